@@ -1,0 +1,28 @@
+"""Governs an agent's tool calls: caches reads, merges duplicates and stops loops."""
+
+from governor_core.errors import GovernorWarning, NoResult
+from governor_core.etags import file_etag
+from governor_core.events import Event, EventKind
+from governor_core.governor import Governor
+from governor_core.outcome import Outcome, Status
+from governor_core.policy import Poll, Read, Write
+from governor_core.session import Session
+from governor_core.statistics import Stats
+from governor_core.tools import Injected
+
+__all__ = [
+    "Event",
+    "EventKind",
+    "Governor",
+    "GovernorWarning",
+    "Injected",
+    "NoResult",
+    "Outcome",
+    "Poll",
+    "Read",
+    "Session",
+    "Stats",
+    "Status",
+    "Write",
+    "file_etag",
+]

@@ -1,0 +1,102 @@
+"""All that an adapter needs from the core."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from governor_core import session as sessions
+from governor_core.calls.observe import Observation
+from governor_core.codec import is_representable
+from governor_core.governor import Governor
+from governor_core.keys import digest_of, fingerprint
+from governor_core.origin import identity_of, origin_of
+from governor_core.outcome import Outcome
+from governor_core.run import Run
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core.session import Name, Session, named_run, new_run, run_in
+from governor_core.tools import (
+    Injected,
+    Layer,
+    Reply,
+    Tool,
+    ToolCall,
+    is_async,
+    is_binding_error,
+    modules_passed,
+    parameters_of,
+)
+from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part, ToolOffer, ToolUse
+
+__all__ = [
+    "ASYNC",
+    "BLOCKING",
+    "Answer",
+    "Attachment",
+    "Gateway",
+    "Injected",
+    "Layer",
+    "Message",
+    "ModelRequest",
+    "Name",
+    "Observation",
+    "Part",
+    "Reply",
+    "Run",
+    "Runtime",
+    "Tool",
+    "ToolCall",
+    "ToolOffer",
+    "ToolUse",
+    "digest_of",
+    "drive",
+    "fingerprint",
+    "identity_of",
+    "introduce",
+    "is_async",
+    "is_binding_error",
+    "is_representable",
+    "modules_passed",
+    "named_run",
+    "new_run",
+    "notice_text",
+    "origin_of",
+    "parameters_of",
+    "run_in",
+]
+
+
+class Gateway:
+    """An adapter's hold on a governor.
+
+    Args:
+        user: A user, or a function that finds the user in what the framework passes around.
+    """
+
+    def __init__(self, governor: Governor, user: Any = None) -> None:
+        if not isinstance(governor, Governor):
+            raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
+        if not callable(user):
+            governor.session(user=user)  # checks it
+        self.governor = governor
+        self.user = user
+
+    def session(self, conversation: Name | None, user: Name | None) -> Session:
+        """The enclosing session, or else the framework's conversation, or else a session of its own."""
+        return sessions.find_session(self.governor._engine, conversation, user)
+
+    def session_of_call(self, user: Name | None) -> Session:
+        """The session for a tool that was called outside any run of the framework."""
+        return sessions.session_of_call(self.governor._engine, user)
+
+    def introduce(self, tools: Iterable[Tool]) -> None:
+        """Lets the governor warn of declarations that do not fit an agent's tools."""
+        self.governor._engine.declarations.check_against(tools)
+
+
+def introduce(session: Session, tools: Iterable[Tool]) -> None:
+    """`Gateway.introduce`, for an adapter that is given a session."""
+    session._engine.declarations.check_against(tools)
+
+
+def notice_text(outcome: Outcome[Any]) -> str | None:
+    """The outcome's notice as the model should read it, set apart from what the tool said."""
+    return None if outcome.notice is None else f"[toolgovernor] {outcome.notice}"

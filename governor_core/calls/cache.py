@@ -1,0 +1,137 @@
+"""Serves a read from the store, and stores its result."""
+
+import threading
+from typing import Any
+
+from cachetools import LRUCache
+
+from governor_core import forks, keys
+from governor_core.calls import results
+from governor_core.calls.call import Basis, Call, Proceed
+from governor_core.errors import Unrepresentable
+from governor_core.events import EventKind
+from governor_core.keys import Share
+from governor_core.ledger import Ledger
+from governor_core.outcome import Outcome, Status
+from governor_core.policy import Read
+from governor_core.stores.protocol import Clock, Entry, Survey
+
+_MAX_NARROWED = 10_000
+
+
+class Cache:
+    """Two stages, `serve` and `keep`, with the merging of calls in flight between them."""
+
+    def __init__(self, ledger: Ledger, clock: Clock, max_bytes: int) -> None:
+        self._ledger = ledger
+        self._clock = clock
+        self._max_bytes = max_bytes
+        # Reads that inherited a narrower audience than they declare, and so are stored under another key.
+        self._narrowed: LRUCache[str, Share] = LRUCache(_MAX_NARROWED)
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    async def serve(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        if call.doubt is None:
+            call.key = call.key_for(self._likely_share(call))
+            if hit := await self.find(call):
+                return hit
+        return await proceed(call)
+
+    async def find(self, call: Call) -> Outcome[Any] | None:
+        """A hit, or None with the call ready to run."""
+        assert isinstance(call.policy, Read)
+        key = call.key if call.policy.ttl and not call.refresh else None
+        entry, survey = await self._ledger.lookup(call.runtime, key, call.marks, call.caller.reader)
+        now = self._clock()
+        call.survey = survey
+        call.basis = Basis(survey.now, call.marks, now + call.policy.ttl, call.share)
+        if survey.held:
+            call.doubt = f"{survey.cause} is running or may still land"
+        elif entry is None:
+            call.miss = call.refresh or "no stored result"
+        elif stale := _staleness(call, entry, survey, now):
+            call.miss = stale
+        else:
+            return reuse(call, entry, Status.CACHED, "a stored result is still fresh")
+        return None
+
+    async def keep(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        outcome = await proceed(call)
+        if call.open_children and call.doubt is None:
+            call.doubt = "a call that it made was still running"
+        if not outcome.failed and not call.paused:
+            outcome.reason = call.doubt or await self._store(call, outcome)
+        return outcome
+
+    async def _store(self, call: Call, outcome: Outcome[Any]) -> str:
+        """Stores the result if it may, and returns the reason for the call's outcome."""
+        basis = call.basis
+        assert basis is not None and isinstance(call.policy, Read)
+        try:
+            payload = results.pack(outcome, self._max_bytes)
+        except Unrepresentable as why:
+            return f"the result cannot be stored: {why}"
+        inherited = tuple(mark for mark in basis.marks if mark not in call.marks)
+        fingerprint = call.fingerprint(outcome)
+        entry = call.entry = Entry(
+            call.tool.name,
+            payload,
+            basis.stamp,
+            basis.expires,
+            inherited,
+            basis.share,
+            call.etag,
+            fingerprint,
+            call.seconds,
+        )
+        call.key = call.key_for(basis.share)
+        self._note_share(call, basis.share)
+        ttl = basis.expires - self._clock()
+        if ttl <= 0:
+            return "it expired before it could be stored" if call.policy.ttl else "ttl is 0"
+        survey = await self._ledger.save(call.runtime, call.key, entry, call.marks, call.caller.reader, ttl)
+        if not survey.allows(entry.stamp):
+            call.doubt = f"it overlapped {survey.cause}"
+            return call.doubt
+        call.kind = EventKind.MISS
+        return call.miss
+
+    def _likely_share(self, call: Call) -> Share:
+        if call.share == "session" or not self._narrowed:
+            return call.share
+        with self._lock:
+            return keys.narrowest(call.share, self._narrowed.get(call.identity, call.share))
+
+    def _note_share(self, call: Call, share: Share) -> None:
+        if share != call.share or self._narrowed:
+            with self._lock:
+                if share == call.share:
+                    self._narrowed.pop(call.identity, None)
+                else:
+                    self._narrowed[call.identity] = share
+
+
+def reuse(call: Call, entry: Entry, status: Status, reason: str) -> Outcome[Any] | None:
+    """Answers a call with another's result, unless that cannot be read."""
+    try:
+        outcome = results.unpack(entry.payload, status, reason)
+    except Unrepresentable as why:
+        call.miss = f"the stored result cannot be read: {why}"
+        return None
+    call.kind = EventKind.HIT if status is Status.CACHED else EventKind.JOIN
+    call.entry = entry
+    call.saved = entry.seconds
+    call.basis = Basis(entry.stamp, call.marks + entry.inherited, entry.expires, entry.share)
+    return outcome
+
+
+def _staleness(call: Call, entry: Entry, survey: Survey, now: float) -> str | None:
+    if not survey.allows(entry.stamp):
+        return f"invalidated by {survey.cause}"
+    if entry.expires <= now:
+        return "expired"
+    return None if entry.etag == call.etag else "its etag changed"

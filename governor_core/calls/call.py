@@ -1,0 +1,130 @@
+"""One tool call on its way through the stages, and what they note on it."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeAlias
+
+from governor_core import keys
+from governor_core.declarations import Policy
+from governor_core.events import EventKind, LoopVerdict
+from governor_core.keys import Caller, Share
+from governor_core.marks import Marks
+from governor_core.outcome import NOTHING, Outcome
+from governor_core.policy import Arguments
+from governor_core.runtime import Runtime, ThreadJob, Work
+from governor_core.stores.protocol import Entry, Stamp, Survey
+from governor_core.tools import Layer, Reply, ToolCall
+from governor_core.turns import Turn
+
+
+class Basis(NamedTuple):
+    """What a read's result rests on."""
+
+    stamp: Stamp
+    marks: Marks
+    expires: float
+    share: Share
+
+
+class Call:
+    """Notes start as class attributes, so that a call pays only for those it makes."""
+
+    turn: Turn | None = None
+    step: object = None
+    parent: "Call | None" = None
+    observed = False  # the framework runs the tool itself, and only tells of it
+    # Equal for equal calls. None if the arguments cannot be keyed, and then `doubt` says why.
+    digest: str | None = None
+
+    # Going down.
+    doubt: str | None = None  # why the result must not be reused
+    refresh: str | None = None  # why a stored result must not be served
+    identity = ""  # the cache key, less its audience
+    key = ""
+    marks: Marks = ()
+    share: Share = "session"
+    etag: str | None = None
+    survey: Survey | None = None
+    miss = ""
+    job: ThreadJob | None = None
+
+    # While the tool runs.
+    running = False
+    innermost: Layer | None = None  # the last layer that this same call has passed
+    children = 0
+    open_children = 0
+    nested_turns: dict[str, Turn] | None = None
+
+    # Coming up.
+    kind = EventKind.BYPASS
+    basis: Basis | None = None
+    entry: Entry | None = None
+    reply: Reply | None = None
+    paused = False
+    ran = True  # False only where it is certain that the tool's body never began
+    seconds = 0.0
+    saved = 0.0
+    loop: LoopVerdict | None = None
+    _fingerprint: Any = NOTHING
+
+    def __init__(
+        self,
+        owner: object,
+        runtime: Runtime,
+        caller: Caller,
+        request: ToolCall,
+        args: Arguments,
+        policy: Policy,
+    ) -> None:
+        self.owner = owner
+        self.runtime = runtime
+        self.caller = caller
+        self.request = request
+        self.tool = request.tool
+        self.args = args
+        self.policy = policy
+
+    @property
+    def ancestors(self) -> "list[Call]":
+        return [] if self.parent is None else [self.parent, *self.parent.ancestors]
+
+    @property
+    def missing(self) -> bool:
+        return not self.tool.exists or (self.reply is not None and self.reply.missing)
+
+    def key_for(self, share: Share) -> str:
+        return f"{self.identity}:{self.caller.audiences[share]}"
+
+    def fingerprint(self, outcome: Outcome[Any]) -> str | None:
+        """Equal for results that a model could not tell apart, or None where that cannot be told."""
+        if self.entry is not None:
+            return self.entry.fingerprint
+        if self._fingerprint is NOTHING:
+            self._fingerprint = keys.fingerprint(self._shown(outcome))
+        fingerprint: str | None = self._fingerprint
+        return fingerprint
+
+    def _shown(self, outcome: Outcome[Any]) -> object:
+        if self.reply is not None and self.reply.shown is not None:
+            return self.reply.shown
+        result = outcome.value if outcome.has_value else outcome.error
+        if not isinstance(result, BaseException):
+            return result
+        try:
+            return ["raised", type(result).__qualname__, str(result)]
+        except Exception:
+            return result
+
+
+Proceed: TypeAlias = Callable[[Call], Work[Outcome[Any]]]
+Stage: TypeAlias = Callable[[Proceed, Call], Work[Outcome[Any]]]
+
+RUNNING: ContextVar[Call | None] = ContextVar("toolgovernor_call", default=None)
+
+
+def running_call() -> Call | None:
+    """The governed call whose tool is making this one. A task may outlive the call that started it."""
+    call = RUNNING.get()
+    while call is not None and not call.running:
+        call = call.parent
+    return call

@@ -1,0 +1,126 @@
+"""Runs equal reads once while they are in flight."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from governor_core import forks
+from governor_core.calls.cache import Cache, reuse
+from governor_core.calls.call import Call, Proceed
+from governor_core.events import EventKind
+from governor_core.ledger import Ledger
+from governor_core.outcome import Outcome, Status
+from governor_core.stores.protocol import Stamp
+
+_LIVENESS_CHECK = 0.5
+
+
+@dataclass(eq=False)
+class _Flight:
+    """`landed` becomes True when the leader has finished, and False when it was cancelled."""
+
+    leader: Call
+    stamp: Stamp
+    is_alive: Callable[[], bool]
+    landed: Future[bool] = field(default_factory=Future)
+
+
+class Flights:
+    def __init__(self, cache: Cache, ledger: Ledger, join_timeout: float) -> None:
+        self._cache = cache
+        self._ledger = ledger
+        self._join_timeout = join_timeout
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+        self._flights: dict[str, _Flight] = {}
+        self._waiting: dict[Call, _Flight] = {}
+
+    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        deadline = time.monotonic() + self._join_timeout
+        while call.doubt is None:
+            with self._lock:
+                flight = self._board(call)
+            if flight is None:
+                break
+            if flight.leader is call:
+                return await self._lead(flight, proceed, call)
+            await self._wait(flight, call, deadline)
+            if flight.landed.done() and flight.landed.result():
+                return await self._join(flight, call) or await self._run_alone(proceed, call)
+            if time.monotonic() >= deadline:
+                return await self._run_alone(proceed, call)
+            # The leader was cancelled or is dead, so one of its followers takes over.
+            if hit := await self._cache.find(call):
+                return hit
+        return await proceed(call)
+
+    def _board(self, call: Call) -> _Flight | None:
+        """The flight that this call leads or follows, or None if it must run beside one."""
+        assert call.survey is not None
+        flight = self._flights.get(call.key)
+        if (
+            flight
+            and flight.is_alive()
+            and call.survey.allows(flight.stamp)
+            and flight.leader.etag == call.etag
+        ):
+            if not call.runtime.may_wait() or self._waits_on(flight.leader, call.ancestors):
+                return None
+            self._waiting[call] = flight
+            return flight
+        flight = self._flights[call.key] = _Flight(call, call.survey.now, call.runtime.liveness())
+        return flight
+
+    def _waits_on(self, leader: Call, ancestors: list[Call]) -> bool:
+        """Whether `leader` is one of `ancestors`, or needs one of them through calls that it has made."""
+        if leader in ancestors:
+            return True
+        return bool(ancestors) and any(
+            leader in follower.ancestors and self._waits_on(flight.leader, ancestors)
+            for follower, flight in self._waiting.items()
+        )
+
+    async def _lead(self, flight: _Flight, proceed: Proceed, call: Call) -> Outcome[Any]:
+        key, finished = call.key, False
+        try:
+            # An equal call may have landed between this one's miss and now.
+            outcome = await self._cache.find(call) or await proceed(call)
+            finished = True
+            return outcome
+        finally:
+            with self._lock:
+                if self._flights.get(key) is flight:
+                    del self._flights[key]
+            flight.landed.set_result(finished)
+
+    async def _wait(self, flight: _Flight, call: Call, deadline: float) -> None:
+        try:
+            while (
+                not flight.landed.done() and flight.is_alive() and (left := deadline - time.monotonic()) > 0
+            ):
+                await call.runtime.wait(flight.landed, min(left, _LIVENESS_CHECK))
+        finally:
+            with self._lock:
+                self._waiting.pop(call, None)
+
+    async def _join(self, flight: _Flight, call: Call) -> Outcome[Any] | None:
+        entry = flight.leader.entry
+        if entry is None or flight.leader.key != call.key_for(entry.share):
+            return None
+        if call.refresh and flight.leader.kind is EventKind.HIT:
+            return None
+        _, survey = await self._ledger.lookup(
+            call.runtime, None, call.marks + entry.inherited, call.caller.reader
+        )
+        if not survey.allows(entry.stamp):
+            return None
+        return reuse(call, entry, Status.JOINED, "an equal call was in flight")
+
+    async def _run_alone(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        return await self._cache.find(call) or await proceed(call)

@@ -1,0 +1,54 @@
+"""Governs a call once when it passes several layers, as a wrapped tool does under a middleware."""
+
+from typing import Any
+
+from governor_core import marks
+from governor_core.calls.call import Call, Proceed
+from governor_core.ledger import Ledger, new_change
+from governor_core.outcome import Outcome
+from governor_core.policy import Arguments
+from governor_core.tools import Layer, ToolCall
+
+
+def continues(outer: Call, inner: ToolCall) -> bool:
+    """Whether `inner` is the call `outer` itself, one layer further in. If so, notes that it got here.
+
+    A second arrival is a retry, and one with other arguments was edited: each is a call of its own.
+    """
+    reached = outer.tool.layer if outer.innermost is None else outer.innermost
+    if inner.tool.name != outer.tool.name or inner.tool.layer >= reached:
+        return False
+    given = outer.request.args
+    # A function's own defaults may be added on the way, but nothing that another middleware adds.
+    exact = reached is Layer.MIDDLEWARE
+    if not _all_in(given, inner.args) or (exact and len(given) != len(inner.args)):
+        return False
+    outer.innermost = inner.tool.layer
+    return True
+
+
+def announces(governed: Call, name: str, args: Arguments) -> bool:
+    """Whether a framework that tells its observers of a call means this one."""
+    return name == governed.tool.name and _all_in(args, governed.args)
+
+
+def _all_in(some: Arguments, others: Arguments) -> bool:
+    try:
+        return all(
+            name in others and (others[name] is value or others[name] == value)
+            for name, value in some.items()
+        )
+    except Exception:  # values, such as arrays, that cannot be compared
+        return False
+
+
+async def relay(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
+    """For a middleware: distrusts a result that did not come from this tool with these arguments."""
+    outcome = await proceed(call)
+    if call.innermost is None and not call.paused and not outcome.failed:
+        call.doubt = "later middleware changed or answered the call"
+        if not call.children:
+            # Something ran that the governor never saw.
+            unknown = marks.changed_by_write(None, call.caller.reader)
+            await ledger.end(call.runtime, new_change(unknown, call.tool.name[:100]))
+    return outcome

@@ -1,0 +1,59 @@
+"""Passes what a call's result rests on up to the read that made the call."""
+
+import threading
+from typing import Any
+
+from governor_core import forks, keys
+from governor_core.calls.call import Basis, Call, Proceed
+from governor_core.outcome import Outcome
+from governor_core.policy import Read
+
+_MAX_INHERITED_MARKS = 4096
+
+
+class Nesting:
+    def __init__(self) -> None:
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        parent = call.parent
+        if parent is None:
+            return await proceed(call)
+        with self._lock:
+            parent.children += 1
+            parent.open_children += 1
+        outcome = None
+        try:
+            outcome = await proceed(call)
+            return outcome
+        finally:
+            with self._lock:
+                if isinstance(parent.policy, Read) and parent.doubt is None:
+                    parent.doubt = _inherit(parent, call, outcome)
+                parent.open_children -= 1
+
+
+def _inherit(parent: Call, child: Call, outcome: Outcome[Any] | None) -> str | None:
+    """Narrows the parent's basis by the child's, or says why the parent cannot be stored."""
+    if not isinstance(child.policy, Read):
+        return "it made a call that is not a read"
+    if outcome is None or outcome.failed or not outcome.has_value:
+        return "a call that it made failed"
+    if child.owner is not parent.owner or child.caller.user != parent.caller.user:
+        return "it made a call as another user or through another governor"
+    if child.policy.etag is not None:
+        return "it made a read that has an etag"
+    ours, theirs = parent.basis, child.basis
+    if ours is None or theirs is None or child.doubt or ours.stamp.epoch != theirs.stamp.epoch:
+        return "it made a read that could not be cached"
+    marks = tuple(dict.fromkeys(ours.marks + theirs.marks))
+    if len(marks) > _MAX_INHERITED_MARKS:
+        return "it made too many reads"
+    # What `vary` picked is in the child's key and not in the parent's.
+    share = "session" if child.tool.injects else keys.narrowest(ours.share, theirs.share)
+    parent.basis = Basis(min(ours.stamp, theirs.stamp), marks, min(ours.expires, theirs.expires), share)
+    return None

@@ -1,0 +1,25 @@
+"""Packs a result for a store, and makes an outcome of one that was packed."""
+
+from typing import Any
+
+from governor_core import codec
+from governor_core.outcome import Outcome, Status
+
+_VALUE, _VALUE_AND_EXTRA = b"v", b"x"
+
+
+def pack(outcome: Outcome[Any], max_bytes: int) -> bytes:
+    """Raises `Unrepresentable`."""
+    if outcome.extra is None:
+        return _VALUE + codec.encode(outcome.value, max_bytes)
+    return _VALUE_AND_EXTRA + codec.encode([outcome.value, outcome.extra], max_bytes)
+
+
+def unpack(payload: bytes, status: Status, reason: str) -> Outcome[Any]:
+    """A copy of its own for each caller. Raises `Unrepresentable`."""
+    stored = codec.decode(payload[1:])
+    if payload[:1] == _VALUE:
+        return Outcome(status, reason, stored)
+    outcome = Outcome(status, reason, stored[0])
+    outcome.extra = stored[1]
+    return outcome

@@ -1,0 +1,105 @@
+"""Takes instances of users' classes apart and puts them together again.
+
+Stored bytes hold a label, which only finds a class that this process has itself met in a value.
+Nothing is imported, and no constructor or validator of a record runs.
+"""
+
+import dataclasses
+import enum
+import hashlib
+import os
+import sys
+import weakref
+from typing import Any
+
+from governor_core.errors import Unrepresentable
+
+_by_label: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
+_labels: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
+
+
+def take_apart(value: Any) -> tuple[str, Any]:
+    """The label of a value's class, and the state that rebuilds it."""
+    cls = type(value)
+    match _family(cls):
+        case "enum":
+            state = value.value
+        case "namedtuple":
+            state = list(value)
+        case "url":
+            state = str(value)
+        case "record":
+            slots = {name: getattr(value, name) for name in _slots(cls) if hasattr(value, name)}
+            state = [getattr(value, "__dict__", {}), slots]
+        case _:
+            raise Unrepresentable(f"a value of type {cls.__qualname__} cannot be represented exactly")
+    return _label(cls), state
+
+
+def put_together(label: str, state: Any) -> Any:
+    cls: Any = _by_label.get(label)
+    if cls is None:
+        raise Unrepresentable("it holds a class that this process has not met yet")
+    match _family(cls):
+        case "namedtuple":
+            return tuple.__new__(cls, state)
+        case "record":
+            value = object.__new__(cls)
+            attributes, slots = state
+            if attributes:
+                vars(value).update(attributes)
+            for name in _slots(cls):
+                if name in slots:
+                    object.__setattr__(value, name, slots[name])
+            return value
+        case _:
+            return cls(state)
+
+
+def _family(cls: type) -> str | None:
+    if issubclass(cls, enum.Enum):
+        return "enum"
+    if issubclass(cls, tuple):
+        return "namedtuple" if hasattr(cls, "_fields") and not cls.__dictoffset__ else None
+    if _descends(cls, "pydantic.networks", "AnyUrl"):
+        return "url"
+    is_record = dataclasses.is_dataclass(cls) or _descends(cls, "pydantic.main", "BaseModel")
+    # A built-in base such as dict or Exception keeps state where attributes do not show it.
+    return "record" if is_record and cls.__new__ is object.__new__ else None
+
+
+def _descends(cls: type, module: str, name: str) -> bool:
+    base = getattr(sys.modules.get(module), name, None)
+    return isinstance(base, type) and issubclass(cls, base)
+
+
+def _slots(cls: type) -> list[str]:
+    names = []
+    for base in cls.__mro__:
+        declared = vars(base).get("__slots__", ())
+        for name in [declared] if isinstance(declared, str) else declared:
+            if name.startswith("__") and not name.endswith("__"):
+                names.append(f"_{base.__name__.lstrip('_')}{name}")
+            elif name not in ("__dict__", "__weakref__"):
+                names.append(name)
+    return names
+
+
+def _label(cls: type) -> str:
+    label = _labels.get(cls)
+    if label is None:
+        # The fields are in the label so that a changed class never reads its predecessor's state.
+        fields = [(name, str(hint)) for base in cls.__mro__ for name, hint in _annotations(base).items()]
+        shape = repr((cls.__module__, cls.__qualname__, getattr(cls, "_fields", ()), fields))
+        label = hashlib.blake2b(shape.encode(), digest_size=12).hexdigest()
+        if _by_label.setdefault(label, cls) is not cls:
+            label = os.urandom(12).hex()
+            _by_label[label] = cls
+        _labels[cls] = label
+    return label
+
+
+def _annotations(cls: type) -> dict[str, Any]:
+    if cls.__module__.startswith("pydantic."):
+        return {}
+    return dict(getattr(cls, "__annotations__", {}))

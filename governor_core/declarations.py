@@ -1,0 +1,118 @@
+"""Finds the declaration that governs a call, and warns of declarations that cannot be what was meant."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import TypeAlias
+
+from governor_core import options
+from governor_core.errors import Warnings
+from governor_core.policy import Arguments, Declaration, Effect, Poll, Read, Write
+from governor_core.tools import Tool
+
+Policy: TypeAlias = Read | Poll | Write
+
+_UNDECLARED = Write()
+_HINTED_READ = Read()
+_MAX_REMEMBERED = 10_000
+
+
+class Declarations:
+    def __init__(
+        self, declared: Mapping[str, Declaration], trusted: bool | str | Iterable[str], warnings: Warnings
+    ) -> None:
+        if not isinstance(declared, Mapping):
+            raise TypeError(
+                "tools must map names to declarations, such as {'get_order': Read(ttl=60)}; "
+                f"got a {type(declared).__name__}"
+            )
+        self._declared = {
+            options.text("a tool's name", name): _checked(name, each) for name, each in declared.items()
+        }
+        self._globs = [name for name in self._declared if any(sign in name for sign in "*?[")]
+        self._trusted = (
+            trusted if isinstance(trusted, bool) else options.texts("trust_read_only_hint", trusted)
+        )
+        self._warnings = warnings
+        self._decorated: dict[str, str] = {}
+        self._unmatched = set(self._declared)
+        self._checked_calls: set[str] = set()
+        self._by_glob: dict[str, Declaration | None] = {}
+
+    def add(self, name: str, declaration: Declaration, function: str) -> None:
+        """Declares a decorated function. Only a new definition of that function may replace it."""
+        _checked(name, declaration)
+        if self._declared.get(name, declaration) != declaration and self._decorated.get(name) != function:
+            raise ValueError(f"{name!r} is already declared differently; drop one, or give this one a name=")
+        self._declared[name] = declaration
+        self._decorated[name] = function
+
+    def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
+        """The policy of one call, and why it is treated as undeclared if it is."""
+        declaration = self._find(tool.name)
+        if isinstance(declaration, Read | Poll | Write):
+            return declaration, None
+        if declaration is None:
+            trusted = self._trusted if isinstance(self._trusted, bool) else tool.server in self._trusted
+            return (_HINTED_READ, None) if tool.read_only_hint and trusted else (_UNDECLARED, "not declared")
+        try:
+            policy = declaration(args)
+        except Exception as error:
+            return _UNDECLARED, f"its declaring function raised {type(error).__name__}"
+        if not isinstance(policy, Read | Poll | Write):
+            return _UNDECLARED, "its declaring function returned no Read, Poll or Write"
+        return policy, None
+
+    def check_against(self, tools: Iterable[Tool]) -> None:
+        """Compares the declarations with the tools of an agent."""
+        names = []
+        for tool in tools:
+            names.append(tool.name)
+            if isinstance(declaration := self._find(tool.name), Effect):
+                self.check_templates(tool.name, declaration, tool.parameters)
+        for declared in sorted(self._unmatched) if names else ():
+            self._unmatched.discard(declared)
+            if not any(name == declared or fnmatchcase(name, declared) for name in names):
+                self._warnings.once(
+                    f"The declaration {declared!r} matches none of this agent's tools."
+                    f"{options.suggestion(declared, names)}"
+                )
+
+    def check_call(self, name: str, parameters: Callable[[], frozenset[str] | None]) -> None:
+        """Checks the templates of a tool that is known only from its calls, at the first of them."""
+        if name not in self._checked_calls and len(self._checked_calls) < _MAX_REMEMBERED:
+            self._checked_calls.add(name)
+            if isinstance(declaration := self._find(name), Effect):
+                self.check_templates(name, declaration, parameters())
+
+    def check_templates(self, name: str, policy: Effect, parameters: frozenset[str] | None) -> None:
+        for template in policy.templates if parameters is not None else ():
+            for argument in sorted(template.arguments.difference(parameters or ())):
+                self._warnings.once(
+                    f"A resource template of {name!r} names {argument!r}, which is no argument of that tool, "
+                    f"so the resource is widened to all that it could be."
+                    f"{options.suggestion(argument, parameters or ())}"
+                )
+
+    def _find(self, name: str) -> Declaration | None:
+        if name in self._declared:
+            return self._declared[name]
+        if name in self._by_glob:
+            return self._by_glob[name]
+        found = next((self._declared[glob] for glob in self._globs if fnmatchcase(name, glob)), None)
+        if len(self._by_glob) < _MAX_REMEMBERED and len(name) <= 200:
+            self._by_glob[name] = found
+        return found
+
+
+def _checked(name: str, declaration: Declaration) -> Declaration:
+    given: object = declaration
+    if isinstance(given, type) and issubclass(given, Effect):
+        raise TypeError(f"{name!r} is declared as the class itself; write {given.__name__}()")
+    is_function = callable(declaration) and not inspect.iscoroutinefunction(declaration)
+    if not is_function and not isinstance(declaration, Read | Poll | Write):
+        raise TypeError(
+            f"{name!r} must be declared as Read(), Poll(), Write(), or a plain function of the arguments "
+            f"that returns one; got {declaration!r}"
+        )
+    return declaration

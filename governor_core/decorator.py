@@ -1,0 +1,62 @@
+"""Governs a plain function in place, keeping its signature."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from governor_core import options
+from governor_core.engine import Engine
+from governor_core.origin import origin_of
+from governor_core.policy import Declaration
+from governor_core.session import run_in, session_of_call
+from governor_core.tools import Layer, Tool, ToolCall, is_async, parameters_of
+
+_RECEIVERS = ("self", "cls")
+
+
+def govern(
+    engine: Engine, function: Callable[..., Any], declaration: Declaration | None, name: str | None
+) -> Callable[..., Any]:
+    if not callable(function):
+        raise TypeError(
+            f"govern decorates a function, as @gov.govern or @gov.govern(Read()); got {function!r}"
+        )
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError(
+            f"{function.__name__} is a generator, whose work is done after the call; return a list"
+        )
+    name = options.text("govern(name=)", name or getattr(function, "__name__", None))
+    if declaration is not None:
+        engine.declarations.add(
+            name, declaration, f"{function.__module__}.{getattr(function, '__qualname__', name)}"
+        )
+    engine.declarations.check_call(name, lambda: parameters_of(function))
+    signature = inspect.signature(function)
+    parameters = signature.parameters.values()
+    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    rest = next((each.name for each in parameters if each.kind is each.VAR_KEYWORD), None)
+    receiver = next((each.name for each in list(parameters)[:1] if each.name in _RECEIVERS), None)
+
+    @functools.cache
+    def own_origin() -> str:
+        # Not at decoration, when the variables that the function closes over may not be bound yet.
+        return origin_of(function)
+
+    def request(positional: tuple[Any, ...], named: dict[str, Any]) -> ToolCall:
+        args = dict(signature.bind(*positional, **named).arguments)
+        if rest in args and args[rest].keys().isdisjoint(args):
+            args.update(args.pop(rest))
+        origin = origin_of(own_origin(), args.pop(receiver)) if receiver else own_origin()
+        tool = Tool(name, Layer.DECORATOR, origin=origin, defaults=defaults)
+        return ToolCall(tool, args, functools.partial(function, *positional, **named))
+
+    def governed(*positional: Any, **named: Any) -> Any:
+        return run_in(session_of_call(engine)).call(request(positional, named)).or_raise().value
+
+    async def agoverned(*positional: Any, **named: Any) -> Any:
+        return (await run_in(session_of_call(engine)).acall(request(positional, named))).or_raise().value
+
+    wrapper = functools.wraps(function)(agoverned if is_async(function) else governed)
+    vars(wrapper)["__governed__"] = (wrapper, function)
+    return wrapper

@@ -1,0 +1,29 @@
+"""The exceptions and the warning that the governor raises itself."""
+
+import warnings
+
+
+class NoResult(LookupError):
+    """A call has no value, because the governor did not run it."""
+
+
+class GovernorWarning(UserWarning):
+    """A set-up that works, but probably not as its author meant."""
+
+
+class Unrepresentable(Exception):
+    """A value cannot be keyed or stored exactly. The message names the cause and never the value."""
+
+
+class Warnings:
+    """Issues each distinct warning once."""
+
+    _LIMIT = 1000
+
+    def __init__(self) -> None:
+        self._issued: dict[str, object] = {}
+
+    def once(self, message: str) -> None:
+        mine = object()
+        if len(self._issued) < self._LIMIT and self._issued.setdefault(message, mine) is mine:
+            warnings.warn(message, GovernorWarning, stacklevel=3)

@@ -1,0 +1,133 @@
+"""One event per decision, delivered to the statistics, the log and users' listeners."""
+
+import dataclasses
+import inspect
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, TypeAlias
+
+from governor_core import forks, options
+from governor_core.keys import Caller
+
+logger = logging.getLogger("toolgovernor")
+logger.addHandler(logging.NullHandler())
+
+LoopVerdict: TypeAlias = Literal["warned", "stopped"]
+
+
+class EventKind(StrEnum):
+    """What was decided."""
+
+    HIT = "hit"  # served from the store
+    JOIN = "join"  # served by an equal call in flight
+    MISS = "miss"  # ran, and its result was stored
+    BYPASS = "bypass"  # ran, and its result was not stored
+    STOP = "stop"  # a call or a model step did not run, because the turn was stopped
+    INVALIDATE = "invalidate"  # the application invalidated or cleared
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """One decision.
+
+    Attributes:
+        reason: Why, for people. It never holds an argument's value or a result.
+        at: When, by the governor's clock.
+        seconds: How long the tool ran.
+        saved: How long the run that a hit or a join reused had taken.
+        failed: Whether the tool raised or returned an error.
+        loop: Whether this call drew a loop warning, or stopped its turn.
+        arguments: The call's arguments, only for a listener that asked for values.
+        result: The call's result or exception, only for a listener that asked for values.
+    """
+
+    kind: EventKind
+    reason: str
+    at: float
+    namespace: str
+    tool: str | None = None
+    session: str | None = None
+    user: str | None = None
+    seconds: float = 0.0
+    saved: float = 0.0
+    failed: bool = False
+    loop: LoopVerdict | None = None
+    arguments: Mapping[str, Any] | None = field(default=None, repr=False)
+    result: Any = field(default=None, repr=False)
+
+
+Listener: TypeAlias = Callable[[Event], object]
+Tally: TypeAlias = Callable[[EventKind, str, str | None, float, LoopVerdict | None], None]
+
+
+class Events:
+    """Hands each decision to the tally, and builds an `Event` only if someone else wants it."""
+
+    def __init__(self, namespace: str, clock: Callable[[], float], tally: Tally) -> None:
+        self._namespace = namespace
+        self._clock = clock
+        self._tally = tally
+        self._listeners: dict[object, tuple[Listener, bool]] = {}
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    def subscribe(self, listener: Listener, values: bool) -> Callable[[], None]:
+        options.function("listener", listener, "one Event")
+        if inspect.iscoroutinefunction(listener):
+            raise TypeError("listener must be a plain function; put events on a queue to handle them async")
+        ticket = object()
+        # Replaced, never changed, so that `emit` needs no lock.
+        with self._lock:
+            self._listeners = {**self._listeners, ticket: (listener, options.flag("values", values))}
+
+        def unsubscribe() -> None:
+            with self._lock:
+                self._listeners = {key: each for key, each in self._listeners.items() if key is not ticket}
+
+        return unsubscribe
+
+    def emit(
+        self,
+        kind: EventKind,
+        reason: str,
+        tool: str | None = None,
+        caller: Caller | None = None,
+        *,
+        seconds: float = 0.0,
+        saved: float = 0.0,
+        failed: bool = False,
+        loop: LoopVerdict | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        result: Any = None,
+    ) -> None:
+        self._tally(kind, reason, tool, saved, loop)
+        level = logging.INFO if loop or kind is EventKind.STOP else logging.DEBUG
+        if logger.isEnabledFor(level):
+            # %r, because a model chooses tool names and could put a line break in one.
+            logger.log(level, "%s %r: %r%s", kind, tool, reason, f" (loop {loop})" if loop else "")
+        if not self._listeners:
+            return
+        event = Event(
+            kind=kind,
+            reason=reason,
+            at=self._clock(),
+            namespace=self._namespace,
+            tool=tool,
+            session=caller.session if caller else None,
+            user=caller.user if caller else None,
+            seconds=seconds,
+            saved=saved,
+            failed=failed,
+            loop=loop,
+        )
+        for listener, values in self._listeners.values():
+            try:
+                listener(dataclasses.replace(event, arguments=arguments, result=result) if values else event)
+            except Exception:
+                logger.exception("an event listener raised")

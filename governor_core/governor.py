@@ -1,0 +1,184 @@
+"""The face of the library."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Self, TypeVar, overload
+
+from governor_core import codec, decorator, options
+from governor_core.engine import Engine, Settings
+from governor_core.events import Listener
+from governor_core.options import Duration
+from governor_core.policy import Declaration, Effect, Poll, Read, Write
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core.session import Name, Session
+from governor_core.statistics import Stats
+from governor_core.stores.protocol import Store
+from governor_core.stores.urls import store_from
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Governor:
+    """Sits between agents and their tools. Make one, and share it between threads, tasks and agents.
+
+    Args:
+        tools: A declaration for each tool's name or glob. An exact name wins, and then the first glob.
+            A tool that none matches always runs, and counts as a write.
+        store: Where results are kept: a URL such as `"memory://"`, or a store object.
+        namespace: Keeps this application's data apart from others in the same store.
+        loops: Whether to warn of loops and stop them.
+        clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
+        grace: How long the resources of a write that raised or was cancelled stay uncached.
+        join_timeout: How long a read waits for an equal one in flight before it runs by itself.
+        max_value_bytes: Arguments or results that are larger bypass the cache.
+        trust_read_only_hint: Treats an undeclared MCP tool that says it is read-only as `Read()`:
+            True for every server, or the names of the servers to trust.
+        enabled: With False nothing is served, merged or stopped, as inside `disabled()`.
+    """
+
+    def __init__(
+        self,
+        tools: Mapping[str, Declaration] | None = None,
+        *,
+        store: str | Store = "memory://",
+        namespace: str = "default",
+        loops: bool = True,
+        clock: Callable[[], float] | None = None,
+        grace: Duration = 60,
+        join_timeout: Duration = 120,
+        max_value_bytes: int = codec.MAX_BYTES,
+        trust_read_only_hint: bool | str | Iterable[str] = False,
+        enabled: bool = True,
+    ) -> None:
+        if clock is not None:
+            options.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
+            if isinstance(now := clock(), bool) or not isinstance(now, int | float):
+                raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
+        settings = Settings(
+            namespace=options.text("namespace", namespace),
+            clock=clock,
+            loops=options.flag("loops", loops),
+            grace=options.seconds("grace", grace),
+            join_timeout=options.seconds("join_timeout", join_timeout, zero=False),
+            max_value_bytes=options.count("max_value_bytes", max_value_bytes),
+            trust_read_only_hint=trust_read_only_hint,
+        )
+        options.flag("enabled", enabled)
+        self._engine = Engine({} if tools is None else tools, store_from(store), settings)
+        self._engine.enabled = enabled
+
+    def session(self, id: Name | None = None, *, user: Name | None = None) -> Session:
+        """The conversation `id` of `user`. With no id it is new; inside another it inherits the user."""
+        return Session(self._engine, id, user)
+
+    @overload
+    def govern(
+        self, target: Read | Poll | Write | None = None, /, *, name: str | None = None
+    ) -> Callable[[F], F]: ...
+
+    @overload
+    def govern(self, target: F, /, *, name: str | None = None) -> F: ...
+
+    def govern(self, target: Any = None, /, *, name: str | None = None) -> Any:
+        """Decorates a function: `@gov.govern(Read(ttl=60))`, or `@gov.govern` if it is declared already.
+
+        A call belongs to the enclosing session, and outside any is a session of its own. It returns the
+        tool's value, and raises `NoResult` where the governor did not run it.
+        """
+        if isinstance(target, type) and issubclass(target, Effect):
+            raise TypeError(f"govern was given the class itself; write {target.__name__}()")
+        if target is None or isinstance(target, Read | Poll | Write):
+            return lambda function: decorator.govern(self._engine, function, target, name)
+        return decorator.govern(self._engine, target, None, name)
+
+    def invalidate(
+        self, *resources: str | Iterable[str], tool: str | None = None, args: Mapping[str, Any] | None = None
+    ) -> None:
+        """Says that something changed outside the agent, for every user.
+
+        Name resources (`"order:7"`), every call of a `tool`, or its one call with `args`.
+        """
+        drive(self._invalidate(BLOCKING, resources, tool, args))
+
+    async def ainvalidate(
+        self, *resources: str | Iterable[str], tool: str | None = None, args: Mapping[str, Any] | None = None
+    ) -> None:
+        """`invalidate` for async code."""
+        await self._invalidate(ASYNC, resources, tool, args)
+
+    def clear(self) -> None:
+        """Drops every cached result in this namespace. Reads now in flight will not be stored."""
+        drive(self._engine.clear(BLOCKING))
+
+    async def aclear(self) -> None:
+        """`clear` for async code."""
+        await self._engine.clear(ASYNC)
+
+    def stats(self) -> Stats:
+        """What this governor has done, overall and in `.tools` by tool."""
+        return self._engine.statistics.snapshot(drive(self._engine.ledger.sizes(BLOCKING)))
+
+    async def astats(self) -> Stats:
+        """`stats` for async code."""
+        return self._engine.statistics.snapshot(await self._engine.ledger.sizes(ASYNC))
+
+    def subscribe(self, listener: Listener, *, values: bool = False) -> Callable[[], None]:
+        """Calls `listener` with each `Event`, and returns a function that ends the subscription.
+
+        It runs in the caller's thread, so keep it quick. With `values`, events carry arguments and results.
+        """
+        return self._engine.events.subscribe(listener, values)
+
+    @contextlib.contextmanager
+    def disabled(self, *tools: str) -> Iterator[None]:
+        """Switches the governor off for the named tools, or for all, in every thread. Made for tests.
+
+        Every call then runs. Writes still invalidate, so nothing is stale afterwards.
+        """
+        names = options.texts("the tools to switch off", tools)
+        self._engine.switched_off.append(names)
+        try:
+            yield
+        finally:
+            self._engine.switched_off.remove(names)
+
+    def close(self) -> None:
+        """Lets go of the store. Later calls raise."""
+        drive(self._engine.close(BLOCKING))
+
+    async def aclose(self) -> None:
+        """`close` for async code."""
+        await self._engine.close(ASYNC)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # Frameworks copy tools and agents. A copy with its own store would miss the other's writes.
+        return self
+
+    def __repr__(self) -> str:
+        return f"Governor(namespace={self._engine.settings.namespace!r})"
+
+    def _invalidate(
+        self, runtime: Runtime, given: Iterable[object], tool: str | None, args: Mapping[str, Any] | None
+    ) -> Work[None]:
+        if tool is not None:
+            options.text("tool", tool)
+        elif args is not None or not given:
+            raise TypeError(
+                "invalidate needs resources, such as 'order:7', or tool=; clear() drops everything"
+            )
+        if args is not None and not isinstance(args, Mapping):
+            raise TypeError(f"args must be a dict of the call's arguments; got a {type(args).__name__}")
+        resources = [resource for each in given for resource in options.texts("a resource", each)]
+        return self._engine.invalidate(runtime, resources, tool, args)

@@ -1,0 +1,80 @@
+"""Turns resources into marks: opaque names that a write changes and a read watches.
+
+A read and a write overlap exactly when they have a mark in common, so a store compares names and
+never learns what a resource is. A personal mark is one per user: the store appends the reader to it.
+"""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from governor_core import resources
+from governor_core.keys import digest_of
+from governor_core.resources import Resource
+
+Marks: TypeAlias = tuple[str, ...]
+
+PERSONAL = "@"
+_OWN_WRITE = PERSONAL + "write:"
+_OWN_UNKNOWN_WRITE = PERSONAL + "unknown:"
+_OUTSIDE_CHANGE = "outside"
+
+
+def watched_by_read(named: Sequence[str] | None) -> Marks:
+    if named is None:
+        return (_OWN_WRITE, _OUTSIDE_CHANGE)
+    return _merged((_watched(resources.parse(text)) for text in named), _OWN_UNKNOWN_WRITE)
+
+
+def changed_by_write(named: Sequence[str] | None, reader: str) -> Marks:
+    if named is None:
+        return (_OWN_WRITE + reader, _OWN_UNKNOWN_WRITE + reader)
+    if not named:
+        return ()
+    return _merged((_changed(resources.parse(text)) for text in named), _OWN_WRITE + reader)
+
+
+def changed_from_outside(named: Sequence[str]) -> Marks:
+    return _merged((_changed(resources.parse(text)) for text in named), _OUTSIDE_CHANGE)
+
+
+def of_tool(name: str) -> str:
+    return "t" + digest_of(name)
+
+
+def of_call(call_digest: str) -> str:
+    return "c" + call_digest
+
+
+def for_reader(marks: Iterable[str], reader: str) -> list[str]:
+    """The names under which a store keeps these watched marks."""
+    return [mark + reader if mark[0] == PERSONAL else mark for mark in marks]
+
+
+def _watched(path: Resource) -> Marks:
+    prefixes = _prefixes(path)
+    return (*("=" + prefix for prefix in prefixes), "<" + prefixes[-1])
+
+
+def _changed(path: Resource) -> Marks:
+    """`=p` says that p changed, with all below it; `<p` says that something below p did."""
+    *ancestors, whole = _prefixes(path)
+    return (*("<" + ancestor for ancestor in ancestors), "=" + whole)
+
+
+def _prefixes(path: Resource) -> list[str]:
+    return [_short_name(path[:end]) for end in range(len(path) + 1)]
+
+
+def _short_name(path: Resource) -> str:
+    # Only the first segments recur, and memoising the rest would keep users' arguments in memory.
+    return _common_name(path) if len(path) <= 1 and len("".join(path)) <= 64 else digest_of(*path)
+
+
+@functools.lru_cache(maxsize=1024)
+def _common_name(path: Resource) -> str:
+    return digest_of(*path)
+
+
+def _merged(groups: Iterable[Marks], last: str) -> Marks:
+    return (*dict.fromkeys(mark for group in groups for mark in group), last)

@@ -1,0 +1,67 @@
+"""Checks for what users pass in. Every error names the option and a value that would do."""
+
+import difflib
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import TypeAlias
+
+Duration: TypeAlias = float | timedelta
+
+
+def seconds(option: str, value: object, *, zero: bool = True) -> float:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError(f"{option} must be seconds or a timedelta, such as 60; got {value!r}")
+    if not math.isfinite(value) or value < 0 or (value == 0 and not zero):
+        least = "0 or more" if zero else "more than 0"
+        raise ValueError(f"{option} must be a finite time of {least} seconds, such as 60; got {value!r}")
+    return float(value)
+
+
+def count(option: str, value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise TypeError(f"{option} must be a whole number of 1 or more; got {value!r}")
+    if value < 1:
+        raise ValueError(f"{option} must be 1 or more; got {value!r}")
+    return value
+
+
+def flag(option: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{option} must be True or False; got {value!r}")
+    return value
+
+
+def text(option: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{option} must be a string; got {value!r}")
+    if not value.strip():
+        raise ValueError(f"{option} must not be empty")
+    return value
+
+
+def texts(option: str, value: object) -> tuple[str, ...]:
+    """One string or several, as a tuple."""
+    if isinstance(value, str):
+        return (text(option, value),)
+    if not isinstance(value, Iterable) or isinstance(value, bytes | Mapping):
+        raise TypeError(f"{option} must be a string or a list of strings; got {value!r}")
+    return tuple(text(f"each item of {option}", item) for item in value)
+
+
+def function(option: str, value: object, of: str) -> None:
+    if not callable(value):
+        raise TypeError(f"{option} must be a function of {of}; got {value!r}")
+
+
+def choice(option: str, value: object, allowed: Sequence[str]) -> None:
+    if value not in allowed:
+        listed = ", ".join(map(repr, allowed))
+        raise ValueError(f"{option} must be one of {listed}; got {value!r}.{suggestion(value, allowed)}")
+
+
+def suggestion(value: object, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(value), list(known), n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""

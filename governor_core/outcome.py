@@ -1,0 +1,68 @@
+"""What a governed call gives back."""
+
+from enum import StrEnum
+from typing import Any, Generic, TypeVar
+
+from governor_core.errors import NoResult
+
+T = TypeVar("T")
+
+NOTHING: Any = object()
+
+
+class Status(StrEnum):
+    """How a call was answered."""
+
+    EXECUTED = "executed"
+    CACHED = "cached"
+    JOINED = "joined"
+    ALREADY_DONE = "already_done"
+    REFUSED = "refused"
+    STOPPED = "stopped"
+
+
+class Outcome(Generic[T]):
+    """The result of one call, with what the governor did and why.
+
+    Attributes:
+        status: How the call was answered.
+        reason: Why, for people. It never holds an argument's value or a result.
+        notice: What the model should be told, or None.
+        failed: Whether the tool raised or returned an error.
+        error: The tool's exception. `Session.call` raises it, so only an adapter finds one here.
+        extra: What an adapter stored beside the value.
+        native: The framework's own result, if this very call produced one.
+    """
+
+    __slots__ = ("_value", "error", "extra", "failed", "native", "notice", "reason", "status")
+
+    def __init__(self, status: Status, reason: str, value: T = NOTHING, notice: str | None = None) -> None:
+        self.status = status
+        self.reason = reason
+        self.notice = notice
+        self.failed = False
+        self.error: Exception | None = None
+        self.extra: Any = None
+        self.native: Any = None
+        self._value = value
+
+    @property
+    def has_value(self) -> bool:
+        """Whether `value` can be read."""
+        return self._value is not NOTHING
+
+    @property
+    def value(self) -> T:
+        """What the tool returned. Raises `NoResult` where there is none."""
+        if self._value is NOTHING:
+            raise NoResult(f"this call has no result ({self.status}): {self.reason}")
+        return self._value
+
+    def or_raise(self) -> "Outcome[T]":
+        """This outcome, unless the tool raised: then its exception, unchanged."""
+        if self.error is not None:
+            raise self.error
+        return self
+
+    def __repr__(self) -> str:
+        return f"Outcome(status={self.status.value!r}, reason={self.reason!r})"

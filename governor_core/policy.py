@@ -1,0 +1,193 @@
+"""What a user declares about a tool."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from governor_core import options
+from governor_core.keys import SHARES, Share
+from governor_core.options import Duration
+from governor_core.templates import MAX_RESOURCES, Template, template
+
+Arguments: TypeAlias = Mapping[str, Any]
+ResourceFunction: TypeAlias = Callable[[Arguments], str | Iterable[str] | None]
+Resources: TypeAlias = str | ResourceFunction | Iterable[str | ResourceFunction] | None
+ErrorTest: TypeAlias = Callable[[Any], object]
+
+_INJECTED_INPUTS = ("state", "context", "config", "arguments")
+
+
+@dataclass(frozen=True, init=False)
+class Effect:
+    """What `Read`, `Poll` and `Write` have in common."""
+
+    resources: tuple[str | ResourceFunction, ...] | None
+    ignore: frozenset[str]
+    is_error: ErrorTest | None
+
+    def __init__(self, resources: Resources, ignore: str | Iterable[str], is_error: ErrorTest | None) -> None:
+        self._set(
+            resources=_checked_resources(self._option("resources"), resources),
+            ignore=frozenset(options.texts(self._option("ignore"), ignore)),
+            is_error=self._plain_function("is_error", is_error, "the result"),
+        )
+
+    @property
+    def templates(self) -> list[Template]:
+        return [template(each) for each in self.resources or () if isinstance(each, str)]
+
+    def named_resources(self, args: Arguments) -> list[str] | None:
+        """The resources of one call, or None if they are unknown. Raises what a user's function raises."""
+        if self.resources is None:
+            return None
+        named: list[str] = []
+        for each in self.resources:
+            found = template(each).fill(args) if isinstance(each, str) else each(args)
+            if found is None:
+                raise TypeError("a resources function returned None")
+            named += options.texts("what a resources function returns", found)
+        return named if len(named) <= 4 * MAX_RESOURCES else ["*"]
+
+    def _set(self, **fields: object) -> None:
+        vars(self).update(fields)
+
+    def _option(self, name: str) -> str:
+        return f"{type(self).__name__}({name}=)"
+
+    def _plain_function(self, name: str, function: object, of: str) -> object:
+        if function is not None:
+            options.function(self._option(name), function, of)
+            if inspect.iscoroutinefunction(function):
+                raise TypeError(f"{self._option(name)} must be a plain function of {of}, not an async one")
+        return function
+
+
+@dataclass(frozen=True, init=False)
+class Read(Effect):
+    """A tool that changes nothing, so that its results may be reused.
+
+    Args:
+        ttl: How long a result is served. With 0 none is stored, though equal calls in flight still merge.
+        resources: What it reads: templates such as `"order:{order_id}"`, or functions of the arguments.
+            Left out, they are unknown, and any write by the same user invalidates the result.
+        share: Who may be served a result: the same `"session"`, the same `"user"`, or `"everyone"`.
+        ignore: Arguments that do not affect the result.
+        version: Change it to stop serving results that were stored before.
+        origin: A name for the backend behind the tool, in place of the one worked out from its function.
+        vary: Which of the inputs that a framework injects affect the result: paths such as
+            `"context.tenant"`, or a function of an `Injected`. `[]` says that none does.
+        etag: A function of the arguments whose value changes whenever the result would.
+        is_error: A function of the result, in place of the built-in test for returned errors.
+    """
+
+    ttl: float
+    share: Share
+    version: str | None
+    origin: str | None
+    vary: tuple[str, ...] | Callable[[Any], object] | None
+    etag: Callable[[Arguments], object] | None
+
+    def __init__(
+        self,
+        *,
+        ttl: Duration = 300,
+        resources: Resources = None,
+        share: Share = "session",
+        ignore: str | Iterable[str] = (),
+        version: str | int | None = None,
+        origin: str | None = None,
+        vary: str | Iterable[str] | Callable[[Any], object] | None = None,
+        etag: Callable[[Arguments], object] | None = None,
+        is_error: ErrorTest | None = None,
+    ) -> None:
+        super().__init__(resources, ignore, is_error)
+        options.choice("Read(share=)", share, SHARES)
+        if etag is not None:
+            options.function("Read(etag=)", etag, "the arguments, such as file_etag('path')")
+        if type(version) is int:
+            version = str(version)
+        self._set(
+            ttl=options.seconds("Read(ttl=)", ttl),
+            share=share,
+            version=None if version is None else options.text("Read(version=)", version),
+            origin=None if origin is None else options.text("Read(origin=)", origin),
+            vary=self._checked_vary(vary),
+            etag=etag,
+        )
+
+    def _checked_vary(self, vary: object) -> object:
+        if vary is None or callable(vary):
+            return self._plain_function("vary", vary, "the injected inputs")
+        paths = options.texts("Read(vary=)", vary)
+        for path in paths:
+            options.choice(f"the start of Read(vary={path!r})", path.partition(".")[0], _INJECTED_INPUTS)
+        return paths
+
+
+@dataclass(frozen=True, init=False)
+class Poll(Effect):
+    """A read whose answer changes by itself. It always runs, and a changed answer invalidates.
+
+    Args:
+        deadline: How long its answer may stay the same within one turn before the turn is stopped.
+        resources: What has changed when its answer has. Left out, they are unknown.
+        ignore: Arguments that do not make it another call.
+        is_error: A function of the result, in place of the built-in test for returned errors.
+    """
+
+    deadline: float
+
+    def __init__(
+        self,
+        *,
+        deadline: Duration = 600,
+        resources: Resources = None,
+        ignore: str | Iterable[str] = (),
+        is_error: ErrorTest | None = None,
+    ) -> None:
+        super().__init__(resources, ignore, is_error)
+        self._set(deadline=options.seconds("Poll(deadline=)", deadline, zero=False))
+
+
+@dataclass(frozen=True, init=False)
+class Write(Effect):
+    """A tool that changes something. It invalidates the reads that it overlaps.
+
+    Args:
+        resources: What it changes. `[]` is nothing that is cached. Left out, they are unknown, and
+            every read of the same user is invalidated.
+        ignore: Arguments that do not make it another call.
+        is_error: A function of the result, in place of the built-in test for returned errors.
+    """
+
+    def __init__(
+        self,
+        *,
+        resources: Resources = None,
+        ignore: str | Iterable[str] = (),
+        is_error: ErrorTest | None = None,
+    ) -> None:
+        super().__init__(resources, ignore, is_error)
+
+
+Declaration: TypeAlias = Read | Poll | Write | Callable[[Arguments], Read | Poll | Write]
+
+
+def _checked_resources(option: str, resources: object) -> tuple[object, ...] | None:
+    if resources is None:
+        return None
+    if isinstance(resources, str) or callable(resources):
+        resources = [resources]
+    if not isinstance(resources, Iterable) or isinstance(resources, bytes | Mapping):
+        raise TypeError(
+            f"{option} must be a template such as 'order:{{order_id}}', a function of the arguments, "
+            f"or a list of those; got {resources!r}"
+        )
+    checked = tuple(resources)
+    for each in checked:
+        if inspect.iscoroutinefunction(each):
+            raise TypeError(f"{option} takes plain functions of the arguments, not async ones")
+        if not callable(each):
+            template(options.text(f"each item of {option}", each))
+    return checked

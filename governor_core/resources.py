@@ -1,0 +1,52 @@
+"""Resource paths, reduced to the form in which they are compared.
+
+Each rule here may merge two resources or shorten one, which costs hits. None may split one.
+"""
+
+import os
+import re
+import unicodedata
+from typing import TypeAlias
+
+Resource: TypeAlias = tuple[str, ...]
+EVERYTHING: Resource = ()
+
+_MAX_SEGMENTS = 32
+_SEPARATORS = re.compile(r"[:/\\]" if os.sep == "\\" else r"[:/]")
+# Frameworks coerce "07" and 7.0 to 7 after the governor has seen the arguments.
+_WHOLE_NUMBER = re.compile(r"\+?0*(\d{1,100})(?:\.0{0,20})?")
+
+
+def parse(text: str) -> Resource:
+    """`"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`; `"order:*"` becomes `("order",)`."""
+    kind, *rest = _SEPARATORS.split(text, maxsplit=1)
+    if rest and _fold(kind) == "file" and rest[0].strip() and "*" not in _SEPARATORS.split(rest[0])[0]:
+        text = f"file:{_absolute(rest[0])}"
+    segments = [_fold(segment) for segment in _SEPARATORS.split(text)]
+    path: list[str] = []
+    for index, segment in enumerate(segments):
+        if "*" in segment:
+            # A later ".." could climb out of whatever is kept.
+            return tuple(path[: 1 if ".." in segments[index:] else _MAX_SEGMENTS])
+        if segment == "..":
+            if len(path) <= 1:
+                break
+            path.pop()
+        elif segment not in ("", "."):
+            path.append(segment)
+    return tuple(path[:_MAX_SEGMENTS])
+
+
+def _absolute(path: str) -> str:
+    try:
+        return os.path.join(os.getcwd(), os.path.expanduser(path))
+    except (OSError, ValueError):  # the working directory is gone, or the path holds a NUL
+        return "*"
+
+
+def _fold(segment: str) -> str:
+    segment = segment.strip().casefold()
+    if not segment.isascii():
+        return unicodedata.normalize("NFC", unicodedata.normalize("NFD", segment).casefold())
+    number = _WHOLE_NUMBER.fullmatch(segment) if len(segment) <= 100 else None
+    return number[1] if number else segment

@@ -1,0 +1,142 @@
+"""The few things that differ between a sync and an async caller.
+
+Stages are coroutines over a `Runtime`. The blocking one never suspends, so `drive` runs a stage to its
+end with no event loop, and each rule is written once.
+"""
+
+import asyncio
+import contextlib
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import wait as wait_for_futures
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+T = TypeVar("T")
+Work: TypeAlias = Coroutine[Any, Any, T]
+# A value or an exception. Raised through a coroutine, a StopIteration would become a RuntimeError.
+Ending: TypeAlias = tuple[Any, Exception | None]
+
+_MAX_THREADS = 32
+
+
+class ThreadJob:
+    """A plain function run for an async caller, which may stop waiting for it."""
+
+    def __init__(self) -> None:
+        self._future: Future[None] = Future()
+
+    def run(self, function: Callable[[], Any]) -> Ending:
+        if not self._future.set_running_or_notify_cancel():
+            return None, None
+        try:
+            return _attempt(function)
+        finally:
+            self._future.set_result(None)
+
+    def abandon(self, when_over: Callable[[], object]) -> None:
+        """Keeps the function from starting if it has not, and calls back once it is not running."""
+        self._future.cancel()
+        self._future.add_done_callback(lambda _: when_over())
+
+
+class Runtime(Protocol):
+    async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
+        """Runs users' code. A `job` says that it is a plain function, which may block."""
+
+    async def wait(self, signal: Future[Any], timeout: float) -> None:
+        """Returns when `signal` is done or the time is up."""
+
+    async def together(self, works: Sequence[Callable[[], Work[T]]]) -> list[T]:
+        """Runs several at once, and returns their results in order."""
+
+    def may_wait(self) -> bool:
+        """Whether waiting for another call is safe here."""
+
+    def liveness(self) -> Callable[[], bool]:
+        """A test, for any thread, of whether this caller can still make progress."""
+
+
+class Blocking:
+    async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
+        value, error = _attempt(function)
+        if inspect.iscoroutine(value):
+            value.close()
+            return None, TypeError(
+                "a sync call was given an async function; use acall or the async entry point"
+            )
+        return value, error
+
+    async def wait(self, signal: Future[Any], timeout: float) -> None:
+        wait_for_futures([signal], timeout)
+
+    async def together(self, works: Sequence[Callable[[], Work[T]]]) -> list[T]:
+        def finish(work: Callable[[], Work[T]]) -> T:
+            return drive(work())
+
+        with ThreadPoolExecutor(min(len(works), _MAX_THREADS), "toolgovernor") as pool:
+            futures = [pool.submit(contextvars.copy_context().run, finish, work) for work in works]
+            return [future.result() for future in futures]
+
+    def may_wait(self) -> bool:
+        # The call that it would wait for may need the loop that this thread is blocking.
+        return asyncio._get_running_loop() is None
+
+    def liveness(self) -> Callable[[], bool]:
+        return threading.current_thread().is_alive
+
+
+class Async:
+    async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
+        value, error = _attempt(function) if job is None else await asyncio.to_thread(job.run, function)
+        if not inspect.isawaitable(value):
+            return value, error
+        try:
+            return await value, None
+        except Exception as raised:
+            return None, raised
+
+    async def wait(self, signal: Future[Any], timeout: float) -> None:
+        # Not `wrap_future`, which would pass this waiter's cancellation on to the others.
+        loop = asyncio.get_running_loop()
+        woken = loop.create_future()
+
+        def wake(_: object) -> None:
+            with contextlib.suppress(RuntimeError):  # the waiter left, and its loop is closed
+                loop.call_soon_threadsafe(woken.set_result, None)
+
+        signal.add_done_callback(wake)
+        await asyncio.wait([woken], timeout=timeout)
+
+    async def together(self, works: Sequence[Callable[[], Work[T]]]) -> list[T]:
+        return await asyncio.gather(*(work() for work in works))
+
+    def may_wait(self) -> bool:
+        return True
+
+    def liveness(self) -> Callable[[], bool]:
+        return asyncio.get_running_loop().is_running
+
+
+BLOCKING: Runtime = Blocking()
+ASYNC: Runtime = Async()
+
+
+def drive(work: Work[T]) -> T:
+    """Runs a coroutine that awaits nothing but the blocking runtime."""
+    try:
+        work.send(None)
+    except StopIteration as finished:
+        result: T = finished.value
+        return result
+    work.close()
+    raise RuntimeError("a sync call tried to wait on an event loop; use the async entry point")
+
+
+def _attempt(function: Callable[[], Any]) -> Ending:
+    try:
+        return function(), None
+    except Exception as error:
+        return None, error

@@ -1,0 +1,225 @@
+"""A conversation of one user, and how an adapter finds the one that it is in."""
+
+import functools
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from contextvars import ContextVar
+from typing import Any, NamedTuple, Self, TypeVar, overload
+from uuid import UUID
+
+from governor_core import keys, options
+from governor_core.calls.call import Call, running_call
+from governor_core.engine import Engine
+from governor_core.keys import Caller
+from governor_core.outcome import Outcome
+from governor_core.run import Run
+from governor_core.tools import Layer, Tool, ToolCall, is_async, is_binding_error, parameters_of
+from governor_core.turns import Turn
+
+T = TypeVar("T")
+Name = str | int | UUID
+
+
+class _Entered(NamedTuple):
+    session: "Session"
+    within: Call | None
+    outer: "_Entered | None"
+
+
+_ENTERED: ContextVar[_Entered | None] = ContextVar("toolgovernor_session", default=None)
+
+
+class Session:
+    """One conversation of one user. `Governor.session` makes it.
+
+    Inside `with session:`, adapters and governed functions use it without being told.
+    """
+
+    def __init__(self, engine: Engine, id: Name | None, user: Name | None) -> None:
+        self._engine = engine
+        self._caller = Caller(_name("a session's id", id) or os.urandom(16).hex(), _name("user", user))
+        self._own_turn: Turn | None = None
+        self._taken: dict[str, Caller] = {}
+        self._take_user(_user_around(engine) if user is None else None)
+
+    @property
+    def id(self) -> str:
+        """The conversation's id."""
+        return self._caller.session
+
+    @property
+    def user(self) -> str | None:
+        """Whose conversation it is, or None."""
+        return self._caller.user
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the turn begun by `new_turn` was stopped as a loop."""
+        return self._run().final_message is not None
+
+    def new_turn(self) -> None:
+        """Says that the user spoke. Loops are counted from here, and not at all before the first turn."""
+        key = self._caller.audiences["session"]
+        within = running_call()
+        if within is None:
+            self._own_turn = self._engine.turns.start(key)
+        else:  # a nested run, which must leave the count of the run around it alone
+            within.nested_turns = {**(within.nested_turns or {}), key: Turn()}
+
+    def call(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
+        """Runs `function(**args)` as the tool `name`, unless that can be saved. Raises what it raises."""
+        return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
+
+    @overload
+    async def acall(
+        self, name: str, args: Mapping[str, Any], function: Callable[..., Awaitable[T]]
+    ) -> Outcome[T]: ...
+
+    @overload
+    async def acall(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]: ...
+
+    async def acall(self, name: str, args: Mapping[str, Any], function: Callable[..., Any]) -> Outcome[Any]:
+        """`call` for async code. A plain function runs in a thread."""
+        request = self._request(name, args, function, blocking=not is_async(function))
+        return (await self._run().acall(request)).or_raise()
+
+    def __enter__(self) -> Self:
+        self._take_user(_user_around(self._engine))
+        _ENTERED.set(_Entered(self, running_call(), _ENTERED.get()))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        # Not a token's reset, which fails where a generator or a fixture exits in another context.
+        _ENTERED.set(_without(_ENTERED.get(), self))
+
+    async def __aenter__(self) -> Self:
+        return self.__enter__()
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.__exit__()
+
+    def __repr__(self) -> str:
+        return f"Session({self.id!r}, user={self.user!r})"
+
+    def _take_user(self, user: str | None) -> None:
+        if user is not None and user != self.user:
+            # One atomic step, or of two users who arrive together one could run as the other.
+            taken = self._taken.setdefault("by", self._caller if self.user else Caller(self.id, user))
+            if taken.user != user:
+                raise ValueError(
+                    f"two different users for one session: {taken.user!r} and {user!r}. Give each user a "
+                    "session of their own, and do not open it inside another user's."
+                )
+            self._caller = taken
+
+    def _run(self) -> Run:
+        return Run(self._engine, self._caller, self._turn())
+
+    def _turn(self) -> Turn | None:
+        key = self._caller.audiences["session"]
+        within = running_call()
+        if within is not None and within.nested_turns and key in within.nested_turns:
+            return within.nested_turns[key]
+        return self._engine.turns.get(key) or self._own_turn
+
+    def _request(
+        self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool
+    ) -> ToolCall:
+        options.text("a tool's name", name)
+        if not isinstance(args, Mapping) or not all(isinstance(key, str) for key in args):
+            raise TypeError(
+                f"the arguments of {name!r} must be a dict with string keys; got a {type(args).__name__}"
+            )
+        options.function(f"the tool {name!r}", function, "its arguments")
+        self._engine.declarations.check_call(name, lambda: parameters_of(function))
+        args = dict(args)
+        return ToolCall(
+            _named_tool(name), args, functools.partial(function, **args), blocking, never_ran=is_binding_error
+        )
+
+
+def find_session(engine: Engine, conversation: Name | None, user: Name | None) -> Session:
+    """The enclosing session, or else the framework's conversation, or else a session of its own."""
+    session = _enclosing(engine) or Session(engine, conversation, None)
+    session._take_user(_name("user", user))
+    return session
+
+
+def session_of_call(engine: Engine, user: Name | None = None) -> Session:
+    """The session for a call that knows of no conversation: that of the code or the call around it."""
+    within = _call_around(engine)
+    entered = _entered(engine)
+    if within is not None and (entered is None or entered.within is not within):
+        session = Session(engine, within.caller.session, within.caller.user)
+        session._take_user(_name("user", user))
+        return session
+    return find_session(engine, None, user)
+
+
+def run_in(session: Session) -> Run:
+    """The turn that the session's owner began with `new_turn`, if any."""
+    return session._run()
+
+
+def new_run(session: Session) -> Run:
+    """A new turn, for an adapter that keeps hold of it."""
+    return Run(session._engine, session._caller, Turn())
+
+
+def named_run(session: Session, run: str, lane: str, resumed: bool) -> Run:
+    """A turn that a framework's hooks find again by name."""
+    caller = session._caller
+    key = keys.digest_of(caller.audiences["session"], lane, run)
+    conversation = keys.digest_of(caller.audiences["session"], lane)
+    return Run(session._engine, caller, session._engine.turns.of_run(key, conversation, resumed))
+
+
+def _entered(engine: Engine) -> _Entered | None:
+    entered = _ENTERED.get()
+    while entered is not None and entered.session._engine is not engine:
+        entered = entered.outer
+    return entered
+
+
+def _enclosing(engine: Engine) -> Session | None:
+    entered, within = _entered(engine), _call_around(engine)
+    if entered is None:
+        return None
+    if within is not None and entered.within is not within and within.caller.user != entered.session.user:
+        return None  # the call around us belongs to a session that was used without `with`
+    return entered.session
+
+
+def _call_around(engine: Engine) -> Call | None:
+    call = running_call()
+    while call is not None and call.owner is not engine:
+        call = call.parent
+    return call
+
+
+def _user_around(engine: Engine) -> str | None:
+    around = _enclosing(engine) or getattr(_call_around(engine), "caller", None)
+    return None if around is None else around.user
+
+
+def _without(entered: _Entered | None, session: Session) -> _Entered | None:
+    if entered is None:
+        return None
+    if entered.session is session:
+        return entered.outer
+    return entered._replace(outer=_without(entered.outer, session))
+
+
+def _name(option: str, value: object) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int | UUID):
+        raise TypeError(f"{option} must be a string, a whole number or a UUID; got a {type(value).__name__}")
+    if not str(value).strip():
+        raise ValueError(f"{option} must not be empty; pass None where there is none")
+    return str(value)
+
+
+@functools.lru_cache(maxsize=1024)
+def _named_tool(name: str) -> Tool:
+    return Tool(name, Layer.SESSION)

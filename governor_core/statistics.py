@@ -1,0 +1,118 @@
+"""Counts events, overall and per tool."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from governor_core import forks
+from governor_core.events import EventKind, LoopVerdict
+from governor_core.stores.protocol import Size
+
+# A model can make up any number of tool names.
+_MAX_TOOLS = 2000
+_MAX_REASONS = 50
+_OTHER = "(other)"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stats:
+    """What this governor has done since it was made, and what its store holds now.
+
+    Attributes:
+        size: Entries in the store, counting expired and invalidated ones that have not left it yet.
+        size_bytes: The room that they take.
+        calls: All tool calls, whatever became of them.
+        misses: Calls that ran and were stored.
+        bypasses: Calls that ran and were not stored, by reason.
+        loops_warned: Calls that drew a loop warning.
+        loops_stopped: Turns that were stopped.
+        time_saved: Seconds that the runs reused by hits and joins had taken.
+        tools: The same figures for each tool; empty within a tool's own figures.
+    """
+
+    size: int = 0
+    size_bytes: int = 0
+    calls: int = 0
+    hits: int = 0
+    misses: int = 0
+    joins: int = 0
+    bypasses: Mapping[str, int] = field(default_factory=dict)
+    loops_warned: int = 0
+    loops_stopped: int = 0
+    time_saved: float = 0.0
+    tools: Mapping[str, "Stats"] = field(default_factory=dict)
+
+    @property
+    def hit_rate(self) -> float:
+        """Hits and joins, as a share of hits, joins and misses."""
+        served = self.hits + self.joins
+        return served / (served + self.misses) if served else 0.0
+
+
+@dataclass(slots=True)
+class _Counts:
+    kinds: Counter[EventKind] = field(default_factory=Counter)
+    loops: Counter[str] = field(default_factory=Counter)
+    bypasses: Counter[str] = field(default_factory=Counter)
+    saved: float = 0.0
+
+
+class Statistics:
+    def __init__(self) -> None:
+        self._tools: dict[str, _Counts] = {}
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    def tally(
+        self, kind: EventKind, reason: str, tool: str | None, saved: float, loop: LoopVerdict | None
+    ) -> None:
+        if tool is None or kind is EventKind.INVALIDATE:
+            return
+        with self._lock:
+            counts = self._tools.get(tool)
+            if counts is None:
+                counts = self._tools.setdefault(tool if len(self._tools) < _MAX_TOOLS else _OTHER, _Counts())
+            counts.kinds[kind] += 1
+            counts.saved += saved
+            if loop:
+                counts.loops[loop] += 1
+            if kind is EventKind.BYPASS:
+                has_room = reason in counts.bypasses or len(counts.bypasses) < _MAX_REASONS
+                counts.bypasses[reason if has_room else _OTHER] += 1
+
+    def snapshot(self, sizes: Mapping[str, Size]) -> Stats:
+        with self._lock:
+            tools = {
+                name: Stats(**_summed([self._tools.get(name, _Counts())], [sizes.get(name, Size(0, 0))]))
+                for name in sorted({*self._tools, *sizes})
+            }
+            return Stats(**_summed(list(self._tools.values()), list(sizes.values())), tools=tools)
+
+
+def _summed(counts: list[_Counts], sizes: list[Size]) -> dict[str, Any]:
+    kinds = _merged(each.kinds for each in counts)
+    loops = _merged(each.loops for each in counts)
+    return {
+        "size": sum(size.entries for size in sizes),
+        "size_bytes": sum(size.bytes for size in sizes),
+        "calls": kinds.total(),
+        "hits": kinds[EventKind.HIT],
+        "misses": kinds[EventKind.MISS],
+        "joins": kinds[EventKind.JOIN],
+        "bypasses": dict(_merged(each.bypasses for each in counts)),
+        "loops_warned": loops["warned"],
+        "loops_stopped": loops["stopped"],
+        "time_saved": sum(each.saved for each in counts),
+    }
+
+
+def _merged(counters: Iterable[Counter[Any]]) -> Counter[Any]:
+    merged: Counter[Any] = Counter()
+    for counter in counters:
+        merged.update(counter)
+    return merged

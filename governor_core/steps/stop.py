@@ -1,0 +1,22 @@
+"""Ends a stopped turn with a final message, in place of another model call."""
+
+from governor_core.events import EventKind, Events
+from governor_core.steps.step import Proceed, Step
+from governor_core.transcript import Answer
+from governor_core.turns import Turn
+
+
+def final_message(turn: Turn | None) -> str | None:
+    if turn is None or turn.stopped is None:
+        return None
+    return f"I stopped because I was stuck in a loop: {turn.stopped}. The task may not be finished."
+
+
+async def stop(events: Events, proceed: Proceed, step: Step) -> Answer:
+    text = final_message(step.turn)
+    if text is None:
+        return await proceed(step)
+    events.emit(
+        EventKind.STOP, "the model was not called, as the turn was stopped as a loop", None, step.caller
+    )
+    return Answer(text, finish="stopped")
