@@ -1,0 +1,24 @@
+"""LangChain and LangGraph. `GovernorMiddleware` needs langchain; the rest needs only langchain-core."""
+
+from typing import TYPE_CHECKING
+
+from governor_adapters._extras import require
+
+require("langchain_core", "langchain", __name__)
+
+from governor_adapters.langchain.callbacks import GovernorCallbackHandler  # noqa: E402
+from governor_adapters.langchain.wrapper import govern_tools  # noqa: E402
+
+if TYPE_CHECKING:
+    from governor_adapters.langchain.middleware import GovernorMiddleware
+
+__all__ = ["GovernorCallbackHandler", "GovernorMiddleware", "govern_tools"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "GovernorMiddleware":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require("langchain", "langchain", name)
+    from governor_adapters.langchain.middleware import GovernorMiddleware
+
+    return GovernorMiddleware

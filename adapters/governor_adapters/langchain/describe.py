@@ -1,0 +1,130 @@
+"""Describes a LangChain tool to the core."""
+
+import inspect
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool
+from langchain_core.tools import Tool as SimpleTool
+from langchain_core.tools.base import _is_injected_arg_type, get_all_basemodel_annotations
+from langchain_core.utils.function_calling import convert_to_openai_function
+
+from governor_core.adapting import Layer, Tool, digest_of, fingerprint, modules_passed, origin_of
+
+try:
+    from langgraph.errors import GraphBubbleUp
+
+    PAUSES: tuple[type[BaseException], ...] = (GraphBubbleUp,)
+except ImportError:
+    PAUSES = ()
+
+
+@dataclass(frozen=True)
+class Description:
+    """A tool three times over, as its value, its message and what middleware made of that all differ.
+
+    Attributes:
+        injected: Arguments that the model does not supply.
+        supplied: Those of them that the application's code passes itself, and so belong in the key.
+        blocks: Whether its async entry point only runs the sync one in a thread.
+    """
+
+    as_value: Tool
+    as_message: Tool
+    in_middleware: Tool
+    injected: frozenset[str]
+    supplied: frozenset[str]
+    blocks: bool
+
+
+def describe(tool: BaseTool) -> Description:
+    functions = _functions(tool)
+    hints = {name: hint for function in functions for name, hint in _hints(function).items()}
+    if isinstance(tool.args_schema, type):
+        hints |= get_all_basemodel_annotations(tool.args_schema)
+    injected = {name for name, hint in hints.items() if name == "runtime" or _is_injected_arg_type(hint)}
+    supplied = {name for name in injected if any(map(_is_bare_marker, typing.get_args(hints[name])[1:]))}
+    schema = _parameters(tool)
+    origin = origin_of(*functions)
+    mcp = (tool.metadata or {}).get("mcp", {})
+
+    def in_form(form: str, layer: Layer) -> Tool:
+        return Tool(
+            tool.name,
+            layer,
+            schema=digest_of("langchain", form, tool.response_format, fingerprint(schema)),
+            origin=origin,
+            parameters=_names(schema, supplied),
+            injects=bool(injected) or any(map(_is_config, hints.values())),
+            server=mcp.get("server", {}).get("name"),
+            read_only_hint=mcp.get("tool", {}).get("annotations", {}).get("read_only_hint") is True,
+            pauses=PAUSES,
+        )
+
+    return Description(
+        as_value=in_form("value", Layer.WRAPPER),
+        as_message=in_form("message", Layer.WRAPPER),
+        in_middleware=in_form("middleware", Layer.MIDDLEWARE),
+        injected=frozenset(injected),
+        supplied=frozenset(supplied),
+        blocks=_blocks(tool),
+    )
+
+
+def failed_on_arguments(error: Exception) -> bool:
+    """Whether LangChain's own check of the arguments raised, and not the tool or one that it called."""
+    names = [name for _, name in modules_passed(error)]
+    return "_parse_input" in names and not {"_run", "_arun"}.intersection(names)
+
+
+def _functions(tool: BaseTool) -> list[Callable[..., Any]]:
+    """What does the work: the functions of a tool that is made from some, or else the object's methods."""
+    if inner := getattr(tool, "governed_tool", None):
+        return _functions(inner)
+    made_from = [each for name in ("func", "coroutine") if callable(each := getattr(tool, name, None))]
+    if type(tool) in (StructuredTool, SimpleTool):
+        return made_from
+    methods = [getattr(tool, name) for name in ("_run", "_arun")]
+    own = [method for method in methods if not method.__module__.startswith("langchain_core.tools.")]
+    return [*made_from, *own, tool.get_name]  # a bound method stands for the object and its fields
+
+
+def _hints(function: Any) -> dict[str, Any]:
+    try:
+        hints = typing.get_type_hints(getattr(function, "func", function), include_extras=True)
+    except (NameError, TypeError):
+        parameters = inspect.signature(function).parameters
+        hints = {name: parameter.annotation for name, parameter in parameters.items()}
+    hints.pop("return", None)
+    return hints
+
+
+def _is_config(hint: Any) -> bool:
+    if isinstance(hint, str):
+        return "RunnableConfig" in hint or "Runtime" in hint or "Injected" in hint
+    return hint is RunnableConfig or RunnableConfig in typing.get_args(hint)
+
+
+def _is_bare_marker(marker: object) -> bool:
+    return marker is InjectedToolArg or type(marker) is InjectedToolArg
+
+
+def _parameters(tool: BaseTool) -> Mapping[str, Any]:
+    try:
+        parameters: Mapping[str, Any] = convert_to_openai_function(tool).get("parameters", {})
+    except Exception:  # a tool that no model is shown may have no JSON Schema
+        return {}
+    return parameters
+
+
+def _names(schema: Mapping[str, Any], supplied: set[str]) -> frozenset[str] | None:
+    return frozenset({*schema["properties"], *supplied}) if "properties" in schema else None
+
+
+def _blocks(tool: BaseTool) -> bool:
+    if type(tool) in (StructuredTool, SimpleTool):
+        return getattr(tool, "coroutine", None) is None
+    return all(getattr(type(tool), name) is getattr(BaseTool, name) for name in ("_arun", "arun", "ainvoke"))

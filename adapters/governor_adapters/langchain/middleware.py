@@ -1,0 +1,114 @@
+"""Governs the tool calls and the model steps of `create_agent`."""
+
+import dataclasses
+import threading
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from cachetools import LRUCache
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
+from langchain_core.tools import BaseTool
+
+from governor_adapters.langchain import steps
+from governor_adapters.langchain.describe import PAUSES
+from governor_adapters.langchain.results import to_message, to_reply
+from governor_adapters.langchain.runs import RunView, User, gateway_for
+from governor_adapters.langchain.wrapper import GovernedTool, wrap
+from governor_core import Governor
+from governor_core import adapting as neutral
+from governor_core.adapting import Answer, Layer, Reply, Run, Tool, ToolCall
+
+_MAX_WRAPPERS = 4096
+
+
+class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Caches, merges and invalidates an agent's tool calls, and ends a run that is stuck in a loop.
+
+    List it after human approval and context editing, and before PII redaction.
+
+    Args:
+        user: Whose run this is, or a function of the runtime that says, such as
+            `lambda runtime: runtime.context.user_id`.
+    """
+
+    def __init__(self, governor: Governor, *, user: User = None) -> None:
+        super().__init__()
+        self._gateway = gateway_for(governor, user)
+        # By the tool's id, which its wrapper keeps alive.
+        self._wrappers: LRUCache[int, tuple[BaseTool, GovernedTool]] = LRUCache(_MAX_WRAPPERS)
+        self._lock = threading.Lock()
+        self._introduced = False
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        view, inner = self._enter(request)
+        call = self._call(view, inner, lambda: _reply(inner, handler(inner)))
+        return to_message(view.run(self._gateway).call(call, view.step), call.tool.name, call.id)
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
+    ) -> Any:
+        view, inner = self._enter(request)
+
+        async def invoke() -> Reply:
+            return _reply(inner, await handler(inner))
+
+        call = self._call(view, inner, invoke)
+        return to_message(await view.run(self._gateway).acall(call, view.step), call.tool.name, call.id)
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        def ask(edited: neutral.ModelRequest | None) -> Answer:
+            return steps.to_answer(handler(steps.with_edits(request, edited)))
+
+        return steps.to_response(self._run(request).step(lambda: steps.describe(request), ask))
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ModelResponse[Any]:
+        async def ask(edited: neutral.ModelRequest | None) -> Answer:
+            return steps.to_answer(await handler(steps.with_edits(request, edited)))
+
+        return steps.to_response(await self._run(request).astep(lambda: steps.describe(request), ask))
+
+    def _run(self, request: ModelRequest[Any]) -> Run:
+        if not self._introduced:
+            self._introduced = True
+            tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
+            self._gateway.introduce(self._wrapper(tool).governed_as.in_middleware for tool in tools)
+        return RunView(state=request.state).run(self._gateway)
+
+    def _enter(self, request: ToolCallRequest) -> tuple[RunView, ToolCallRequest]:
+        """Later middleware gets the tool wrapped, so that the core sees it retry or edit the call."""
+        view = RunView(request.runtime.config, request.state)
+        return view, request if request.tool is None else request.override(tool=self._wrapper(request.tool))
+
+    def _call(self, view: RunView, request: ToolCallRequest, invoke: Callable[[], Any]) -> ToolCall:
+        asked = request.tool_call
+        if not isinstance(request.tool, GovernedTool):  # made up, or supplied by later middleware
+            return ToolCall(
+                Tool(asked["name"], Layer.MIDDLEWARE, pauses=PAUSES), asked["args"], invoke, id=asked["id"]
+            )
+        described = request.tool.governed_as
+        # `ToolNode` drops whatever a model passes for an injected argument.
+        args = {name: value for name, value in asked["args"].items() if name not in described.injected}
+        inputs = view.injected({}) if described.in_middleware.injects else None
+        return ToolCall(described.in_middleware, args, invoke, injected=inputs, id=asked["id"])
+
+    def _wrapper(self, tool: BaseTool) -> GovernedTool:
+        with self._lock:
+            known = self._wrappers.get(id(tool))
+        if known is None:
+            known = (tool, wrap(tool, self._gateway))
+            with self._lock:
+                known = self._wrappers.setdefault(id(tool), known)
+        return known[1]
+
+
+def _reply(request: ToolCallRequest, result: Any) -> Reply:
+    reply = to_reply(result)
+    if request.tool is None and reply.failed and "is not a valid tool" in str(reply.value):
+        return dataclasses.replace(reply, missing=True, ran=False)
+    return reply

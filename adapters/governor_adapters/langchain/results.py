@@ -1,0 +1,101 @@
+"""Translates what a LangChain tool gives to a `Reply`, and an `Outcome` back."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+from langchain_core.messages.tool import ToolOutputMixin
+
+from governor_core import Outcome
+from governor_core.adapting import Reply, notice_text
+
+_KEPT = ("artifact", "additional_kwargs", "response_metadata")
+_EXTRA = "langchain"
+
+
+def to_reply(result: Any) -> Reply:
+    if type(result) is ToolMessage:
+        return Reply(
+            result.content,
+            extra={_EXTRA: {name: getattr(result, name) for name in (*_KEPT, "name")}},
+            shown=_without_ids(result.content),
+            native=result,
+            rendered=True,
+            failed=result.status == "error",
+        )
+    if isinstance(result, ToolOutputMixin) or (
+        isinstance(result, list) and any(isinstance(each, ToolOutputMixin) for each in result)
+    ):
+        messages = _messages_in(result)
+        return Reply(
+            messages[0].content if len(messages) == 1 else [message.content for message in messages],
+            shown=[_without_ids(message.content) for message in messages],
+            native=result,
+            rendered=True,
+            failed=any(message.status == "error" for message in messages),
+            unstorable="a Command or a custom message is not stored",
+        )
+    return Reply(result)
+
+
+def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
+    """What answers a tool call. A reused result is always a new message, with a new id."""
+    result = outcome.or_raise().native
+    notice = notice_text(outcome)
+    if result is None and not outcome.has_value:
+        return ToolMessage(notice or outcome.reason, tool_call_id=call_id, name=name, status="error")
+    if result is None:
+        kept = {"name": name, **(outcome.extra or {}).get(_EXTRA, {})}
+        content = outcome.value if _EXTRA in (outcome.extra or {}) else _as_text(outcome.value)
+        result = ToolMessage(content, tool_call_id=call_id, **kept)
+    return result if notice is None else _with_notice(result, notice)
+
+
+def to_value(outcome: Outcome[Any]) -> Any:
+    """What a tool gives when it is called with plain arguments."""
+    value = outcome.value if outcome.or_raise().native is None else outcome.native
+    notice = notice_text(outcome)
+    return f"{value}\n\n{notice}" if notice and type(value) is str else value
+
+
+def _with_notice(result: Any, notice: str) -> Any:
+    if isinstance(result, ToolMessage):
+        content = result.content
+        noted = (
+            f"{content}\n\n{notice}"
+            if isinstance(content, str)
+            else [*content, {"type": "text", "text": notice}]
+        )
+        return result.model_copy(update={"content": noted})
+    if isinstance(result, list):
+        return [_with_notice(each, notice) for each in result]
+    update = getattr(result, "update", None)
+    if isinstance(update, Mapping) and "messages" in update and dataclasses.is_dataclass(result):
+        noted_update = {**update, "messages": _with_notice(update["messages"], notice)}
+        return dataclasses.replace(result, update=noted_update)  # type: ignore[type-var]
+    return result
+
+
+def _messages_in(result: Any) -> list[ToolMessage]:
+    if isinstance(result, ToolMessage):
+        return [result]
+    if isinstance(result, list):
+        return [message for each in result for message in _messages_in(each)]
+    update = getattr(result, "update", None)
+    return _messages_in(update.get("messages")) if isinstance(update, Mapping) else []
+
+
+def _without_ids(content: str | list[Any]) -> str | list[Any]:
+    """LangChain gives each block of an MCP result a random id."""
+    if isinstance(content, str):
+        return content
+    return [
+        {key: value for key, value in block.items() if key != "id"} if isinstance(block, dict) else block
+        for block in content
+    ]
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,93 @@
+"""Finds the session, the turn and the step of a call in what LangGraph passes around."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.runnables.config import var_child_runnable_config
+
+from governor_core import Governor
+from governor_core.adapting import Gateway, Injected, Name, Run, digest_of, identity_of, named_run, run_in
+
+User: TypeAlias = Name | Callable[[Any], Name | None] | None
+
+
+def gateway_for(governor: Governor, user: User) -> Gateway:
+    if inspect.iscoroutinefunction(user):
+        raise TypeError("user must be a plain function of the runtime, not an async one")
+    return Gateway(governor, user)
+
+
+class RunView:
+    """What `user=` is given: LangGraph's `Runtime`, with the `config` and `state` of a `ToolRuntime`."""
+
+    def __init__(self, config: Mapping[str, Any] | None = None, state: Any = None) -> None:
+        self.config: Mapping[str, Any] = config or var_child_runnable_config.get() or {}
+        self._configurable: Mapping[str, Any] = self.config.get("configurable") or {}
+        self._runtime = self._configurable.get("__pregel_runtime")
+        self._state = state
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._runtime, name)
+
+    @property
+    def context(self) -> Any:
+        return getattr(self._runtime, "context", None)
+
+    @property
+    def state(self) -> Any:
+        if self._state is None:
+            self._state = self._read_state()
+        return self._state
+
+    @property
+    def step(self) -> object:
+        """Equal for the tool calls of one model step."""
+        return (self.config.get("metadata") or {}).get("langgraph_step")
+
+    def injected(self, arguments: Mapping[str, Any]) -> Injected:
+        return Injected(self.state, self.context, self.config, arguments)
+
+    def run(self, gateway: Gateway) -> Run:
+        user = gateway.user(self) if callable(gateway.user) else gateway.user
+        thread = self._configurable.get("thread_id")
+        invocation = self._invocation()
+        if invocation is None:
+            return run_in(gateway.session(thread, user) if thread else gateway.session_of_call(user))
+        # A subgraph or a subagent has a namespace of its own, which stays the same when it resumes.
+        lane = self._configurable.get("checkpoint_ns", "").rpartition("|")[0]
+        session = gateway.session(str(thread) if thread else digest_of(invocation, lane), user)
+        last_answer, resumed = _position(_messages_in(self.state))
+        return named_run(session, digest_of(invocation, last_answer), lane, resumed)
+
+    def _invocation(self) -> str | None:
+        """Names one `invoke` or `stream` of a graph.
+
+        LangGraph has no id for that on a local run, but each one makes a stream writer of its own.
+        """
+        writer = getattr(self._runtime, "stream_writer", None)
+        return identity_of(writer) if "<locals>" in getattr(writer, "__qualname__", "") else None
+
+    def _read_state(self) -> Any:
+        read = self._configurable.get("__pregel_read")
+        try:
+            return read(list(read.args[1]), False) if read else {}
+        except (AttributeError, IndexError, TypeError):  # without it, only a resumed turn restarts its count
+            return {}
+
+
+def _messages_in(state: Any) -> Sequence[Any]:
+    messages = state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", state)
+    return messages if isinstance(messages, list) else []
+
+
+def _position(messages: Sequence[Any]) -> tuple[str | None, bool]:
+    """The id of the answer that ended the turn before, and whether tools have run since the user spoke."""
+    resumed = None
+    for message in reversed(messages):
+        if isinstance(message, AIMessage) and not message.tool_calls:
+            return message.id, bool(resumed)
+        if resumed is None and isinstance(message, ToolMessage | HumanMessage):
+            resumed = isinstance(message, ToolMessage)
+    return None, bool(resumed)

@@ -1,0 +1,170 @@
+"""A governed tool that is otherwise the tool it wraps."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langchain_core.tools import BaseTool
+from langchain_core.tools import Tool as SimpleTool
+from langchain_core.tools import tool as as_tool
+from langchain_core.utils.function_calling import convert_to_openai_function
+from pydantic import Field
+
+from governor_adapters.langchain.describe import Description, describe, failed_on_arguments
+from governor_adapters.langchain.results import to_message, to_reply, to_value
+from governor_adapters.langchain.runs import RunView, User, gateway_for
+from governor_core import Governor, Outcome
+from governor_core.adapting import Gateway, Reply, ToolCall, is_representable
+
+
+def govern_tools(
+    tools: Iterable[BaseTool | Callable[..., Any]], governor: Governor, *, user: User = None
+) -> list[BaseTool]:
+    """Wraps tools, for a `ToolNode` or any other caller. Needs only langchain-core.
+
+    A wrapper cannot end a run: once a loop is stopped, it answers each further call with an error.
+
+    Args:
+        user: Whose calls these are, or a function of the runtime that says.
+    """
+    gateway = gateway_for(governor, user)
+    if isinstance(tools, BaseTool) or not isinstance(tools, Iterable):
+        raise TypeError("tools must be a list of tools; for one tool, write govern_tools([tool], governor)")
+    wrapped = [wrap(_checked(tool), gateway) for tool in tools]
+    gateway.introduce(tool.governed_as.as_message for tool in wrapped)
+    return list(wrapped)
+
+
+def wrap(tool: BaseTool, gateway: Gateway) -> "GovernedTool":
+    if isinstance(tool, GovernedTool) and tool.gateway.governor is gateway.governor:
+        if gateway.user is None:
+            return tool
+        tool = tool.governed_tool
+    fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
+    return GovernedTool(**fields, governed_tool=tool, gateway=gateway, governed_as=describe(tool))
+
+
+class GovernedTool(BaseTool):
+    """Delegates each entry point to the same one of the tool, which keeps its callbacks and its checks."""
+
+    governed_tool: BaseTool = Field(exclude=True, repr=False)
+    gateway: Gateway = Field(exclude=True, repr=False)
+    governed_as: Any = Field(exclude=True, repr=False)
+
+    def __getattr__(self, name: str) -> Any:
+        # `ToolNode` looks at `func` and `coroutine` to find what it must inject.
+        try:
+            return super().__getattr__(name)  # type: ignore[misc]
+        except AttributeError:
+            if name.startswith("_") or name == "governed_tool":
+                raise
+            return getattr(self.governed_tool, name)
+
+    @property
+    def args(self) -> dict[str, Any]:
+        return self.governed_tool.args
+
+    @property
+    def tool_call_schema(self) -> Any:
+        if isinstance(self.governed_tool, SimpleTool) and not self.governed_tool.args_schema:
+            # LangChain knows such a tool by its class, and gives it a schema of its own.
+            return convert_to_openai_function(self.governed_tool)["parameters"]
+        return self.governed_tool.tool_call_schema
+
+    def get_input_schema(self, config: RunnableConfig | None = None) -> Any:
+        return self.governed_tool.get_input_schema(config)
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        entry = _Entry(self, *_unpacked(input), config)
+        return entry.govern(lambda: self.governed_tool.invoke(input, config, **kwargs))
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        tool = self.governed_tool
+        method = tool.invoke if self.governed_as.blocks else tool.ainvoke
+        return await _Entry(self, *_unpacked(input), config).agovern(lambda: method(input, config, **kwargs))
+
+    def run(self, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
+        entry = _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
+        return entry.govern(lambda: self.governed_tool.run(tool_input, *args, **kwargs))
+
+    async def arun(self, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
+        tool = self.governed_tool
+        method = functools.partial(
+            tool.run if self.governed_as.blocks else tool.arun, tool_input, *args, **kwargs
+        )
+        return await _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config")).agovern(
+            method
+        )
+
+    def _run(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError("a governed tool is called through invoke or run")
+
+
+class _Entry:
+    """One call into a wrapper."""
+
+    def __init__(
+        self, tool: GovernedTool, given: Any, call_id: str | None, config: RunnableConfig | None
+    ) -> None:
+        self._tool = tool
+        self._described: Description = tool.governed_as
+        self._given = given if isinstance(given, Mapping) else {next(iter(tool.args), "input"): given}
+        self._call_id = call_id
+        self._view = RunView(ensure_config(config))
+
+    def govern(self, invoke: Callable[[], Any]) -> Any:
+        request = self._request(lambda: self._reply(invoke()), blocking=False)
+        return self._result(self._view.run(self._tool.gateway).call(request, self._view.step))
+
+    async def agovern(self, invoke: Callable[[], Any]) -> Any:
+        async def awaited() -> Reply:
+            return self._reply(await invoke())
+
+        blocks = self._described.blocks
+        request = self._request((lambda: self._reply(invoke())) if blocks else awaited, blocking=blocks)
+        return self._result(await self._view.run(self._tool.gateway).acall(request, self._view.step))
+
+    def _request(self, invoke: Callable[[], Any], *, blocking: bool) -> ToolCall:
+        described = self._described
+        injected = {name: value for name, value in self._given.items() if name in described.injected}
+        args = {
+            name: value
+            for name, value in self._given.items()
+            if name not in injected or (name in described.supplied and is_representable(value))
+        }
+        tool = described.as_value if self._call_id is None else described.as_message
+        inputs = self._view.injected(injected) if tool.injects else None
+        return ToolCall(tool, args, invoke, blocking, inputs, failed_on_arguments, self._call_id)
+
+    def _reply(self, result: Any) -> Reply:
+        reply = to_reply(result)
+        inner = self._tool.governed_tool
+        if self._call_id is None and (
+            reply.native or inner.handle_tool_error or inner.handle_validation_error
+        ):
+            why = "without a tool call's id, this tool's errors cannot be told from its results"
+            return dataclasses.replace(reply, unstorable=why)
+        return reply
+
+    def _result(self, outcome: Outcome[Any]) -> Any:
+        return (
+            to_value(outcome)
+            if self._call_id is None
+            else to_message(outcome, self._tool.name, self._call_id)
+        )
+
+
+def _unpacked(input: Any) -> tuple[Any, str | None]:
+    if isinstance(input, dict) and input.get("type") == "tool_call":
+        return input["args"], input["id"]
+    return input, None
+
+
+def _checked(tool: object) -> BaseTool:
+    if isinstance(tool, BaseTool):
+        return tool
+    if callable(tool):
+        return as_tool(tool)
+    raise TypeError(f"each tool must be a BaseTool or a function; got a {type(tool).__name__}")

@@ -1,0 +1,153 @@
+"""Agents that govern their tools and their model steps, alone or inside an `AgentWorkflow`."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from llama_index.core.agent.workflow import (
+    AgentOutput,
+    AgentStream,
+    BaseWorkflowAgent,
+    FunctionAgent,
+    ReActAgent,
+    ToolCallResult,
+)
+from llama_index.core.llms import ChatMessage
+from llama_index.core.memory import BaseMemory
+from llama_index.core.objects import ObjectRetriever
+from llama_index.core.tools import AsyncBaseTool
+from pydantic import Field
+
+from governor_adapters.llamaindex import runs, steps
+from governor_adapters.llamaindex.results import to_output, to_reply
+from governor_adapters.llamaindex.runs import User
+from governor_adapters.llamaindex.wrapper import govern_tools, wrap
+from governor_core import Governor
+from governor_core.adapting import Answer, Gateway, ModelRequest, Tool, ToolCall
+
+
+class _GovernedRetriever(ObjectRetriever[Any]):
+    def __init__(self, inner: ObjectRetriever[Any], gateway: Gateway) -> None:
+        self._inner = inner
+        self._gateway = gateway
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self).get("_inner"), name)
+
+    def retrieve(self, str_or_query_bundle: Any) -> list[Any]:
+        return [wrap(tool, self._gateway) for tool in self._inner.retrieve(str_or_query_bundle)]
+
+    async def aretrieve(self, str_or_query_bundle: Any) -> list[Any]:
+        return [wrap(tool, self._gateway) for tool in await self._inner.aretrieve(str_or_query_bundle)]
+
+
+class _GovernedAgent(BaseWorkflowAgent):
+    """Governs at the tool and in `take_step`, as an `AgentWorkflow` bypasses an agent's other methods."""
+
+    gateway: Gateway = Field(exclude=True, repr=False)
+
+    def __init__(self, *args: Any, governor: Governor, user: User = None, **kwargs: Any) -> None:
+        super().__init__(*args, gateway=Gateway(governor, user), **kwargs)
+        if self.tools and self.tool_retriever is None:
+            self.tools = list(govern_tools(self.tools, governor, user=user))
+        self._govern_tools()
+
+    async def take_step(
+        self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[AsyncBaseTool], memory: BaseMemory
+    ) -> AgentOutput:
+        self._govern_tools()
+        take_step = super().take_step  # type: ignore[safe-super]
+        notes = list(await ctx.store.get(self._notes_key(), default=[]))
+
+        async def ask(edited: ModelRequest | None) -> Answer:
+            if edited is None:
+                return steps.to_answer(await take_step(ctx, llm_input, tools, memory))
+            # The agent reads its notes from the store, so edited ones stand there for this request.
+            noted = {id(note) for note in notes}
+            history = [steps.native(each) for each in edited.messages if id(each.native) not in noted]
+            shown = [steps.native(each) for each in edited.messages if id(each.native) in noted]
+            await ctx.store.set(self._notes_key(), list(shown))
+            try:
+                return steps.to_answer(
+                    await take_step(ctx, history, [each.native for each in edited.tools], memory)
+                )
+            finally:
+                added = (await ctx.store.get(self._notes_key()))[len(shown) :]
+                await ctx.store.set(self._notes_key(), [*notes, *added])
+
+        run = await runs.run_at_step(self.gateway, ctx)
+        answer = await run.astep(lambda: steps.describe(self, [*llm_input, *notes], tools), ask)
+        if isinstance(answer.native, AgentOutput):
+            return answer.native
+        output = steps.to_output(answer, self.name)
+        await ctx.store.set(self._notes_key(), [*notes, self._note_of(output)])
+        if self.streaming:
+            ctx.write_event_to_stream(
+                AgentStream(
+                    delta=answer.text,
+                    response=answer.text,
+                    tool_calls=output.tool_calls,
+                    current_agent_name=self.name,
+                )
+            )
+        return output
+
+    async def handle_tool_call_results(
+        self, ctx: Any, results: list[ToolCallResult], memory: BaseMemory
+    ) -> None:
+        for result in results:
+            output = result.tool_output
+            if output.is_error and output.content.startswith(f"Tool {result.tool_name} not found."):
+                await self._count_unknown_tool(ctx, result)
+        await super().handle_tool_call_results(ctx, results, memory)  # type: ignore[safe-super]
+
+    async def _count_unknown_tool(self, ctx: Any, result: ToolCallResult) -> None:
+        """The framework answers such a call itself, so no wrapper has seen it."""
+        reply = dataclasses.replace(to_reply(result.tool_output), ran=False)
+        run, step = await runs.run_at_call(self.gateway, ctx)
+        call = ToolCall(Tool(result.tool_name, exists=False), result.tool_kwargs, lambda: reply)
+        result.tool_output = to_output(await run.acall(call, step), result.tool_name, result.tool_kwargs)
+
+    def _govern_tools(self) -> None:
+        """Called at each step too, since tools can be added to an agent at any time."""
+        for index, tool in enumerate(self.tools or ()):
+            assert self.tools is not None
+            self.tools[index] = wrap(tool, self.gateway)
+        if self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
+            self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)
+
+    def _notes_key(self) -> str:
+        raise NotImplementedError
+
+    def _note_of(self, output: AgentOutput) -> object:
+        raise NotImplementedError
+
+
+class GovernedFunctionAgent(_GovernedAgent, FunctionAgent):
+    """A `FunctionAgent` whose tools are governed, and whose run ends when it is stuck in a loop.
+
+    Args:
+        governor: The governor.
+        user: Whose run this is, or a function of the `Context`, plain or async, that says.
+    """
+
+    def _notes_key(self) -> str:
+        return self.scratchpad_key
+
+    def _note_of(self, output: AgentOutput) -> object:
+        return output.response
+
+
+class GovernedReActAgent(_GovernedAgent, ReActAgent):
+    """A `ReActAgent` whose tools are governed, and whose run ends when it is stuck in a loop.
+
+    Args:
+        governor: The governor.
+        user: Whose run this is, or a function of the `Context`, plain or async, that says.
+    """
+
+    def _notes_key(self) -> str:
+        return self.reasoning_key
+
+    def _note_of(self, output: AgentOutput) -> object:
+        return steps.as_reasoning(output)

@@ -1,0 +1,46 @@
+"""Translates a `ToolOutput` to a `Reply`, and an `Outcome` back."""
+
+from typing import Any
+
+from llama_index.core.llms import TextBlock
+from llama_index.core.tools import ToolOutput
+
+from governor_core import Outcome
+from governor_core.adapting import Reply, notice_text
+
+_EXTRA = "llamaindex"
+
+
+def to_reply(output: ToolOutput) -> Reply:
+    # Text is kept as plain strings, which store faster than models.
+    blocks = [block.text if type(block) is TextBlock else block for block in output.blocks]
+    raw = output.raw_output
+    return Reply(
+        raw,
+        extra={_EXTRA: None if type(raw) is str and blocks == [raw] else blocks},
+        shown=blocks[0] if len(blocks) == 1 else blocks,
+        native=output,
+        # A function that returns its own `ToolOutput` has it turned into text, and the flag lost.
+        failed=output.is_error or (isinstance(raw, ToolOutput) and raw.is_error),
+    )
+
+
+def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> ToolOutput:
+    notice = notice_text(outcome)
+    error = outcome.error
+    if error is not None and notice is None:
+        raise error
+    if error is not None:  # as the agent would report it, which leaves no room for the notice
+        output = ToolOutput(name, str(error), None, raw_input, str(error), is_error=True, exception=error)
+    elif outcome.native is not None:
+        output = outcome.native
+    elif outcome.has_value:
+        stored = (outcome.extra or {}).get(_EXTRA)
+        blocks = [str(outcome.value)] if stored is None else stored
+        rebuilt = [TextBlock(text=block) if isinstance(block, str) else block for block in blocks]
+        output = ToolOutput(name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value)
+    else:
+        output = ToolOutput(name, raw_input=raw_input, is_error=True)
+    if notice is None:
+        return output
+    return output.model_copy(update={"blocks": [*output.blocks, TextBlock(text=notice)]})

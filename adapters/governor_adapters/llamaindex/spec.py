@@ -1,0 +1,60 @@
+"""A tool spec whose tools are governed."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llama_index.core.tools import FunctionTool, ToolMetadata
+from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSpec
+
+from governor_adapters.llamaindex.runs import User
+from governor_adapters.llamaindex.wrapper import govern_tools, wrap
+from governor_core import Governor
+from governor_core.adapting import Gateway, is_async
+
+
+class GovernedToolSpec(BaseToolSpec):
+    """Stands in for another spec. Its tools, and its functions when called directly, are governed.
+
+    Args:
+        user: Whose calls these are, or a function of the `Context`, plain or async, that says.
+    """
+
+    def __init__(self, spec: BaseToolSpec, governor: Governor, *, user: User = None) -> None:
+        if not isinstance(spec, BaseToolSpec) and not hasattr(spec, "to_tool_list"):
+            raise TypeError(
+                f"spec must be a BaseToolSpec; got a {type(spec).__name__}. For tools, use govern_tools."
+            )
+        self._spec = spec
+        self._gateway = Gateway(governor, user)
+        self.spec_functions = getattr(spec, "spec_functions", [])
+
+    def to_tool_list(self, *args: Any, **kwargs: Any) -> list[FunctionTool]:
+        return self._governed(self._spec.to_tool_list(*args, **kwargs))
+
+    async def to_tool_list_async(self, *args: Any, **kwargs: Any) -> list[FunctionTool]:
+        return self._governed(await self._spec.to_tool_list_async(*args, **kwargs))
+
+    def get_fn_schema_from_fn_name(
+        self, fn_name: str, spec_functions: list[SPEC_FUNCTION_TYPE] | None = None
+    ) -> Any:
+        return self._spec.get_fn_schema_from_fn_name(fn_name, spec_functions)
+
+    def get_metadata_from_fn_name(
+        self, fn_name: str, spec_functions: list[SPEC_FUNCTION_TYPE] | None = None
+    ) -> ToolMetadata | None:
+        return self._spec.get_metadata_from_fn_name(fn_name, spec_functions)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        for entry in self.spec_functions:
+            if name in ([entry] if isinstance(entry, str) else entry):
+                return self._function(name, entry)
+        return getattr(self._spec, name)
+
+    def _function(self, name: str, entry: SPEC_FUNCTION_TYPE) -> Callable[..., Any]:
+        tool = wrap(self._spec.to_tool_list([entry])[0], self._gateway)
+        return tool.async_fn if is_async(getattr(self._spec, name)) else tool.fn
+
+    def _governed(self, tools: list[FunctionTool]) -> list[FunctionTool]:
+        return govern_tools(tools, self._gateway.governor, user=self._gateway.user)

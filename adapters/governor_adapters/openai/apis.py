@@ -1,0 +1,171 @@
+"""How one model call goes on Chat Completions and on Responses."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from openai import OpenAIError
+from openai.lib.streaming.chat import ChatCompletionStreamState
+
+from governor_adapters.openai.result import Usage
+from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item
+from governor_core.adapting import Answer
+
+Finish = Literal["complete", "truncated", "refused"]
+
+
+@dataclass
+class Said:
+    """One reply of the model. `calls` are the parts of `items` that ask for a tool."""
+
+    items: list[Item]
+    calls: list[Item]
+    text: str
+    finish: Finish = "complete"
+    usage: Usage = field(default_factory=Usage)
+    response: Any = None
+
+
+class Exchange(Protocol):
+    """One request and its reply."""
+
+    def send(self, client: Any, items: list[Item], params: Item) -> Any: ...
+
+    def take_event(self, event: Any) -> str:
+        """Takes in one event of a stream, and returns the text in it."""
+
+    def streamed(self) -> Any:
+        """The response that the events add up to."""
+
+    def read(self, response: Any) -> Said: ...
+
+    def in_place_of_model(self, answer: Answer) -> Said: ...
+
+    def asking_for(self, output: Item, params: Item) -> Item:
+        """The parameters that make the model answer in that named schema."""
+
+
+class Chat:
+    def __init__(self) -> None:
+        self._stream: ChatCompletionStreamState[Any] = ChatCompletionStreamState()
+        self._usage: Any = None
+        self._finished = False
+
+    def send(self, client: Any, items: list[Item], params: Item) -> Any:
+        counted = {"stream_options": {"include_usage": True}} if params.get("stream") else {}
+        return client.chat.completions.create(messages=items, **{**counted, **params})
+
+    def take_event(self, event: Any) -> str:
+        self._usage = event.usage or self._usage
+        if not event.choices:
+            return ""
+        self._stream.handle_chunk(event)
+        self._finished = self._finished or bool(event.choices[0].finish_reason)
+        return getattr(event.choices[0].delta, "content", None) or ""
+
+    def streamed(self) -> Any:
+        if not self._finished:
+            raise OpenAIError("the stream ended before the model had finished")
+        response = self._stream.current_completion_snapshot
+        response.usage = self._usage
+        return response
+
+    def read(self, response: Any) -> Said:
+        if not response.choices:
+            raise OpenAIError("the server's response has no choices")
+        choice = response.choices[0]
+        message = {**as_item(choice.message), "role": "assistant"}
+        calls = message.get("tool_calls") or []
+        for call in calls:
+            call.pop("index", None)
+        for unsendable in ("annotations", *(() if calls else ("tool_calls",))):
+            message.pop(unsendable, None)
+        message.setdefault("content", None if calls else "")
+        refused = message.get("refusal") or choice.finish_reason == "content_filter"
+        finish: Finish = (
+            "truncated" if choice.finish_reason == "length" else "refused" if refused else "complete"
+        )
+        text = message["content"] or message.get("refusal") or ""
+        return Said([message], calls, text, finish, _usage(response.usage, "prompt", "completion"), response)
+
+    def in_place_of_model(self, answer: Answer) -> Said:
+        calls = [
+            {"type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
+            for call in answer.calls
+        ]
+        message = {"role": "assistant", "content": answer.text, **({"tool_calls": calls} if calls else {})}
+        return Said([message], calls, answer.text)
+
+    def asking_for(self, output: Item, params: Item) -> Item:
+        return {"response_format": {"type": "json_schema", "json_schema": output}}
+
+
+class Responses:
+    def __init__(self) -> None:
+        self._items: list[Any] = []
+        self._response: Any = None
+
+    def send(self, client: Any, items: list[Item], params: Item) -> Any:
+        return client.responses.create(input=items, **params)
+
+    def take_event(self, event: Any) -> str:
+        match event.type:
+            case "response.output_text.delta":
+                return str(event.delta)
+            case "response.output_item.done":
+                self._items.append(event.item)
+            case "response.completed" | "response.incomplete" | "response.failed":
+                self._response = event.response
+            case "error":
+                raise OpenAIError(f"the stream reported an error: {event.message}")
+        return ""
+
+    def streamed(self) -> Any:
+        if self._response is None:
+            raise OpenAIError("the stream ended before the model had finished")
+        self._response.output = self._response.output or self._items
+        return self._response
+
+    def read(self, response: Any) -> Said:
+        if response.status in ("failed", "cancelled", "queued", "in_progress"):
+            raise OpenAIError(
+                f"the response is {response.status}: {response.error or 'it has no output to act on'}"
+            )
+        items = [as_item(item) for item in response.output]
+        messages = [item for item in items if item.get("type") == "message"]
+        final = [message for message in messages if message.get("phase") != "commentary"] or messages
+        parts = [part for message in final for part in message.get("content", ())]
+        cut_by = getattr(response.incomplete_details, "reason", None)
+        refused = cut_by == "content_filter" or any(part.get("type") == "refusal" for part in parts)
+        return Said(
+            items,
+            [item for item in items if item.get("type") in CALL_ITEMS],
+            "".join(part.get("text") or part.get("refusal") or "" for part in parts),
+            "refused" if refused else "truncated" if response.status == "incomplete" else "complete",
+            _usage(response.usage, "input", "output"),
+            response,
+        )
+
+    def in_place_of_model(self, answer: Answer) -> Said:
+        calls = [
+            {"type": "function_call", "name": call.name, "arguments": json.dumps(call.arguments)}
+            for call in answer.calls
+        ]
+        messages = [{"role": "assistant", "content": answer.text}] if answer.text else []
+        return Said([*messages, *calls], calls, answer.text)
+
+    def asking_for(self, output: Item, params: Item) -> Item:
+        return {"text": {**params.get("text", {}), "format": {"type": "json_schema", **output}}}
+
+
+EXCHANGES: dict[Api, Callable[[], Exchange]] = {"chat": Chat, "responses": Responses}
+
+
+def _usage(usage: Any, sent: str, received: str) -> Usage:
+    return Usage(
+        getattr(usage, f"{sent}_tokens", 0) or 0,
+        getattr(usage, f"{received}_tokens", 0) or 0,
+        getattr(getattr(usage, f"{sent}_tokens_details", None), "cached_tokens", 0) or 0,
+        getattr(getattr(usage, f"{received}_tokens_details", None), "reasoning_tokens", 0) or 0,
+    )

@@ -1,0 +1,79 @@
+"""Makes a JSON Schema of a function's signature, and checks a model's arguments against it."""
+
+import inspect
+import typing
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, ValidationError, create_model
+from pydantic.fields import FieldInfo
+
+_PLAIN = (str, int, float, bool, type(None))
+
+
+class BadArguments(Exception):
+    """Says, in words for the model, what is wrong with its arguments."""
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any], name: str) -> None:
+        parameters = list(inspect.signature(function).parameters.values())
+        if any(each.kind is each.POSITIONAL_ONLY and each.default is each.empty for each in parameters):
+            raise TypeError(f"the tool {name!r} has a positional-only parameter, but a model passes names")
+        named = [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+        self._takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+        self._names = [each.name for each in named]
+        self.defaults = {each.name: each.default for each in named if type(each.default) in _PLAIN}
+        # Left out, these need pydantic's default; the others get Python's own, uncopied.
+        self._with_field = {each.name for each in named if isinstance(each.default, FieldInfo)}
+        hints = _hints(function, name)
+        # Aliases, since a parameter may have a name that a pydantic field may not, such as `schema`.
+        fields: dict[str, Any] = {
+            f"field_{index}": _field(each, hints.get(each.name, Any)) for index, each in enumerate(named)
+        }
+        config = ConfigDict(extra="ignore" if self._takes_any else "forbid", arbitrary_types_allowed=True)
+        self._model = create_model(name, __config__=config, **fields)
+
+    def json_schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = self._model.model_json_schema()
+        for described in (schema, *schema["properties"].values()):
+            described.pop("title", None)
+        return schema
+
+    def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments to call the function with, converted to their annotated types."""
+        try:
+            model = self._model.model_validate(given)
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10]]
+            raise BadArguments("; ".join(problems)) from None
+        except Exception as error:  # a validator of the user's
+            raise BadArguments(f"{type(error).__name__}: {error}") from None
+        checked = {
+            name: getattr(model, f"field_{index}")
+            for index, name in enumerate(self._names)
+            if name in given or name in self._with_field
+        }
+        return {**given, **checked}
+
+
+def as_keyed(given: Mapping[str, Any], checked: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments as JSON, but with `"7"` as 7 where the function would get 7."""
+    return {name: checked[name] if type(checked[name]) in _PLAIN else value for name, value in given.items()}
+
+
+def _field(parameter: inspect.Parameter, hint: Any) -> tuple[Any, Any]:
+    alias = Field(alias=parameter.name)
+    if isinstance(parameter.default, FieldInfo):
+        return Annotated[hint, parameter.default], alias
+    return Annotated[hint, alias], ... if parameter.default is parameter.empty else parameter.default
+
+
+def _hints(function: Any, name: str) -> dict[str, Any]:
+    target = getattr(function, "func", function)
+    if not inspect.isroutine(target):
+        target = type(target).__call__
+    try:
+        return typing.get_type_hints(target, include_extras=True)
+    except NameError as error:
+        raise TypeError(f"the annotations of the tool {name!r} cannot be resolved: {error}") from error

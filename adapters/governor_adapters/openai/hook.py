@@ -1,0 +1,57 @@
+"""Governs the tool calls of a loop that the application already has."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
+from governor_adapters.openai.wire import Api, Item, as_item, asked_in
+from governor_core import Outcome, Session
+from governor_core.adapting import ASYNC, BLOCKING, Runtime, drive, introduce, run_in
+
+
+class ToolHook:
+    """Answers a model's tool calls, for either API. Make one for each conversation.
+
+    Attributes:
+        outcomes: What became of each call in the latest `run`.
+    """
+
+    def __init__(self, session: Session, tools: Iterable[ToolLike]) -> None:
+        if not isinstance(session, Session):
+            raise TypeError(f"session must come from governor.session(...); got a {type(session).__name__}")
+        self._session = session
+        self._toolbox = Toolbox(tools)
+        self.outcomes: list[Outcome[Any]] = []
+        introduce(session, self._toolbox.tools)
+
+    def definitions(self, api: Api = "chat") -> list[Item]:
+        """The tools, as the `tools=` of a request."""
+        return [definition_for(api, offer) for offer in self._toolbox.offers]
+
+    def new_turn(self) -> None:
+        """Says that the user spoke. Loops are counted from here."""
+        self._session.new_turn()
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the turn was stopped as a loop. End it then, with `final_message` as the answer."""
+        return self._session.stopped
+
+    @property
+    def final_message(self) -> str | None:
+        """What to tell the user of a stopped turn, and otherwise None."""
+        return run_in(self._session).final_message
+
+    def run(self, calls: Iterable[Any] | None) -> list[Item]:
+        """The results of one step's calls, in order: a message's `tool_calls`, or a response's `output`."""
+        self._toolbox.refuse_async("arun")
+        return drive(self._answer(BLOCKING, calls))
+
+    async def arun(self, calls: Iterable[Any] | None) -> list[Item]:
+        """`run` for async code. Plain functions run in threads."""
+        return await self._answer(ASYNC, calls)
+
+    async def _answer(self, runtime: Runtime, calls: Iterable[Any] | None) -> list[Item]:
+        asked = [each for call in calls or () if (each := asked_in(as_item(call)))]
+        results, self.outcomes = await self._toolbox.answer(run_in(self._session), runtime, asked)
+        return results

@@ -1,0 +1,180 @@
+"""A whole tool loop on Chat Completions or Responses."""
+
+import contextlib
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from openai import AsyncOpenAI, OpenAI
+
+from governor_adapters.openai.apis import EXCHANGES, Said
+from governor_adapters.openai.model import Model
+from governor_adapters.openai.result import RunResult
+from governor_adapters.openai.toolbox import Toolbox, ToolLike
+from governor_adapters.openai.wire import Api, Asked, Item, as_item, asked_in
+from governor_core import Governor, options
+from governor_core.adapting import (
+    ASYNC,
+    BLOCKING,
+    Answer,
+    Gateway,
+    ModelRequest,
+    Name,
+    Run,
+    Runtime,
+    drive,
+    new_run,
+)
+
+
+def run_tools(
+    client: OpenAI,
+    governor: Governor,
+    *,
+    model: str,
+    messages: str | Iterable[Any] | None = None,
+    tools: Iterable[ToolLike] = (),
+    api: Api = "chat",
+    user: Name | None = None,
+    max_steps: int = 50,
+    on_text: Callable[[str], object] | None = None,
+    on_event: Callable[[Any], object] | None = None,
+    **params: Any,
+) -> RunResult:
+    """Calls the model and runs its tools until it answers.
+
+    An exception from the client or from parsing carries the run so far as `.run_result`, so that
+    writes which have happened need not be lost.
+
+    Args:
+        messages: The conversation so far, which is not changed. With Responses, `input=` works too.
+        tools: Typed functions, `(schema, function)` pairs, and definitions of tools that the server runs.
+        api: `"chat"` or `"responses"`.
+        user: Whose run this is, unless an enclosing session says. It is not sent to the server.
+        max_steps: The most model calls.
+        on_text: Is given the model's text: as it arrives with `stream=True`, and otherwise whole.
+        on_event: Is given each event of a stream, as the SDK made it.
+        params: Sent with every request. `response_format` may be a pydantic model or a dataclass.
+    """
+    if isinstance(client, AsyncOpenAI):
+        raise TypeError("run_tools needs an OpenAI client; for AsyncOpenAI, use arun_tools")
+    loop = _Loop(BLOCKING, client, api, tools, {"model": model, **params}, on_text, on_event)
+    loop.toolbox.refuse_async("arun_tools")
+    return drive(loop.run(governor, user, messages, max_steps))
+
+
+async def arun_tools(
+    client: AsyncOpenAI,
+    governor: Governor,
+    *,
+    model: str,
+    messages: str | Iterable[Any] | None = None,
+    tools: Iterable[ToolLike] = (),
+    api: Api = "chat",
+    user: Name | None = None,
+    max_steps: int = 50,
+    on_text: Callable[[str], object] | None = None,
+    on_event: Callable[[Any], object] | None = None,
+    **params: Any,
+) -> RunResult:
+    """`run_tools` for async code. Tools and callbacks may be async; plain tools run in threads."""
+    if isinstance(client, OpenAI):
+        raise TypeError("arun_tools needs an AsyncOpenAI client; for OpenAI, use run_tools")
+    loop = _Loop(ASYNC, client, api, tools, {"model": model, **params}, on_text, on_event)
+    return await loop.run(governor, user, messages, max_steps)
+
+
+class _Loop:
+    def __init__(
+        self,
+        runtime: Runtime,
+        client: Any,
+        api: Api,
+        tools: Iterable[ToolLike],
+        params: Item,
+        on_text: Callable[[str], object] | None,
+        on_event: Callable[[Any], object] | None,
+    ) -> None:
+        options.choice("api", api, list(EXCHANGES))
+        if params.get("n") not in (None, 1):
+            raise ValueError("n must be 1: a tool loop follows one choice")
+        conversation = params.get("conversation")
+        self._conversation = conversation.get("id") if isinstance(conversation, Mapping) else conversation
+        self._input = params.pop("input", None)
+        self._runtime = runtime
+        self.toolbox = Toolbox(tools)
+        self._model = Model(runtime, client, api, params, self.toolbox.offers, on_text, on_event)
+        self._result = RunResult()
+
+    async def run(self, governor: Governor, user: Name | None, messages: Any, max_steps: int) -> RunResult:
+        options.count("max_steps", max_steps)
+        self._result.messages = _transcript(messages, self._input)
+        gateway = Gateway(governor)
+        gateway.introduce(self.toolbox.tools)
+        run = new_run(gateway.session(self._conversation, user))
+        try:
+            await self._until_answered(run, max_steps)
+        except Exception as error:
+            with contextlib.suppress(AttributeError):
+                error.run_result = self._result  # type: ignore[attr-defined]
+            raise
+        return self._result
+
+    async def _until_answered(self, run: Run, max_steps: int) -> None:
+        result = self._result
+        for _ in range(max_steps):
+            answer = await run.step_on(
+                self._runtime, lambda: self._model.describe(result.messages), self._ask
+            )
+            asked = await self._record(answer)
+            if not asked:
+                result.stop_reason = answer.finish
+                result.parsed = self._model.parse(result.text) if answer.finish == "complete" else None
+                return
+            results, outcomes = await self.toolbox.answer(run, self._runtime, asked)
+            result.messages += results
+            result.outcomes += outcomes
+        result.stop_reason = "stopped" if run.final_message else "max_steps"
+        limit = f"I stopped at the limit of {max_steps} steps. The task may not be finished."
+        await self._record(Answer(run.final_message or limit))
+
+    def _ask(self, edited: ModelRequest | None) -> Any:
+        asking = self._model.ask(self._result.messages, edited)
+        return asking if self._runtime is ASYNC else drive(asking)
+
+    async def _record(self, answer: Answer) -> list[Asked]:
+        said = await self._model.said(answer)
+        result = self._result
+        asked = _sendable_calls(said)
+        result.messages += said.items
+        result.text = said.text
+        if said.response is not None:
+            result.response = said.response
+            result.steps += 1
+            result.usage += said.usage
+        return asked
+
+
+def _sendable_calls(said: Said) -> list[Asked]:
+    """Mends what some servers send and then refuse to take back: missing or equal ids, and broken JSON."""
+    asked: list[Asked] = []
+    for call in said.calls:
+        id_field = "call_id" if call.get("type", "").endswith("_call") else "id"
+        if not call.get(id_field) or any(call[id_field] == earlier.use.id for earlier in asked):
+            call[id_field] = f"call_{uuid.uuid4().hex[:24]}"
+        if each := asked_in(call):
+            asked.append(each)
+            if isinstance(each.use.arguments, str):  # the error result quotes them
+                call.get("function", call)["arguments"] = "{}"
+    return asked
+
+
+def _transcript(messages: Any, input: Any) -> list[Item]:
+    if (messages is None) == (input is None):
+        raise TypeError("pass the conversation once, as messages= or input=")
+    given = input if messages is None else messages
+    if isinstance(given, Mapping):
+        raise TypeError("messages must be a list of messages, or the user's text")
+    return (
+        [{"role": "user", "content": given}] if isinstance(given, str) else [as_item(each) for each in given]
+    )

@@ -1,0 +1,117 @@
+"""The model of a run: describes a request in neutral terms, and sends it, streaming or not."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from openai.lib._pydantic import to_strict_json_schema
+from pydantic import TypeAdapter
+
+from governor_adapters.openai.apis import EXCHANGES, Exchange, Said
+from governor_adapters.openai.toolbox import definition_for
+from governor_adapters.openai.transcript import to_item, to_message
+from governor_adapters.openai.wire import Api, Item
+from governor_core.adapting import ASYNC, Answer, Attachment, ModelRequest, Runtime, ToolOffer
+
+_END = object()
+
+
+class Model:
+    def __init__(
+        self,
+        runtime: Runtime,
+        client: Any,
+        api: Api,
+        params: Item,
+        offers: Sequence[ToolOffer],
+        on_text: Callable[[str], object] | None,
+        on_event: Callable[[Any], object] | None,
+    ) -> None:
+        self._runtime = runtime
+        self._client = client
+        self._api = api
+        self._offers = tuple(offers)
+        self._on_text = on_text
+        self._on_event = on_event
+        self._params = dict(params)
+        self._output: TypeAdapter[Any] | None = None
+        for name in ("response_format", "text_format"):
+            if isinstance(output := self._params.get(name), type):
+                del self._params[name]
+                self._output = TypeAdapter(output)
+                named = {
+                    "name": output.__name__,
+                    "schema": to_strict_json_schema(self._output),
+                    "strict": True,
+                }
+                self._params |= EXCHANGES[api]().asking_for(named, self._params)
+        # With a conversation the server keeps every item, so each is sent only once.
+        self._server_has = 0
+
+    def describe(self, items: list[Item]) -> ModelRequest:
+        params = {
+            name: value for name, value in self._params.items() if name not in ("stream", "stream_options")
+        }
+        return ModelRequest(
+            model={"endpoint": str(self._client.base_url), "api": self._api, **params},
+            messages=tuple(map(to_message, items[self._server_has :])),
+            tools=self._offers,
+            output_schema=self._output.json_schema() if self._output else None,
+            server_history=bool(params.get("previous_response_id") or params.get("conversation")),
+        )
+
+    async def ask(self, items: list[Item], edited: ModelRequest | None) -> Answer:
+        sent = [to_item(self._api, each) for each in edited.messages] if edited else items[self._server_has :]
+        tools = [definition_for(self._api, offer) for offer in (edited.tools if edited else self._offers)]
+        exchange = EXCHANGES[self._api]()
+        response = await self._do(
+            exchange.send, self._client, sent, {**self._params, **({"tools": tools} if tools else {})}
+        )
+        if self._params.get("stream"):
+            response = await self._drain(exchange, response)
+        said = exchange.read(response)
+        if not self._params.get("stream"):
+            await self._show(said.text)
+        if self._params.get("conversation"):
+            self._server_has = len(items) + len(said.items)
+        messages = [to_message(item) for item in said.items]
+        return Answer(
+            said.text,
+            tuple(call for message in messages for call in message.calls),
+            said.finish,
+            opaque=any(isinstance(part, Attachment) for message in messages for part in message.parts),
+            input_tokens=said.usage.input_tokens,
+            output_tokens=said.usage.output_tokens,
+            native=said,
+        )
+
+    async def said(self, answer: Answer) -> Said:
+        if isinstance(answer.native, Said):
+            return answer.native
+        await self._show(answer.text)
+        return EXCHANGES[self._api]().in_place_of_model(answer)
+
+    def parse(self, text: str) -> Any:
+        return self._output.validate_json(text) if self._output else None
+
+    async def _drain(self, exchange: Exchange, stream: Any) -> Any:
+        advance = anext if self._runtime is ASYNC else next
+        try:
+            while (event := await self._do(advance, stream, _END)) is not _END:
+                if self._on_event:
+                    await self._do(self._on_event, event)
+                await self._show(exchange.take_event(event))
+        finally:
+            await self._do(stream.close)
+        return exchange.streamed()
+
+    async def _show(self, text: str) -> None:
+        if text and self._on_text:
+            await self._do(self._on_text, text)
+
+    async def _do(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Calls it, and for an async caller awaits what it returns."""
+        value, error = await self._runtime.run(functools.partial(function, *args))
+        if error is not None:
+            raise error
+        return value

@@ -1,0 +1,50 @@
+"""What `run_tools` returns."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from governor_core import Outcome
+
+StopReason: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "max_steps"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens, over all the model calls of a run."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
+
+    @property
+    def total_tokens(self) -> int:
+        """Input and output together."""
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in vars(self).items()})
+
+
+@dataclass
+class RunResult:
+    """A finished run.
+
+    Attributes:
+        text: The final answer, or what the governor says of a run that it ended.
+        messages: The whole transcript, ready for the next turn. Every call in it is answered.
+        parsed: The answer as an instance of `response_format`, where that is a class and the run completed.
+        stop_reason: `"stopped"` is a loop; `"truncated"` and `"refused"` are the model's.
+        steps: How often the model was called.
+        outcomes: What became of each tool call, in order.
+        response: The SDK's object for the last model call.
+    """
+
+    text: str = ""
+    messages: list[dict[str, Any]] = field(default_factory=list)
+    parsed: Any = None
+    stop_reason: StopReason = "complete"
+    steps: int = 0
+    usage: Usage = Usage()
+    outcomes: list[Outcome[Any]] = field(default_factory=list)
+    response: Any = None

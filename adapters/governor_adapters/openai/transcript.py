@@ -1,0 +1,67 @@
+"""Translates the messages and items of both APIs to neutral messages and back."""
+
+from typing import Any
+
+from governor_adapters.openai.wire import Api, Item, asked_in
+from governor_core.adapting import Attachment, Message, Part
+
+_TEXT_PARTS = ("text", "input_text", "output_text")
+_RESULT_ITEMS = ("function_call_output", "custom_tool_call_output")
+
+
+def to_message(item: Item) -> Message:
+    kind = item.get("type", "message")
+    if kind in _RESULT_ITEMS:
+        return Message("tool", _parts(item.get("output")), call_id=item.get("call_id"), native=item)
+    if kind != "message":
+        if asked := asked_in(item):
+            return Message("assistant", calls=(asked.use,), native=item)
+        return Message(
+            "assistant",
+            (Attachment("reasoning" if kind == "reasoning" else "other", native=item),),
+            native=item,
+        )
+    calls = tuple(asked.use for call in item.get("tool_calls") or () if (asked := asked_in(call)))
+    role: Any = {"developer": "system", "function": "tool"}.get(item.get("role", ""), item.get("role"))
+    return Message(
+        role,
+        _parts(item.get("content")),
+        calls,
+        item.get("name"),
+        call_id=item.get("tool_call_id"),
+        native=item,
+    )
+
+
+def to_item(api: Api, message: Message) -> Item:
+    item: Item = message.native
+    if not message.edited:
+        return item
+    only_text = all(isinstance(part, str) for part in message.parts)
+    content = message.text if only_text else [_native(api, part) for part in message.parts]
+    return {**item, "output" if item.get("type") in _RESULT_ITEMS else "content": content}
+
+
+def _parts(content: Any) -> tuple[Part, ...]:
+    if not content:
+        return ()
+    return (content,) if isinstance(content, str) else tuple(map(_part, content))
+
+
+def _part(part: Item) -> Part:
+    if part.get("type") in _TEXT_PARTS:
+        return str(part.get("text", ""))
+    image = part.get("image_url")
+    if part.get("type") in ("image_url", "input_image"):
+        return Attachment("image", image.get("url") if isinstance(image, dict) else image, part)
+    return Attachment("other", native=part)
+
+
+def _native(api: Api, part: Part) -> Any:
+    if isinstance(part, str):
+        return {"type": "text" if api == "chat" else "input_text", "text": part}
+    if part.native is not None:
+        return part.native
+    if api == "chat":
+        return {"type": "image_url", "image_url": {"url": part.url}}
+    return {"type": "input_image", "image_url": part.url}

@@ -1,0 +1,111 @@
+"""Tool calls and their results as the two APIs write them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from pydantic_core import to_json
+
+from governor_core import Outcome
+from governor_core.adapting import Reply, ToolUse, notice_text
+
+Api: TypeAlias = Literal["chat", "responses"]
+Item: TypeAlias = dict[str, Any]
+Output: TypeAlias = str | list[Item]
+
+CALL_ITEMS = ("function_call", "custom_tool_call")
+_PARTS = ("input_text", "input_image", "input_file", "input_audio")
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A call that a model asked for. A tool in a namespace is named `namespace.name`."""
+
+    api: Api
+    use: ToolUse
+    custom: bool
+    caller: Any = None
+
+    def answer(self, outcome: Outcome[Any]) -> Item:
+        output = to_output(outcome)
+        if self.api == "chat":
+            return {"role": "tool", "tool_call_id": self.use.id, "content": _as_text(output)}
+        kind = "custom_tool_call_output" if self.custom else "function_call_output"
+        caller = {"caller": self.caller} if self.caller else {}
+        return {"type": kind, "call_id": self.use.id, "output": output, **caller}
+
+
+def as_item(given: Any) -> Item:
+    """An SDK object as it goes on the wire. `model_dump` would add nulls and rename `async`."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    if not hasattr(given, "to_dict"):
+        raise TypeError(f"expected a dict or an object of the OpenAI SDK; got a {type(given).__name__}")
+    item: Item = given.to_dict(exclude_none=True, warnings=False)
+    return item
+
+
+def asked_in(item: Item) -> Asked | None:
+    """Reads one of a chat message's `tool_calls`, or an output item, which may be no call."""
+    if item.get("type") in CALL_ITEMS:
+        api: Api = "responses"
+        call, call_id, custom = item, item.get("call_id"), item["type"] == "custom_tool_call"
+    elif "function" in item or "custom" in item:
+        api, custom = "chat", "function" not in item
+        call, call_id = item["custom" if custom else "function"], item.get("id")
+    else:
+        return None
+    name = ".".join(filter(None, (call.get("namespace"), call.get("name"))))
+    arguments = {"input": call.get("input", "")} if custom else call.get("arguments")
+    return Asked(api, ToolUse.parsed(name, arguments, call_id or ""), custom, item.get("caller"))
+
+
+def to_reply(value: object) -> Reply:
+    output = _rendered(value)
+    return Reply(value, shown=output, native=output)
+
+
+def error_reply(text: str, *, missing: bool = False) -> Reply:
+    return Reply(f"Error: {text}", failed=True, ran=False, missing=missing)
+
+
+def to_output(outcome: Outcome[Any]) -> Output:
+    if outcome.error is not None:
+        output: Output = f"Error: {type(outcome.error).__name__}: {outcome.error}"
+    elif outcome.native is not None:
+        output = outcome.native
+    else:
+        output = _rendered(outcome.value) if outcome.has_value else ""
+    notice = notice_text(outcome)
+    if notice is None:
+        return output
+    if isinstance(output, list):
+        return [*output, {"type": "input_text", "text": notice}]
+    return f"{output}\n\n{notice}" if output else notice
+
+
+def _rendered(value: object) -> Output:
+    if isinstance(value, str):
+        return value
+    if (
+        isinstance(value, list)
+        and value
+        and all(isinstance(p, dict) and p.get("type") in _PARTS for p in value)
+    ):
+        return value
+    try:
+        return to_json(value, fallback=str, bytes_mode="base64").decode()
+    except Exception:  # cyclic or too deep. The tool has run, so the model must hear that it did.
+        try:
+            return repr(value)
+        except Exception:
+            return f"The tool returned a {type(value).__name__} that cannot be shown."
+
+
+def _as_text(output: Output) -> str:
+    if isinstance(output, str):
+        return output
+    left_out = "[{type} left out: Chat Completions takes only text from a tool]"
+    return "\n\n".join(
+        part["text"] if part["type"] == "input_text" else left_out.format(**part) for part in output
+    )
