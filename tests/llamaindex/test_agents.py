@@ -1,0 +1,166 @@
+import asyncio
+import json
+
+import pytest
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ToolCallResult
+from llama_index.core.memory import Memory
+from llama_index.core.objects import ObjectRetriever
+from llama_index.core.tools import FunctionTool
+from llama_index.core.workflow import Context, HumanResponseEvent, InputRequiredEvent
+
+from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAgent, govern_tools
+from governor_core import Governor, GovernorWarning, Read, Write
+from tests.support.doubles import Counter
+from tests.support.drivers import openai_like
+from tests.support.scripted_server import call, forever
+
+LOOK = call("look")
+
+
+def counting(runs, name="look", **options):
+    return FunctionTool.from_defaults(lambda: runs(), name=name, **options)
+
+
+@pytest.fixture
+def llm(server):
+    return openai_like(server.endpoint).model_copy(update={"reuse_client": False})
+
+
+@pytest.fixture(params=["function", "react", "workflow", "wrapped tools"])
+def build(request, llm):
+    def build(gov, tools, user=None):
+        if request.param == "wrapped tools":
+            return FunctionAgent(llm=llm, tools=govern_tools(tools, gov, user=user))
+        kind = GovernedReActAgent if request.param == "react" else GovernedFunctionAgent
+        agent = kind(llm=llm, tools=tools, governor=gov, user=user)
+        return AgentWorkflow(agents=[agent]) if request.param == "workflow" else agent
+
+    return build
+
+
+async def results(handler):
+    return json.loads(str(await handler))
+
+
+async def test_a_session_is_the_enclosing_one_or_the_memorys_or_the_run(build, server):
+    gov = Governor({"look": Read()})
+    agent = build(gov, [counting(Counter())])
+    server.on("q", LOOK, LOOK)
+    assert [await results(agent.run("q")) for _ in range(2)] == [["1", "1"], ["2", "2"]]
+    memories = [Memory.from_defaults(session_id=name) for name in "aab"]
+    assert [(await results(agent.run("q", memory=each)))[0] for each in memories] == ["3", "3", "4"]
+    with gov.session("chat"):
+        assert [(await results(agent.run("q")))[0] for _ in range(2)] == ["5", "5"]
+
+
+async def test_a_context_tool_works_and_is_shared_within_a_session_only(build, server):
+    async def look(ctx: Context) -> str:
+        """Says who asks."""
+        return await ctx.store.get("customer")
+
+    async def ask(agent, customer):
+        ctx = Context(agent)
+        await ctx.store.set("customer", customer)
+        return await results(agent.run(server.on("q", LOOK, LOOK), ctx=ctx))
+
+    gov = Governor({"look": Read(share="everyone")})
+    agent = build(gov, [look])
+    with pytest.warns(GovernorWarning, match="injects"):
+        assert [await ask(agent, name) for name in ("ann", "bob")] == [["ann", "ann"], ["bob", "bob"]]
+    assert gov.stats().hits == 2
+
+
+async def test_return_direct_ends_the_run_on_a_miss_and_on_a_hit(build, server):
+    agent = build(Governor({"look": Read(share="everyone")}), [counting(Counter(), return_direct=True)])
+    assert [str(await agent.run(server.on("q", LOOK))) for _ in range(2)] == ["1", "1"]
+    assert len(server.views) == 2
+
+
+async def test_a_wait_for_a_person_is_no_failure_and_no_new_turn(build, server):
+    async def approve(ctx: Context) -> str:
+        """Asks a person."""
+        return (
+            await ctx.wait_for_event(HumanResponseEvent, InputRequiredEvent(prefix="ok?"), "approval")
+        ).response
+
+    gov = Governor({"look": Read(), "approve": Read(ttl=0)})
+    gov.subscribe((events := []).append)
+    handler = build(gov, [approve, counting(Counter("same"))]).run(
+        server.on("q", LOOK, LOOK, call("approve"), LOOK)
+    )
+    async for event in handler.stream_events():
+        if isinstance(event, InputRequiredEvent):
+            handler.ctx.send_event(HumanResponseEvent(response="yes"))
+    answer = await results(handler)
+    assert answer[2] == "yes" and "Loop warning" in answer[3]
+    assert (events[2].reason, events[2].failed) == ("it paused the run", False)
+
+
+async def test_an_exception_becomes_an_error_output_that_carries_the_warning(build, server):
+    error = OSError("down")
+    handler = build(Governor({"look": Read()}), [counting(Counter(error))]).run(
+        server.on("q", LOOK, LOOK, LOOK)
+    )
+    outputs = [each.tool_output async for each in handler.stream_events() if isinstance(each, ToolCallResult)]
+    await handler
+    assert all(each.is_error and each.exception is error for each in outputs)
+    assert outputs[0].content == "down" and outputs[2].content.startswith("down\n[toolgovernor] Loop warning")
+
+
+async def test_a_write_that_python_refused_starts_no_grace(build, server):
+    agent = build(Governor({"look": Read()}), [counting(Counter()), counting(Counter(), "change")])
+    answer = await results(agent.run(server.on("q", call("change", typo=1), LOOK, LOOK)))
+    assert "unexpected keyword" in answer[0] and answer[1:] == ["1", "1"]
+
+
+async def test_a_loop_is_counted_across_a_handoff(llm, server):
+    gov, look = Governor({"look": Read()}), counting(Counter("same"))
+    front, back = (
+        GovernedFunctionAgent(name=name, description=name, llm=llm, tools=[look], governor=gov)
+        for name in ("front", "back")
+    )
+    script = [LOOK, LOOK, call("handoff", to_agent="back", reason="stuck"), *[LOOK] * 9]
+    output = await AgentWorkflow(agents=[front, back], root_agent="front").run(server.on("q", *script))
+    assert output.current_agent_name == "back" and "stuck in a loop" in str(output)
+    assert len(server.views) == 6
+
+
+async def test_retrieved_tools_and_tools_added_later_are_governed(llm, server):
+    class Everything(ObjectRetriever):
+        def __init__(self, tools):
+            self.tools = tools
+
+        async def aretrieve(self, query):
+            return self.tools
+
+    gov = Governor({"look": Read(), "change": Write()})
+    agent = GovernedFunctionAgent(
+        llm=llm, tools=[], tool_retriever=Everything([counting(Counter())]), governor=gov
+    )
+    agent.tools.append(counting(Counter("ok"), "change"))
+    assert await results(agent.run(server.on("q", LOOK, LOOK, call("change"), LOOK))) == ["1", "1", "ok", "2"]
+
+
+async def test_a_reused_context_does_not_carry_a_stop_into_the_next_turn(llm, server):
+    agent = GovernedFunctionAgent(llm=llm, tools=[counting(Counter("same"))], governor=Governor())
+    ctx = Context(agent)
+    server.on("q", forever(LOOK))
+    for _ in range(2):
+        assert "stuck in a loop" in str(await agent.run("q", ctx=ctx))
+    assert len(server.views) == 10
+
+
+async def test_runs_of_two_users_at_once_stay_apart(build, server):
+    gov, both = Governor({"look": Read(share="user")}), asyncio.Barrier(2)
+
+    async def look() -> str:
+        """Says who asks."""
+        await both.wait()
+        return gov.session().user
+
+    async def ask(agent, user):
+        with gov.session(user=user):
+            return await results(agent.run(server.on("q", LOOK, LOOK)))
+
+    agent = build(gov, [look])
+    assert await asyncio.gather(ask(agent, "ann"), ask(agent, "bob")) == [["ann", "ann"], ["bob", "bob"]]
