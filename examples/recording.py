@@ -1,0 +1,58 @@
+"""Records a model's replies with vcrpy and plays them back, for the demo and the tests."""
+
+import contextlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import vcr
+
+CASSETTES = Path(__file__).resolve().parent.parent / "cassettes"
+SOURCE = CASSETTES / "source.json"
+# Every request is filed under this address, so that no real host is recorded.
+PLAYBACK_URL = "http://127.0.0.1:1/v1"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    model: str
+    api_key: str = "none"
+
+
+def recorded_endpoint():
+    return Endpoint(PLAYBACK_URL, json.loads(SOURCE.read_text(encoding="utf-8"))["model"])
+
+
+@contextlib.contextmanager
+def cassette(name, *, record=False):
+    """Plays the named cassette, in which each reply plays once. With `record`, makes it anew."""
+    path = CASSETTES / f"{name}.yaml"
+    draft = path.with_suffix(".draft")
+    draft.unlink(missing_ok=True)
+    try:
+        with vcr.use_cassette(
+            str(draft if record else path),
+            record_mode="all" if record else "none",
+            match_on=["method", "path", "body"],
+            before_record_request=_anonymous_request,
+            before_record_response=_anonymous_response,
+            decode_compressed_response=True,
+        ) as tape:
+            yield tape
+        if record:  # only now, so that a failed recording costs nothing
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _anonymous_request(request):
+    operation = "responses" if request.path.endswith("/responses") else "chat/completions"
+    return type(request)(
+        request.method, f"{PLAYBACK_URL}/{operation}", request.body, {"Content-Type": "application/json"}
+    )
+
+
+def _anonymous_response(response):
+    kept = {name: value for name, value in response["headers"].items() if name.lower() == "content-type"}
+    return {**response, "headers": kept}

@@ -1,0 +1,55 @@
+"""A real model's recorded replies, through each adapter."""
+
+import re
+
+import pytest
+from vcr.errors import CannotOverwriteExistingCassetteException
+
+from examples import demo
+from examples.recording import CASSETTES, cassette, recorded_endpoint
+from tests.recorded.scenarios import RECORDED_DRIVERS, play
+from tests.support.drivers import openai_client
+
+
+@pytest.mark.parametrize("driver", RECORDED_DRIVERS)
+def test_two_customers_share_a_read(driver):
+    with cassette(f"{driver}.shared-read") as tape:
+        played = play("shared-read", driver, recorded_endpoint())
+    assert [event.kind for event in played.events] == ["miss", "hit"] and played.tool_runs == 1
+    assert all("21" in answer for answer in played.answers) and tape.all_played
+
+
+@pytest.mark.parametrize("driver", RECORDED_DRIVERS)
+def test_a_loop_that_the_model_really_falls_into_is_stopped(driver):
+    with cassette(f"{driver}.loop") as tape:
+        played = play("loop", driver, recorded_endpoint())
+    assert [event.loop for event in played.events if event.tool] == [
+        None,
+        None,
+        "warned",
+        "warned",
+        "stopped",
+    ]
+    assert "stuck in a loop" in played.answers[0] and tape.play_count == 5
+
+
+def test_the_demo_shows_what_was_saved_and_why(capsys):
+    before, after = demo.main([])
+    assert all(after[name] < before[name] for name in before)
+    printed = capsys.readouterr().out
+    assert "invalidated by cancel_order" in printed and "stuck in a loop" in printed
+
+
+def test_another_prompt_gets_no_recorded_reply():
+    endpoint = recorded_endpoint()
+    with cassette("openai-chat.shared-read"), pytest.raises(Exception) as raised:
+        openai_client(endpoint).chat.completions.create(model=endpoint.model, messages=[])
+    assert isinstance(raised.value.__cause__ or raised.value, CannotOverwriteExistingCassetteException)
+
+
+def test_cassettes_hold_no_credential_and_no_address():
+    texts = [path.read_text(encoding="utf-8") for path in CASSETTES.glob("*.yaml")]
+    assert texts and not any(
+        re.search(r"(?im)^ *(authorization|api-key|(set-)?cookie):", text) for text in texts
+    )
+    assert {host for text in texts for host in re.findall(r"uri: http://([^/]+)", text)} == {"127.0.0.1:1"}
