@@ -1,0 +1,42 @@
+import gzip
+import json
+
+from benchmarks import traces
+
+LABELS = {
+    "get": {"effect": "read", "reads": ["order:{id}"]},
+    "cancel": {"effect": "write", "writes": ["order:{id}"]},
+}
+
+
+def measure(folder, episodes, labels=LABELS):
+    (source := folder / "made-up").mkdir()
+    (source / "tools.json").write_text(json.dumps({"tools": labels}))
+    rows = [
+        {
+            "world": "w",
+            "run": "r",
+            "success": success,
+            "calls": [
+                {"turn": n, "tool": t, "args": {"id": 1}, "result": r} for n, (t, r) in enumerate(calls)
+            ],
+        }
+        for success, calls in episodes
+    ]
+    (source / "episodes.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
+    return traces.main([str(folder)])
+
+
+CANCELS = (True, [("get", "open"), ("get", "open"), ("cancel", "ok"), ("get", "cancelled")])
+
+
+def test_it_counts_hits_stale_hits_and_stops(tmp_path):
+    figures = measure(tmp_path, [CANCELS, (False, [("get", "open")] * 5), (True, [("get", "open")])])
+    assert [figures[f"{name}: hits"] for name in ("alone", "shared", "alone, naive")] == [5, 6, 6]
+    assert [figures[f"{name}: stale"] for name in ("alone", "shared", "alone, naive")] == [0, 0, 1]
+    assert (figures["successful episodes stopped"], figures["failed episodes stopped"]) == (0, 1)
+
+
+def test_it_sees_our_own_stale_hits_when_a_label_is_wrong(tmp_path):
+    figures = measure(tmp_path, [CANCELS], {**LABELS, "cancel": {"effect": "write", "writes": ["other"]}})
+    assert figures["alone: stale"] == 1
