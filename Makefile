@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint cassettes bench-traces
+
+demo: $(VENV)/demo.installed
+	@$(BIN)/python -m examples.demo $(ARGS)
+
+test: $(VENV)/dev.installed
+	$(BIN)/python -m pytest -q -n 2 $(ARGS)
+
+lint: $(VENV)/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+cassettes: $(VENV)/dev.installed
+	$(BIN)/python -m tests.recorded.record $(ARGS)
+
+bench-traces: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.traces $(TRACES)
+
+$(VENV)/%.installed: requirements/%.txt requirements/demo.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . --requirement $<
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
