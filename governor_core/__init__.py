@@ -1,6 +1,8 @@
 """Governs an agent's tool calls: caches reads, merges duplicates and stops loops."""
 
-from governor_core.errors import GovernorWarning, NoResult
+from governor_core.attempts import Attempt, AttemptState
+from governor_core.calls.once import idempotency_key
+from governor_core.errors import GovernorWarning, NoResult, NotApplied, StoreError
 from governor_core.etags import file_etag
 from governor_core.events import Event, EventKind
 from governor_core.governor import Governor
@@ -11,18 +13,23 @@ from governor_core.statistics import Stats
 from governor_core.tools import Injected
 
 __all__ = [
+    "Attempt",
+    "AttemptState",
     "Event",
     "EventKind",
     "Governor",
     "GovernorWarning",
     "Injected",
     "NoResult",
+    "NotApplied",
     "Outcome",
     "Poll",
     "Read",
     "Session",
     "Stats",
     "Status",
+    "StoreError",
     "Write",
     "file_etag",
+    "idempotency_key",
 ]

@@ -5,6 +5,7 @@ from typing import Any
 
 from governor_core import session as sessions
 from governor_core.calls.observe import Observation
+from governor_core.classes import meet
 from governor_core.codec import is_representable
 from governor_core.governor import Governor
 from governor_core.keys import digest_of, fingerprint
@@ -54,6 +55,7 @@ __all__ = [
     "is_async",
     "is_binding_error",
     "is_representable",
+    "meet",
     "modules_passed",
     "named_run",
     "new_run",
@@ -78,6 +80,22 @@ class Gateway:
             governor.session(user=user)  # checks it
         self.governor = governor
         self.user = user
+        governor._engine.adapter_names_users |= user is not None
+
+    def __deepcopy__(self, memo: object) -> "Gateway":
+        return self
+
+    def adopt_user(self, other: "Gateway") -> None:
+        """An outer layer with no user must not govern as nobody what an inner one governs as someone."""
+        if self.user is None and other.governor is self.governor:
+            self.user = other.user
+
+    def warn_if_user_is_lost(self, run: Run, adapter: str) -> None:
+        engine = self.governor._engine
+        if self.user is None and run.caller.user is None and engine.adapter_names_users:
+            engine.warnings.once(
+                f"{adapter} has no user=, though another adapter has, so users can miss their own writes."
+            )
 
     def session(self, conversation: Name | None, user: Name | None) -> Session:
         """The enclosing session, or else the framework's conversation, or else a session of its own."""

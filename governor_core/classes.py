@@ -1,14 +1,17 @@
 """Takes instances of users' classes apart and puts them together again.
 
-Stored bytes hold a label, which only finds a class that this process has itself met in a value.
-Nothing is imported, and no constructor or validator of a record runs.
+Stored bytes hold a label, which only finds a class that this process has itself met, in a value or in
+a tool's return annotation. Nothing is imported, and no constructor or validator of a record runs.
 """
 
+import contextlib
 import dataclasses
 import enum
 import hashlib
 import os
+import re
 import sys
+import typing
 import weakref
 from typing import Any
 
@@ -56,6 +59,30 @@ def put_together(label: str, state: Any) -> Any:
             return cls(state)
 
 
+def meet(hint: object, met: set[type] | None = None) -> None:
+    """Learns the classes in a type annotation, and those of their fields."""
+    met = set() if met is None else met
+    for inner in (typing.get_origin(hint), *typing.get_args(hint)):
+        if inner is not None:
+            meet(inner, met)
+    if isinstance(hint, type) and hint not in met and (_family(hint) or typing.is_typeddict(hint)):
+        met.add(hint)
+        _label(hint)
+        fields = getattr(hint, "model_fields", None)
+        with contextlib.suppress(Exception):  # an annotation that cannot be resolved
+            for inner in (
+                [each.annotation for each in fields.values()]
+                if fields
+                else typing.get_type_hints(hint).values()
+            ):
+                meet(inner, met)
+
+
+def meet_returned_by(function: object) -> None:
+    with contextlib.suppress(Exception):
+        meet(typing.get_type_hints(getattr(function, "func", function)).get("return"))
+
+
 def _family(cls: type) -> str | None:
     if issubclass(cls, enum.Enum):
         return "enum"
@@ -91,7 +118,7 @@ def _label(cls: type) -> str:
         # The fields are in the label so that a changed class never reads its predecessor's state.
         fields = [(name, str(hint)) for base in cls.__mro__ for name, hint in _annotations(base).items()]
         shape = repr((cls.__module__, cls.__qualname__, getattr(cls, "_fields", ()), fields))
-        label = hashlib.blake2b(shape.encode(), digest_size=12).hexdigest()
+        label = hashlib.blake2b(re.sub(r" at 0x\w+", "", shape).encode(), digest_size=12).hexdigest()
         if _by_label.setdefault(label, cls) is not cls:
             label = os.urandom(12).hex()
             _by_label[label] = cls

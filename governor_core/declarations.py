@@ -40,16 +40,18 @@ class Declarations:
         self._by_glob: dict[str, Declaration | None] = {}
 
     def add(self, name: str, declaration: Declaration, function: str) -> None:
-        """Declares a decorated function. Only a new definition of that function may replace it."""
-        _checked(name, declaration)
-        if self._declared.get(name, declaration) != declaration and self._decorated.get(name) != function:
+        """Declares a decorated function. Only a new definition of it, of the same effect, may replace it."""
+        earlier = self._declared.get(name, _checked(name, declaration))
+        if earlier != declaration and (
+            self._decorated.get(name) != function or type(earlier) is not type(declaration)
+        ):
             raise ValueError(f"{name!r} is already declared differently; drop one, or give this one a name=")
         self._declared[name] = declaration
         self._decorated[name] = function
 
     def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
         """The policy of one call, and why it is treated as undeclared if it is."""
-        declaration = self._find(tool.name)
+        declaration = tool.declaration or self._find(tool.name)
         if isinstance(declaration, Read | Poll | Write):
             return declaration, None
         if declaration is None:
@@ -62,6 +64,14 @@ class Declarations:
         if not isinstance(policy, Read | Poll | Write):
             return _UNDECLARED, "its declaring function returned no Read, Poll or Write"
         return policy, None
+
+    def fixed_policy(self, tool: Tool) -> Policy | None:
+        """The policy of all of a tool's calls, or None if a function decides it for each."""
+        return None if callable(tool.declaration or self._find(tool.name)) else self.policy_for(tool, {})[0]
+
+    @property
+    def has_once_only(self) -> bool:
+        return any(isinstance(each, Write) and each.once_within for each in self._declared.values())
 
     def check_against(self, tools: Iterable[Tool]) -> None:
         """Compares the declarations with the tools of an agent."""

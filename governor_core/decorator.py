@@ -1,5 +1,6 @@
 """Governs a plain function in place, keeping its signature."""
 
+import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from governor_core.policy import Declaration
 from governor_core.session import run_in, session_of_call
 from governor_core.tools import Layer, Tool, ToolCall, is_async, parameters_of
 
-_RECEIVERS = ("self", "cls")
+_RECEIVERS = {"self", "cls"}
 
 
 def govern(
@@ -28,28 +29,31 @@ def govern(
         )
     name = options.text("govern(name=)", name or getattr(function, "__name__", None))
     if declaration is not None:
-        engine.declarations.add(
-            name, declaration, f"{function.__module__}.{getattr(function, '__qualname__', name)}"
-        )
+        engine.declare(name, declaration, f"{function.__module__}.{getattr(function, '__qualname__', name)}")
     engine.declarations.check_call(name, lambda: parameters_of(function))
     signature = inspect.signature(function)
     parameters = signature.parameters.values()
     defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
     rest = next((each.name for each in parameters if each.kind is each.VAR_KEYWORD), None)
-    receiver = next((each.name for each in list(parameters)[:1] if each.name in _RECEIVERS), None)
+    receiver = next(
+        (each.name for each in list(parameters)[:1] if each.name in _RECEIVERS - defaults.keys()), None
+    )
 
     @functools.cache
-    def own_origin() -> str:
+    def described() -> Tool:
         # Not at decoration, when the variables that the function closes over may not be bound yet.
-        return origin_of(function)
+        return Tool(
+            name, Layer.DECORATOR, origin=origin_of(function), defaults=defaults, declaration=declaration
+        )
 
     def request(positional: tuple[Any, ...], named: dict[str, Any]) -> ToolCall:
         args = dict(signature.bind(*positional, **named).arguments)
         if rest in args and args[rest].keys().isdisjoint(args):
             args.update(args.pop(rest))
-        origin = origin_of(own_origin(), args.pop(receiver)) if receiver else own_origin()
-        tool = Tool(name, Layer.DECORATOR, origin=origin, defaults=defaults)
-        return ToolCall(tool, args, functools.partial(function, *positional, **named))
+        tool = described()
+        if receiver:
+            tool = dataclasses.replace(tool, origin=origin_of(tool.origin, args.pop(receiver)))
+        return ToolCall(tool, args, functools.partial(function, *positional, **named), function=function)
 
     def governed(*positional: Any, **named: Any) -> Any:
         return run_in(session_of_call(engine)).call(request(positional, named)).or_raise().value

@@ -1,6 +1,7 @@
 """Puts the stages in order, and sends calls and steps down them."""
 
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,23 +14,27 @@ from governor_core.calls.call import Call, Proceed, Stage, running_call
 from governor_core.calls.execute import execute, pass_through
 from governor_core.calls.flight import Flights
 from governor_core.calls.keying import Keying
+from governor_core.calls.lease import Leases
 from governor_core.calls.loops import Loops
 from governor_core.calls.nesting import Nesting
 from governor_core.calls.observe import Observation, Observing
+from governor_core.calls.once import Once
 from governor_core.calls.report import report
-from governor_core.calls.writes import Polls, Writes
+from governor_core.calls.shortcut import Shortcut
+from governor_core.calls.writes import Polls, write
 from governor_core.declarations import Declarations
-from governor_core.errors import Unrepresentable, Warnings
+from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.events import EventKind, Events
 from governor_core.keys import Caller
-from governor_core.ledger import Ledger, new_change
+from governor_core.ledger.duties import Clearing
+from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Declaration, Poll, Read, Write
-from governor_core.runtime import Runtime, Work
+from governor_core.runtime import BLOCKING, Runtime, Work
 from governor_core.statistics import Statistics
 from governor_core.steps import step as steps
 from governor_core.steps.stop import stop
-from governor_core.stores.protocol import Clock, Store
+from governor_core.stores.protocol import Clock, Size, Store
 from governor_core.tools import Layer, Tool, ToolCall
 from governor_core.transcript import Answer
 from governor_core.turns import Turn, Turns
@@ -37,6 +42,7 @@ from governor_core.turns import Turn, Turns
 Last = TypeVar("Last", bound=Callable[..., Any])
 
 _OBSERVING = Observing()
+_MAX_OPTIONAL_ARGUMENTS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,80 +67,128 @@ class Engine:
         self.statistics = Statistics()
         self.events = Events(settings.namespace, self.clock, self.statistics.tally)
         self.turns = Turns()
-        self.ledger = Ledger(store)
+        self.ledger = Ledger(store, self.events, self.clock, settings.grace)
         self.enabled = True
         self.closed = False
+        self.adapter_names_users = False
         # One item per open `disabled()` block: the tools that it names, or none for all.
         self.switched_off: list[tuple[str, ...]] = []
         self.step_stages: list[steps.Stage] = [functools.partial(stop, self.events)] if settings.loops else []
+        limit, wait = settings.max_value_bytes, settings.join_timeout
+        self._loops = Loops(self.turns, self.clock) if settings.loops else None
+        self._once = Once(self.ledger, self.warnings, settings.namespace, settings.clock, limit, wait)
+        self._shortcut = Shortcut(self.declarations, self.ledger, self.events, self._loops, self.clock, limit)
         self._chains = self._build_chains()
         store.open(settings.namespace, settings.clock)
+        if self.declarations.has_once_only:
+            self._once.warn_of_weak_store()
 
-    def _build_chains(self) -> dict[tuple[type | None, bool], Proceed]:
-        """A chain for each effect, or None for a tool that does not exist; with a relay and without."""
-        settings = self.settings
-        cache = Cache(self.ledger, self.clock, settings.max_value_bytes)
-        flights = Flights(cache, self.ledger, settings.join_timeout)
+    def _build_chains(self) -> dict[tuple[str, bool], Proceed]:
+        """A chain for each kind of call, with a relay and without."""
+        settings, ledger = self.settings, self.ledger
+        cache = Cache(ledger, self.clock, settings.max_value_bytes)
+        merging: list[Stage] = [Flights(cache, ledger, settings.join_timeout)]
+        if ledger.store.shared:
+            merging.append(Leases(cache, ledger, settings.join_timeout))
         first: list[Stage] = [functools.partial(report, self.events), Nesting()]
-        if settings.loops:
-            first.append(Loops(self.turns, self.clock))
-        by_effect: dict[type | None, list[Stage]] = {
-            Read: [Keying(self.warnings, settings.max_value_bytes), cache.serve, flights, cache.keep],
-            Poll: [Polls(self.ledger)],
-            Write: [Writes(self.ledger, settings.grace)],
-            None: [],
+        if self._loops:
+            first.append(self._loops)
+        by_kind: dict[str, list[Stage]] = {
+            "read": [Keying(self.warnings, settings.max_value_bytes), cache.serve, *merging, cache.keep],
+            "poll": [Polls(ledger)],
+            "write": [functools.partial(write, ledger)],
+            "once": [self._once, functools.partial(write, ledger)],
+            "missing": [],
         }
-        relay: list[Stage] = [functools.partial(layers.relay, self.ledger)]
+        relay: list[Stage] = [functools.partial(layers.relay, ledger)]
         last: Proceed = functools.partial(execute, self.clock)
         return {
-            (effect, relayed): _chained([*first, *stages, *(relay if relayed else [])], last)
-            for effect, stages in by_effect.items()
+            (kind, relayed): _chained([*first, *stages, *(relay if relayed else [])], last)
+            for kind, stages in by_kind.items()
             for relayed in (False, True)
         }
 
-    def call(
+    def declare(self, name: str, declaration: Declaration, function: str) -> None:
+        self.declarations.add(name, declaration, function)
+        self._shortcut.forget_routes()
+
+    def try_hit(
+        self,
+        runtime: Runtime,
+        caller: Caller,
+        turn: Turn | None,
+        tool: Tool,
+        args: Arguments,
+        step: object = None,
+    ) -> Outcome[Any] | Visit:
+        """A hit that needs no chain, or else the visit with which to send the call down one."""
+        may_block = runtime is BLOCKING or not self.ledger.store.shared
+        if (
+            may_block
+            and self.enabled
+            and not self.switched_off
+            and not self.closed
+            and running_call() is None
+        ):
+            try:
+                return self._shortcut.hit(caller, turn, tool, args, step) or Visit(runtime)
+            except StoreError as failure:
+                return Visit(runtime, failure)
+        return Visit(runtime)
+
+    async def call(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, request: ToolCall, step: object = None
-    ) -> Work[Outcome[Any]]:
+    ) -> Outcome[Any]:
         """The door for a tool call."""
         parent = running_call()
         if parent is not None and parent.owner is self and layers.continues(parent, request):
-            return pass_through(runtime, parent, request)
-        return self.send(self.prepare(runtime, caller, turn, request, step))
+            return await pass_through(runtime, parent, request)
+        tried = self.try_hit(runtime, caller, turn, request.tool, request.args, step)
+        return (
+            tried
+            if isinstance(tried, Outcome)
+            else await self.send(self.prepare(tried, caller, turn, request, step))
+        )
 
     def prepare(
-        self, runtime: Runtime, caller: Caller, turn: Turn | None, request: ToolCall, step: object
+        self, visit: Visit, caller: Caller, turn: Turn | None, request: ToolCall, step: object
     ) -> Call:
         if self.closed:
             raise RuntimeError("this Governor is closed; make a new one")
         tool = request.tool
         args = {**tool.defaults, **request.args} if tool.defaults else request.args
         policy, doubt = self.declarations.policy_for(tool, args)
-        call = Call(self, runtime, caller, request, args, policy)
+        call = Call(self, visit, caller, request, args, policy)
         call.doubt, call.parent, call.step = doubt, running_call(), step
         try:
             call.digest = keys.call_digest(tool.name, args, policy.ignore, self.settings.max_value_bytes)
         except Unrepresentable as why:
             if isinstance(policy, Read):
                 call.doubt = f"the arguments cannot be keyed: {why}"
+        if caller.wrote_unnamed:
+            call.refresh = "this session wrote before it had a user"
         if not self.is_on(tool.name):
-            call.doubt = "the governor is switched off"
+            call.doubt, call.switched_off = "the governor is switched off", True
         elif call.parent is None or all(turn is not each.turn for each in call.ancestors):
             call.turn = turn  # what a tool does inside is not the model repeating itself
         return call
 
     def send(self, call: Call) -> Work[Outcome[Any]]:
-        effect = next(each for each in (Read, Poll, Write) if isinstance(call.policy, each))
-        return self._chains[effect if call.tool.exists else None, call.tool.layer is Layer.MIDDLEWARE](call)
+        return self._chains[_kind_of(call), call.tool.layer is Layer.MIDDLEWARE](call)
 
     def observe(self, caller: Caller, tool: Tool, args: Arguments) -> Observation | None:
         """Begins a call that the governor cannot intercept, or returns None if it already governs it."""
         parent = running_call()
         if parent is not None and parent.owner is self and layers.announces(parent, tool.name, args):
             return None
-        call = self.prepare(_OBSERVING, caller, None, ToolCall(tool, args, lambda: None), None)
+        call = self.prepare(Visit(_OBSERVING), caller, None, ToolCall(tool, args, lambda: None), None)
         call.observed = True
         if isinstance(call.policy, Read):
             call.doubt = "the tool is only observed"
+        elif isinstance(call.policy, Write) and call.policy.once_within:
+            self.warnings.once(
+                f"{tool.name!r} is once-only, but is only observed, so a repeat cannot be stopped."
+            )
         return Observation(self.send(call))
 
     def step(self, step: steps.Step) -> Work[Answer]:
@@ -150,28 +204,52 @@ class Engine:
     ) -> None:
         changed = list(marks.changed_from_outside(resources)) if resources else []
         if tool is not None:
-            changed.append(marks.of_tool(tool) if args is None else self._mark_of_call(tool, args))
-        await self.ledger.end(runtime, new_change(tuple(changed), "invalidate()"))
+            changed += [marks.of_tool(tool)] if args is None else self._marks_of_call(tool, args)
+        if changed:
+            await self.ledger.tell(Visit(runtime), self.ledger.hold(tuple(changed), "invalidate()").end())
         what = ["resources"] * bool(resources) + ["a tool" if args is None else "one call"] * (
             tool is not None
         )
         self.events.emit(EventKind.INVALIDATE, f"the application invalidated {' and '.join(what)}", tool)
 
     async def clear(self, runtime: Runtime) -> None:
-        await self.ledger.clear(runtime)
+        await self.ledger.tell(Visit(runtime), Clearing())
         self.events.emit(EventKind.INVALIDATE, "the application cleared the cache")
+
+    async def sizes(self, runtime: Runtime) -> Mapping[str, Size]:
+        try:
+            return await self.ledger.ask(Visit(runtime), self.ledger.store.sizes)
+        except StoreError:
+            return {}
 
     async def close(self, runtime: Runtime) -> None:
         if not self.closed:
             self.closed = True
             await self.ledger.close(runtime)
 
-    def _mark_of_call(self, name: str, args: Arguments) -> str:
-        policy, _ = self.declarations.policy_for(Tool(name), args)
+    def _marks_of_call(self, name: str, args: Arguments) -> list[str]:
+        """Any of `args` may be a default that the stored call left out; this process may not know which."""
+        ignored = self.declarations.policy_for(Tool(name), args)[0].ignore
+        if len(args) > _MAX_OPTIONAL_ARGUMENTS:
+            return [marks.of_tool(name)]
+        left_out = (some for count in range(len(args) + 1) for some in itertools.combinations(args, count))
         try:
-            return marks.of_call(keys.call_digest(name, args, policy.ignore, self.settings.max_value_bytes))
+            digests = [
+                keys.call_digest(name, args, {*ignored, *some}, self.settings.max_value_bytes)
+                for some in left_out
+            ]
         except Unrepresentable:
-            return marks.of_tool(name)
+            return [marks.of_tool(name)]
+        return [marks.of_call(digests[0]), *map(marks.of_shortest_call, dict.fromkeys(digests))]
+
+
+def _kind_of(call: Call) -> str:
+    policy = call.policy
+    if not call.tool.exists:
+        return "missing"
+    if isinstance(policy, Write):
+        return "once" if policy.once_within and not call.observed else "write"
+    return "poll" if isinstance(policy, Poll) else "read"
 
 
 def _chained(stages: Sequence[Callable[..., Any]], last: Last) -> Last:

@@ -7,6 +7,14 @@ class NoResult(LookupError):
     """A call has no value, because the governor did not run it."""
 
 
+class NotApplied(Exception):
+    """For a write to raise when it is certain that it changed nothing, so that it may be tried again."""
+
+
+class StoreError(RuntimeError):
+    """The store cannot be used. No tool call raises this; opening a store and settling attempts can."""
+
+
 class GovernorWarning(UserWarning):
     """A set-up that works, but probably not as its author meant."""
 

@@ -26,7 +26,20 @@ class EventKind(StrEnum):
     MISS = "miss"  # ran, and its result was stored
     BYPASS = "bypass"  # ran, and its result was not stored
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
+    ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
+    REFUSE = "refuse"  # a once-only write did not run, as it might have taken effect twice
     INVALIDATE = "invalidate"  # the application invalidated or cleared
+    SETTLE = "settle"  # the application settled a once-only attempt
+    STORE = "store"  # the store began to fail, or works again
+
+
+_LEVELS = {
+    EventKind.STOP: logging.INFO,
+    EventKind.ALREADY_DONE: logging.INFO,
+    EventKind.SETTLE: logging.INFO,
+    EventKind.REFUSE: logging.WARNING,
+    EventKind.STORE: logging.WARNING,
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +53,7 @@ class Event:
         saved: How long the run that a hit or a join reused had taken.
         failed: Whether the tool raised or returned an error.
         loop: Whether this call drew a loop warning, or stopped its turn.
+        attempt_id: The once-only attempt that the call made or repeated.
         arguments: The call's arguments, only for a listener that asked for values.
         result: The call's result or exception, only for a listener that asked for values.
     """
@@ -55,6 +69,7 @@ class Event:
     saved: float = 0.0
     failed: bool = False
     loop: LoopVerdict | None = None
+    attempt_id: str | None = None
     arguments: Mapping[str, Any] | None = field(default=None, repr=False)
     result: Any = field(default=None, repr=False)
 
@@ -103,11 +118,12 @@ class Events:
         saved: float = 0.0,
         failed: bool = False,
         loop: LoopVerdict | None = None,
+        attempt_id: str | None = None,
         arguments: Mapping[str, Any] | None = None,
         result: Any = None,
     ) -> None:
         self._tally(kind, reason, tool, saved, loop)
-        level = logging.INFO if loop or kind is EventKind.STOP else logging.DEBUG
+        level = logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level):
             # %r, because a model chooses tool names and could put a line break in one.
             logger.log(level, "%s %r: %r%s", kind, tool, reason, f" (loop {loop})" if loop else "")
@@ -125,6 +141,7 @@ class Events:
             saved=saved,
             failed=failed,
             loop=loop,
+            attempt_id=attempt_id,
         )
         for listener, values in self._listeners.values():
             try:

@@ -1,5 +1,8 @@
 """Recognises errors that tools return as ordinary values."""
 
+import ast
+import contextlib
+import json
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -16,22 +19,31 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 _TRACEBACK = "Traceback (most recent call last):"
-_SIGNS_IN_JSON = re.compile(r'(?i)error|"success"|"ok"')
+_SIGNS_IN_JSON = re.compile(r'(?i)error|traceback|["\']success["\']|["\']ok["\']')
+_MAX_WRAPPINGS = 4
 _MAX_PARSED = 4 * 1024 * 1024
 
 
-def looks_like_error(value: object) -> bool:
+def looks_like_error(value: object, depth: int = 0) -> bool:
+    if isinstance(value, bytes):
+        value = value[:_MAX_PARSED].decode(errors="replace") if value[:100].isascii() else ""
     if isinstance(value, str):
-        return _is_error_text(value)
-    if isinstance(value, list):
-        return any(_is_error_text(text) for text in map(_block_text, value[:4]) if text)
+        return _is_error_text(value, depth)
     if isinstance(value, BaseException):
         return True
-    return _has_error_field(value)
+    if depth > _MAX_WRAPPINGS:
+        return False
+    if isinstance(value, list | tuple):
+        # A list of many is data, even if some of it tells of errors. A tuple starts with its message.
+        wrapped = value[:1] if len(value) == 1 or isinstance(value, tuple) else []
+        texts = [text for block in value[:4] if (text := _block_text(block))]
+        return any(looks_like_error(each, depth + 1) for each in (*wrapped, *texts))
+    content = _field(value, "content") if isinstance(value, Mapping) else None
+    return _has_error_field(value) or (isinstance(content, list) and looks_like_error(content, depth + 1))
 
 
-def judged_error(is_error: Callable[[Any], object], value: object, *, rendered: bool) -> bool:
-    """Asks a user's `is_error`. Raises what it raises.
+def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> bool:
+    """Asks a user's test of a result. Raises what it raises.
 
     `rendered` says that a framework may have turned the tool's value into JSON text or text blocks.
     The user wrote their test for the value, so it sees each reading, and one "yes" is enough.
@@ -45,7 +57,7 @@ def judged_error(is_error: Callable[[Any], object], value: object, *, rendered: 
     failures = []
     for reading in readings:
         try:
-            if is_error(reading):
+            if test(reading):
                 return True
         except Exception as error:
             failures.append(error)
@@ -54,25 +66,33 @@ def judged_error(is_error: Callable[[Any], object], value: object, *, rendered: 
     return False
 
 
-def _is_error_text(text: str) -> bool:
+def _is_error_text(text: str, depth: int) -> bool:
     if _OPENING.match(text) or text.lstrip().startswith(_TRACEBACK) or "\n" + _TRACEBACK in text:
         return True
-    if text[:100].lstrip().startswith("{") and _SIGNS_IN_JSON.search(text):
-        return any(_has_error_field(parsed) for parsed in _parsed(text))
+    if (
+        depth <= _MAX_WRAPPINGS
+        and text[:100].lstrip().startswith(("{", "[", '"'))
+        and _SIGNS_IN_JSON.search(text)
+    ):
+        return any(looks_like_error(parsed, depth + 1) for parsed in _parsed(text))
     return False
 
 
 def _parsed(text: str) -> list[Any]:
-    try:
-        return [orjson.loads(text)] if len(text) <= _MAX_PARSED else []
-    except orjson.JSONDecodeError:
-        return []
+    """The value in JSON text, which may hold NaN, or in a short `str(dict)`."""
+    readers: list[Callable[[str], Any]] = [orjson.loads, json.loads] if len(text) <= _MAX_PARSED else []
+    if len(text) <= 2000 and text.startswith("{'") and "\\" not in text:
+        readers.append(ast.literal_eval)
+    for read in readers:
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return [read(text)]
+    return []
 
 
 def _block_text(block: object) -> str | None:
-    kind = _field(block, "type") or _field(block, "block_type")
-    text = _field(block, "text") if kind in ("text", "input_text") else None
-    return text if isinstance(text, str) else None
+    kinds = (_field(block, "type"), _field(block, "block_type"))
+    is_text = any(isinstance(kind, str) and kind in ("text", "input_text") for kind in kinds)
+    return text if is_text and isinstance(text := _field(block, "text"), str) else None
 
 
 def _has_error_field(value: object) -> bool:

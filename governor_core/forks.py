@@ -1,6 +1,7 @@
 """Repairs state in a forked child, which inherits locks and promises but not the threads behind them."""
 
 import os
+import threading
 import weakref
 from typing import Protocol
 
@@ -9,11 +10,37 @@ class ForkAware(Protocol):
     def after_fork(self) -> None: ...
 
 
+class Unforkable(ForkAware, Protocol):
+    """Holds something that must not cross a fork. Its `after_fork` runs in both processes."""
+
+    def before_fork(self) -> None: ...
+
+
 _watched: weakref.WeakSet[ForkAware] = weakref.WeakSet()
+_unforkable: weakref.WeakSet[Unforkable] = weakref.WeakSet()
+_closed: list[Unforkable] = []
+_one_fork_at_a_time = threading.Lock()
 
 
 def watch(owner: ForkAware) -> None:
     _watched.add(owner)
+
+
+def close_around_forks(owner: Unforkable) -> None:
+    _unforkable.add(owner)
+
+
+def _close_all() -> None:
+    _one_fork_at_a_time.acquire()
+    _closed.extend(_unforkable)
+    for owner in _closed:
+        owner.before_fork()
+
+
+def _reopen_all() -> None:
+    while _closed:
+        _closed.pop().after_fork()
+    _one_fork_at_a_time.release()
 
 
 def _repair_all() -> None:
@@ -22,4 +49,5 @@ def _repair_all() -> None:
 
 
 if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_close_all, after_in_parent=_reopen_all, after_in_child=_reopen_all)
     os.register_at_fork(after_in_child=_repair_all)

@@ -4,10 +4,12 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self, TypeVar, overload
 
-from governor_core import codec, decorator, options
+from governor_core import codec, decorator, options, settling
+from governor_core.attempts import Attempt
 from governor_core.engine import Engine, Settings
 from governor_core.events import Listener
 from governor_core.options import Duration
+from governor_core.outcome import NOTHING
 from governor_core.policy import Declaration, Effect, Poll, Read, Write
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
 from governor_core.session import Name, Session
@@ -24,7 +26,8 @@ class Governor:
     Args:
         tools: A declaration for each tool's name or glob. An exact name wins, and then the first glob.
             A tool that none matches always runs, and counts as a write.
-        store: Where results are kept: a URL such as `"memory://"`, or a store object.
+        store: `"memory://"`, `"sqlite:///governor.db"`, `"redis://host:6379/0"`, a redis-py client, or a
+            store object.
         namespace: Keeps this application's data apart from others in the same store.
         loops: Whether to warn of loops and stop them.
         clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
@@ -40,7 +43,7 @@ class Governor:
         self,
         tools: Mapping[str, Declaration] | None = None,
         *,
-        store: str | Store = "memory://",
+        store: str | Store | Any = "memory://",
         namespace: str = "default",
         loops: bool = True,
         clock: Callable[[], float] | None = None,
@@ -114,13 +117,41 @@ class Governor:
         """`clear` for async code."""
         await self._engine.clear(ASYNC)
 
+    def unsettled(self) -> list[Attempt]:
+        """The once-only attempts that are running, paused or of unknown outcome, oldest first."""
+        return drive(settling.unsettled(self._engine, BLOCKING))
+
+    async def aunsettled(self) -> list[Attempt]:
+        """`unsettled` for async code."""
+        return await settling.unsettled(self._engine, ASYNC)
+
+    def settle(self, attempt_id: str, *, applied: bool, result: Any = NOTHING) -> None:
+        """Says what became of a once-only attempt whose outcome is unknown, or that is paused.
+
+        If it was applied, repeats are `already_done`, with `result` if given. If not, the next one runs.
+        Raises `LookupError` if there is no such attempt, and `StoreError` if the store cannot be reached.
+        """
+        drive(settling.settle(self._engine, BLOCKING, attempt_id, applied, result))
+
+    async def asettle(self, attempt_id: str, *, applied: bool, result: Any = NOTHING) -> None:
+        """`settle` for async code."""
+        await settling.settle(self._engine, ASYNC, attempt_id, applied, result)
+
+    def accept_lost_attempts(self) -> None:
+        """Lets once-only writes run again at once, after a damaged store was set aside with its records."""
+        drive(settling.accept_loss(self._engine, BLOCKING))
+
+    async def aaccept_lost_attempts(self) -> None:
+        """`accept_lost_attempts` for async code."""
+        await settling.accept_loss(self._engine, ASYNC)
+
     def stats(self) -> Stats:
         """What this governor has done, overall and in `.tools` by tool."""
-        return self._engine.statistics.snapshot(drive(self._engine.ledger.sizes(BLOCKING)))
+        return self._engine.statistics.snapshot(drive(self._engine.sizes(BLOCKING)))
 
     async def astats(self) -> Stats:
         """`stats` for async code."""
-        return self._engine.statistics.snapshot(await self._engine.ledger.sizes(ASYNC))
+        return self._engine.statistics.snapshot(await self._engine.sizes(ASYNC))
 
     def subscribe(self, listener: Listener, *, values: bool = False) -> Callable[[], None]:
         """Calls `listener` with each `Event`, and returns a function that ends the subscription.

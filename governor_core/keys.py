@@ -24,8 +24,11 @@ def digest_of(*parts: str | None) -> str:
 
 def call_digest(name: str, args: Mapping[str, Any], ignore: Collection[str], max_bytes: int) -> str:
     """Equal for equal calls of a tool. Raises `Unrepresentable`."""
-    kept = {key: value for key, value in args.items() if key not in ignore}
-    return digest(codec.encode([name, kept], max_bytes, canonical=True))
+    kept = (
+        args if type(args) is dict and not ignore else {key: args[key] for key in args if key not in ignore}
+    )
+    data = codec.encode(kept, max_bytes, canonical=True)
+    return blake2b(b"%a%b" % (name, data), digest_size=16).hexdigest()
 
 
 def fingerprint(value: object) -> str | None:
@@ -41,11 +44,16 @@ def narrowest(first: Share, second: Share) -> Share:
 
 
 class Caller:
-    """Who makes a call: a user, or none, in one conversation."""
+    """Who makes a call: a user, or none, in one conversation.
 
-    __slots__ = ("audiences", "reader", "session", "user")
+    Attributes:
+        wrote_unnamed: Whether this session wrote before it took its user, whose marks then missed that.
+    """
 
-    def __init__(self, session: str, user: str | None) -> None:
+    __slots__ = ("audiences", "reader", "session", "user", "wrote", "wrote_unnamed")
+
+    def __init__(self, session: str, user: str | None, wrote_unnamed: bool = False) -> None:
+        self.wrote, self.wrote_unnamed = False, wrote_unnamed
         self.session = session
         self.user = user
         # Whose "own writes" these are. All sessions with no user have the same.

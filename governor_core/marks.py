@@ -46,6 +46,11 @@ def of_call(call_digest: str) -> str:
     return "c" + call_digest
 
 
+def of_shortest_call(call_digest: str) -> str:
+    """For a tool with defaults: the call without the arguments that it could have left out."""
+    return "s" + call_digest
+
+
 def for_reader(marks: Iterable[str], reader: str) -> list[str]:
     """The names under which a store keeps these watched marks."""
     return [mark + reader if mark[0] == PERSONAL else mark for mark in marks]

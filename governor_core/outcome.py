@@ -28,18 +28,20 @@ class Outcome(Generic[T]):
         status: How the call was answered.
         reason: Why, for people. It never holds an argument's value or a result.
         notice: What the model should be told, or None.
+        attempt_id: For a once-only write, the attempt that it made or repeated, as `settle` takes it.
         failed: Whether the tool raised or returned an error.
         error: The tool's exception. `Session.call` raises it, so only an adapter finds one here.
         extra: What an adapter stored beside the value.
         native: The framework's own result, if this very call produced one.
     """
 
-    __slots__ = ("_value", "error", "extra", "failed", "native", "notice", "reason", "status")
+    __slots__ = ("_value", "attempt_id", "error", "extra", "failed", "native", "notice", "reason", "status")
 
     def __init__(self, status: Status, reason: str, value: T = NOTHING, notice: str | None = None) -> None:
         self.status = status
         self.reason = reason
         self.notice = notice
+        self.attempt_id: str | None = None
         self.failed = False
         self.error: Exception | None = None
         self.extra: Any = None

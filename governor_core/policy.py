@@ -157,18 +157,40 @@ class Write(Effect):
     Args:
         resources: What it changes. `[]` is nothing that is cached. Left out, they are unknown, and
             every read of the same user is invalidated.
+        once_within: Equal arguments from one user take effect at most once, until this long after the
+            attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
+        not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, or a
+            function of the exception or the result.
         ignore: Arguments that do not make it another call.
         is_error: A function of the result, in place of the built-in test for returned errors.
     """
+
+    once_within: float | None
+    not_applied: tuple[type[Exception], ...] | ErrorTest
 
     def __init__(
         self,
         *,
         resources: Resources = None,
+        once_within: Duration | None = None,
+        not_applied: type[Exception] | tuple[type[Exception], ...] | ErrorTest = (),
         ignore: str | Iterable[str] = (),
         is_error: ErrorTest | None = None,
     ) -> None:
         super().__init__(resources, ignore, is_error)
+        if once_within is not None:
+            once_within = options.seconds("Write(once_within=)", once_within, zero=False)
+        self._set(once_within=once_within, not_applied=self._checked_not_applied(not_applied))
+
+    def _checked_not_applied(self, given: object) -> object:
+        if not isinstance(given, type | tuple | list) and given is not None:
+            return self._plain_function(
+                "not_applied", given, "the exception or the result, or exception classes"
+            )
+        kinds = (given,) if isinstance(given, type) else tuple(given or ())
+        if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in kinds):
+            raise TypeError(f"Write(not_applied=) must be exception classes or a function; got {given!r}")
+        return kinds
 
 
 Declaration: TypeAlias = Read | Poll | Write | Callable[[Arguments], Read | Poll | Write]

@@ -39,7 +39,9 @@ def parse(text: str) -> Resource:
 
 def _absolute(path: str) -> str:
     try:
-        return os.path.join(os.getcwd(), os.path.expanduser(path))
+        absolute = os.path.join(os.getcwd(), os.path.expanduser(path))
+        # The system's own rule first, as a ":" in a file's name is no separator for its "..".
+        return absolute if "*" in absolute else os.path.normpath(absolute)
     except (OSError, ValueError):  # the working directory is gone, or the path holds a NUL
         return "*"
 

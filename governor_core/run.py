@@ -8,6 +8,7 @@ from typing import Any
 from governor_core.calls.observe import Observation
 from governor_core.engine import Engine
 from governor_core.keys import Caller
+from governor_core.ledger.ledger import Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Write
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
@@ -58,7 +59,9 @@ class Run:
     async def calls_on(self, runtime: Runtime, requests: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs the calls of one model step: reads run together, and a write runs alone in its place."""
         step = object()
-        calls = [self._engine.prepare(runtime, self.caller, self._turn, each, step) for each in requests]
+        calls = [
+            self._engine.prepare(Visit(runtime), self.caller, self._turn, each, step) for each in requests
+        ]
         outcomes: list[Outcome[Any]] = []
         for writes, group in itertools.groupby(calls, lambda call: isinstance(call.policy, Write)):
             works = [functools.partial(self._engine.send, call) for call in group]

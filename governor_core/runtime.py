@@ -4,13 +4,15 @@ Stages are coroutines over a `Runtime`. The blocking one never suspends, so `dri
 end with no event loop, and each rule is written once.
 """
 
+import _thread
 import asyncio
 import contextlib
 import contextvars
 import inspect
+import sys
 import threading
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for_futures
 from typing import Any, Protocol, TypeAlias, TypeVar
 
@@ -36,6 +38,10 @@ class ThreadJob:
         finally:
             self._future.set_result(None)
 
+    @property
+    def is_queued(self) -> bool:
+        return not self._future.running() and not self._future.done()
+
     def abandon(self, when_over: Callable[[], object]) -> None:
         """Keeps the function from starting if it has not, and calls back once it is not running."""
         self._future.cancel()
@@ -51,6 +57,9 @@ class Runtime(Protocol):
 
     async def together(self, works: Sequence[Callable[[], Work[T]]]) -> list[T]:
         """Runs several at once, and returns their results in order."""
+
+    async def ask(self, function: Callable[[], T], threads: Executor) -> T:
+        """Does the governor's own I/O, which goes on to its end even if the caller is cancelled."""
 
     def may_wait(self) -> bool:
         """Whether waiting for another call is safe here."""
@@ -79,6 +88,9 @@ class Blocking:
         with ThreadPoolExecutor(min(len(works), _MAX_THREADS), "toolgovernor") as pool:
             futures = [pool.submit(contextvars.copy_context().run, finish, work) for work in works]
             return [future.result() for future in futures]
+
+    async def ask(self, function: Callable[[], T], threads: Executor) -> T:
+        return function()
 
     def may_wait(self) -> bool:
         # The call that it would wait for may need the loop that this thread is blocking.
@@ -113,6 +125,13 @@ class Async:
     async def together(self, works: Sequence[Callable[[], Work[T]]]) -> list[T]:
         return await asyncio.gather(*(work() for work in works))
 
+    async def ask(self, function: Callable[[], T], threads: Executor) -> T:
+        value: T
+        value, error = await asyncio.shield(asyncio.wrap_future(threads.submit(_attempt, function)))
+        if error is not None:
+            raise error
+        return value
+
     def may_wait(self) -> bool:
         return True
 
@@ -133,6 +152,23 @@ def drive(work: Work[T]) -> T:
         return result
     work.close()
     raise RuntimeError("a sync call tried to wait on an event loop; use the async entry point")
+
+
+def unwinding(cleanup: Callable[[], object]) -> None:
+    """Runs a stage's cleanup, which may take locks.
+
+    The garbage collector closes an abandoned coroutine in whatever thread it interrupts, and that thread
+    may hold those very locks.
+    """
+    if isinstance(sys.exception(), GeneratorExit):
+        with contextlib.suppress(RuntimeError):  # the interpreter is exiting
+            _thread.start_new_thread(cleanup, ())
+    else:
+        cleanup()
+
+
+async def pause(runtime: Runtime, seconds: float) -> None:
+    await runtime.wait(Future(), seconds)
 
 
 def _attempt(function: Callable[[], Any]) -> Ending:

@@ -3,16 +3,18 @@
 import functools
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from contextvars import ContextVar
-from typing import Any, NamedTuple, Self, TypeVar, overload
+from contextvars import ContextVar, Token
+from typing import Any, Self, TypeVar, overload
 from uuid import UUID
 
 from governor_core import keys, options
 from governor_core.calls.call import Call, running_call
 from governor_core.engine import Engine
 from governor_core.keys import Caller
+from governor_core.origin import origin_of
 from governor_core.outcome import Outcome
 from governor_core.run import Run
+from governor_core.runtime import BLOCKING, drive
 from governor_core.tools import Layer, Tool, ToolCall, is_async, is_binding_error, parameters_of
 from governor_core.turns import Turn
 
@@ -20,10 +22,14 @@ T = TypeVar("T")
 Name = str | int | UUID
 
 
-class _Entered(NamedTuple):
-    session: "Session"
-    within: Call | None
-    outer: "_Entered | None"
+class _Entered:
+    """One `with session:`. It is `left` if its block ended in another context than it began in."""
+
+    __slots__ = ("left", "outer", "session", "token", "within")
+    token: "Token[_Entered | None]"
+
+    def __init__(self, session: "Session", within: Call | None, outer: "_Entered | None") -> None:
+        self.session, self.within, self.outer, self.left = session, within, outer, False
 
 
 _ENTERED: ContextVar[_Entered | None] = ContextVar("toolgovernor_session", default=None)
@@ -40,6 +46,7 @@ class Session:
         self._caller = Caller(_name("a session's id", id) or os.urandom(16).hex(), _name("user", user))
         self._own_turn: Turn | None = None
         self._taken: dict[str, Caller] = {}
+        self._open: list[_Entered] = []
         self._take_user(_user_around(engine) if user is None else None)
 
     @property
@@ -68,7 +75,19 @@ class Session:
 
     def call(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
         """Runs `function(**args)` as the tool `name`, unless that can be saved. Raises what it raises."""
-        return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
+        engine, turn = self._engine, self._turn()
+        if (
+            type(name) is not str
+            or type(args) is not dict
+            or hasattr(function, "__governed__")
+            or running_call()
+        ):
+            return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
+        tried = engine.try_hit(BLOCKING, self._caller, turn, _named_tool(name), args)
+        if isinstance(tried, Outcome):
+            return tried
+        request = self._request(name, args, function, blocking=False)
+        return drive(engine.send(engine.prepare(tried, self._caller, turn, request, None))).or_raise()
 
     @overload
     async def acall(
@@ -85,12 +104,26 @@ class Session:
 
     def __enter__(self) -> Self:
         self._take_user(_user_around(self._engine))
-        _ENTERED.set(_Entered(self, running_call(), _ENTERED.get()))
+        outer = _ENTERED.get()
+        while outer is not None and outer.left:
+            outer = outer.outer
+        entered = _Entered(self, running_call(), outer)
+        entered.token = _ENTERED.set(entered)
+        self._open.append(entered)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        # Not a token's reset, which fails where a generator or a fixture exits in another context.
-        _ENTERED.set(_without(_ENTERED.get(), self))
+        innermost = entered = _ENTERED.get()
+        while entered is not None and entered not in self._open:
+            entered = entered.outer
+        entered = entered or self._open[0]
+        self._open.remove(entered)
+        try:
+            if entered is not innermost:
+                raise ValueError("blocks were left out of order")
+            _ENTERED.reset(entered.token)  # tasks begun inside the block keep the session
+        except ValueError:  # as from a generator, whose first context would keep the session for good
+            entered.left = True
 
     async def __aenter__(self) -> Self:
         return self.__enter__()
@@ -104,7 +137,9 @@ class Session:
     def _take_user(self, user: str | None) -> None:
         if user is not None and user != self.user:
             # One atomic step, or of two users who arrive together one could run as the other.
-            taken = self._taken.setdefault("by", self._caller if self.user else Caller(self.id, user))
+            taken = self._taken.setdefault(
+                "by", self._caller if self.user else Caller(self.id, user, self._caller.wrote)
+            )
             if taken.user != user:
                 raise ValueError(
                     f"two different users for one session: {taken.user!r} and {user!r}. Give each user a "
@@ -116,11 +151,13 @@ class Session:
         return Run(self._engine, self._caller, self._turn())
 
     def _turn(self) -> Turn | None:
+        within, own = running_call(), self._own_turn
+        if within is None and own is not None and own.current:
+            return own
         key = self._caller.audiences["session"]
-        within = running_call()
         if within is not None and within.nested_turns and key in within.nested_turns:
             return within.nested_turns[key]
-        return self._engine.turns.get(key) or self._own_turn
+        return self._engine.turns.get(key) or own
 
     def _request(
         self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool
@@ -133,9 +170,11 @@ class Session:
         options.function(f"the tool {name!r}", function, "its arguments")
         self._engine.declarations.check_call(name, lambda: parameters_of(function))
         args = dict(args)
-        return ToolCall(
-            _named_tool(name), args, functools.partial(function, **args), blocking, never_ran=is_binding_error
-        )
+        tool = _named_tool(name)
+        if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
+            tool = Tool(name, Layer.SESSION, origin=origin_of(function))
+        invoke = functools.partial(function, **args)
+        return ToolCall(tool, args, invoke, blocking, never_ran=is_binding_error, function=function)
 
 
 def find_session(engine: Engine, conversation: Name | None, user: Name | None) -> Session:
@@ -166,17 +205,16 @@ def new_run(session: Session) -> Run:
     return Run(session._engine, session._caller, Turn())
 
 
-def named_run(session: Session, run: str, lane: str, resumed: bool) -> Run:
-    """A turn that a framework's hooks find again by name."""
+def named_run(session: Session, run: str, question: str, resumed: bool) -> Run:
+    """A turn that a framework's hooks find again by name. One that is `resumed` goes on with `question`."""
     caller = session._caller
-    key = keys.digest_of(caller.audiences["session"], lane, run)
-    conversation = keys.digest_of(caller.audiences["session"], lane)
-    return Run(session._engine, caller, session._engine.turns.of_run(key, conversation, resumed))
+    key, asked = (keys.digest_of(caller.audiences["session"], name) for name in (run, question))
+    return Run(session._engine, caller, session._engine.turns.of_run(key, asked, resumed))
 
 
 def _entered(engine: Engine) -> _Entered | None:
     entered = _ENTERED.get()
-    while entered is not None and entered.session._engine is not engine:
+    while entered is not None and (entered.left or entered.session._engine is not engine):
         entered = entered.outer
     return entered
 
@@ -200,14 +238,6 @@ def _call_around(engine: Engine) -> Call | None:
 def _user_around(engine: Engine) -> str | None:
     around = _enclosing(engine) or getattr(_call_around(engine), "caller", None)
     return None if around is None else around.user
-
-
-def _without(entered: _Entered | None, session: Session) -> _Entered | None:
-    if entered is None:
-        return None
-    if entered.session is session:
-        return entered.outer
-    return entered._replace(outer=_without(entered.outer, session))
 
 
 def _name(option: str, value: object) -> str | None:

@@ -14,6 +14,7 @@ from governor_core.stores.protocol import Size
 _MAX_TOOLS = 2000
 _MAX_REASONS = 50
 _OTHER = "(other)"
+_NOT_CALLS = frozenset({EventKind.INVALIDATE, EventKind.SETTLE})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +27,8 @@ class Stats:
         calls: All tool calls, whatever became of them.
         misses: Calls that ran and were stored.
         bypasses: Calls that ran and were not stored, by reason.
+        already_done: Once-only writes that were answered with their first result.
+        refused: Once-only writes that were refused.
         loops_warned: Calls that drew a loop warning.
         loops_stopped: Turns that were stopped.
         time_saved: Seconds that the runs reused by hits and joins had taken.
@@ -39,6 +42,8 @@ class Stats:
     misses: int = 0
     joins: int = 0
     bypasses: Mapping[str, int] = field(default_factory=dict)
+    already_done: int = 0
+    refused: int = 0
     loops_warned: int = 0
     loops_stopped: int = 0
     time_saved: float = 0.0
@@ -71,7 +76,7 @@ class Statistics:
     def tally(
         self, kind: EventKind, reason: str, tool: str | None, saved: float, loop: LoopVerdict | None
     ) -> None:
-        if tool is None or kind is EventKind.INVALIDATE:
+        if tool is None or kind in _NOT_CALLS:
             return
         with self._lock:
             counts = self._tools.get(tool)
@@ -105,6 +110,8 @@ def _summed(counts: list[_Counts], sizes: list[Size]) -> dict[str, Any]:
         "misses": kinds[EventKind.MISS],
         "joins": kinds[EventKind.JOIN],
         "bypasses": dict(_merged(each.bypasses for each in counts)),
+        "already_done": kinds[EventKind.ALREADY_DONE],
+        "refused": kinds[EventKind.REFUSE],
         "loops_warned": loops["warned"],
         "loops_stopped": loops["stopped"],
         "time_saved": sum(each.saved for each in counts),

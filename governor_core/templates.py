@@ -3,6 +3,7 @@
 import enum
 import functools
 import os
+import re
 import string
 from collections.abc import Mapping
 from datetime import date
@@ -19,7 +20,7 @@ _ANY = "*"  # `resources.parse` cuts the path at the segment that holds this
 class Template:
     """A parsed template. `{order.id}` looks inside an argument, and inside each item of a list."""
 
-    __slots__ = ("_pieces", "arguments")
+    __slots__ = ("_pieces", "arguments", "may_be_a_file")
 
     def __init__(self, text: str) -> None:
         hint = "write an argument's name in braces, as in 'order:{order_id}'"
@@ -32,6 +33,8 @@ class Template:
                 raise ValueError(f"resources: {text!r} has an unsupported placeholder; {hint}")
         self._pieces = [(literal, field.split(".") if field else None) for literal, field, _, _ in parsed]
         self.arguments = frozenset(path[0] for _, path in self._pieces if path)
+        kind = re.split(r"[:/\\]", text)[0]
+        self.may_be_a_file = "{" in kind or kind.strip().casefold() == "file"
 
     def fill(self, args: Mapping[str, Any]) -> list[str]:
         filled = [""]

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
+from governor_core.policy import Declaration
+
 _BINDING_ERROR = re.compile(
     r"\(\) (missing \d+ required|got an unexpected keyword|got multiple values|takes )"
 )
@@ -36,6 +38,7 @@ class Tool:
         read_only_hint: Whether that server claims that it changes nothing.
         pauses: Exceptions that suspend the run, as for a person's approval, and are no failure.
         exists: False for a name that the model made up.
+        declaration: One that comes with the tool, in place of the governor's.
     """
 
     name: str
@@ -49,6 +52,7 @@ class Tool:
     read_only_hint: bool = False
     pauses: tuple[type[BaseException], ...] = ()
     exists: bool = True
+    declaration: Declaration | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +80,9 @@ class ToolCall:
         invoke: Runs the tool, and returns its value or a `Reply`.
         blocking: For an async caller, that `invoke` is a plain function and needs a thread.
         never_ran: Tells of an exception that it came before the tool's body, as from bad arguments.
-        id: The framework's id of the call, which stays the same when a paused call resumes.
+        id: Names the call, and stays the same when it resumes after a pause.
+        function: The user's function behind the tool, for its return annotation.
+        run: Names the run, where a session is no sure bound for what is injected.
     """
 
     tool: Tool
@@ -86,6 +92,8 @@ class ToolCall:
     injected: Injected | None = None
     never_ran: Callable[[Exception], bool] | None = None
     id: str | None = None
+    function: object = None
+    run: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,42 +1,47 @@
 """What has happened since the user last spoke, which is all that loop detection remembers."""
 
 import threading
-from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
 from governor_core import forks
 
-MAX_CALLS_REMEMBERED = 1024
+_MAX_CALLS_REMEMBERED = 1024
 _MAX_RESULTS_REMEMBERED = 4
-# All turns together, in remembered calls of under 1 KB each. A turn weighs two when it is new.
-_MAX_WEIGHT = 32_000
+# All turns together, in remembered calls of under 1 KB each.
+_MAX_WEIGHT = 40_000
+_FIRST_WEIGHT = 4
 
 
-@dataclass(slots=True)
 class Repeats:
     """How one call has gone in a turn.
 
     Attributes:
-        counts: How often each result has come since the progress numbered `era`.
         seen: Its latest distinct results, newest last.
+        counts: How often each has come since the progress numbered `era`.
         counted_at: The turn's tally when it was last counted.
         step: The model step in which it was last counted.
-        unchanged_since: When its latest result first came, in an unbroken run.
+        unchanged_since: For a poll, when its latest result first came in an unbroken run.
         volatile: Whether its result had changed when a repeat skipped the cache.
     """
 
-    counts: dict[str, int] = field(default_factory=dict)
-    seen: list[str] = field(default_factory=list)
-    era: int = 0
-    counted_at: int = 0
-    step: object = None
-    unchanged_since: float = 0.0
-    volatile: bool = False
+    __slots__ = ("counted_at", "counts", "era", "seen", "step", "unchanged_since", "volatile")
 
-    def remember(self, result: str) -> None:
-        self.seen = [*(each for each in self.seen if each != result), result][-_MAX_RESULTS_REMEMBERED:]
-        self.counts = {each: self.counts[each] for each in self.seen if each in self.counts}
+    def __init__(self, era: int) -> None:
+        self.seen: list[str] = []
+        self.counts: dict[str, int] = {}
+        self.era = era
+        self.counted_at = 0
+        self.step: object = None
+        self.unchanged_since = 0.0
+        self.volatile = False
+
+    def note(self, result: str) -> None:
+        if result in self.seen:
+            self.seen.remove(result)
+        self.seen.append(result)
+        if len(self.seen) > _MAX_RESULTS_REMEMBERED:
+            self.counts.pop(self.seen.pop(0), None)
 
 
 class Turn:
@@ -46,52 +51,79 @@ class Turn:
         era: Goes up with each sign of progress.
         tally: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
+        current: Whether `Turns` still knows it under `key`.
     """
 
-    __slots__ = ("calls", "era", "key", "lock", "stopped", "tally")
+    __slots__ = ("calls", "current", "era", "key", "lock", "stopped", "tally", "weight")
 
     def __init__(self, key: str | None = None) -> None:
         self.key = key
+        self.current = key is not None
+        self.weight = _FIRST_WEIGHT
         self.lock = threading.Lock()
         self.calls: dict[str, Repeats] = {}
         self.era = self.tally = 0
         self.stopped: str | None = None
+
+    def remember(self, digest: str, known: Repeats | None) -> Repeats:
+        if known is not None:
+            del self.calls[digest]  # to move it to the end
+        elif len(self.calls) >= _MAX_CALLS_REMEMBERED:
+            self.calls = dict(list(self.calls.items())[_MAX_CALLS_REMEMBERED // 4 :])
+        repeats = self.calls[digest] = known or Repeats(self.era)
+        return repeats
+
+    def has_outgrown_its_weight(self) -> bool:
+        return self.current and len(self.calls) > self.weight
+
+
+class _ByName(LRUCache[str, Turn]):
+    def popitem(self) -> tuple[str, Turn]:
+        key, turn = super().popitem()
+        turn.current = False
+        return key, turn
 
 
 class Turns:
     """Turns by name, for callers that cannot keep hold of theirs. Forgetting one only restarts its count."""
 
     def __init__(self) -> None:
-        self._turns: LRUCache[str, Turn] = LRUCache(_MAX_WEIGHT, lambda turn: 2 + len(turn.calls))
-        self._latest: LRUCache[str, str] = LRUCache(_MAX_WEIGHT // 2)
-        self._lock = threading.Lock()
+        self._turns = _ByName(_MAX_WEIGHT, lambda turn: turn.weight)
+        self._latest: LRUCache[str, str] = LRUCache(_MAX_WEIGHT // _FIRST_WEIGHT)
+        self.after_fork()
         forks.watch(self)
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
-        self._turns.clear()
+        for turn in list(self._turns.values()):
+            turn.lock = threading.Lock()
 
     def get(self, key: str) -> Turn | None:
+        if key not in self._turns:
+            return None
         with self._lock:
             return self._turns.get(key)
 
     def start(self, key: str) -> Turn:
         with self._lock:
+            if earlier := self._turns.get(key):
+                earlier.current = False
             turn = self._turns[key] = Turn(key)
             return turn
 
-    def of_run(self, key: str, conversation: str, resumed: bool) -> Turn:
-        """The turn of a framework's run. A run that resumes another takes over its count."""
+    def of_run(self, key: str, question: str, resumed: bool) -> Turn:
+        """The turn of a framework's run. One that resumes work on the same question takes over its count."""
         with self._lock:
             turn = self._turns.get(key)
             if turn is None:
-                earlier = self._turns.pop(self._latest.get(conversation, ""), None) if resumed else None
-                turn = earlier if earlier and not earlier.stopped else Turn()
-                turn.key = self._latest[conversation] = key
+                earlier = self._turns.pop(self._latest.get(question, ""), None) if resumed else None
+                turn = earlier if earlier and not earlier.stopped else Turn(key)
+                turn.key = self._latest[question] = key
                 self._turns[key] = turn
             return turn
 
     def reweigh(self, turn: Turn) -> None:
         with self._lock:
             if turn.key is not None and self._turns.get(turn.key) is turn:
+                turn.weight = min(2 * len(turn.calls), _MAX_CALLS_REMEMBERED)
                 self._turns[turn.key] = turn

@@ -1,10 +1,12 @@
 import os
+import shutil
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.doubles import Clock, Followers, Gate
+from tests.support.redis_server import PATIENT, RedisServer
 from tests.support.scripted_server import ScriptedServer
 
 settings.register_profile(
@@ -47,6 +49,40 @@ def gate():
 @pytest.fixture
 def followers(monkeypatch):
     return Followers(monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def needs_redis():
+    if shutil.which("redis-server") is None:
+        pytest.skip("redis-server is not installed")
+
+
+@pytest.fixture(scope="session")
+def shared_redis(needs_redis):
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def store_url(request, tmp_path):
+    """The URL of an empty store of the kind that the test is parametrised with."""
+    if request.param == "redis":
+        server = request.getfixturevalue("shared_redis")
+        server.client.flushall()
+        return f"{server.url}?{PATIENT}"
+    return f"sqlite:///{tmp_path}/governor.db?{PATIENT}" if request.param == "sqlite" else "memory://"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped under --no-skips: {report.longrepr[-1]}"
+    return report
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
 
 @pytest.fixture(scope="session")

@@ -8,14 +8,19 @@ from cachetools import LRUCache
 from governor_core import forks, keys
 from governor_core.calls import results
 from governor_core.calls.call import Basis, Call, Proceed
-from governor_core.errors import Unrepresentable
+from governor_core.calls.keying import Doubt, etag_of
+from governor_core.errors import StoreError, Unrepresentable
 from governor_core.events import EventKind
 from governor_core.keys import Share
-from governor_core.ledger import Ledger
+from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Read
 from governor_core.stores.protocol import Clock, Entry, Survey
 
+FRESH = "a stored result is still fresh"
+IN_FLIGHT = "an equal call was in flight"
+
+_FAILING = "the store is failing"
 _MAX_NARROWED = 10_000
 
 
@@ -41,22 +46,26 @@ class Cache:
                 return hit
         return await proceed(call)
 
-    async def find(self, call: Call) -> Outcome[Any] | None:
+    async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:
         """A hit, or None with the call ready to run."""
         assert isinstance(call.policy, Read)
         key = call.key if call.policy.ttl and not call.refresh else None
-        entry, survey = await self._ledger.lookup(call.runtime, key, call.marks, call.caller.reader)
+        try:
+            entry, survey = await self._ledger.lookup(call.visit, key, call.marks, call.caller.reader)
+        except StoreError:
+            call.doubt = _FAILING
+            return None
         now = self._clock()
         call.survey = survey
         call.basis = Basis(survey.now, call.marks, now + call.policy.ttl, call.share)
         if survey.held:
             call.doubt = f"{survey.cause} is running or may still land"
         elif entry is None:
-            call.miss = call.refresh or "no stored result"
-        elif stale := _staleness(call, entry, survey, now):
+            call.miss = call.refresh or call.miss or "no stored result"
+        elif stale := staleness(entry, survey, now, call.etag):
             call.miss = stale
         else:
-            return reuse(call, entry, Status.CACHED, "a stored result is still fresh")
+            return reuse(call, entry, status)
         return None
 
     async def keep(self, proceed: Proceed, call: Call) -> Outcome[Any]:
@@ -75,14 +84,18 @@ class Cache:
             payload = results.pack(outcome, self._max_bytes)
         except Unrepresentable as why:
             return f"the result cannot be stored: {why}"
-        inherited = tuple(mark for mark in basis.marks if mark not in call.marks)
+        try:
+            if await etag_of(call) != call.etag:
+                raise Doubt("its etag changed while it ran")
+        except Doubt as doubt:
+            return str(doubt)
         fingerprint = call.fingerprint(outcome)
         entry = call.entry = Entry(
             call.tool.name,
             payload,
             basis.stamp,
             basis.expires,
-            inherited,
+            basis.marks,
             basis.share,
             call.etag,
             fingerprint,
@@ -93,9 +106,17 @@ class Cache:
         ttl = basis.expires - self._clock()
         if ttl <= 0:
             return "it expired before it could be stored" if call.policy.ttl else "ttl is 0"
-        survey = await self._ledger.save(call.runtime, call.key, entry, call.marks, call.caller.reader, ttl)
+        try:
+            survey = await self._ledger.ask(
+                call.visit, self._ledger.store.save, call.key, entry, call.caller.reader, ttl
+            )
+        except StoreError:
+            return _FAILING
         if not survey.allows(entry.stamp):
-            call.doubt = f"it overlapped {survey.cause}"
+            began_in_time = call.survey is not None and survey.allows(call.survey.now)
+            call.doubt = (
+                f"it {'rests on a result from before' if began_in_time else 'overlapped'} {survey.cause}"
+            )
             return call.doubt
         call.kind = EventKind.MISS
         return call.miss
@@ -115,23 +136,25 @@ class Cache:
                     self._narrowed[call.identity] = share
 
 
-def reuse(call: Call, entry: Entry, status: Status, reason: str) -> Outcome[Any] | None:
+def reuse(call: Call, entry: Entry, status: Status) -> Outcome[Any] | None:
     """Answers a call with another's result, unless that cannot be read."""
     try:
-        outcome = results.unpack(entry.payload, status, reason)
+        outcome = results.unpack(
+            entry.payload, status, FRESH if status is Status.CACHED else IN_FLIGHT, call.request.function
+        )
     except Unrepresentable as why:
         call.miss = f"the stored result cannot be read: {why}"
         return None
     call.kind = EventKind.HIT if status is Status.CACHED else EventKind.JOIN
     call.entry = entry
     call.saved = entry.seconds
-    call.basis = Basis(entry.stamp, call.marks + entry.inherited, entry.expires, entry.share)
+    call.basis = Basis(entry.stamp, entry.marks, entry.expires, entry.share)
     return outcome
 
 
-def _staleness(call: Call, entry: Entry, survey: Survey, now: float) -> str | None:
+def staleness(entry: Entry, survey: Survey, now: float, etag: str | None) -> str | None:
     if not survey.allows(entry.stamp):
         return f"invalidated by {survey.cause}"
     if entry.expires <= now:
         return "expired"
-    return None if entry.etag == call.etag else "its etag changed"
+    return None if entry.etag == etag else "its etag changed"

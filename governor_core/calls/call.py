@@ -8,10 +8,11 @@ from governor_core import keys
 from governor_core.declarations import Policy
 from governor_core.events import EventKind, LoopVerdict
 from governor_core.keys import Caller, Share
+from governor_core.ledger.ledger import Visit
 from governor_core.marks import Marks
 from governor_core.outcome import NOTHING, Outcome
 from governor_core.policy import Arguments
-from governor_core.runtime import Runtime, ThreadJob, Work
+from governor_core.runtime import ThreadJob, Work
 from governor_core.stores.protocol import Entry, Stamp, Survey
 from governor_core.tools import Layer, Reply, ToolCall
 from governor_core.turns import Turn
@@ -36,6 +37,8 @@ class Call:
     # Equal for equal calls. None if the arguments cannot be keyed, and then `doubt` says why.
     digest: str | None = None
 
+    switched_off = False
+
     # Going down.
     doubt: str | None = None  # why the result must not be reused
     refresh: str | None = None  # why a stored result must not be served
@@ -46,11 +49,15 @@ class Call:
     etag: str | None = None
     survey: Survey | None = None
     miss = ""
+    alone = False  # it has waited for an equal call already, or must not
+    once_key: str | None = None
     job: ThreadJob | None = None
 
     # While the tool runs.
     running = False
     innermost: Layer | None = None  # the last layer that this same call has passed
+    raised_inside = False  # the tool raised, even if a layer between hid that
+    inherited_error: Exception | None = None  # what the last write that it made raised
     children = 0
     open_children = 0
     nested_turns: dict[str, Turn] | None = None
@@ -61,7 +68,8 @@ class Call:
     entry: Entry | None = None
     reply: Reply | None = None
     paused = False
-    ran = True  # False only where it is certain that the tool's body never began
+    ran = False  # whether the tool may have had an effect
+    unjudged = False  # it cannot be told whether its result is an error
     seconds = 0.0
     saved = 0.0
     loop: LoopVerdict | None = None
@@ -70,14 +78,15 @@ class Call:
     def __init__(
         self,
         owner: object,
-        runtime: Runtime,
+        visit: Visit,
         caller: Caller,
         request: ToolCall,
         args: Arguments,
         policy: Policy,
     ) -> None:
         self.owner = owner
-        self.runtime = runtime
+        self.visit = visit
+        self.runtime = visit.runtime
         self.caller = caller
         self.request = request
         self.tool = request.tool
@@ -91,6 +100,10 @@ class Call:
     @property
     def missing(self) -> bool:
         return not self.tool.exists or (self.reply is not None and self.reply.missing)
+
+    def when_over(self, callback: Callable[[], object]) -> None:
+        """Cancelling a caller does not stop the thread that runs its tool."""
+        (self.job or ThreadJob()).abandon(callback)
 
     def key_for(self, share: Share) -> str:
         return f"{self.identity}:{self.caller.audiences[share]}"

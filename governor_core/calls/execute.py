@@ -4,8 +4,9 @@ from typing import Any
 
 from governor_core import failures
 from governor_core.calls.call import RUNNING, Call
+from governor_core.errors import NotApplied
 from governor_core.outcome import Outcome, Status
-from governor_core.policy import Poll
+from governor_core.policy import Poll, Write
 from governor_core.runtime import Ending, Runtime, ThreadJob
 from governor_core.stores.protocol import Clock
 from governor_core.tools import Reply, ToolCall
@@ -14,7 +15,7 @@ from governor_core.tools import Reply, ToolCall
 async def execute(clock: Clock, call: Call) -> Outcome[Any]:
     call.job = ThreadJob() if call.request.blocking else None
     before = RUNNING.get()
-    call.running = True
+    call.running = call.ran = True
     if not call.observed:
         RUNNING.set(call)
     started = clock()
@@ -27,7 +28,7 @@ async def execute(clock: Clock, call: Call) -> Outcome[Any]:
             RUNNING.set(before)
 
     outcome = _as_outcome(ending)
-    call.ran = call.ran and _body_began(call.request, ending)
+    call.ran = _may_have_had_effect(call, call.request, ending)
     if outcome.error is not None:
         call.paused = isinstance(outcome.error, call.tool.pauses)
         outcome.failed = not call.paused
@@ -51,16 +52,44 @@ async def pass_through(runtime: Runtime, outer: Call, request: ToolCall) -> Outc
     job = None
     if request.blocking:
         job = outer.job = ThreadJob()
+    outer.ran = True
     ending = await runtime.run(request.invoke, job)
-    outer.ran = outer.ran and _body_began(request, ending)
-    return _as_outcome(ending, "governed by an outer layer")
+    outcome = _as_outcome(ending, "governed by an outer layer")
+    if not _may_have_had_effect(outer, request, ending):
+        outer.ran, outer.innermost = False, None  # so that a retry is this same call
+    elif outcome.failed or (outcome.error is not None and not isinstance(outcome.error, outer.tool.pauses)):
+        outer.raised_inside = True  # whatever the layers between make of it
+    return outcome
 
 
-def _body_began(request: ToolCall, ending: Ending) -> bool:
+def _may_have_had_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
+    if call.raised_inside:
+        return True
     value, error = ending
-    if error is not None:
-        return not (request.never_ran and request.never_ran(error))
-    return value.ran if isinstance(value, Reply) else True
+    # An inner layer's "no effect" holds only while the failure that it spoke of is still on its way out.
+    still_failing = error is not None or (isinstance(value, Reply) and value.failed)
+    return (call.ran or not still_failing) and not _had_no_effect(call, request, ending)
+
+
+def _had_no_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
+    value, error = ending
+    if error is not None and error is call.inherited_error:
+        return False  # it speaks of the call that raised it, and this tool may have done more
+    if isinstance(error, NotApplied) or (isinstance(value, Reply) and not value.ran):
+        return True
+    if error is not None and request.never_ran is not None and request.never_ran(error):
+        return True
+    if not isinstance(call.policy, Write) or isinstance(error, call.tool.pauses):
+        return False
+    test = call.policy.not_applied
+    if isinstance(test, tuple):
+        return isinstance(error, test)
+    try:
+        if isinstance(value, Reply):
+            return failures.judged(test, value.value, rendered=value.rendered)
+        return bool(test(value if error is None else error))
+    except Exception:
+        return False
 
 
 def _as_outcome(ending: Ending, reason: str = "") -> Outcome[Any]:
@@ -78,14 +107,12 @@ def _as_outcome(ending: Ending, reason: str = "") -> Outcome[Any]:
 
 def _is_error(call: Call, value: object) -> bool:
     reply = call.reply
-    if call.policy.is_error is None:
-        return failures.looks_like_error(value) or (
-            reply is not None and failures.looks_like_error(reply.shown)
-        )
     try:
-        return failures.judged_error(
-            call.policy.is_error, value, rendered=reply is not None and reply.rendered
+        if call.policy.is_error is not None:
+            return failures.judged(call.policy.is_error, value, rendered=reply is not None and reply.rendered)
+        return failures.looks_like_error(value) or (
+            reply is not None and reply.shown is not value and failures.looks_like_error(reply.shown)
         )
     except Exception as error:
-        call.doubt = f"its is_error function raised {type(error).__name__}"
+        call.doubt, call.unjudged = f"the test for an error raised {type(error).__name__}", True
         return False

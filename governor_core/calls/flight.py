@@ -10,9 +10,11 @@ from typing import Any
 from governor_core import forks
 from governor_core.calls.cache import Cache, reuse
 from governor_core.calls.call import Call, Proceed
+from governor_core.errors import StoreError
 from governor_core.events import EventKind
-from governor_core.ledger import Ledger
+from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
+from governor_core.runtime import ASYNC, unwinding
 from governor_core.stores.protocol import Stamp
 
 _LIVENESS_CHECK = 0.5
@@ -47,13 +49,14 @@ class Flights:
             with self._lock:
                 flight = self._board(call)
             if flight is None:
+                call.alone = True
                 break
             if flight.leader is call:
                 return await self._lead(flight, proceed, call)
-            await self._wait(flight, call, deadline)
+            gave_up = await self._wait(flight, call, deadline)
             if flight.landed.done() and flight.landed.result():
                 return await self._join(flight, call) or await self._run_alone(proceed, call)
-            if time.monotonic() >= deadline:
+            if gave_up:
                 return await self._run_alone(proceed, call)
             # The leader was cancelled or is dead, so one of its followers takes over.
             if hit := await self._cache.find(call):
@@ -88,26 +91,39 @@ class Flights:
 
     async def _lead(self, flight: _Flight, proceed: Proceed, call: Call) -> Outcome[Any]:
         key, finished = call.key, False
-        try:
-            # An equal call may have landed between this one's miss and now.
-            outcome = await self._cache.find(call) or await proceed(call)
-            finished = True
-            return outcome
-        finally:
+
+        def land() -> None:
             with self._lock:
                 if self._flights.get(key) is flight:
                     del self._flights[key]
             flight.landed.set_result(finished)
 
-    async def _wait(self, flight: _Flight, call: Call, deadline: float) -> None:
         try:
-            while (
-                not flight.landed.done() and flight.is_alive() and (left := deadline - time.monotonic()) > 0
-            ):
-                await call.runtime.wait(flight.landed, min(left, _LIVENESS_CHECK))
+            # An equal call may have landed between this one's miss and now. A lease looks for itself.
+            looks_later = self._ledger.store.shared
+            outcome = (not looks_later and await self._cache.find(call)) or await proceed(call)
+            finished = True
+            return outcome
         finally:
-            with self._lock:
-                self._waiting.pop(call, None)
+            unwinding(land)
+
+    async def _wait(self, flight: _Flight, call: Call, deadline: float) -> bool:
+        """True if the call gave up on a leader that is still alive."""
+        try:
+            while not flight.landed.done() and flight.is_alive():
+                if (left := deadline - time.monotonic()) <= 0:
+                    return True
+                await call.runtime.wait(flight.landed, min(left, _LIVENESS_CHECK))
+                job = flight.leader.job
+                if call.runtime is not ASYNC and job and job.is_queued and not flight.landed.done():
+                    return True  # the leader may be waiting for the very thread that this call is in
+            return False
+        finally:
+            unwinding(lambda: self._leave(call))
+
+    def _leave(self, call: Call) -> None:
+        with self._lock:
+            self._waiting.pop(call, None)
 
     async def _join(self, flight: _Flight, call: Call) -> Outcome[Any] | None:
         entry = flight.leader.entry
@@ -115,12 +131,12 @@ class Flights:
             return None
         if call.refresh and flight.leader.kind is EventKind.HIT:
             return None
-        _, survey = await self._ledger.lookup(
-            call.runtime, None, call.marks + entry.inherited, call.caller.reader
-        )
-        if not survey.allows(entry.stamp):
+        try:
+            _, survey = await self._ledger.lookup(call.visit, None, entry.marks, call.caller.reader)
+        except StoreError:
             return None
-        return reuse(call, entry, Status.JOINED, "an equal call was in flight")
+        return reuse(call, entry, Status.JOINED) if survey.allows(entry.stamp) else None
 
     async def _run_alone(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        call.alone = True
         return await self._cache.find(call) or await proceed(call)

@@ -10,13 +10,29 @@ from governor_core.errors import Unrepresentable, Warnings
 from governor_core.outcome import Outcome
 from governor_core.policy import Read
 from governor_core.runtime import ThreadJob
-from governor_core.tools import Injected, is_async
+from governor_core.tools import Injected, Tool, is_async
 
 _KEY_FORMAT = "1"
 
 
-class _Doubt(Exception):
+class Doubt(Exception):
     """Why a read cannot be keyed."""
+
+
+def tool_identity(tool: Tool, read: Read) -> str:
+    """The start of a key. The declared resources are in it, as an entry watches those it was stored with."""
+    declared = (
+        ["unknown"] if read.resources is None else [each for each in read.resources if isinstance(each, str)]
+    )
+    return keys.digest_of(_KEY_FORMAT, tool.schema, read.origin or tool.origin, read.version, *declared)
+
+
+def is_keyed_by_arguments(tool: Tool, read: Read) -> bool:
+    """Whether the tool's identity and the call's digest are all of its key, but for the audience."""
+    templates = read.templates
+    if tool.injects or len(templates) != len(read.resources or ()):
+        return False
+    return all(not each.may_be_a_file and each.arguments.isdisjoint(read.ignore) for each in templates)
 
 
 class Keying:
@@ -29,49 +45,46 @@ class Keying:
             assert isinstance(call.policy, Read)
             try:
                 self._key(call, call.policy)
-                if call.policy.etag is not None:
-                    call.etag = await _etag(call, call.policy)
-            except _Doubt as doubt:
+                call.etag = await etag_of(call)
+            except Doubt as doubt:
                 call.doubt = str(doubt)
         return await proceed(call)
 
     def _key(self, call: Call, read: Read) -> None:
         tool = call.tool
+        assert call.digest is not None
         try:
-            named = read.named_resources(call.args)
+            watched = marks.watched_by_read(read.named_resources(call.args))
         except Exception as error:
-            raise _Doubt(f"its resources function failed with {type(error).__name__}") from error
-        call.marks = (*marks.watched_by_read(named), marks.of_tool(tool.name), *self._own_marks(call, read))
+            raise Doubt(f"its resources function failed with {type(error).__name__}") from error
+        call.marks = (*watched, marks.of_tool(tool.name), self._own_mark(call, read))
         call.share, varied = read.share, None
         if tool.injects and read.vary is not None:
             varied = _varied(read, call.request.injected or Injected())
-        elif tool.injects and read.share != "session":
-            call.share = "session"
-            self._warnings.once(
-                f"{tool.name!r} is declared share={read.share!r}, but takes inputs that the framework "
-                "injects, so it is shared within a session only. Say which matter with Read(vary=...)."
-            )
-        # The marks are in the key because one path can name two files, and a declaration can change.
-        origin = read.origin or tool.origin
-        call.identity = keys.digest_of(_KEY_FORMAT, tool.schema, origin, read.version, varied, *call.marks)
-
-    def _own_marks(self, call: Call, read: Read) -> list[str]:
-        """The application may name a call with its defaults, or without them."""
-        assert call.digest is not None
-        digests = [call.digest]
-        if defaults := call.tool.defaults:
-            implied = [name for name in defaults if _same(call.args[name], defaults[name])]
-            if implied:
-                digests.append(
-                    keys.call_digest(call.tool.name, call.args, {*read.ignore, *implied}, self._max_bytes)
+        elif tool.injects:
+            call.share, varied = "session", call.request.run
+            if read.share != "session":
+                self._warnings.once(
+                    f"{tool.name!r} is declared share={read.share!r}, but takes inputs that the framework "
+                    "injects, so it is shared within a session only. Say which matter with Read(vary=...)."
                 )
-        return [marks.of_call(digest) for digest in digests]
+        call.identity = tool_identity(tool, read) + call.digest
+        if not is_keyed_by_arguments(tool, read):  # a relative path, say, can name two files
+            call.identity = keys.digest_of(call.identity, varied, *watched)
+
+    def _own_mark(self, call: Call, read: Read) -> str:
+        assert call.digest is not None
+        defaults = call.tool.defaults
+        if not defaults:
+            return marks.of_call(call.digest)
+        implied = [name for name in defaults if _same(call.args[name], defaults[name])]
+        return marks.of_shortest_call(
+            keys.call_digest(call.tool.name, call.args, {*read.ignore, *implied}, self._max_bytes)
+        )
 
 
 def _same(given: object, default: object) -> bool:
-    return given is default or (
-        type(given) in (str, int, float) and type(given) is type(default) and given == default
-    )
+    return given is default or keys.fingerprint(given) == keys.fingerprint(default)
 
 
 def _varied(read: Read, injected: Injected) -> str:
@@ -82,22 +95,26 @@ def _varied(read: Read, injected: Injected) -> str:
             picked = [functools.reduce(_member, path.split("."), injected) for path in read.vary or ()]
         return keys.digest(codec.encode(picked, canonical=True))
     except Unrepresentable as why:
-        raise _Doubt(f"what vary= picked cannot be keyed: {why}") from why
+        raise Doubt(f"what vary= picked cannot be keyed: {why}") from why
     except Exception as error:
-        raise _Doubt(f"vary= raised {type(error).__name__}") from error
+        raise Doubt(f"vary= raised {type(error).__name__}") from error
 
 
 def _member(holder: Any, name: str) -> Any:
     return holder[name] if isinstance(holder, Mapping) else getattr(holder, name)
 
 
-async def _etag(call: Call, read: Read) -> str:
-    assert read.etag is not None
-    job = None if is_async(read.etag) else ThreadJob()
-    value, error = await call.runtime.run(functools.partial(read.etag, call.args), job)
+async def etag_of(call: Call) -> str | None:
+    """Raises `Doubt`."""
+    assert isinstance(call.policy, Read)
+    function = call.policy.etag
+    if function is None:
+        return None
+    job = None if is_async(function) else ThreadJob()
+    value, error = await call.runtime.run(functools.partial(function, call.args), job)
     if error is not None:
-        raise _Doubt(f"its etag function raised {type(error).__name__}")
+        raise Doubt(f"its etag function raised {type(error).__name__}")
     etag = keys.fingerprint(value)
     if etag is None:
-        raise _Doubt("its etag cannot be compared")
+        raise Doubt("its etag cannot be compared")
     return etag

@@ -4,7 +4,7 @@ from typing import Any
 
 from governor_core import marks
 from governor_core.calls.call import Call, Proceed
-from governor_core.ledger import Ledger, new_change
+from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments
 from governor_core.tools import Layer, ToolCall
@@ -18,10 +18,13 @@ def continues(outer: Call, inner: ToolCall) -> bool:
     reached = outer.tool.layer if outer.innermost is None else outer.innermost
     if inner.tool.name != outer.tool.name or inner.tool.layer >= reached:
         return False
-    given = outer.request.args
+    given, arrived = (
+        {name: value for name, value in args.items() if name not in outer.policy.ignore}
+        for args in (outer.request.args, inner.args)
+    )
     # A function's own defaults may be added on the way, but nothing that another middleware adds.
     exact = reached is Layer.MIDDLEWARE
-    if not _all_in(given, inner.args) or (exact and len(given) != len(inner.args)):
+    if not _all_in(given, arrived) or (exact and len(given) != len(arrived)):
         return False
     outer.innermost = inner.tool.layer
     return True
@@ -45,10 +48,10 @@ def _all_in(some: Arguments, others: Arguments) -> bool:
 async def relay(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
     """For a middleware: distrusts a result that did not come from this tool with these arguments."""
     outcome = await proceed(call)
-    if call.innermost is None and not call.paused and not outcome.failed:
+    if call.innermost is None and call.ran and not call.paused and not outcome.failed:
         call.doubt = "later middleware changed or answered the call"
         if not call.children:
             # Something ran that the governor never saw.
             unknown = marks.changed_by_write(None, call.caller.reader)
-            await ledger.end(call.runtime, new_change(unknown, call.tool.name[:100]))
+            await ledger.tell(call.visit, ledger.hold(unknown, call.tool.name).end())
     return outcome

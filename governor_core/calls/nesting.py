@@ -7,6 +7,7 @@ from governor_core import forks, keys
 from governor_core.calls.call import Basis, Call, Proceed
 from governor_core.outcome import Outcome
 from governor_core.policy import Read
+from governor_core.runtime import unwinding
 
 _MAX_INHERITED_MARKS = 4096
 
@@ -26,15 +27,21 @@ class Nesting:
         with self._lock:
             parent.children += 1
             parent.open_children += 1
+        call.refresh = parent.refresh  # a result that must be fresh cannot rest on stored ones
         outcome = None
         try:
             outcome = await proceed(call)
             return outcome
         finally:
-            with self._lock:
-                if isinstance(parent.policy, Read) and parent.doubt is None:
-                    parent.doubt = _inherit(parent, call, outcome)
-                parent.open_children -= 1
+            unwinding(lambda: self._hand_up(parent, call, outcome))
+
+    def _hand_up(self, parent: Call, child: Call, outcome: Outcome[Any] | None) -> None:
+        with self._lock:
+            if isinstance(parent.policy, Read) and parent.doubt is None:
+                parent.doubt = _inherit(parent, child, outcome)
+            if outcome is not None and outcome.error is not None and not isinstance(child.policy, Read):
+                parent.inherited_error = outcome.error
+            parent.open_children -= 1
 
 
 def _inherit(parent: Call, child: Call, outcome: Outcome[Any] | None) -> str | None:

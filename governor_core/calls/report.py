@@ -5,6 +5,7 @@ from typing import Any
 from governor_core.calls.call import Call, Proceed
 from governor_core.events import EventKind, Events
 from governor_core.outcome import Outcome
+from governor_core.runtime import unwinding
 
 _MAX_NAME = 200
 
@@ -14,9 +15,7 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
     try:
         outcome = await proceed(call)
     except BaseException:
-        events.emit(
-            EventKind.BYPASS, "cancelled", name, call.caller, seconds=call.seconds, arguments=call.args
-        )
+        unwinding(lambda: events.emit(EventKind.BYPASS, "cancelled", name, call.caller, arguments=call.args))
         raise
     events.emit(
         call.kind,
@@ -27,6 +26,7 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
         saved=call.saved,
         failed=outcome.failed,
         loop=call.loop,
+        attempt_id=outcome.attempt_id,
         arguments=call.args,
         result=outcome.value if outcome.has_value else outcome.error,
     )

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from governor_core import codec
+from governor_core import classes, codec
+from governor_core.errors import Unrepresentable
 from governor_core.outcome import Outcome, Status
 
 _VALUE, _VALUE_AND_EXTRA = b"v", b"x"
@@ -15,9 +16,18 @@ def pack(outcome: Outcome[Any], max_bytes: int) -> bytes:
     return _VALUE_AND_EXTRA + codec.encode([outcome.value, outcome.extra], max_bytes)
 
 
-def unpack(payload: bytes, status: Status, reason: str) -> Outcome[Any]:
-    """A copy of its own for each caller. Raises `Unrepresentable`."""
-    stored = codec.decode(payload[1:])
+def unpack(payload: bytes, status: Status, reason: str, function: object = None) -> Outcome[Any]:
+    """A copy of its own for each caller. Raises `Unrepresentable`.
+
+    `function` is the tool's, whose return annotation can name a class that only other processes have met.
+    """
+    try:
+        stored = codec.decode(payload[1:])
+    except Unrepresentable:
+        if function is None:
+            raise
+        classes.meet_returned_by(function)
+        stored = codec.decode(payload[1:])
     if payload[:1] == _VALUE:
         return Outcome(status, reason, stored)
     outcome = Outcome(status, reason, stored[0])

@@ -1,5 +1,6 @@
 """Makes writes, and polls whose answer has changed, invalidate what they overlap."""
 
+import inspect
 import threading
 from typing import Any
 
@@ -7,34 +8,29 @@ from cachetools import LRUCache
 
 from governor_core import forks, keys, marks
 from governor_core.calls.call import Call, Proceed
-from governor_core.ledger import Ledger, new_change
+from governor_core.ledger.ledger import Ledger
 from governor_core.marks import Marks
 from governor_core.outcome import Outcome
-from governor_core.runtime import ThreadJob
+from governor_core.runtime import unwinding
 
 _MAX_POLLS = 10_000
 
 
-class Writes:
+async def write(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
     """Holds a write's marks from before it starts until it can no longer land."""
-
-    def __init__(self, ledger: Ledger, grace: float) -> None:
-        self._ledger = ledger
-        self._grace = grace
-
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        change = new_change(changed_marks(call), call.tool.name[:100])
-        if not change.marks:
-            return await proceed(call)
-        try:
-            await self._ledger.begin(call.runtime, change)
-            outcome = await proceed(call)
-        except BaseException:
-            # Cancelling a caller does not stop the thread that runs its tool.
-            (call.job or ThreadJob()).abandon(lambda: self._ledger.end_soon(change, self._grace))
-            raise
-        await self._ledger.end(call.runtime, change, self._grace if may_still_land(call, outcome) else 0.0)
-        return outcome
+    changed = _changed_marks(call)
+    if not changed:
+        return await proceed(call)
+    call.caller.wrote = True
+    hold = ledger.hold(changed, call.tool.name)
+    try:
+        await ledger.tell(call.visit, hold)
+        outcome = await proceed(call)
+    except BaseException:
+        unwinding(lambda: call.when_over(lambda: ledger.tell_soon(hold.end(may_still_land=call.ran))))
+        raise
+    await ledger.tell(call.visit, hold.end(may_still_land=_may_still_land(call, outcome)))
+    return outcome
 
 
 class Polls:
@@ -49,7 +45,7 @@ class Polls:
         self._answers: LRUCache[str, str | None] = LRUCache(_MAX_POLLS)
 
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        changed = changed_marks(call)
+        changed = _changed_marks(call)
         outcome = await proceed(call)
         if call.paused or not changed:
             return outcome
@@ -58,14 +54,14 @@ class Polls:
         with self._lock:
             unchanged = answer is not None and self._answers.get(poll) == answer
         if not unchanged:
-            await self._ledger.end(call.runtime, new_change(changed, call.tool.name[:100]))
+            await self._ledger.tell(call.visit, self._ledger.hold(changed, call.tool.name).end())
             # Only now, or an equal poll could return before the invalidation is in place.
             with self._lock:
                 self._answers[poll] = answer
         return outcome
 
 
-def changed_marks(call: Call) -> Marks:
+def _changed_marks(call: Call) -> Marks:
     reader = call.caller.reader
     try:
         return marks.changed_by_write(call.policy.named_resources(call.args), reader)
@@ -77,6 +73,8 @@ def changed_marks(call: Call) -> Marks:
         return tuple({*marks.changed_by_write(["*"], reader), *marks.changed_by_write(None, reader)})
 
 
-def may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
-    raised = outcome.error is not None or (call.reply is not None and call.reply.failed)
+def _may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
+    if outcome.has_value and (inspect.isgenerator(outcome.value) or inspect.isasyncgen(outcome.value)):
+        return True  # its work is done as it is consumed
+    raised = outcome.error is not None or call.raised_inside or (call.reply is not None and call.reply.failed)
     return raised and call.ran and not call.paused

@@ -11,16 +11,29 @@ from cachetools import LRUCache
 
 from governor_core import forks, options
 from governor_core.marks import Marks, for_reader
-from governor_core.stores.protocol import CLEARED, FORGOTTEN, Change, Clock, Entry, Size, Stamp, Survey
+from governor_core.stores.memory_records import MemoryRecords
+from governor_core.stores.protocol import (
+    CLEARED,
+    FORGOTTEN,
+    Change,
+    Clock,
+    Entry,
+    Record,
+    Size,
+    Stamp,
+    Survey,
+    check_namespace,
+)
 
-# What an entry and one inherited mark take beside the payload, rounded up.
-_ENTRY_OVERHEAD = 800
+# What an entry and one of its marks take beside the payload, rounded up.
+_ENTRY_OVERHEAD = 700
 _MARK_OVERHEAD = 100
 _FORK_GRACE = 60.0
+_MANY_FAILED = "a flood of failed writes"
 
 
 def _weigh(entry: Entry) -> int:
-    return len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.inherited)
+    return len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.marks)
 
 
 class _Entries(LRUCache[str, Entry]):
@@ -41,10 +54,12 @@ class MemoryStore:
 
     Args:
         max_entries: The most results to keep.
-        max_bytes: The most room that they may take.
+        max_bytes: The most room that they may take. Once-only records get as much again.
         max_marks: The most changed resources to remember, at about 250 bytes each. Forgetting one
             invalidates the results that are older than its change.
     """
+
+    shared = False
 
     def __init__(
         self, *, max_entries: int = 100_000, max_bytes: int = 64 * 1024 * 1024, max_marks: int = 50_000
@@ -56,6 +71,8 @@ class MemoryStore:
         self._clock: Clock = time.time
         self._holding: dict[str, Change] = {}
         self._graces: list[tuple[float, str]] = []
+        self._all_held_until: float | None = None
+        self._records = MemoryRecords(self._max_bytes)
         self._start_epoch()
         forks.watch(self)
 
@@ -78,21 +95,17 @@ class MemoryStore:
                 heapq.heappush(self._graces, (self._clock() + _FORK_GRACE, change.id))
 
     def open(self, namespace: str, clock: Clock | None) -> None:
-        if self._namespace not in (None, namespace):
-            raise ValueError(
-                f"this store already serves the namespace {self._namespace!r}; make another for {namespace!r}"
-            )
-        self._namespace = namespace
+        self._namespace = check_namespace(self._namespace, namespace)
         self._clock = clock or time.time
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         with self._lock:
             entry = None if key is None else self._entries.get(key)
-            return entry, self._survey(marks + entry.inherited if entry else marks, reader)
+            return entry, self._survey(marks + entry.marks if entry else marks, reader)
 
-    def save(self, key: str, entry: Entry, marks: Marks, reader: str, ttl: float) -> Survey:
+    def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
         with self._lock:
-            survey = self._survey(marks + entry.inherited, reader)
+            survey = self._survey(entry.marks, reader)
             present = self._entries.get(key)
             if not survey.allows(entry.stamp) or (present and present.stamp.tick > entry.stamp.tick):
                 return survey
@@ -106,7 +119,7 @@ class MemoryStore:
                 self._account(entry, 1)
             return survey
 
-    def begin(self, change: Change) -> None:
+    def begin(self, change: Change, lease: float, grace: float) -> None:
         with self._lock:
             self._hold(change)
 
@@ -114,9 +127,29 @@ class MemoryStore:
         with self._lock:
             self._end_lapsed_graces()
             self._release(change)
-            if grace:
+            if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to tell apart
+                self._all_held_until = max(self._all_held_until or 0.0, self._clock() + grace)
+            elif grace:
                 self._hold(change)
                 heapq.heappush(self._graces, (self._clock() + grace, change.id))
+
+    def read(self, key: str) -> Record | None:
+        with self._lock:
+            return self._records.read(key)
+
+    def swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> Record | None:
+        with self._lock:
+            return self._records.swap(key, expected, new)
+
+    def records(self, prefix: str) -> Mapping[str, Record]:
+        with self._lock:
+            return self._records.starting_with(prefix)
+
+    def weakness(self) -> str | None:
+        return (
+            "Once-only writes are recorded in memory, so a restart or another process can repeat them. "
+            "Use a sqlite:/// or redis:// store."
+        )
 
     def clear(self) -> None:
         with self._lock:
@@ -134,6 +167,8 @@ class MemoryStore:
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
         self._end_lapsed_graces()
+        if self._all_held_until is not None:
+            return Survey(self._now, self._now.tick, True, _MANY_FAILED)
         latest = self._floor
         for mark in for_reader(marks, reader):
             if mark in self._holds:
@@ -144,6 +179,8 @@ class MemoryStore:
         return Survey(self._now, latest[0], False, latest[1])
 
     def _end_lapsed_graces(self) -> None:
+        if self._all_held_until is not None and self._all_held_until <= self._clock():
+            self._all_held_until, self._floor = None, (self._advance(), _MANY_FAILED)
         while self._graces and self._graces[0][0] <= self._clock():
             change = self._holding.get(heapq.heappop(self._graces)[1])
             if change:
@@ -165,7 +202,7 @@ class MemoryStore:
                 if not self._holds[mark]:
                     del self._holds[mark]
         while len(self._marks) > self._max_marks:
-            self._floor = (self._marks.popitem(last=False)[1][0], FORGOTTEN)
+            self._floor = max(self._floor, (self._marks.popitem(last=False)[1][0], FORGOTTEN))
 
     def _advance(self) -> int:
         self._now = Stamp(self._now.epoch, self._now.tick + 1)

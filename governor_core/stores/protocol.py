@@ -2,7 +2,8 @@
 
 A store keeps entries, and a logical clock with the tick at which each mark last changed. It may forget
 entries freely. If it forgets a mark, it reports that mark's tick as a floor under all marks; if it
-cannot tell what it has forgotten, it starts a new epoch.
+cannot tell what it has forgotten, it starts a new epoch. It also keeps records, which it must not forget
+before their time.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,6 +16,8 @@ Clock: TypeAlias = Callable[[], float]
 
 FORGOTTEN = "a loss of older bookkeeping"
 CLEARED = "clear()"
+# A store that knows it has lost records leaves one under this key, with the clock's time as its data.
+LOSS = "loss"
 
 
 class Stamp(NamedTuple):
@@ -30,7 +33,7 @@ class Entry(NamedTuple):
     Attributes:
         stamp: When its computation began.
         expires: When it stops being served, by the governor's clock.
-        inherited: Marks that it watches beyond those that its reader names.
+        marks: What it watches.
         fingerprint: Equal for results that a model could not tell apart.
         seconds: How long it took to compute.
     """
@@ -39,7 +42,7 @@ class Entry(NamedTuple):
     payload: bytes
     stamp: Stamp
     expires: float
-    inherited: Marks = ()
+    marks: Marks = ()
     share: Share = "session"
     etag: str | None = None
     fingerprint: str | None = None
@@ -73,6 +76,19 @@ class Change(NamedTuple):
     cause: str
 
 
+class Record(NamedTuple):
+    """A small piece of state that processes agree on, such as a once-only attempt.
+
+    Attributes:
+        token: Names this state of the record, for `swap`. It has no white space.
+        seconds: How much longer it is kept, in the store's own real time.
+    """
+
+    token: str
+    data: bytes
+    seconds: float
+
+
 class Size(NamedTuple):
     """How much a store holds."""
 
@@ -82,28 +98,57 @@ class Size(NamedTuple):
 
 @runtime_checkable
 class Store(Protocol):
-    """Where a governor keeps results. Each method is atomic, and safe to call from any thread."""
+    """Where a governor keeps results. Each method is atomic, and safe to call from any thread.
+
+    A method that cannot do its work raises, within about 200 ms.
+
+    Attributes:
+        shared: Whether other processes use it too. Async callers then reach it from a thread.
+    """
+
+    shared: bool
 
     def open(self, namespace: str, clock: Clock | None) -> None:
-        """Called once by each governor. `clock` is None unless the user gave one."""
+        """Called once by each governor. `clock` is None unless the user gave one; graces follow it."""
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
-        """The entry under `key`, fresh or not, and a survey of `marks` and the entry's inherited ones."""
+        """The entry under `key`, fresh or not, and a survey of `marks` together with the entry's."""
 
-    def save(self, key: str, entry: Entry, marks: Marks, reader: str, ttl: float) -> Survey:
-        """Surveys as `lookup` does, and stores the entry if that allows it and no later one is there."""
+    def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
+        """Surveys the entry's marks, and stores it if that allows it and no later one is there."""
 
-    def begin(self, change: Change) -> None:
-        """Holds the change's marks until `end`."""
+    def begin(self, change: Change, lease: float, grace: float) -> None:
+        """Holds the change's marks. Unless begun again within `lease` real seconds, it ends with `grace`."""
 
     def end(self, change: Change, grace: float) -> None:
         """Changes the marks, begun or not. Given a grace, holds them that long and changes them again."""
 
+    def read(self, key: str) -> Record | None:
+        """The record under `key`. One that is damaged has the token `"damaged"`."""
+
+    def swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> Record | None:
+        """Writes or deletes a record if there is none or its token is `expected`, and returns None.
+
+        Otherwise returns the record that is there. `durable` asks that it survive a loss of power.
+        """
+
+    def records(self, prefix: str) -> Mapping[str, Record]:
+        """The records whose keys start with `prefix`."""
+
+    def weakness(self) -> str | None:
+        """Why records could be lost before their time, as a warning for users, or None."""
+
     def clear(self) -> None:
-        """Drops the namespace's entries and raises the floor, so that no read in flight is stored."""
+        """Drops the namespace's entries, and raises the floor. Holds and records stay."""
 
     def sizes(self) -> Mapping[str, Size]:
         """How much is stored, by tool."""
 
     def close(self) -> None:
         """Lets go of connections and files."""
+
+
+def check_namespace(serving: str | None, asked: str) -> str:
+    if serving not in (None, asked):
+        raise ValueError(f"this store already serves the namespace {serving!r}; make another for {asked!r}")
+    return asked

@@ -1,29 +1,48 @@
 """Makes a store from what `Governor(store=)` was given."""
 
-from urllib.parse import parse_qsl
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode
 
-from governor_core import options
-from governor_core.stores.memory import MemoryStore
+from governor_core import options, stores
 from governor_core.stores.protocol import Store
 
-_FORMS = "'memory://', 'memory://?max_entries=10000&max_bytes=1000000', or a Store object"
+_FORMS = (
+    "'memory://', 'sqlite:///relative.db', 'sqlite:////absolute.db', 'redis://host:6379/0', "
+    "'rediss://host:6379/0', 'unix:///path/redis.sock', a redis-py client, or a store object"
+)
+_REDIS_SCHEMES = ("redis://", "rediss://", "valkey://", "valkeys://", "unix://")
 
 
 def store_from(given: object) -> Store:
+    if any(kind.__module__.startswith("redis.") for kind in type(given).__mro__):
+        return stores.RedisStore(given)
     if isinstance(given, Store) and not isinstance(given, type):
         return given
     if not isinstance(given, str):
-        raise TypeError(f"store must be {_FORMS}; got a {type(given).__name__}")
+        raise TypeError(f"store must be one of {_FORMS}; got a {type(given).__name__}")
     address, _, query = given.partition("?")
+    pairs = parse_qsl(query, keep_blank_values=True)
     if address == "memory://":
-        return MemoryStore(**_limits(query, ("max_entries", "max_bytes", "max_marks")))
+        return stores.MemoryStore(**_numbers(pairs, ("max_entries", "max_bytes", "max_marks")))
+    if address.startswith("sqlite:///"):
+        path = unquote(address.removeprefix("sqlite:///"))
+        return stores.SQLiteStore(path, **_numbers(pairs, ("max_bytes", "max_marks", "timeout")))
+    if address.startswith(_REDIS_SCHEMES):
+        ours = ("max_marks", "timeout")
+        theirs = urlencode([pair for pair in pairs if pair[0] not in ours])
+        return stores.RedisStore(
+            f"{address}?{theirs}", **_numbers([pair for pair in pairs if pair[0] in ours], ours)
+        )
     # The URL is left out, as it may hold a password.
-    raise ValueError(f"store is not a URL that the governor knows; use {_FORMS}")
+    raise ValueError(f"store is not a URL that the governor knows; use one of {_FORMS}")
 
 
-def _limits(query: str, allowed: tuple[str, ...]) -> dict[str, int]:
-    limits = {}
-    for name, value in parse_qsl(query, keep_blank_values=True):
+def _numbers(pairs: list[tuple[str, str]], allowed: tuple[str, ...]) -> dict[str, Any]:
+    numbers: dict[str, Any] = {}
+    for name, value in pairs:
         options.choice("an option in the store's URL", name, allowed)
-        limits[name] = options.count(f"{name} in the store's URL", int(value) if value.isdecimal() else value)
-    return limits
+        try:
+            numbers[name] = float(value) if name == "timeout" else int(value)
+        except ValueError:
+            raise ValueError(f"{name} in the store's URL must be a number; got {value!r}") from None
+    return numbers

@@ -2,14 +2,32 @@ import pytest
 
 from governor_core import Governor
 
+ON_EVERY_STORE = (
+    "test_freshness",
+    "test_freshness_machine",
+    "test_nesting",
+    "test_flights",
+    "test_once",
+    "test_events",
+)
+
+
+def pytest_generate_tests(metafunc):
+    if "store_url" in metafunc.fixturenames:
+        everywhere = metafunc.module.__name__.rpartition(".")[2] in ON_EVERY_STORE
+        everywhere = everywhere and not metafunc.definition.get_closest_marker("memory_only")
+        metafunc.parametrize(
+            "store_url", ["memory", "sqlite", "redis"] if everywhere else ["memory"], indirect=True
+        )
+
 
 @pytest.fixture
-def make(clock):
-    """Makes governors on the test's clock, and closes them."""
+def make(clock, store_url):
+    """Makes governors on the test's clock and store, and closes them."""
     made = []
 
     def make(tools=None, **options):
-        made.append(Governor(tools, **{"clock": clock, **options}))
+        made.append(Governor(tools, **{"clock": clock, "store": store_url, **options}))
         return made[-1]
 
     yield make

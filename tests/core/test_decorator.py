@@ -69,6 +69,7 @@ def test_each_object_has_its_own_results(make):
 
     acme, globex = Tenant("acme"), Tenant("globex")
     assert [acme.who(), globex.who(), acme.who(), acme.runs] == ["acme", "globex", "acme", 1]
+    assert [gov.session().call("who", {}, each.who).value for each in (acme, globex)] == ["acme", "globex"]
 
 
 def test_it_joins_the_session_of_the_call_around_it_and_is_governed_once(make):
@@ -97,3 +98,29 @@ def test_mistakes_are_named(make):
         gov.govern(Read)
     with pytest.raises(TypeError, match="generator"):
         gov.govern(lambda: (yield))
+
+
+def test_one_function_cannot_be_made_as_a_write_and_as_a_read(make):
+    gov = make()
+
+    def build(declaration):
+        @gov.govern(declaration)
+        def sql(query):
+            return query
+
+    build(Write())
+    with pytest.raises(ValueError, match="already declared differently"):
+        build(Read())
+
+
+@pytest.mark.parametrize("spelling", [{}, {"limit": 10}, {"limit": 10, "cls": "economy"}])
+def test_a_call_is_invalidated_however_its_defaults_are_spelled(make, spelling):
+    gov, runs = make(), Counter()
+
+    @gov.govern(Read(share="everyone"))
+    def seats(cls="economy", limit=10):
+        return runs()
+
+    assert [seats(), seats(limit=20)] == [1, 2]
+    gov.invalidate(tool="seats", args=spelling)
+    assert [seats(), seats(limit=20)] == [3, 2]

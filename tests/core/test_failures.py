@@ -33,6 +33,14 @@ ERRORS = [
     [{"type": "text", "text": "Error: down"}],
     Result(isError=True),
     OSError(),
+    [{"error": "x"}],
+    '[{"error": "x"}]',
+    ("Error: x", None),
+    '"Error: x"',
+    "{'error': 'x'}",
+    b'{"error": "x"}',
+    '{"error": "x", "score": NaN}',
+    {"content": [{"type": "text", "text": "Error: x"}]},
 ]
 SUCCESSES = [
     "",
@@ -46,6 +54,7 @@ SUCCESSES = [
     {"error": False, "errors": []},
     '{"error": null, "success": true}',
     {"rows": [{"error": "in the data"}]},
+    [{"error": "in one row"}, {"error": "and another"}],
     {"status": "failed"},
     "Errors are listed in chapter 3",
     "Error handling in Python",
@@ -88,3 +97,12 @@ def test_a_sync_call_of_an_async_tool_says_what_to_use(make):
 
     with pytest.raises(TypeError, match="use acall"):
         make().session().call("tool", {}, tool)
+
+
+def test_a_result_that_cannot_be_compared_is_still_returned(make):
+    class Array:
+        def __bool__(self):
+            raise ValueError("the truth value of an array is ambiguous")
+
+    result = [{"type": Array(), "error": Array()}]
+    assert make({"read": Read()}).session().call("read", {}, lambda: result).value is result

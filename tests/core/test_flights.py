@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -141,3 +142,20 @@ async def test_a_sync_call_on_a_running_loop_never_waits(gov):
 async def test_an_async_caller_runs_a_plain_tool_off_the_loop(gov):
     outcome = await gov.session().acall("read", {}, threading.get_ident)
     assert outcome.value != threading.get_ident()
+
+
+@pytest.mark.memory_only
+async def test_followers_that_fill_the_pool_do_not_wait_for_a_leader_queued_behind_them(gov, gate):
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+    session = gov.session()
+
+    def outer():
+        gate.hold()
+        return session.call("read", {}, Counter("mine")).value
+
+    first = asyncio.create_task(session.acall("uncached", {}, outer))
+    queued = asyncio.create_task(session.acall("read", {}, Counter("queued")))
+    await asyncio.sleep(0)  # on the memory store, both reach the pool in one step
+    gate.open()
+    assert (await asyncio.wait_for(first, 20)).value == "mine"
+    await queued

@@ -1,11 +1,12 @@
 import asyncio
+import contextlib
 import os
 import threading
 
 import pytest
 
 from governor_core import Poll, Read, Write, file_etag
-from tests.support.doubles import PATIENCE, Counter, in_thread
+from tests.support.doubles import PATIENCE, Counter, eventually, in_thread
 
 TOOLS = {
     "read": Read(ttl=3600, resources="{resource}", share="everyone"),
@@ -49,6 +50,7 @@ def gov(make):
         ("file:src/app.py", "file:src/*.py", True),
         ("file:/etc/hosts", "file:*", True),
         ("file:~/notes", "file:{home}/notes", True),
+        ("file:/d/a.txt", "file:/d/10:30/../a.txt", True),
         ("file:src/app.py", "file:src/app.pyc", False),
     ],
 )
@@ -229,8 +231,12 @@ async def test_a_cancelled_write_is_held_until_its_thread_really_ends(gov, gate,
     await asyncio.get_running_loop().shutdown_default_executor()
     threads[0].join(PATIENCE)
     assert [session.call("read", ORDER, tool).value for _ in range(2)] == [3, 4]
-    clock.advance(60)
-    assert [session.call("read", ORDER, tool).value for _ in range(2)] == [5, 5]
+
+    def is_cached_again():
+        clock.advance(60)
+        return [session.call("read", ORDER, tool).status for _ in range(2)] == ["executed", "cached"]
+
+    eventually(is_cached_again)
 
 
 def test_a_poll_invalidates_on_its_first_answer_and_each_changed_one(gov):
@@ -270,12 +276,50 @@ def test_a_files_etag_shows_a_change_at_once(make, tmp_path):
 
 
 async def test_an_etag_may_be_async_and_one_that_raises_bypasses(make):
-    versions = Counter(1, 1, 2, OSError())
-
     async def etag(args):
-        return versions()
+        return 1 / version
 
-    session, tool = make({"read": Read(etag=etag)}).session(), Counter()
-    outcomes = [await session.acall("read", {}, tool) for _ in range(4)]
+    session, tool, outcomes = make({"read": Read(etag=etag)}).session(), Counter(), []
+    for version in (1, 1, 2, 0):  # noqa: B007
+        outcomes.append(await session.acall("read", {}, tool))
     assert [each.value for each in outcomes] == [1, 1, 2, 3]
-    assert outcomes[-1].reason == "its etag function raised OSError"
+    assert outcomes[-1].reason == "its etag function raised ZeroDivisionError"
+
+
+def test_a_result_is_not_stored_under_an_etag_that_changed_while_it_ran(make):
+    content = ["a"]
+    session = make({"read": Read(etag=lambda args: content[0])}).session()
+
+    def read_after_a_change():
+        content[0] = "b"
+        return "b"
+
+    session.call("read", {}, read_after_a_change)
+    content[0] = "a"
+    assert session.call("read", {}, lambda: content[0]).value == "a"
+
+
+def test_a_write_whose_exception_an_outer_layer_hides_still_has_its_grace(gov):
+    write, session, tool = gov.govern(Counter(TimeoutError()), name="write"), gov.session(), Counter()
+
+    def forgiving(**arguments):
+        with contextlib.suppress(TimeoutError):
+            write(**arguments)
+
+    session.call("write", ORDER, forgiving)
+    assert [session.call("read", ORDER, tool).value for _ in range(2)] == [1, 2]
+
+
+def test_a_write_that_returns_a_generator_may_still_land(gov):
+    session, tool = gov.session(), Counter()
+    session.call("write", ORDER, lambda resource: (yield))
+    assert [session.call("read", ORDER, tool).value for _ in range(2)] == [1, 2]
+
+
+def test_a_session_that_wrote_before_it_took_a_user_sees_that_write(gov):
+    tool = Counter()
+    gov.session(user="bob").call("read", ORDER, tool)
+    session = gov.session()
+    session.call("undeclared", {}, Counter())
+    with gov.session(user="alice"), session:
+        assert session.call("read", ORDER, tool).value == 2

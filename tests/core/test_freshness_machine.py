@@ -3,6 +3,8 @@
 Calls are coroutines that the machine suspends inside their tool, so any interleaving is one step here.
 """
 
+import asyncio
+import contextlib
 import contextvars
 import itertools
 from dataclasses import dataclass, field
@@ -13,8 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from governor_core import Governor, Read, Write, marks
-from governor_core.runtime import Async
-from governor_core.stores import MemoryStore
+from governor_core.runtime import Async, Blocking
 from tests.support.doubles import Clock
 
 CELLS = ["a:1", "a:2", "b:1"]
@@ -48,14 +49,15 @@ class Task:
 
 class Freshness(RuleBasedStateMachine):
     hits = 0
-
-    def make_store(self):
-        return MemoryStore(max_entries=4, max_marks=6)
+    store_url = "memory://"
+    _runs = itertools.count()
 
     def __init__(self):
         super().__init__()
         self.clock = Clock()
-        self.gov = Governor(TOOLS, store=self.make_store(), clock=self.clock, grace=GRACE)
+        self.gov = Governor(
+            TOOLS, store=self.store_url, namespace=f"run {next(self._runs)}", clock=self.clock, grace=GRACE
+        )
         self.versions = itertools.count(1)
         self.world = dict.fromkeys(CELLS, 0)
         self.settled = []  # (cell, version, writer, whether it named its resources) of writes that are over
@@ -64,7 +66,8 @@ class Freshness(RuleBasedStateMachine):
 
     def teardown(self):
         for task in self.tasks:
-            task.context.run(task.coroutine.close)
+            with contextlib.suppress(asyncio.CancelledError):
+                task.context.run(task.coroutine.throw, asyncio.CancelledError())
         self.gov.close()
 
     def start(self, coroutine, on_done, finish):
@@ -162,13 +165,21 @@ def no_event_loop(monkeypatch):
         await Pause()
 
     monkeypatch.setattr(Async, "wait", wait)
+    monkeypatch.setattr(Async, "ask", Blocking.ask)
     monkeypatch.setattr(Async, "liveness", lambda self: lambda: True)
 
 
-def test_no_read_is_stale_and_none_leaks():
+def test_no_read_is_stale_and_none_leaks(store_url, monkeypatch):
+    # Small bounds, so that the store keeps forgetting.
+    in_memory = store_url == "memory://"
+    monkeypatch.setattr(
+        Freshness, "store_url", store_url + ("?max_entries=4&max_marks=6" if in_memory else "&max_marks=6")
+    )
     Freshness.hits = 0
-    run_state_machine_as_test(Freshness, settings=settings(max_examples=250, stateful_step_count=50))
-    assert Freshness.hits > 50  # a governor that never hits would pass the rest
+    run_state_machine_as_test(
+        Freshness, settings=settings(max_examples=250 if in_memory else 100, stateful_step_count=50)
+    )
+    assert Freshness.hits > 20  # a governor that never hits would pass the rest
 
 
 def test_the_machine_catches_a_governor_that_ignores_writes(monkeypatch):

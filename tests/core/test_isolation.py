@@ -1,3 +1,4 @@
+import asyncio
 import functools
 
 import pytest
@@ -83,3 +84,27 @@ def test_origins_differ_where_a_tool_could_answer_differently():
         assert len({origin_of(each) for each in distinct}) == len(distinct)
     assert origin_of(lambda: 1) != origin_of(lambda: 2)
     assert len({origin_of(Client()) for _ in range(50)}) == 50  # though their addresses are reused
+
+
+async def test_a_session_in_an_abandoned_generator_does_not_outlive_it(make):
+    gov = make()
+
+    async def stream():
+        with gov.session(user="alice"):
+            yield
+
+    generator = stream()
+    await anext(generator)
+    await asyncio.ensure_future(generator.aclose())  # in a task of its own, as the event loop would
+    assert gov.session().user is None
+
+
+async def test_a_task_keeps_the_session_that_it_was_started_in(make):
+    gov = make()
+
+    async def later():
+        return gov.session().user
+
+    with gov.session(user="alice"):
+        task = asyncio.create_task(later())
+    assert await task == "alice"

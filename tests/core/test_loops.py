@@ -152,3 +152,16 @@ def test_a_nested_run_has_its_own_count(session):
     outcomes = [session.call("write", {}, subagent) for _ in range(3)]
     assert [each.value for each in outcomes] == ["..wwS-"] * 3
     assert verdicts(outcomes) == "..w"
+
+
+def test_a_verdict_on_a_read_rests_on_fresh_results_of_the_reads_that_it_makes(session):
+    inner = Counter()
+    outcomes = [session.call("read", {}, lambda: session.call("other", {}, inner).value) for _ in range(6)]
+    assert [each.value for each in outcomes] == [1, 1, 2, 3, 4, 5] and not session.stopped
+
+
+def test_a_known_write_whose_result_cannot_be_compared_hides_no_loop(session):
+    for _ in range(6):
+        session.call("undeclared", {}, object)
+        session.call("write", {}, Counter("Error: failed"))
+    assert session.stopped

@@ -1,11 +1,15 @@
+import contextvars
 import gc
 import os
 import sys
+import threading
+import types
 
 import pytest
 
 from governor_core import Poll, Read, Write, statistics, turns
 from governor_core.calls import writes
+from governor_core.stores import MemoryStore
 from tests.support.doubles import Counter, in_thread
 
 TOOLS = {"read": Read(resources="item:{n}", share="everyone"), "write": Write(resources="item:{n}")}
@@ -79,3 +83,36 @@ def test_memory_is_bounded_however_many_sessions_pass(make, monkeypatch):
 
     warm = blocks_after(range(12_000))
     assert blocks_after(range(12_000, 15_000)) - warm < 1000
+
+
+def test_the_collector_may_close_an_abandoned_write_while_the_store_is_locked(make):
+    store = MemoryStore()
+    gov = make(TOOLS, store=store)
+    gov.subscribe(lambda event: cleaned.set())
+    cleaned = threading.Event()
+
+    @types.coroutine
+    def never_ends(n):
+        yield
+
+    async def tool(n):
+        await never_ends(n)
+
+    abandoned = gov.session().acall("write", {"n": 1}, tool)
+    contextvars.copy_context().run(abandoned.send, None)
+    with store._lock:
+        abandoned.close()
+    assert cleaned.wait(20)
+
+
+def test_a_flood_of_failed_writes_holds_everything_instead_of_growing(make, clock):
+    store = MemoryStore(max_marks=500)
+    session = make(TOOLS, store=store).session()
+    for n in range(300):
+        with pytest.raises(TimeoutError):
+            session.call("write", {"n": n}, Counter(TimeoutError()))
+    session.call("read", {"n": 299}, Counter())
+    assert len(store._holding) == 100 and not cached(session, 299)
+    clock.advance(60)
+    session.call("read", {"n": 299}, Counter())
+    assert cached(session, 299)

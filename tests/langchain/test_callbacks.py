@@ -64,3 +64,10 @@ def test_a_tool_that_a_governed_read_calls_is_observed(build, server):
     state = build(gov, [outer]).invoke(asking(server.on("q", call("outer"), call("outer"))), config)
     assert results(state) == ["1", "2"]
     assert {name: each.calls for name, each in gov.stats().tools.items()} == {"outer": 2, "undeclared": 2}
+
+
+def test_a_handler_that_lacks_the_user_of_the_other_adapters_says_so():
+    gov = Governor()
+    govern_tools([], gov, user="alice")
+    with pytest.warns(UserWarning, match="has no user="):
+        named("cancel", Counter()).invoke({"id": 1}, {"callbacks": [GovernorCallbackHandler(gov)]})

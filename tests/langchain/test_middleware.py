@@ -12,11 +12,13 @@ from langchain.agents.middleware import (
 )
 from langchain.agents.structured_output import ToolStrategy
 from langchain_core.language_models import FakeListChatModel
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel
 
+from governor_adapters.langchain import govern_tools
 from governor_core import Governor, Read, Write
 from tests.langchain.conftest import asking, results, thread
 from tests.support.doubles import Counter
@@ -147,3 +149,27 @@ async def test_a_cancelled_run_leaves_its_running_write_held(build, server, gate
     session = gov.session()
     assert [session.call("get", {}, reads).value for _ in range(2)] == [1, 2]
     gate.open()
+
+
+def test_it_takes_the_user_of_wrapped_tools_if_it_has_none(build, server):
+    gov = Governor({"look": Read()})
+    wrapped = govern_tools(
+        [tool("look", description="Looks.")(lambda: runs())], gov, user=lambda r: r.context["user"]
+    )
+    agent, runs = build(gov, wrapped), Counter()
+    server.on("q", call("look"))
+    assert [results(agent.invoke(asking("q"), thread(), context={"user": name})) for name in "ab"] == [
+        ["1"],
+        ["2"],
+    ]
+
+
+def test_turns_that_begin_with_a_prefilled_result_do_not_add_up_to_a_loop(build, server, tools):
+    agent = build(Governor(ORDERS), tools, checkpointer=InMemorySaver())
+    server.on("q", None, call("get", id=1))
+    for turn in range(6):
+        prefilled = AIMessage("", tool_calls=[{"name": "get", "args": {"id": 2}, "id": str(turn)}])
+        state = agent.invoke(
+            {"messages": [("user", "q"), prefilled, ToolMessage("x", tool_call_id=str(turn))]}, thread()
+        )
+        assert results(state) == ["x", "1 is open"]

@@ -6,6 +6,7 @@ import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool, Tool, ToolException, tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.func import entrypoint
 
 from governor_adapters.langchain import govern_tools
 from governor_core import Governor, Read
@@ -132,3 +133,40 @@ from governor_adapters.langchain import GovernorMiddleware
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(TypeError, match=message):
         govern_tools(*arguments)
+
+
+def test_a_changed_or_copied_wrapper_runs_as_it_says():
+    original = Subclassed()
+    (north,) = govern_tools([original], Governor({"*": Read(share="everyone")}))
+    south = north.model_copy(update={"region": "south"})
+    assert [north.invoke("Oslo"), south.invoke("Oslo")] == ["Oslo in the north", "Oslo in the south"]
+    north.region = "west"
+    assert (north.invoke("Oslo"), original.region) == ("Oslo in the west", "north")
+
+
+def test_an_ordinary_argument_named_runtime_is_in_the_key():
+    gov = Governor({"images": Read()})
+    (wrapped,) = govern_tools([tool("images", description="Lists.")(lambda runtime: runtime)], gov)
+    with gov.session():
+        assert [wrapped.invoke({"runtime": name}) for name in ("python", "node")] == ["python", "node"]
+
+
+def test_outside_a_graph_the_enclosing_session_gives_the_user():
+    gov = Governor()
+    (wrapped,) = govern_tools([decorated], gov, user=lambda runtime: runtime.context.user_id)
+    with gov.session(user="alice"):
+        assert wrapped.invoke({"city": "Oslo"})["city"] == "Oslo"
+    with pytest.raises(AttributeError):
+        wrapped.invoke({"city": "Oslo"})
+
+
+def test_a_graphs_own_calls_are_no_loop_and_a_models_are():
+    (wrapped,) = govern_tools([Subclassed()], Governor())
+    asked = {"type": "tool_call", "name": "subclassed", "args": {"city": "Oslo"}, "id": "1"}
+
+    @entrypoint()
+    def flow(call):
+        return [wrapped.invoke(call) for _ in range(7)]
+
+    assert flow.invoke({"city": "Oslo"}) == ["Oslo in the north"] * 7
+    assert [each.status for each in flow.invoke(asked)] == ["success"] * 5 + ["error"] * 2

@@ -104,7 +104,9 @@ async def test_an_exception_becomes_an_error_output_that_carries_the_warning(bui
     outputs = [each.tool_output async for each in handler.stream_events() if isinstance(each, ToolCallResult)]
     await handler
     assert all(each.is_error and each.exception is error for each in outputs)
-    assert outputs[0].content == "down" and outputs[2].content.startswith("down\n[toolgovernor] Loop warning")
+    assert outputs[0].content == "down" and outputs[2].content.startswith(
+        "down\n\n[toolgovernor] Loop warning"
+    )
 
 
 async def test_a_write_that_python_refused_starts_no_grace(build, server):
@@ -164,3 +166,51 @@ async def test_runs_of_two_users_at_once_stay_apart(build, server):
 
     agent = build(gov, [look])
     assert await asyncio.gather(ask(agent, "ann"), ask(agent, "bob")) == [["ann", "ann"], ["bob", "bob"]]
+
+
+async def test_two_agents_that_keep_handing_off_are_stopped(llm, server):
+    gov = Governor()
+    agents = [GovernedFunctionAgent(name=name, description=name, llm=llm, governor=gov) for name in "ab"]
+    server.on("q", forever(*[call("handoff", to_agent=name, reason="yours") for name in "ba"]))
+    assert "stuck in a loop" in str(await AgentWorkflow(agents=agents, root_agent="a").run("q"))
+
+
+async def test_an_agent_takes_the_user_of_wrapped_tools_if_it_has_none(llm, server):
+    gov = Governor()
+    agent = GovernedFunctionAgent(
+        llm=llm, tools=govern_tools([counting(Counter("same"))], gov, user="ann"), governor=gov
+    )
+    assert "stuck in a loop" in str(await agent.run(server.on("q", forever(LOOK))))
+
+
+async def test_copies_of_one_context_do_not_share_a_context_tool(build, server):
+    async def look(ctx: Context) -> str:
+        """Says who asks."""
+        return await ctx.store.get("customer", default="nobody")
+
+    agent = build(Governor({"look": Read()}), [look])
+    await agent.run(server.on("q", LOOK), ctx=(template := Context(agent)))
+    for name in ("ann", "bob"):
+        ctx = Context.from_dict(agent, template.to_dict())
+        await ctx.store.set("customer", name)
+        assert await results(agent.run("q", ctx=ctx)) == [name]
+
+
+@pytest.mark.parametrize("store_url", ["memory", "sqlite", "redis"], indirect=True)
+async def test_a_wait_keeps_a_once_only_claim_for_that_call_alone(build, server, store_url):
+    pay = Counter("paid")
+
+    async def refund(ctx: Context) -> str:
+        """Refunds the order."""
+        await ctx.wait_for_event(HumanResponseEvent, InputRequiredEvent(prefix="ok?"), "approval")
+        return pay()
+
+    async with Governor({"refund": Write(once_within=600)}, store=store_url) as gov:
+        agent = build(gov, [refund], user="alice")
+        handler = agent.run(server.on("q", call("refund")))
+        async for event in handler.stream_events():
+            if isinstance(event, InputRequiredEvent):
+                assert "waiting for approval" in (await results(agent.run("q")))[0]
+                handler.ctx.send_event(HumanResponseEvent(response="yes"))
+        assert await results(handler) == ["paid"]
+        assert "already done" in (await results(agent.run("q")))[0] and pay.runs == 1

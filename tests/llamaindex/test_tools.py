@@ -134,3 +134,14 @@ def test_mistakes_are_named(gov):
         GovernedFunctionAgent(llm=MockLLM(), governor=None)
     with pytest.raises(ValueError, match="user must not be empty"):
         govern_tools([], gov, user="")
+
+
+def test_presets_can_be_replaced_and_may_be_any_object(gov):
+    presets = {"tenant": "acme", "connection": object()}
+    original = FunctionTool.from_defaults(
+        lambda tenant, connection: tenant, name="look", partial_params=presets
+    )
+    (wrapped,) = govern_tools([original], gov)
+    assert [wrapped.call().content, wrapped.call().content, gov.stats().hits] == ["acme", "acme", 1]
+    wrapped.partial_params = {**presets, "tenant": "globex"}
+    assert wrapped.call().content == "globex"

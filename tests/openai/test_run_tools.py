@@ -1,5 +1,6 @@
 import asyncio
 import dataclasses
+import functools
 import json
 import threading
 from datetime import date
@@ -283,3 +284,33 @@ def test_a_hook_answers_a_responses_output_and_no_calls_at_all(server):
     answer = {"type": "function_call_output", "call_id": response.output[1].call_id, "output": "hi"}
     assert hook.run(response.output) == [answer] and hook.outcomes[0].value == "hi"
     assert hook.run(None) == [] and not hook.stopped and hook.final_message is None
+
+
+@pytest.mark.parametrize("with_schema", [False, True])
+def test_the_model_cannot_set_what_the_application_bound_or_left_out(run, server, with_schema):
+    def orders(status: str, customer: object = "ann") -> str:
+        return f"{customer}'s {status} orders"
+
+    schema = {
+        "name": "orders",
+        "parameters": {"type": "object", "properties": {"status": {"type": "string"}}},
+    }
+    given = (schema, orders) if with_schema else functools.partial(orders, customer="ann")
+    server.on("q", call("orders", status="open", customer="bob"), call("orders", status="open"))
+    refused, answered = json.loads(run("q", [given]).text)
+    assert "not permitted" in refused and answered == "ann's open orders"
+    assert "customer" not in json.dumps(server.views[0].body["tools"])
+
+
+def test_a_call_that_was_cut_off_does_not_run_on_its_defaults(run, server):
+    cut = Say(calls=[call("echo", text="whole"), Call("echo", "")], finish="length")
+    whole, refused = json.loads(run(server.on("q", cut), [echo], n=openai.omit).text)
+    assert whole == "whole" and "cut off" in refused
+
+
+def test_a_conversation_on_the_server_gets_the_end_of_a_run_that_was_ended(server):
+    server.on("q", call("echo"))
+    options = {"model": "scripted", "api": "responses", "conversation": "conv_1", "max_steps": 1}
+    result = run_tools(openai_client(server.endpoint), Governor(), input="q", tools=[echo], **options)
+    assert server.added_to_conversation == result.messages[-2:]
+    assert result.messages[-2]["type"] == "function_call_output"

@@ -1,6 +1,7 @@
 """A clock, a counting tool and a gate, so that no test sleeps."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 PATIENCE = 20  # seconds; reached only by a test that is failing
@@ -58,6 +59,15 @@ class Gate:
             return Counter(result)()
 
         return tool
+
+
+def eventually(condition):
+    """Waits for another process or a real server, whose time no test can inject."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.02)
+    return result
 
 
 class Followers:

@@ -86,6 +86,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.endswith("/items"):
+            self.server.added_to_conversation = body["items"]
+            self._send(200, "application/json", '{"object": "list", "data": []}')
+            return
         try:
             is_chat = "messages" in body
             messages = body["messages"] if is_chat else _as_chat(body["input"])

@@ -33,6 +33,9 @@ class GovernorCallbackHandler(BaseCallbackHandler):
         self._open: dict[UUID, Observation] = {}
         self._lock = threading.Lock()
 
+    def __deepcopy__(self, memo: object) -> "GovernorCallbackHandler":
+        return self
+
     def on_tool_start(
         self,
         serialized: dict[str, Any],
@@ -43,7 +46,9 @@ class GovernorCallbackHandler(BaseCallbackHandler):
         **kwargs: Any,
     ) -> None:
         tool = Tool(serialized["name"], pauses=PAUSES)
-        observation = RunView().run(self._gateway).observe(tool, inputs or {})
+        run = RunView().run(self._gateway, by_model=False)
+        self._gateway.warn_if_user_is_lost(run, "GovernorCallbackHandler")
+        observation = run.observe(tool, inputs or {})
         if observation is None:
             return
         with self._lock:

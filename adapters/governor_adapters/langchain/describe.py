@@ -38,6 +38,7 @@ class Description:
     injected: frozenset[str]
     supplied: frozenset[str]
     blocks: bool
+    function: object
 
 
 def describe(tool: BaseTool) -> Description:
@@ -47,6 +48,8 @@ def describe(tool: BaseTool) -> Description:
         hints |= get_all_basemodel_annotations(tool.args_schema)
     injected = {name for name, hint in hints.items() if name == "runtime" or _is_injected_arg_type(hint)}
     supplied = {name for name in injected if any(map(_is_bare_marker, typing.get_args(hints[name])[1:]))}
+    # `ToolNode` injects anything named `runtime`, but a direct caller may mean an ordinary argument.
+    supplied |= {name for name in injected if not _is_injected_arg_type(hints[name])}
     schema = _parameters(tool)
     origin = origin_of(*functions)
     mcp = (tool.metadata or {}).get("mcp", {})
@@ -71,6 +74,7 @@ def describe(tool: BaseTool) -> Description:
         injected=frozenset(injected),
         supplied=frozenset(supplied),
         blocks=_blocks(tool),
+        function=functions[0] if functions else None,
     )
 
 

@@ -39,10 +39,15 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self._lock = threading.Lock()
         self._introduced = False
 
+    def __deepcopy__(self, memo: object) -> "GovernorMiddleware":
+        return self
+
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
         view, inner = self._enter(request)
         call = self._call(view, inner, lambda: _reply(inner, handler(inner)))
-        return to_message(view.run(self._gateway).call(call, view.step), call.tool.name, call.id)
+        return to_message(
+            view.run(self._gateway).call(call, view.step), call.tool.name, request.tool_call["id"]
+        )
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
@@ -53,7 +58,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             return _reply(inner, await handler(inner))
 
         call = self._call(view, inner, invoke)
-        return to_message(await view.run(self._gateway).acall(call, view.step), call.tool.name, call.id)
+        return to_message(
+            await view.run(self._gateway).acall(call, view.step), call.tool.name, request.tool_call["id"]
+        )
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -89,18 +96,30 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         asked = request.tool_call
         if not isinstance(request.tool, GovernedTool):  # made up, or supplied by later middleware
             return ToolCall(
-                Tool(asked["name"], Layer.MIDDLEWARE, pauses=PAUSES), asked["args"], invoke, id=asked["id"]
+                Tool(asked["name"], Layer.MIDDLEWARE, pauses=PAUSES),
+                asked["args"],
+                invoke,
+                id=view.call_name(asked["id"]),
             )
         described = request.tool.governed_as
         # `ToolNode` drops whatever a model passes for an injected argument.
         args = {name: value for name, value in asked["args"].items() if name not in described.injected}
         inputs = view.injected({}) if described.in_middleware.injects else None
-        return ToolCall(described.in_middleware, args, invoke, injected=inputs, id=asked["id"])
+        return ToolCall(
+            described.in_middleware,
+            args,
+            invoke,
+            injected=inputs,
+            function=described.function,
+            id=view.call_name(asked["id"]),
+        )
 
     def _wrapper(self, tool: BaseTool) -> GovernedTool:
         with self._lock:
             known = self._wrappers.get(id(tool))
         if known is None:
+            if isinstance(tool, GovernedTool):
+                self._gateway.adopt_user(tool.gateway)
             known = (tool, wrap(tool, self._gateway))
             with self._lock:
                 known = self._wrappers.setdefault(id(tool), known)

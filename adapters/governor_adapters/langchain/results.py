@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 
-from governor_core import Outcome
+from governor_core import Outcome, Status
 from governor_core.adapting import Reply, notice_text
 
 _KEPT = ("artifact", "additional_kwargs", "response_metadata")
@@ -45,7 +45,8 @@ def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
     result = outcome.or_raise().native
     notice = notice_text(outcome)
     if result is None and not outcome.has_value:
-        return ToolMessage(notice or outcome.reason, tool_call_id=call_id, name=name, status="error")
+        status = "success" if outcome.status is Status.ALREADY_DONE else "error"
+        return ToolMessage(notice or outcome.reason, tool_call_id=call_id, name=name, status=status)
     if result is None:
         kept = {"name": name, **(outcome.extra or {}).get(_EXTRA, {})}
         content = outcome.value if _EXTRA in (outcome.extra or {}) else _as_text(outcome.value)

@@ -43,23 +43,45 @@ class RunView:
 
     @property
     def step(self) -> object:
-        """Equal for the tool calls of one model step."""
-        return (self.config.get("metadata") or {}).get("langgraph_step")
+        """Equal for the tool calls of one model step, or None where the graph keeps no messages."""
+        messages = _messages_in(self.state)
+        asking = next((message for message in reversed(messages) if isinstance(message, AIMessage)), None)
+        return asking and (asking.id, (self.config.get("metadata") or {}).get("langgraph_step"))
+
+    def call_name(self, call_id: str | None) -> str | None:
+        """Stays the same when the call resumes, and is not that of a call in another thread."""
+        return call_id and f"{self._configurable.get('thread_id')} {call_id}"
 
     def injected(self, arguments: Mapping[str, Any]) -> Injected:
         return Injected(self.state, self.context, self.config, arguments)
 
-    def run(self, gateway: Gateway) -> Run:
-        user = gateway.user(self) if callable(gateway.user) else gateway.user
+    def run(self, gateway: Gateway, *, by_model: bool = True) -> Run:
+        """What the application's own code calls is counted only in a turn that it began itself."""
         thread = self._configurable.get("thread_id")
         invocation = self._invocation()
+        user = self._user(gateway)
         if invocation is None:
             return run_in(gateway.session(thread, user) if thread else gateway.session_of_call(user))
         # A subgraph or a subagent has a namespace of its own, which stays the same when it resumes.
         lane = self._configurable.get("checkpoint_ns", "").rpartition("|")[0]
         session = gateway.session(str(thread) if thread else digest_of(invocation, lane), user)
-        last_answer, resumed = _position(_messages_in(self.state))
-        return named_run(session, digest_of(invocation, last_answer), lane, resumed)
+        if not by_model:
+            return run_in(session)
+        last_answer, question, resumed = _position(_messages_in(self.state))
+        return named_run(
+            session, digest_of(invocation, lane, last_answer), digest_of(lane, last_answer, question), resumed
+        )
+
+    def _user(self, gateway: Gateway) -> Any:
+        if not callable(gateway.user):
+            return gateway.user
+        try:
+            return gateway.user(self)
+        except (AttributeError, LookupError):
+            # Outside a graph there is no runtime to read, but an enclosing session may know.
+            if self._runtime is None and gateway.session_of_call(None).user is not None:
+                return None
+            raise
 
     def _invocation(self) -> str | None:
         """Names one `invoke` or `stream` of a graph.
@@ -82,12 +104,13 @@ def _messages_in(state: Any) -> Sequence[Any]:
     return messages if isinstance(messages, list) else []
 
 
-def _position(messages: Sequence[Any]) -> tuple[str | None, bool]:
-    """The id of the answer that ended the turn before, and whether tools have run since the user spoke."""
-    resumed = None
+def _position(messages: Sequence[Any]) -> tuple[str | None, str | None, bool]:
+    """The ids of the last final answer and of the user's message since, and whether tools ran after that."""
+    question, resumed = None, False
     for message in reversed(messages):
         if isinstance(message, AIMessage) and not message.tool_calls:
-            return message.id, bool(resumed)
-        if resumed is None and isinstance(message, ToolMessage | HumanMessage):
-            resumed = isinstance(message, ToolMessage)
-    return None, bool(resumed)
+            return message.id, question, resumed
+        if question is None and isinstance(message, HumanMessage):
+            question = message.id
+        resumed = resumed or (question is None and isinstance(message, ToolMessage))
+    return None, question, resumed

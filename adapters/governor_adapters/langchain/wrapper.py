@@ -16,7 +16,9 @@ from governor_adapters.langchain.describe import Description, describe, failed_o
 from governor_adapters.langchain.results import to_message, to_reply, to_value
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_core import Governor, Outcome
-from governor_core.adapting import Gateway, Reply, ToolCall, is_representable
+from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_representable
+
+_OUR_FIELDS = ("governed_tool", "gateway", "governed_as")
 
 
 def govern_tools(
@@ -61,6 +63,17 @@ class GovernedTool(BaseTool):
             if name.startswith("_") or name == "governed_tool":
                 raise
             return getattr(self.governed_tool, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or name in _OUR_FIELDS:
+            super().__setattr__(name, value)
+        else:  # it is the inner tool that runs, and it may be in use elsewhere
+            vars(self).update(vars(self.model_copy(update={name: value})))
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Any:
+        if not update:
+            return super().model_copy(deep=deep)
+        return wrap(self.governed_tool.model_copy(update=update, deep=deep), self.gateway)
 
     @property
     def args(self) -> dict[str, Any]:
@@ -116,7 +129,7 @@ class _Entry:
 
     def govern(self, invoke: Callable[[], Any]) -> Any:
         request = self._request(lambda: self._reply(invoke()), blocking=False)
-        return self._result(self._view.run(self._tool.gateway).call(request, self._view.step))
+        return self._result(self._run().call(request, self._view.step))
 
     async def agovern(self, invoke: Callable[[], Any]) -> Any:
         async def awaited() -> Reply:
@@ -124,7 +137,10 @@ class _Entry:
 
         blocks = self._described.blocks
         request = self._request((lambda: self._reply(invoke())) if blocks else awaited, blocking=blocks)
-        return self._result(await self._view.run(self._tool.gateway).acall(request, self._view.step))
+        return self._result(await self._run().acall(request, self._view.step))
+
+    def _run(self) -> Run:
+        return self._view.run(self._tool.gateway, by_model=self._call_id is not None)
 
     def _request(self, invoke: Callable[[], Any], *, blocking: bool) -> ToolCall:
         described = self._described
@@ -136,7 +152,16 @@ class _Entry:
         }
         tool = described.as_value if self._call_id is None else described.as_message
         inputs = self._view.injected(injected) if tool.injects else None
-        return ToolCall(tool, args, invoke, blocking, inputs, failed_on_arguments, self._call_id)
+        return ToolCall(
+            tool,
+            args,
+            invoke,
+            blocking,
+            inputs,
+            failed_on_arguments,
+            self._view.call_name(self._call_id),
+            described.function,
+        )
 
     def _reply(self, result: Any) -> Reply:
         reply = to_reply(result)

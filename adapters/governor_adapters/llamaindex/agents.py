@@ -1,6 +1,5 @@
 """Agents that govern their tools and their model steps, alone or inside an `AgentWorkflow`."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,9 +20,11 @@ from pydantic import Field
 from governor_adapters.llamaindex import runs, steps
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
-from governor_adapters.llamaindex.wrapper import govern_tools, wrap
-from governor_core import Governor
+from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
+from governor_core import Governor, Read
 from governor_core.adapting import Answer, Gateway, ModelRequest, Tool, ToolCall
+
+_HANDOFF = Tool("handoff", declaration=Read(ttl=0, resources=[]))
 
 
 class _GovernedRetriever(ObjectRetriever[Any]):
@@ -97,21 +98,26 @@ class _GovernedAgent(BaseWorkflowAgent):
     ) -> None:
         for result in results:
             output = result.tool_output
+            # The framework answers these itself, so no wrapper has seen them.
             if output.is_error and output.content.startswith(f"Tool {result.tool_name} not found."):
-                await self._count_unknown_tool(ctx, result)
+                await self._count(ctx, result, Tool(result.tool_name, exists=False))
+            elif result.tool_name == _HANDOFF.name:
+                await self._count(ctx, result, _HANDOFF)
         await super().handle_tool_call_results(ctx, results, memory)  # type: ignore[safe-super]
 
-    async def _count_unknown_tool(self, ctx: Any, result: ToolCallResult) -> None:
-        """The framework answers such a call itself, so no wrapper has seen it."""
-        reply = dataclasses.replace(to_reply(result.tool_output), ran=False)
+    async def _count(self, ctx: Any, result: ToolCallResult, tool: Tool) -> None:
+        reply = to_reply(result.tool_output)
         run, step = await runs.run_at_call(self.gateway, ctx)
-        call = ToolCall(Tool(result.tool_name, exists=False), result.tool_kwargs, lambda: reply)
-        result.tool_output = to_output(await run.acall(call, step), result.tool_name, result.tool_kwargs)
+        outcome = await run.acall(ToolCall(tool, result.tool_kwargs, lambda: reply), step)
+        if outcome.native is not None:
+            result.tool_output = to_output(outcome, result.tool_name, result.tool_kwargs)
 
     def _govern_tools(self) -> None:
         """Called at each step too, since tools can be added to an agent at any time."""
         for index, tool in enumerate(self.tools or ()):
             assert self.tools is not None
+            if isinstance(tool, GovernedTool):
+                self.gateway.adopt_user(tool.gateway)
             self.tools[index] = wrap(tool, self.gateway)
         if self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
             self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)

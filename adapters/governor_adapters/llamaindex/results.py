@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from llama_index.core.base.llms.types import ContentBlock
 from llama_index.core.llms import TextBlock
 from llama_index.core.tools import ToolOutput
 
-from governor_core import Outcome
-from governor_core.adapting import Reply, notice_text
+from governor_core import Outcome, Status
+from governor_core.adapting import Reply, meet, notice_text
 
 _EXTRA = "llamaindex"
+
+meet(ContentBlock)  # so that blocks which another process stored can be read
 
 
 def to_reply(output: ToolOutput) -> Reply:
@@ -40,7 +43,9 @@ def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> To
         rebuilt = [TextBlock(text=block) if isinstance(block, str) else block for block in blocks]
         output = ToolOutput(name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value)
     else:
-        output = ToolOutput(name, raw_input=raw_input, is_error=True)
+        output = ToolOutput(name, raw_input=raw_input, is_error=outcome.status is not Status.ALREADY_DONE)
     if notice is None:
         return output
-    return output.model_copy(update={"blocks": [*output.blocks, TextBlock(text=notice)]})
+    return output.model_copy(
+        update={"blocks": [*output.blocks, TextBlock(text=f"\n{notice}" if output.blocks else notice)]}
+    )

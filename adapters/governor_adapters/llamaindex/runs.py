@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
 from llama_index_instrumentation.dispatcher import active_instrument_tags
+from workflows.runtime.types.results import StepWorkerStateContextVar
 
 from governor_core.adapting import Gateway, Name, Run, digest_of, named_run, run_in
 
@@ -20,14 +21,14 @@ async def run_at_step(gateway: Gateway, ctx: Any) -> Run:
     steps_taken = await ctx.store.get("num_iterations", default=0)
     if steps_taken == 0:
         await ctx.store.set(_TURN_ID, uuid.uuid4().hex)
-    return await _run(gateway, ctx, resumed=steps_taken > 0)
+    return await _run(gateway, ctx, resumed=False)
 
 
 async def run_at_call(gateway: Gateway, ctx: Any) -> tuple[Run, object]:
     """For a tool: the run, and the number of the model step that asked for it."""
     step = None if ctx is None else await ctx.store.get("num_iterations", default=None)
     if step is not None:
-        return await _run(gateway, ctx, resumed=step > 1), step
+        return await _run(gateway, ctx, resumed=_is_resuming()), step
     if ctx is None:
         return run_outside_agent(gateway), None
     return run_in(gateway.session_of_call(await _user(gateway, ctx))), None
@@ -53,12 +54,31 @@ async def _run(gateway: Gateway, ctx: Any, resumed: bool) -> Run:
     memory = await store.get("memory", default=None)
     session = gateway.session(getattr(memory, "session_id", None) or context_id, await _user(gateway, ctx))
     # An application may reuse a run's id, so a governed agent's own id and the question count too.
-    turn = digest_of(
-        active_instrument_tags.get().get("llamaindex.run_id"),
-        await store.get(_TURN_ID, default=None),
-        await store.get("user_msg_str", default=None),
+    question = digest_of(
+        context_id, await store.get(_TURN_ID, default=None), await store.get("user_msg_str", default=None)
     )
-    return named_run(session, turn, context_id, resumed)
+    return named_run(session, digest_of(run_id(), question), question, resumed)
+
+
+def run_id() -> str | None:
+    tag = active_instrument_tags.get().get("llamaindex.run_id")
+    return None if tag is None else str(tag)
+
+
+async def call_name(ctx: Any) -> str | None:
+    """Stays the same when the call resumes, and is not that of a call in another conversation."""
+    tool_id = getattr(getattr(StepWorkerStateContextVar.get(None), "event", None), "tool_id", None)
+    return tool_id and ctx and f"{await ctx.store.get(_CONTEXT_ID, default=None)} {tool_id}"
+
+
+async def is_named_by_its_context(run: Run, ctx: Any) -> bool:
+    """Copies of one serialised `Context` have one name, though they may be given to different people."""
+    return run.caller.user is None and run.caller.session == await ctx.store.get(_CONTEXT_ID, default=None)
+
+
+def _is_resuming() -> bool:
+    step = StepWorkerStateContextVar.get(None)
+    return step is not None and bool(step.state.collected_waiters)
 
 
 async def _user(gateway: Gateway, ctx: Any) -> Any:

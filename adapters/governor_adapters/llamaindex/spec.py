@@ -53,7 +53,12 @@ class GovernedToolSpec(BaseToolSpec):
         return getattr(self._spec, name)
 
     def _function(self, name: str, entry: SPEC_FUNCTION_TYPE) -> Callable[..., Any]:
-        tool = wrap(self._spec.to_tool_list([entry])[0], self._gateway)
+        # By name, since a spec may override `to_tool_list` with one that takes no arguments.
+        names = [entry] if isinstance(entry, str) else entry
+        listed = [
+            tool for tool in self._spec.to_tool_list() if getattr(tool.real_fn, "__name__", None) in names
+        ]
+        tool = wrap(listed[0] if listed else getattr(self._spec, name), self._gateway)
         return tool.async_fn if is_async(getattr(self._spec, name)) else tool.fn
 
     def _governed(self, tools: list[FunctionTool]) -> list[FunctionTool]:

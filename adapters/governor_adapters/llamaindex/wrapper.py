@@ -32,7 +32,7 @@ _OUR_CONTEXT = "toolgovernor_ctx"
 def govern_tools(
     tools: Iterable[BaseTool | Callable[..., Any]], governor: Governor, *, user: User = None
 ) -> list[FunctionTool]:
-    """Wraps tools or functions for any agent.
+    """Wraps tools or functions for a `FunctionAgent` or a `ReActAgent`.
 
     A wrapper cannot end a run: once a loop is stopped, it answers each further call with an error.
     The governed agents can.
@@ -68,6 +68,7 @@ class GovernedTool(FunctionTool):
 
         super().__init__(function, tool.metadata, async_function)
         self.governed_tool = tool
+        self._preset_origins: dict[str, tuple[object, str]] = {}
         self.gateway = gateway
         self._inner = adapt_to_async_tool(tool)
         self._inner_context = (
@@ -76,11 +77,20 @@ class GovernedTool(FunctionTool):
         self._blocks = _only_blocks(tool)
         self.requires_context = True
         self.ctx_param_name = self._inner_context or _OUR_CONTEXT
-        self.partial_params = getattr(tool, "partial_params", {})
         if isinstance(tool, FunctionTool):
             self._real_fn = tool.real_fn
         self._schema = _schema(tool)
         self.governed_as = self._describe(tool)
+
+    @property
+    def partial_params(self) -> dict[str, Any]:
+        """The inner tool's own, since it is those that it runs with."""
+        return getattr(self.governed_tool, "partial_params", {})
+
+    @partial_params.setter
+    def partial_params(self, presets: dict[str, Any]) -> None:
+        if isinstance(getattr(self, "governed_tool", None), FunctionTool):
+            vars(self.governed_tool)["partial_params"] = presets
 
     def call(self, *args: Any, **kwargs: Any) -> ToolOutput:
         ctx = self._take_context(kwargs)
@@ -98,6 +108,12 @@ class GovernedTool(FunctionTool):
         state = await ctx.store.get("state", default=None) if ctx and self._inner_context else None
         invoke = (lambda: to_reply(self._inner.call(*args, **kwargs))) if self._blocks else awaited
         request = self._request(args, kwargs, invoke, Injected(state, ctx), blocking=self._blocks)
+        one_run_only = (
+            ctx is not None and self._inner_context and await runs.is_named_by_its_context(run, ctx)
+        )
+        request = dataclasses.replace(
+            request, id=await runs.call_name(ctx), run=runs.run_id() if one_run_only else None
+        )
         return self._output(await run.acall(request, step), args, kwargs)
 
     def _take_context(self, kwargs: dict[str, Any]) -> Any:
@@ -120,9 +136,18 @@ class GovernedTool(FunctionTool):
         }:
             given = {name: value for name, value in given.items() if name not in presets}
             plain = {name: value for name, value in presets.items() if is_representable(value)}
-            others = [(name, value) for name, value in presets.items() if name not in plain]
+            others = [
+                self._origin_of_preset(name, presets[name]) for name in sorted(presets.keys() - plain.keys())
+            ]
             tool = dataclasses.replace(tool, defaults=plain, origin=origin_of(tool.origin, *others))
-        return ToolCall(tool, given, invoke, blocking, injected, _failed_on_arguments)
+        return ToolCall(tool, given, invoke, blocking, injected, _failed_on_arguments, function=self._real_fn)
+
+    def _origin_of_preset(self, name: str, value: object) -> str:
+        """Worked out once for each value, as one that cannot be followed gets a new origin each time."""
+        known = self._preset_origins.get(name)
+        if known is None or known[0] is not value:
+            known = self._preset_origins[name] = (value, origin_of(name, value))
+        return known[1]
 
     def _output(self, outcome: Outcome[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> ToolOutput:
         raw_input = {"args": args, "kwargs": {**self.partial_params, **self._without_context(kwargs)}}

@@ -16,8 +16,17 @@ class BadArguments(Exception):
 
 
 class Signature:
-    def __init__(self, function: Callable[..., Any], name: str) -> None:
-        parameters = list(inspect.signature(function).parameters.values())
+    """A keyword that a `partial` binds, or that the given schema leaves out, is not the model's to set."""
+
+    def __init__(self, function: Callable[..., Any], name: str, schema: Mapping[str, Any] | None) -> None:
+        everything = inspect.signature(function).parameters
+        self._offered = schema.get("properties") if schema else None
+        self._closed = schema is not None and schema.get("additionalProperties") is False
+        self._hidden = set(getattr(function, "keywords", ()))
+        if self._offered is not None:
+            optional = {each.name for each in everything.values() if each.default is not each.empty}
+            self._hidden = (self._hidden | optional) - set(self._offered)
+        parameters = [each for each in everything.values() if each.name not in self._hidden]
         if any(each.kind is each.POSITIONAL_ONLY and each.default is each.empty for each in parameters):
             raise TypeError(f"the tool {name!r} has a positional-only parameter, but a model passes names")
         named = [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
@@ -42,6 +51,9 @@ class Signature:
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments to call the function with, converted to their annotated types."""
+        for name in given:
+            if name in self._hidden or (self._closed and name not in (self._offered or ())):
+                raise BadArguments(f"{name}: Extra inputs are not permitted")
         try:
             model = self._model.model_validate(given)
         except ValidationError as error:

@@ -1,11 +1,12 @@
 """A whole tool loop on Chat Completions or Responses."""
 
 import contextlib
+import dataclasses
 import uuid
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from openai import AsyncOpenAI, OpenAI
+from openai import AsyncOpenAI, NotGiven, Omit, OpenAI
 
 from governor_adapters.openai.apis import EXCHANGES, Said
 from governor_adapters.openai.model import Model
@@ -96,6 +97,7 @@ class _Loop:
         on_event: Callable[[Any], object] | None,
     ) -> None:
         options.choice("api", api, list(EXCHANGES))
+        params = {name: value for name, value in params.items() if not isinstance(value, Omit | NotGiven)}
         if params.get("n") not in (None, 1):
             raise ValueError("n must be 1: a tool loop follows one choice")
         conversation = params.get("conversation")
@@ -114,6 +116,8 @@ class _Loop:
         run = new_run(gateway.session(self._conversation, user))
         try:
             await self._until_answered(run, max_steps)
+            if self._conversation:
+                await self._model.hand_over(self._conversation, self._result.messages)
         except Exception as error:
             with contextlib.suppress(AttributeError):
                 error.run_result = self._result  # type: ignore[attr-defined]
@@ -166,6 +170,8 @@ def _sendable_calls(said: Said) -> list[Asked]:
             asked.append(each)
             if isinstance(each.use.arguments, str):  # the error result quotes them
                 call.get("function", call)["arguments"] = "{}"
+    if asked and said.finish == "truncated":  # with no arguments yet, it would run on its defaults
+        asked[-1] = dataclasses.replace(asked[-1], cut_off=True)
     return asked
 
 

@@ -14,6 +14,7 @@ from governor_adapters.openai.wire import Api, Item
 from governor_core.adapting import ASYNC, Answer, Attachment, ModelRequest, Runtime, ToolOffer
 
 _END = object()
+_MAX_ITEMS_AT_ONCE = 20
 
 
 class Model:
@@ -90,6 +91,14 @@ class Model:
             return answer.native
         await self._show(answer.text)
         return EXCHANGES[self._api]().in_place_of_model(answer)
+
+    async def hand_over(self, conversation: str, items: list[Item]) -> None:
+        """Sends the end of a run that the governor ended, or its last calls would stay unanswered."""
+        for start in range(self._server_has, len(items), _MAX_ITEMS_AT_ONCE):
+            some = items[start : start + _MAX_ITEMS_AT_ONCE]
+            await self._do(
+                functools.partial(self._client.conversations.items.create, conversation, items=some)
+            )
 
     def parse(self, text: str) -> Any:
         return self._output.validate_json(text) if self._output else None

@@ -57,14 +57,16 @@ def _describe(function: object) -> Tool:
 
 def _governed(function: Any, tool: Tool, gateway: Gateway) -> Any:
     def execute(arguments: Any) -> Output:
-        call = ToolCall(tool, _plain(arguments), lambda: to_reply(function.execute(arguments)))
+        call = ToolCall(
+            tool, _plain(arguments), lambda: to_reply(function.execute(arguments)), function=function.execute
+        )
         return to_output(run_in(gateway.session_of_call(gateway.user)).call(call))
 
     async def aexecute(arguments: Any) -> Output:
         async def invoke() -> Reply:
             return to_reply(await function.execute(arguments))
 
-        call = ToolCall(tool, _plain(arguments), invoke)
+        call = ToolCall(tool, _plain(arguments), invoke, function=function.execute)
         return to_output(await run_in(gateway.session_of_call(gateway.user)).acall(call))
 
     return aexecute if isinstance(function, AsyncRegisteredFunction) else execute

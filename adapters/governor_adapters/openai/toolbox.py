@@ -66,6 +66,8 @@ class Toolbox:
             )
             return ToolCall(Tool(name, exists=False), {}, lambda: reply)
         try:
+            if asked.cut_off:
+                raise BadArguments("the reply was cut off at its length limit before they were complete")
             if isinstance(given, str):
                 raise BadArguments(f"they must be one JSON object, and were: {given[:_MAX_QUOTED]}")
             checked = local.signature.check(given) if local.signature else dict(given)
@@ -80,7 +82,11 @@ class Toolbox:
             return _awaited_reply(value) if inspect.isawaitable(value) else to_reply(value)
 
         return ToolCall(
-            local.tool, as_keyed(given, checked), invoke, not is_async(local.function), id=asked.use.id
+            local.tool,
+            as_keyed(given, checked),
+            invoke,
+            not is_async(local.function),
+            function=local.function,
         )
 
     def _offer(self, given: ToolLike, namespace: str | None = None) -> ToolOffer:
@@ -104,7 +110,11 @@ class Toolbox:
         name = ".".join(filter(None, (namespace, definition["name"])))
         if name in self._local:
             raise ValueError(f"two tools are named {name!r}; rename one")
-        signature = Signature(function, name) if definition["type"] == "function" else None
+        signature = (
+            Signature(function, name, definition.get("parameters"))
+            if definition["type"] == "function"
+            else None
+        )
         if signature and "parameters" not in definition:
             definition["parameters"] = _schema_of(signature, name)
         parameters = definition.get("parameters") or {}

@@ -25,6 +25,7 @@ class Asked:
     use: ToolUse
     custom: bool
     caller: Any = None
+    cut_off: bool = False
 
     def answer(self, outcome: Outcome[Any]) -> Item:
         output = to_output(outcome)

@@ -1,0 +1,132 @@
+"""Asks the store for a caller, sync or async, so that a failing store costs a call one wait at most."""
+
+import contextlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from governor_core import forks
+from governor_core.errors import StoreError
+from governor_core.events import Events
+from governor_core.ledger.breaker import Breaker
+from governor_core.ledger.duties import Claim, Duty, Hold
+from governor_core.ledger.keeper import Keeper
+from governor_core.marks import Marks
+from governor_core.runtime import Runtime, unwinding
+from governor_core.stores.protocol import Clock, Entry, Record, Store, Survey
+
+T = TypeVar("T")
+
+_THREADS = 16
+_CATCH_UP = 0.02
+
+
+class Visit:
+    """One caller's dealings with the store. After a failure it does not wait for the store again."""
+
+    __slots__ = ("failure", "runtime")
+
+    def __init__(self, runtime: Runtime, failure: StoreError | None = None) -> None:
+        self.runtime = runtime
+        self.failure = failure
+
+
+class Ledger:
+    """`tell` and `tell_soon` never fail. The rest raise `StoreError`."""
+
+    def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
+        self.store = store
+        self._clock = clock
+        self._grace = grace
+        self._breaker = Breaker(events)
+        self._keeper = Keeper(store, self._breaker)
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        # Our own, since users' slow tools can fill the event loop's.
+        self._threads = ThreadPoolExecutor(_THREADS, "toolgovernor-store")
+
+    def hold(self, marks: Marks, cause: str) -> Hold:
+        return Hold(marks, cause, self._clock, self._grace)
+
+    def look(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
+        """`lookup`, in the caller's own thread."""
+        keeper = self._keeper
+        if keeper.owed:
+            keeper.pay(_CATCH_UP)
+        # Asked before the lookup, since a change may be recorded just after the store has answered it.
+        was_behind = bool(keeper.owed)
+        entry, survey = self._breaker.through(self.store.lookup, key, marks, reader)
+        if survey.now.epoch != keeper.epoch:
+            keeper.note_epoch(survey.now.epoch)
+            was_behind = was_behind or bool(keeper.owed)
+        if was_behind:
+            return None, survey._replace(held=True, cause="a change that is not recorded yet")
+        return entry, survey
+
+    async def lookup(
+        self, visit: Visit, key: str | None, marks: Marks, reader: str
+    ) -> tuple[Entry | None, Survey]:
+        return await self._visit(visit, lambda: self.look(key, marks, reader))
+
+    async def ask(self, visit: Visit, operation: Callable[..., T], *arguments: object) -> T:
+        """Calls one of the store's methods."""
+        return await self._visit(visit, lambda: self._breaker.through(operation, *arguments))
+
+    async def take(self, visit: Visit, claim: Claim, replacing: str | None = None) -> Record | None:
+        """Takes a claim and keeps it alive until it is ended, or returns the record in its way."""
+        if visit.failure is not None:
+            raise visit.failure
+        try:
+            other = await self.ask(visit, claim.take, self.store, replacing)
+        except BaseException:
+            unwinding(lambda: self.tell_soon(claim.end()))  # the store may have taken it all the same
+            raise
+        if other is None:
+            self._keeper.track(claim)
+        return other
+
+    async def tell(self, visit: Visit, duty: Duty) -> None:
+        """Sends a duty now if that can be done, and otherwise later."""
+        self._keeper.track(duty)
+        if visit.failure is not None:
+            self._keeper.owe(duty)
+            return
+        with contextlib.suppress(StoreError):
+            await self._visit(visit, lambda: self._send(duty))
+
+    def tell_soon(self, duty: Duty) -> None:
+        """For a caller that can no longer wait, as when it was cancelled."""
+        self._keeper.track(duty)
+        with contextlib.suppress(StoreError):
+            if not self.store.shared:
+                self._send(duty)
+                return
+            self._keeper.owe(duty)
+            with contextlib.suppress(RuntimeError):  # the interpreter is exiting
+                self._threads.submit(self._keeper.pay, 1.0)
+
+    async def close(self, runtime: Runtime) -> None:
+        def close() -> None:
+            self._keeper.close()
+            with contextlib.suppress(Exception):
+                self.store.close()
+
+        await self._visit(Visit(runtime), close)
+
+    def _send(self, duty: Duty) -> None:
+        try:
+            self._breaker.through(duty.send, self.store)
+        except StoreError:
+            self._keeper.owe(duty)
+            raise
+
+    async def _visit(self, visit: Visit, work: Callable[[], T]) -> T:
+        if visit.failure is not None:
+            raise visit.failure
+        try:
+            return await visit.runtime.ask(work, self._threads) if self.store.shared else work()
+        except StoreError as failure:
+            visit.failure = failure
+            raise

@@ -1,0 +1,55 @@
+"""The records of the memory store. Its lock guards them."""
+
+import heapq
+import time
+
+from governor_core.errors import StoreError
+from governor_core.stores.protocol import Record
+
+_OVERHEAD = 500
+_SWEPT_AT_ONCE = 8
+
+
+class MemoryRecords:
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._bytes = 0
+        self._records: dict[str, tuple[Record, float]] = {}
+        self._ends: list[tuple[float, str]] = []
+
+    def read(self, key: str) -> Record | None:
+        record, ends = self._records.get(key, (None, 0.0))
+        left = ends - time.monotonic()
+        return record._replace(seconds=left) if record and left > 0 else None
+
+    def swap(self, key: str, expected: str | None, new: Record | None) -> Record | None:
+        present = self.read(key)
+        if present and present.token != expected:
+            return present
+        self._sweep()
+        # Only a new record is refused, so that an attempt which has begun can always be finished.
+        if new and not present and self._bytes >= self._max_bytes:
+            raise StoreError("the memory store is full of once-only records; raise max_bytes")
+        self._drop(key)
+        if new:
+            ends = time.monotonic() + new.seconds
+            self._records[key] = (new, ends)
+            self._bytes += len(new.data) + _OVERHEAD
+            heapq.heappush(self._ends, (ends, key))
+        return None
+
+    def starting_with(self, prefix: str) -> dict[str, Record]:
+        return {key: record for key in self._records if key.startswith(prefix) and (record := self.read(key))}
+
+    def _sweep(self) -> None:
+        for _ in range(_SWEPT_AT_ONCE):
+            if self._ends and self._ends[0][0] <= time.monotonic():
+                key = heapq.heappop(self._ends)[1]
+                if self.read(key) is None:
+                    self._drop(key)
+        if len(self._ends) > 2 * len(self._records) + 100:  # mostly ends that were replaced
+            self._ends = sorted((ends, key) for key, (_, ends) in self._records.items())
+
+    def _drop(self, key: str) -> None:
+        if key in self._records:
+            self._bytes -= len(self._records.pop(key)[0].data) + _OVERHEAD
