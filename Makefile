@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint cassettes bench-traces
+.PHONY: demo test lint cassettes bench-traces bench-stores soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -21,6 +21,12 @@ cassettes: $(VENV)/dev.installed
 
 bench-traces: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.traces $(TRACES)
+
+bench-stores: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.stores $(ARGS)
+
+soak: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 $(VENV)/%.installed: requirements/%.txt requirements/demo.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . --requirement $<

@@ -26,6 +26,9 @@ MAX_ITEMS = 200_000
 MAX_BYTES = 4 * 1024 * 1024
 
 _TEXT, _PLAIN, _TAGGED = b"s", b"j", b"t"
+_FEW = 16
+_TEXT_ONLY = frozenset({str})
+_NEVER_LOSSY = frozenset({str, int, bool, type(None)})
 _INT_RANGE = range(-(2**63), 2**63)
 
 
@@ -51,15 +54,32 @@ def encode(value: object, max_bytes: int = MAX_BYTES, *, canonical: bool = False
     return data
 
 
-def decode(data: bytes) -> Any:
+def encode_arguments(args: dict[str, Any], max_bytes: int) -> bytes:
+    """The canonical `encode`, without its walk for the usual few plain values."""
+    if (
+        len(args) <= _FEW
+        and _NEVER_LOSSY.issuperset(map(type, args.values()))
+        and _TEXT_ONLY.issuperset(map(type, args))
+    ):
+        try:
+            data = _PLAIN + orjson.dumps(args, option=orjson.OPT_SORT_KEYS)
+        except orjson.JSONEncodeError:
+            pass
+        else:
+            if len(data) <= max_bytes:
+                return data
+    return encode(args, max_bytes, canonical=True)
+
+
+def decode(data: bytes, start: int = 0) -> Any:
     try:
-        form = data[:1]
+        form, body = data[start : start + 1], data[start + 1 :]
         if form == _TEXT:
-            return data[1:].decode("utf-8", "surrogatepass")
+            return body.decode("utf-8", "surrogatepass")
         if form == _PLAIN:
-            return orjson.loads(data[1:])
+            return orjson.loads(body)
         if form == _TAGGED:
-            return _rebuild(orjson.loads(data[1:]))
+            return _rebuild(orjson.loads(body))
     except Unrepresentable:
         raise
     except Exception as error:

@@ -121,15 +121,9 @@ class Engine:
         args: Arguments,
         step: object = None,
     ) -> Outcome[Any] | Visit:
-        """A hit that needs no chain, or else the visit with which to send the call down one."""
+        """For a call that no other is making: a hit that needs no chain, or else the visit for one."""
         may_block = runtime is BLOCKING or not self.ledger.store.shared
-        if (
-            may_block
-            and self.enabled
-            and not self.switched_off
-            and not self.closed
-            and running_call() is None
-        ):
+        if may_block and self.enabled and not self.switched_off and not self.closed:
             try:
                 return self._shortcut.hit(caller, turn, tool, args, step) or Visit(runtime)
             except StoreError as failure:
@@ -143,7 +137,11 @@ class Engine:
         parent = running_call()
         if parent is not None and parent.owner is self and layers.continues(parent, request):
             return await pass_through(runtime, parent, request)
-        tried = self.try_hit(runtime, caller, turn, request.tool, request.args, step)
+        tried = (
+            Visit(runtime)
+            if parent
+            else self.try_hit(runtime, caller, turn, request.tool, request.args, step)
+        )
         return (
             tried
             if isinstance(tried, Outcome)

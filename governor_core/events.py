@@ -84,7 +84,7 @@ class Events:
     def __init__(self, namespace: str, clock: Callable[[], float], tally: Tally) -> None:
         self._namespace = namespace
         self._clock = clock
-        self._tally = tally
+        self.tally = tally
         self._listeners: dict[object, tuple[Listener, bool]] = {}
         self.after_fork()
         forks.watch(self)
@@ -107,6 +107,10 @@ class Events:
 
         return unsubscribe
 
+    def is_heard(self) -> bool:
+        """Whether anything but the tally wants to hear of an ordinary hit."""
+        return bool(self._listeners) or logger.isEnabledFor(logging.DEBUG)
+
     def emit(
         self,
         kind: EventKind,
@@ -122,7 +126,7 @@ class Events:
         arguments: Mapping[str, Any] | None = None,
         result: Any = None,
     ) -> None:
-        self._tally(kind, reason, tool, saved, loop)
+        self.tally(kind, reason, tool, saved, loop)
         level = logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level):
             # %r, because a model chooses tool names and could put a line break in one.

@@ -27,7 +27,7 @@ def call_digest(name: str, args: Mapping[str, Any], ignore: Collection[str], max
     kept = (
         args if type(args) is dict and not ignore else {key: args[key] for key in args if key not in ignore}
     )
-    data = codec.encode(kept, max_bytes, canonical=True)
+    data = codec.encode_arguments(kept, max_bytes)
     return blake2b(b"%a%b" % (name, data), digest_size=16).hexdigest()
 
 

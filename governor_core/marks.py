@@ -18,6 +18,7 @@ PERSONAL = "@"
 _OWN_WRITE = PERSONAL + "write:"
 _OWN_UNKNOWN_WRITE = PERSONAL + "unknown:"
 _OUTSIDE_CHANGE = "outside"
+_LENGTH = 12  # short, for speed; two marks that collide only invalidate each other
 
 
 def watched_by_read(named: Sequence[str] | None) -> Marks:
@@ -39,16 +40,16 @@ def changed_from_outside(named: Sequence[str]) -> Marks:
 
 
 def of_tool(name: str) -> str:
-    return "t" + digest_of(name)
+    return "t" + digest_of(name)[:_LENGTH]
 
 
 def of_call(call_digest: str) -> str:
-    return "c" + call_digest
+    return "c" + call_digest[:_LENGTH]
 
 
 def of_shortest_call(call_digest: str) -> str:
     """For a tool with defaults: the call without the arguments that it could have left out."""
-    return "s" + call_digest
+    return "s" + call_digest[:_LENGTH]
 
 
 def for_reader(marks: Iterable[str], reader: str) -> list[str]:
@@ -73,12 +74,12 @@ def _prefixes(path: Resource) -> list[str]:
 
 def _short_name(path: Resource) -> str:
     # Only the first segments recur, and memoising the rest would keep users' arguments in memory.
-    return _common_name(path) if len(path) <= 1 and len("".join(path)) <= 64 else digest_of(*path)
+    return _common_name(path) if len(path) <= 1 and len("".join(path)) <= 64 else digest_of(*path)[:_LENGTH]
 
 
 @functools.lru_cache(maxsize=1024)
 def _common_name(path: Resource) -> str:
-    return digest_of(*path)
+    return digest_of(*path)[:_LENGTH]
 
 
 def _merged(groups: Iterable[Marks], last: str) -> Marks:

@@ -35,17 +35,16 @@ class Outcome(Generic[T]):
         native: The framework's own result, if this very call produced one.
     """
 
-    __slots__ = ("_value", "attempt_id", "error", "extra", "failed", "native", "notice", "reason", "status")
+    attempt_id: str | None = None
+    failed = False
+    error: Exception | None = None
+    extra: Any = None
+    native: Any = None
 
     def __init__(self, status: Status, reason: str, value: T = NOTHING, notice: str | None = None) -> None:
         self.status = status
         self.reason = reason
         self.notice = notice
-        self.attempt_id: str | None = None
-        self.failed = False
-        self.error: Exception | None = None
-        self.extra: Any = None
-        self.native: Any = None
         self._value = value
 
     @property

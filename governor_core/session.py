@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar, overload
 from uuid import UUID
 
 from governor_core import keys, options
-from governor_core.calls.call import Call, running_call
+from governor_core.calls.call import RUNNING, Call, running_call
 from governor_core.engine import Engine
 from governor_core.keys import Caller
 from governor_core.origin import origin_of
@@ -75,14 +75,16 @@ class Session:
 
     def call(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
         """Runs `function(**args)` as the tool `name`, unless that can be saved. Raises what it raises."""
-        engine, turn = self._engine, self._turn()
         if (
             type(name) is not str
             or type(args) is not dict
             or hasattr(function, "__governed__")
-            or running_call()
+            or RUNNING.get()
         ):
             return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
+        engine, turn = self._engine, self._own_turn
+        if turn is None or not turn.current:
+            turn = self._turn()
         tried = engine.try_hit(BLOCKING, self._caller, turn, _named_tool(name), args)
         if isinstance(tried, Outcome):
             return tried
@@ -151,13 +153,10 @@ class Session:
         return Run(self._engine, self._caller, self._turn())
 
     def _turn(self) -> Turn | None:
-        within, own = running_call(), self._own_turn
-        if within is None and own is not None and own.current:
-            return own
-        key = self._caller.audiences["session"]
+        within, key = running_call(), self._caller.audiences["session"]
         if within is not None and within.nested_turns and key in within.nested_turns:
             return within.nested_turns[key]
-        return self._engine.turns.get(key) or own
+        return self._engine.turns.get(key) or self._own_turn
 
     def _request(
         self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool

@@ -58,7 +58,7 @@ class Stats:
 
 @dataclass(slots=True)
 class _Counts:
-    kinds: Counter[EventKind] = field(default_factory=Counter)
+    kinds: dict[EventKind, int] = field(default_factory=lambda: dict.fromkeys(EventKind, 0))
     loops: Counter[str] = field(default_factory=Counter)
     bypasses: Counter[str] = field(default_factory=Counter)
     saved: float = 0.0
@@ -118,7 +118,7 @@ def _summed(counts: list[_Counts], sizes: list[Size]) -> dict[str, Any]:
     }
 
 
-def _merged(counters: Iterable[Counter[Any]]) -> Counter[Any]:
+def _merged(counters: Iterable[Mapping[Any, int]]) -> Counter[Any]:
     merged: Counter[Any] = Counter()
     for counter in counters:
         merged.update(counter)

@@ -27,12 +27,14 @@ class Repeats:
 
     __slots__ = ("counted_at", "counts", "era", "seen", "step", "unchanged_since", "volatile")
 
-    def __init__(self, era: int) -> None:
-        self.seen: list[str] = []
-        self.counts: dict[str, int] = {}
+    def __init__(
+        self, era: int, seen: list[str], counts: dict[str, int], counted_at: int, step: object
+    ) -> None:
         self.era = era
-        self.counted_at = 0
-        self.step: object = None
+        self.seen = seen
+        self.counts = counts
+        self.counted_at = counted_at
+        self.step = step
         self.unchanged_since = 0.0
         self.volatile = False
 
@@ -61,20 +63,37 @@ class Turn:
         self.current = key is not None
         self.weight = _FIRST_WEIGHT
         self.lock = threading.Lock()
-        self.calls: dict[str, Repeats] = {}
+        self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
         self.era = self.tally = 0
         self.stopped: str | None = None
+
+    def note_first(self, digest: str, result: str, step: object) -> bool:
+        """Counts a read if it is new to the turn and there is room, which is all that most calls need."""
+        if len(self.calls) >= self.weight:
+            return False
+        first = (self.era, result, self.tally + 1, step)
+        if self.calls.setdefault(digest, first) is not first:  # atomic, so it needs no lock
+            return False
+        self.tally += 1
+        return True
+
+    def repeats_of(self, digest: str) -> Repeats | None:
+        known = self.calls.get(digest)
+        if isinstance(known, tuple):
+            era, result, counted_at, step = known
+            known = self.calls[digest] = Repeats(era, [result], {result: 1}, counted_at, step)
+        return known
 
     def remember(self, digest: str, known: Repeats | None) -> Repeats:
         if known is not None:
             del self.calls[digest]  # to move it to the end
         elif len(self.calls) >= _MAX_CALLS_REMEMBERED:
-            self.calls = dict(list(self.calls.items())[_MAX_CALLS_REMEMBERED // 4 :])
-        repeats = self.calls[digest] = known or Repeats(self.era)
+            self.calls = dict(list(self.calls.copy().items())[_MAX_CALLS_REMEMBERED // 4 :])
+        repeats = self.calls[digest] = known or Repeats(self.era, [], {}, 0, None)
         return repeats
 
     def has_outgrown_its_weight(self) -> bool:
-        return self.current and len(self.calls) > self.weight
+        return len(self.calls) > self.weight
 
 
 class _ByName(LRUCache[str, Turn]):
@@ -124,6 +143,6 @@ class Turns:
 
     def reweigh(self, turn: Turn) -> None:
         with self._lock:
+            turn.weight = min(2 * len(turn.calls), _MAX_CALLS_REMEMBERED)
             if turn.key is not None and self._turns.get(turn.key) is turn:
-                turn.weight = min(2 * len(turn.calls), _MAX_CALLS_REMEMBERED)
                 self._turns[turn.key] = turn

@@ -47,13 +47,15 @@ class Loops:
         return outcome
 
     def reason_to_refresh(self, turn: Turn, digest: str, step: object) -> str | None:
-        repeats = turn.calls.get(digest)
-        if repeats is None:
+        if digest not in turn.calls:
             return None
+        with turn.lock:
+            repeats = turn.repeats_of(digest)
+            if repeats is None:
+                return None
+            times = max(repeats.counts.values(), default=0) if repeats.era == turn.era else 0
         if repeats.volatile:
             return "its result changed earlier in this turn"
-        with turn.lock:
-            times = max(repeats.counts.values(), default=0) if repeats.era == turn.era else 0
         if times + (step is None or repeats.step != step) >= WARN_AT:
             return "a repeat that may be a loop is run afresh"
         return None
@@ -72,7 +74,7 @@ class Loops:
     ) -> LoopVerdict | None:
         """Counts a finished call, and adds any notice to its outcome. A missing tool has no policy."""
         with turn.lock:
-            known = turn.calls.get(digest) if digest else None
+            known = turn.repeats_of(digest) if digest else None
             if known is None and isinstance(policy, Write):
                 turn.era += 1
             if digest is None:

@@ -22,12 +22,12 @@ def unpack(payload: bytes, status: Status, reason: str, function: object = None)
     `function` is the tool's, whose return annotation can name a class that only other processes have met.
     """
     try:
-        stored = codec.decode(payload[1:])
+        stored = codec.decode(payload, 1)
     except Unrepresentable:
         if function is None:
             raise
         classes.meet_returned_by(function)
-        stored = codec.decode(payload[1:])
+        stored = codec.decode(payload, 1)
     if payload[:1] == _VALUE:
         return Outcome(status, reason, stored)
     outcome = Outcome(status, reason, stored[0])

@@ -5,15 +5,14 @@ It only ever gives the answer that the chain would give, by the same rules. In a
 
 from typing import Any, NamedTuple
 
-from governor_core import keys
-from governor_core.calls import results
 from governor_core.calls.cache import FRESH, staleness
 from governor_core.calls.keying import is_keyed_by_arguments, tool_identity
 from governor_core.calls.loops import Loops
+from governor_core.calls.results import unpack
 from governor_core.declarations import Declarations
 from governor_core.errors import Unrepresentable
 from governor_core.events import EventKind, Events
-from governor_core.keys import Caller
+from governor_core.keys import Caller, call_digest
 from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Arguments, Read
@@ -60,12 +59,12 @@ class Shortcut:
         if route is None or caller.wrote_unnamed:
             return None
         identity, read = route
+        loops = turn and self._loops
         try:
             if tool.defaults:
                 args = {**tool.defaults, **args}
-            digest = keys.call_digest(tool.name, args, read.ignore, self._max_bytes)
-            loops = self._loops if turn is not None else None
-            if loops and turn and (turn.stopped or loops.reason_to_refresh(turn, digest, step)):
+            digest = call_digest(tool.name, args, read.ignore, self._max_bytes)
+            if turn and loops and (turn.stopped or loops.reason_to_refresh(turn, digest, step)):
                 return None
             began = turn.tally if turn else 0
             entry, survey = self._ledger.look(
@@ -73,22 +72,25 @@ class Shortcut:
             )
             if entry is None or staleness(entry, survey, self._clock(), None):
                 return None
-            outcome = results.unpack(entry.payload, _CACHED, FRESH)
+            outcome = unpack(entry.payload, _CACHED, FRESH)
         except Unrepresentable:
             return None
-        verdict = None
-        if loops and turn:
-            verdict = loops.count(turn, outcome, tool.name, digest, entry.fingerprint, read, step, began)
-        self._events.emit(
-            _HIT,
-            FRESH,
-            tool.name,
-            caller,
-            saved=entry.seconds,
-            loop=verdict,
-            arguments=args,
-            result=outcome.value,
-        )
+        verdict, result = None, entry.fingerprint
+        if turn and loops and not (result and turn.note_first(digest, result, step)):
+            verdict = loops.count(turn, outcome, tool.name, digest, result, read, step, began)
+        if verdict or self._events.is_heard():
+            self._events.emit(
+                _HIT,
+                FRESH,
+                tool.name,
+                caller,
+                saved=entry.seconds,
+                loop=verdict,
+                arguments=args,
+                result=outcome.value,
+            )
+        else:
+            self._events.tally(_HIT, FRESH, tool.name, entry.seconds, None)
         return outcome
 
     def _plan(self, tool: Tool) -> tuple[Tool, _Route | None]:

@@ -15,6 +15,8 @@ from governor_core.stores.protocol import Entry, Record, Stamp
 FORMAT = 1
 DAMAGED = "damaged"
 
+_made = tuple.__new__  # twice as quick as a named tuple's own constructor, on the path of every hit
+
 
 def pack_entry(key: str, entry: Entry) -> bytes:
     head = f"{entry.stamp.epoch} {entry.stamp.tick} {','.join(entry.marks)}"
@@ -32,22 +34,13 @@ def unpack_entry(key: str, data: object) -> Entry | None:
         head, fields, payload = body.split(b"\n", 2)
         epoch, tick, marks = head.decode().split(" ")
         tool, its_key, expires, share, etag, fingerprint, seconds = orjson.loads(fields)
-        stamp = Stamp(epoch, int(tick))
+        stamp = _made(Stamp, (epoch, int(tick)))
     except (ValueError, TypeError):
         return None
     if its_key != key:
         return None
-    return Entry(
-        tool,
-        payload,
-        stamp,
-        expires,
-        tuple(marks.split(",")) if marks else (),
-        share,
-        etag,
-        fingerprint,
-        seconds,
-    )
+    watched = tuple(marks.split(",")) if marks else ()
+    return _made(Entry, (tool, payload, stamp, expires, watched, share, etag, fingerprint, seconds))
 
 
 def pack_record(key: str, record: Record) -> bytes:

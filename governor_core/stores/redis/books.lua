@@ -113,16 +113,21 @@ local function as_it_is(holds, cause)
     return holds, cause
 end
 
+-- With plain searches, which take a fraction of the time of patterns.
 local function split(text, reader, marks)
-    for mark in string.gmatch(text, '[^,]+') do
-        marks[#marks + 1] = string.byte(mark) == 64 and mark .. reader or mark  -- "@" is personal
+    local find, sub, from, count = string.find, string.sub, 1, #marks
+    while from <= #text do
+        local comma = find(text, ',', from, true) or #text + 1
+        local mark = sub(text, from, comma - 1)
+        count, from = count + 1, comma + 1
+        marks[count] = string.byte(mark) == 64 and mark .. reader or mark  -- "@" is personal
     end
     return marks
 end
 
 -- Returns the survey as one line, and whether it allows a result of that epoch and tick.
 local function survey(marks, since_epoch, since)
-    local row = open({unpack(marks, 1, math.min(#marks, 1000))})
+    local row = open(#marks <= 1000 and marks or {unpack(marks, 1, 1000)})  -- Lua unpacks only so many
     local latest, why, held = floor, floor_cause, 0
     for index, mark in ipairs(marks) do
         local value = index <= 1000 and row[index + 6] or index > 1000 and redis.call('HGET', books, mark)
@@ -144,6 +149,9 @@ local function survey(marks, since_epoch, since)
     return line, held == 0 and since_epoch == epoch and since >= latest
 end
 
+-- An entry's epoch, tick and marks.
 local function header(entry)
-    if type(entry) == 'string' then return string.match(entry, '^%x+ (%x+) (%d+) ([^\n]*)') end
+    if type(entry) ~= 'string' then return end
+    local its_epoch, its_tick, from = string.match(entry, '^%x+ (%x+) (%d+) ()')
+    if from then return its_epoch, its_tick, string.sub(entry, from, (string.find(entry, '\n', from, true) or 0) - 1) end
 end

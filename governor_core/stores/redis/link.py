@@ -37,8 +37,11 @@ class _Line:
     used_at: float = 0.0
 
     def send(self, *command: bytes) -> Any:
-        packed = [b"*%d\r\n" % len(command), *(b"$%d\r\n%b\r\n" % (len(each), each) for each in command)]
-        self.connection.send_packed_command([b"".join(packed)], False)
+        # Packed here, as redis-py's own packing takes longer than the server does to answer.
+        packed = b"*%d\r\n" % len(command)
+        for each in command:
+            packed += b"$%d\r\n%b\r\n" % (len(each), each)
+        self.connection.send_packed_command((packed,), False)
         return self.connection.read_response()
 
 

@@ -14,7 +14,10 @@ from governor_core.stores.sqlite.file import TRUST, File, error_code, is_damage
 T = TypeVar("T")
 
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
-_SETTINGS = "PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=8388608; PRAGMA trusted_schema=OFF"
+# No memory map: with one, a truncated file would kill the process.
+_SETTINGS = """
+PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=8388608;
+PRAGMA cache_size=-16384; PRAGMA trusted_schema=OFF"""
 
 
 class _Line:

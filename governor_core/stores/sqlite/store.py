@@ -104,7 +104,9 @@ class SQLiteStore:
             entry = wire.unpack_entry(f"{key}{watched}", data)
             covered = not marks or (entry is not None and entry.marks[: len(marks)] == marks)
             if covered and changed <= (entry.stamp.tick if entry else now):
-                return entry, Survey(Stamp(epoch, now), changed, False, FORGOTTEN)
+                return entry, tuple.__new__(
+                    Survey, (tuple.__new__(Stamp, (epoch, now)), changed, False, FORGOTTEN)
+                )
         return entry, self._survey(marks + entry.marks if entry else marks, reader)
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
