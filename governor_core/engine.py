@@ -1,13 +1,12 @@
 """Puts the stages in order, and sends calls and steps down them."""
 
 import functools
-import itertools
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from governor_core import keys, marks
+from governor_core import keys
 from governor_core.calls import layers
 from governor_core.calls.cache import Cache
 from governor_core.calls.call import Call, Proceed, Stage, running_call
@@ -24,9 +23,8 @@ from governor_core.calls.shortcut import Shortcut
 from governor_core.calls.writes import Polls, write
 from governor_core.declarations import Declarations
 from governor_core.errors import StoreError, Unrepresentable, Warnings
-from governor_core.events import EventKind, Events
+from governor_core.events import Events
 from governor_core.keys import Caller
-from governor_core.ledger.duties import Clearing
 from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Declaration, Poll, Read, Write
@@ -34,7 +32,7 @@ from governor_core.runtime import BLOCKING, Runtime, Work
 from governor_core.statistics import Statistics
 from governor_core.steps import step as steps
 from governor_core.steps.stop import stop
-from governor_core.stores.protocol import Clock, Size, Store
+from governor_core.stores.protocol import Clock, Store
 from governor_core.tools import Layer, Tool, ToolCall
 from governor_core.transcript import Answer
 from governor_core.turns import Turn, Turns
@@ -42,7 +40,6 @@ from governor_core.turns import Turn, Turns
 Last = TypeVar("Last", bound=Callable[..., Any])
 
 _OBSERVING = Observing()
-_MAX_OPTIONAL_ARGUMENTS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -197,48 +194,10 @@ class Engine:
     def is_on(self, tool: str | None) -> bool:
         return self.enabled and not any(not names or tool in names for names in self.switched_off)
 
-    async def invalidate(
-        self, runtime: Runtime, resources: Sequence[str], tool: str | None, args: Arguments | None
-    ) -> None:
-        changed = list(marks.changed_from_outside(resources)) if resources else []
-        if tool is not None:
-            changed += [marks.of_tool(tool)] if args is None else self._marks_of_call(tool, args)
-        if changed:
-            await self.ledger.tell(Visit(runtime), self.ledger.hold(tuple(changed), "invalidate()").end())
-        what = ["resources"] * bool(resources) + ["a tool" if args is None else "one call"] * (
-            tool is not None
-        )
-        self.events.emit(EventKind.INVALIDATE, f"the application invalidated {' and '.join(what)}", tool)
-
-    async def clear(self, runtime: Runtime) -> None:
-        await self.ledger.tell(Visit(runtime), Clearing())
-        self.events.emit(EventKind.INVALIDATE, "the application cleared the cache")
-
-    async def sizes(self, runtime: Runtime) -> Mapping[str, Size]:
-        try:
-            return await self.ledger.ask(Visit(runtime), self.ledger.store.sizes)
-        except StoreError:
-            return {}
-
     async def close(self, runtime: Runtime) -> None:
         if not self.closed:
             self.closed = True
             await self.ledger.close(runtime)
-
-    def _marks_of_call(self, name: str, args: Arguments) -> list[str]:
-        """Any of `args` may be a default that the stored call left out; this process may not know which."""
-        ignored = self.declarations.policy_for(Tool(name), args)[0].ignore
-        if len(args) > _MAX_OPTIONAL_ARGUMENTS:
-            return [marks.of_tool(name)]
-        left_out = (some for count in range(len(args) + 1) for some in itertools.combinations(args, count))
-        try:
-            digests = [
-                keys.call_digest(name, args, {*ignored, *some}, self.settings.max_value_bytes)
-                for some in left_out
-            ]
-        except Unrepresentable:
-            return [marks.of_tool(name)]
-        return [marks.of_call(digests[0]), *map(marks.of_shortest_call, dict.fromkeys(digests))]
 
 
 def _kind_of(call: Call) -> str:

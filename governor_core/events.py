@@ -30,7 +30,7 @@ class EventKind(StrEnum):
     REFUSE = "refuse"  # a once-only write did not run, as it might have taken effect twice
     INVALIDATE = "invalidate"  # the application invalidated or cleared
     SETTLE = "settle"  # the application settled a once-only attempt
-    STORE = "store"  # the store began to fail, or works again
+    STORE = "store"  # the store began to fail, works again, or has lost data
 
 
 _LEVELS = {

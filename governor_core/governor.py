@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self, TypeVar, overload
 
-from governor_core import codec, decorator, options, settling
+from governor_core import codec, decorator, options, settling, upkeep
 from governor_core.attempts import Attempt
 from governor_core.engine import Engine, Settings
 from governor_core.events import Listener
@@ -111,11 +111,11 @@ class Governor:
 
     def clear(self) -> None:
         """Drops every cached result in this namespace. Reads now in flight will not be stored."""
-        drive(self._engine.clear(BLOCKING))
+        drive(upkeep.clear(self._engine, BLOCKING))
 
     async def aclear(self) -> None:
         """`clear` for async code."""
-        await self._engine.clear(ASYNC)
+        await upkeep.clear(self._engine, ASYNC)
 
     def unsettled(self) -> list[Attempt]:
         """The once-only attempts that are running, paused or of unknown outcome, oldest first."""
@@ -147,11 +147,11 @@ class Governor:
 
     def stats(self) -> Stats:
         """What this governor has done, overall and in `.tools` by tool."""
-        return self._engine.statistics.snapshot(drive(self._engine.sizes(BLOCKING)))
+        return drive(upkeep.stats(self._engine, BLOCKING))
 
     async def astats(self) -> Stats:
         """`stats` for async code."""
-        return self._engine.statistics.snapshot(await self._engine.sizes(ASYNC))
+        return await upkeep.stats(self._engine, ASYNC)
 
     def subscribe(self, listener: Listener, *, values: bool = False) -> Callable[[], None]:
         """Calls `listener` with each `Event`, and returns a function that ends the subscription.
@@ -212,4 +212,4 @@ class Governor:
         if args is not None and not isinstance(args, Mapping):
             raise TypeError(f"args must be a dict of the call's arguments; got a {type(args).__name__}")
         resources = [resource for each in given for resource in options.texts("a resource", each)]
-        return self._engine.invalidate(runtime, resources, tool, args)
+        return upkeep.invalidate(self._engine, runtime, resources, tool, args)

@@ -127,7 +127,7 @@ class Async:
 
     async def ask(self, function: Callable[[], T], threads: Executor) -> T:
         value: T
-        value, error = await asyncio.shield(asyncio.wrap_future(threads.submit(_attempt, function)))
+        value, error = await asyncio.shield(asyncio.wrap_future(in_background(function, threads)))
         if error is not None:
             raise error
         return value
@@ -152,6 +152,19 @@ def drive(work: Work[T]) -> T:
         return result
     work.close()
     raise RuntimeError("a sync call tried to wait on an event loop; use the async entry point")
+
+
+def in_background(function: Callable[[], Any], threads: Executor) -> Future[Ending]:
+    """Executors refuse work once the main thread has returned, though other threads may serve on."""
+    try:
+        return threads.submit(_attempt, function)
+    except RuntimeError:
+        future: Future[Ending] = Future()
+        try:
+            threading.Thread(target=lambda: future.set_result(_attempt(function)), daemon=True).start()
+        except RuntimeError:
+            future.set_result(_attempt(function))
+        return future
 
 
 def unwinding(cleanup: Callable[[], object]) -> None:

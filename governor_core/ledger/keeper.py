@@ -8,7 +8,7 @@ import weakref
 
 from governor_core import forks
 from governor_core.errors import StoreError
-from governor_core.events import logger
+from governor_core.events import EventKind, Events, logger
 from governor_core.ledger.breaker import Breaker
 from governor_core.ledger.duties import LEASE, Clearing, Duty, Hold
 from governor_core.stores.protocol import Store
@@ -28,7 +28,8 @@ class Keeper:
         owed: Changes that the store has not heard of. While there is one, this process serves no hit.
     """
 
-    def __init__(self, store: Store, breaker: Breaker) -> None:
+    def __init__(self, store: Store, breaker: Breaker, events: Events) -> None:
+        self._events = events
         self._store = store
         self._breaker = breaker
         self.epoch: str | None = None
@@ -79,8 +80,11 @@ class Keeper:
     def note_epoch(self, epoch: str) -> None:
         """A new epoch says that the store has lost our holds."""
         with self._lock:
-            lost = [*self._running, *self._graces] if self.epoch is not None else [*self._graces]
-            self.epoch = epoch
+            is_a_loss, self.epoch = self.epoch not in (None, epoch), epoch
+            lost = [*self._running, *self._graces] if is_a_loss else [*self._graces]
+        if is_a_loss and self._store.shared:
+            reason = "the store was restarted, flushed or replaced, and may have lost once-only records"
+            self._events.emit(EventKind.STORE, reason)
         for duty in lost:
             self.owe(duty)
 

@@ -1,6 +1,7 @@
 """Asks the store for a caller, sync or async, so that a failing store costs a call one wait at most."""
 
 import contextlib
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -12,13 +13,14 @@ from governor_core.ledger.breaker import Breaker
 from governor_core.ledger.duties import Claim, Duty, Hold
 from governor_core.ledger.keeper import Keeper
 from governor_core.marks import Marks
-from governor_core.runtime import Runtime, unwinding
+from governor_core.runtime import Runtime, in_background, unwinding
 from governor_core.stores.protocol import Clock, Entry, Record, Store, Survey
 
 T = TypeVar("T")
 
 _THREADS = 16
-_CATCH_UP = 0.02
+# What is left of a call's 250 ms after one wait for a store.
+_SPARE = 0.02
 
 
 class Visit:
@@ -39,7 +41,7 @@ class Ledger:
         self._clock = clock
         self._grace = grace
         self._breaker = Breaker(events)
-        self._keeper = Keeper(store, self._breaker)
+        self._keeper = Keeper(store, self._breaker, events)
         self.after_fork()
         forks.watch(self)
 
@@ -54,7 +56,7 @@ class Ledger:
         """`lookup`, in the caller's own thread."""
         keeper = self._keeper
         if keeper.owed:
-            keeper.pay(_CATCH_UP)
+            keeper.pay(_SPARE)
         # Asked before the lookup, since a change may be recorded just after the store has answered it.
         was_behind = bool(keeper.owed)
         entry, survey = self._breaker.through(self.store.lookup, key, marks, reader)
@@ -90,22 +92,25 @@ class Ledger:
     async def tell(self, visit: Visit, duty: Duty) -> None:
         """Sends a duty now if that can be done, and otherwise later."""
         self._keeper.track(duty)
-        if visit.failure is not None:
-            self._keeper.owe(duty)
+        if visit.failure is None:
+            with contextlib.suppress(StoreError):
+                await self._visit(visit, lambda: self._breaker.through(duty.send, self.store), duty)
             return
-        with contextlib.suppress(StoreError):
-            await self._visit(visit, lambda: self._send(duty))
+        self._keeper.owe(duty)
+        if duty.blocks_hits and not duty.running and self.store.shared:
+            # The store may be back by now, and other processes should hear before this call returns.
+            sent = in_background(lambda: self._breaker.through(duty.send, self.store), self._threads)
+            await visit.runtime.wait(sent, _SPARE)
 
     def tell_soon(self, duty: Duty) -> None:
         """For a caller that can no longer wait, as when it was cancelled."""
         self._keeper.track(duty)
-        with contextlib.suppress(StoreError):
-            if not self.store.shared:
-                self._send(duty)
-                return
-            self._keeper.owe(duty)
-            with contextlib.suppress(RuntimeError):  # the interpreter is exiting
-                self._threads.submit(self._keeper.pay, 1.0)
+        if not self.store.shared:
+            with contextlib.suppress(StoreError):
+                return self._breaker.through(duty.send, self.store)
+        self._keeper.owe(duty)
+        in_background(lambda: self._keeper.pay(1.0), self._threads)
+        return None
 
     async def close(self, runtime: Runtime) -> None:
         def close() -> None:
@@ -113,20 +118,26 @@ class Ledger:
             with contextlib.suppress(Exception):
                 self.store.close()
 
-        await self._visit(Visit(runtime), close)
+        await runtime.ask(close, self._threads)
 
-    def _send(self, duty: Duty) -> None:
-        try:
-            self._breaker.through(duty.send, self.store)
-        except StoreError:
-            self._keeper.owe(duty)
-            raise
-
-    async def _visit(self, visit: Visit, work: Callable[[], T]) -> T:
+    async def _visit(self, visit: Visit, work: Callable[[], T], owed_if_it_fails: Duty | None = None) -> T:
         if visit.failure is not None:
             raise visit.failure
+        queued_at = time.monotonic()
+
+        def attempt() -> T:
+            try:
+                # One that has queued behind calls which failed has no time left for a wait of its own.
+                if self._breaker.failed_at > queued_at and time.monotonic() - queued_at > _SPARE:
+                    raise StoreError(self._breaker.last_failure)
+                return work()
+            except StoreError:
+                if owed_if_it_fails is not None:
+                    self._keeper.owe(owed_if_it_fails)
+                raise
+
         try:
-            return await visit.runtime.ask(work, self._threads) if self.store.shared else work()
+            return await visit.runtime.ask(attempt, self._threads) if self.store.shared else attempt()
         except StoreError as failure:
             visit.failure = failure
             raise

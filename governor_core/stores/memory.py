@@ -154,8 +154,11 @@ class MemoryStore:
     def clear(self) -> None:
         with self._lock:
             self._floor = (self._advance(), CLEARED)
-            self._entries.clear()
             self._marks.clear()
+
+    def sweep(self) -> None:
+        with self._lock:
+            self._entries.clear()
             self._sizes.clear()
 
     def sizes(self) -> Mapping[str, Size]:

@@ -139,7 +139,10 @@ class Store(Protocol):
         """Why records could be lost before their time, as a warning for users, or None."""
 
     def clear(self) -> None:
-        """Drops the namespace's entries, and raises the floor. Holds and records stay."""
+        """Raises the floor, so that no entry is fresh. Holds and records stay."""
+
+    def sweep(self) -> None:
+        """Drops the namespace's entries. It may take long, in steps that are each atomic."""
 
     def sizes(self) -> Mapping[str, Size]:
         """How much is stored, by tool."""

@@ -145,7 +145,9 @@ class StoreSuite:
             bench.store.begin(_change("=b"), _LONG, 60)
             bench.store.swap("record", None, Record("token", b"", _LONG), True)
             bench.store.clear()
-            assert not bench.save("key", in_flight) and not bench.store.sizes()
+            assert not bench.save("key", in_flight) and bench.fresh("key") is None
+            bench.store.sweep()
+            assert not bench.store.sizes()
             assert bench.survey("=b").held and bench.store.read("record")
 
     def test_a_record_is_swapped_only_by_whoever_knows_its_token(self) -> None:
@@ -189,6 +191,7 @@ class StoreSuite:
             assert theirs.fresh("key") is None and not theirs.store.records("")
             theirs.change("=a")
             theirs.store.clear()
+            theirs.store.sweep()
             assert ours.fresh("key") == b"value"
             if ours.store.shared:
                 assert also_ours.fresh("key") == b"value"

@@ -323,3 +323,15 @@ def test_a_session_that_wrote_before_it_took_a_user_sees_that_write(gov):
     session.call("undeclared", {}, Counter())
     with gov.session(user="alice"), session:
         assert session.call("read", ORDER, tool).value == 2
+
+
+def test_any_number_of_resources_can_be_invalidated_at_once(gov):
+    session, orders = gov.session(), (0, 1500, 2999, 3000)
+
+    def executed():
+        calls = {n: session.call("read", {"resource": f"order:{n}"}, Counter()) for n in orders}
+        return [n for n, outcome in calls.items() if outcome.status == "executed"]
+
+    executed()
+    gov.invalidate(f"order:{n}" for n in range(3000))
+    assert executed() == [0, 1500, 2999]

@@ -2,12 +2,14 @@
 
 import asyncio
 import functools
+import subprocess
+import sys
 import threading
 
 import pytest
 
 from governor_core import Governor, StoreError
-from governor_core.ledger import breaker, keeper
+from governor_core.ledger import breaker, keeper, ledger
 from governor_core.stores import MemoryStore
 from tests.support.doubles import Counter, eventually
 from tests.support.workers import ORDER, TOOLS
@@ -30,7 +32,7 @@ class Flaky(MemoryStore):
         return method(*arguments)
 
 
-EVERYTHING = ("lookup", "save", "begin", "end", "read", "swap", "records", "sizes", "clear")
+EVERYTHING = ("lookup", "save", "begin", "end", "read", "swap", "records", "sizes", "clear", "sweep")
 
 
 @pytest.fixture
@@ -139,3 +141,32 @@ async def test_an_async_caller_never_asks_a_shared_store_on_its_loop(gov, store)
     await asyncio.gather(gov.ainvalidate("order"), gov.aclear(), gov.astats(), gov.aunsettled())
     await gov.aclose()
     assert store.asked_in and threading.get_ident() not in store.asked_in
+
+
+def test_others_hear_of_a_write_whose_start_could_not_be_recorded_before_it_returns(gov, store, monkeypatch):
+    monkeypatch.setattr(ledger, "_SPARE", 20)
+    monkeypatch.setattr(keeper.Keeper, "_wake", lambda self: None)
+    other_process = Governor(TOOLS, store=store).session()
+    other_process.call("get", ORDER, Counter("old"))
+    store.failing = ("begin",)
+    gov.session().call("cancel", ORDER, Counter())
+    assert other_process.call("get", ORDER, Counter("new")).value == "new"
+
+
+def test_async_calls_work_after_the_main_thread_has_returned(tmp_path):
+    program = f"""
+import asyncio, threading
+from governor_core import Governor, Read
+
+async def tool():
+    return "fine"
+
+def serve():
+    threading.main_thread().join()
+    print([str(asyncio.run(session.acall("get", {{}}, tool)).status) for _ in range(2)])
+
+session = Governor({{"get": Read()}}, store="sqlite:///{tmp_path}/a.db?timeout=20").session()
+threading.Thread(target=serve).start()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "['executed', 'cached']\n", done.stderr

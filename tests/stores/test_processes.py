@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from governor_core import Governor
+from governor_core import Governor, Write
 from governor_core.calls.lease import Leases
 from governor_core.ledger import duties
 from tests.support import workers
@@ -163,3 +163,13 @@ def test_a_governor_made_before_a_fork_serves_both_processes(alice):
             os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
     assert alice.call("get", ORDER, Counter("new")).value == "new"
+
+
+def test_a_silent_attempt_with_a_short_window_is_kept_for_the_grace(store_url, gate):
+    with Governor({"refund": Write(once_within=0.01)}, store=store_url) as gov:
+        write = in_thread(gov.session().call, "refund", ORDER, gate.before("paid"))
+        gate.reached()
+        (record,) = gov._engine.ledger.store.records("once:").values()
+        gate.open()
+        write.result()
+    assert record.seconds > 60 - PATIENCE

@@ -157,7 +157,7 @@ def test_a_server_that_is_down_at_the_start_is_used_once_it_is_up(server, start)
     assert_works(gov)
 
 
-def test_a_restart_from_an_old_snapshot_serves_nothing_old(server, start):
+def test_a_restart_from_an_old_snapshot_serves_nothing_old_and_is_reported(server, start, caplog):
     gov = start(patient(server))
     get(gov, "old")
     server.client.save()
@@ -166,6 +166,7 @@ def test_a_restart_from_an_old_snapshot_serves_nothing_old(server, start):
     server.start()
     assert server.client.dbsize() == 2
     assert [get(each, "new").value for each in (start(patient(server)), gov)] == ["new", "new"]
+    assert "may have lost once-only records" in caplog.text
 
 
 @pytest.mark.parametrize("loss", ["everything", "the bookkeeping"])
@@ -283,6 +284,8 @@ def test_no_password_reaches_a_log_an_error_or_a_repr(start, caplog):
             shown += [repr(store), repr(vars(store)), repr(gov), write(gov, "refund").reason]
     for url in (
         "redis://me:hunter2/x@127.0.0.1:1",
+        "redis://127.0.0.1:1#hunter2@127.0.0.1:1",
+        "redis://127.0.0.1:1/hunter2@127.0.0.1:1",
         "redis://127.0.0.1:1?hunter2=1",
         "reddis://:hunter2@127.0.0.1:1",
     ):
@@ -290,3 +293,8 @@ def test_no_password_reaches_a_log_an_error_or_a_repr(start, caplog):
             Governor(store=url)
         shown += traceback.format_exception(raised.value, limit=0)
     assert "the store is failing" in caplog.text and "hunter2" not in f"{caplog.text} {shown}"
+
+
+def test_a_sentinel_client_is_refused_with_the_reason():
+    with pytest.raises(TypeError, match="Sentinel"):
+        Governor(store=redis.Sentinel([("127.0.0.1", 1)]).master_for("primary"))

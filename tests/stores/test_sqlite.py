@@ -116,6 +116,7 @@ def test_a_damaged_attempt_is_of_unknown_outcome(start, path):
 
 DAMAGE = {
     "emptied": lambda data: b"",
+    "cut to one byte": lambda data: data[:1],
     "cut in its header": lambda data: data[:50],
     "cut in half": lambda data: data[: len(data) // 2],
     "overwritten": lambda data: b"garbage " * 5000,
@@ -205,3 +206,18 @@ def test_a_file_that_cannot_be_written_fails_no_call_and_is_not_taken_for_damage
 def test_a_bad_url_says_what_is_accepted(url, message):
     with pytest.raises(ValueError, match=message):
         Governor(store=url)
+
+
+def test_a_worker_that_starts_after_the_file_was_deleted_knows_that_records_are_lost(start, path):
+    after_a_day(start()).close()
+    path.unlink()
+    with pytest.warns(GovernorWarning, match="was deleted"):
+        assert alice(start()).call("refund", ORDER, Counter()).status == "refused"
+
+
+def test_marks_are_bounded_however_short_the_workers_lives(start, path):
+    for worker_number in range(40):
+        with start("timeout=20&max_marks=100") as gov:
+            for n in range(20):
+                gov.invalidate(f"order:{worker_number}-{n}")
+    assert sql(path, "SELECT count(*) FROM marks")[0][0] < 200

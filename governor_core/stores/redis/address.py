@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -74,6 +75,13 @@ def address_of(server: object) -> Address:
 
 def _of_url(url: str) -> Address:
     try:
+        parts = urlsplit(url)
+        if (
+            parts.fragment
+            or ("@" in parts.path and parts.scheme != "unix")
+            or ("@" in parts.query and "=" not in parts.query.partition("@")[0])
+        ):
+            raise ValueError  # an unescaped password, part of which would be taken for the host
         settings = parse_url(url.replace("valkey", "redis", 1) if url.startswith("valkey") else url)  # type: ignore[no-untyped-call]
     except ValueError:
         # Not chained: the parser's message can quote a password that it took for a port.
@@ -103,6 +111,10 @@ def _of_client(client: Any) -> Address:
         settings, kind, seeds, remap = dict(pool.connection_kwargs), pool.connection_class, [], None
     else:
         raise TypeError(f"a Redis store needs a URL or a redis-py client; got a {type(client).__name__}")
+    if "Sentinel" in kind.__name__:
+        raise TypeError(
+            "a Sentinel client is not supported, as its discovery can stall a call; name the primary's own address"
+        )
     if not issubclass(kind, AbstractConnection):
         if kind.__name__ not in _BY_ASYNC_NAME:
             raise TypeError(

@@ -121,9 +121,12 @@ for _, key in ipairs(step[2]) do
     elseif ARGV[5] == 'read' then
         found[#found + 1] = {key, record(key)}
     else
-        local entry = redis.pcall('GET', key)
+        local entry = redis.pcall('GETRANGE', key, 0, 4095)
+        if type(entry) == 'string' and not string.find(entry, ']\\n', 1, true) then  -- very many marks
+            entry = redis.call('GET', key)
+        end
         local fields = type(entry) == 'string' and string.match(entry, '^[^\\n]*\\n([^\\n]*)')
-        if fields then found[#found + 1] = {key, fields, #entry} end
+        if fields then found[#found + 1] = {key, fields, redis.call('STRLEN', key)} end
     end
 end
 return {step[1], found}

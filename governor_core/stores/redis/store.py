@@ -116,6 +116,8 @@ class RedisStore:
 
     def clear(self) -> None:
         self._run(scripts.RAISE_FLOOR, None, CLEARED.encode())
+
+    def sweep(self) -> None:
         list(self._scan(_ENTRY, b"delete"))
 
     def sizes(self) -> Mapping[str, Size]:

@@ -19,6 +19,7 @@ APPLICATION_ID = 0x54474F56  # "TGOV"
 TRUST = 0.02
 
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version"
+_SMALLEST_DATABASE = 512
 _SUFFIXES = ("", "-wal", "-shm")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -72,7 +73,7 @@ class File:
                 return
             # An empty file is a truncated store if we made one here before, and otherwise a `mkstemp`.
             damaged = inode is not None or (made_before and self.path.exists())
-            lost = damaged or self._was_there
+            lost = damaged or made_before or self._was_there
             draft = self._draft(lost)
             aside = f"{self._name}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
             for suffix in reversed(_SUFFIXES if damaged else _SUFFIXES[1:]):
@@ -87,7 +88,7 @@ class File:
             time.sleep(TRUST)
             os.replace(draft, self._name)
         if lost:
-            what = f"was damaged, and is set aside as {aside!r}" if damaged else "was deleted while in use"
+            what = f"was damaged, and is set aside as {aside!r}" if damaged else "was deleted"
             message = (
                 f"The store {self._name!r} {what}. Once-only writes are refused until their window has "
                 "passed, or until Governor.accept_lost_attempts() is called."
@@ -104,6 +105,8 @@ class File:
             if is_damage(error):
                 return False
             raise
+        if self.path.stat().st_size < _SMALLEST_DATABASE:  # SQLite takes a stump for an empty database
+            return False
         if application != APPLICATION_ID:
             raise WrongFile(
                 f"{self._name!r} is a database of another program; give the governor its own file"
@@ -116,21 +119,21 @@ class File:
         return True
 
     def _draft(self, lost: bool) -> str:
-        draft = f"{self._name}.new"
-        for suffix in (*_SUFFIXES, "-journal"):
-            Path(draft + suffix).unlink(missing_ok=True)
+        draft = f"{self._name}-draft-{os.urandom(4).hex()}"
         _touch(draft)
         schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
-            db.executescript(
-                f"BEGIN; {schema} PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT};"
-            )
-            db.execute(
-                "INSERT INTO file VALUES (?, ?)",
-                (str(os.stat(draft).st_ino), self._clock() if lost else None),
-            )
-            db.execute("COMMIT")
-            db.execute("PRAGMA journal_mode=WAL").fetchall()
+        facts = (str(os.stat(draft).st_ino), self._clock() if lost else None)
+        try:
+            with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
+                db.executescript(
+                    f"BEGIN; {schema} PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT};"
+                )
+                db.execute("INSERT INTO file VALUES (?, ?)", facts)
+                db.execute("COMMIT")
+                db.execute("PRAGMA journal_mode=WAL").fetchall()
+        except BaseException:
+            os.unlink(draft)
+            raise
         return draft
 
     @contextlib.contextmanager
@@ -139,7 +142,7 @@ class File:
 
         The lock is a second database, as SQLite's locks are the only portable ones in the standard library.
         """
-        lock = f"{self._name}.lock"
+        lock = f"{self._name}-governor-lock"
         _touch(lock)
         with contextlib.closing(sqlite3.connect(lock, timeout, isolation_level=None)) as db:
             try:

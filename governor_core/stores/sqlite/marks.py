@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from governor_core.marks import PERSONAL, Marks, for_reader
 from governor_core.stores.protocol import FORGOTTEN, Change, Clock, Stamp, Survey
 
-_TRIM_EVERY = 256
+_TRIM_EVERY = 64
 _LAPSED_AT_ONCE = 32
 
 _SURVEY = """
@@ -43,7 +43,6 @@ class MarkTable:
         self._space = space
         self._clock = clock
         self._max_marks = max_marks
-        self._touched = 0
 
     def watched(self, marks: Marks) -> str:
         """An entry's marks as ids. A personal one is negative: its reader's id less that is the real id."""
@@ -62,12 +61,11 @@ class MarkTable:
 
     def end(self, db: sqlite3.Connection, change: Change, grace: float) -> None:
         marks = self._ids(change.marks)
-        self._release(db, change.id, marks, change.cause)
+        tick = self._release(db, change.id, marks, change.cause)
         if grace:
             self._hold(db, change.id, marks, change.cause, self._clock() + grace, None)
-        self._touched += len(change.marks)
-        if self._touched >= min(_TRIM_EVERY, self._max_marks):
-            self._touched = 0
+        # By the tick, which counts the changes of all processes, however short their lives.
+        if tick % min(_TRIM_EVERY, self._max_marks) < max(1, len(change.marks) // 8):
             self.end_lapsed(db)
             self._trim(db)
 
@@ -107,13 +105,14 @@ class MarkTable:
             )
             db.execute(_TOUCH, {"space": self._space, "tick": 0, "cause": cause, "held": 1, "marks": marks})
 
-    def _release(self, db: sqlite3.Connection, change_id: str, marks: str, cause: str) -> None:
+    def _release(self, db: sqlite3.Connection, change_id: str, marks: str, cause: str) -> int:
         was_held = db.execute("DELETE FROM holds WHERE id = ?", (change_id,)).rowcount
         db.execute("UPDATE spaces SET tick = tick + 1 WHERE id = ?", (self._space,))
         (tick,) = db.execute("SELECT tick FROM spaces WHERE id = ?", (self._space,)).fetchone()
         db.execute(
             _TOUCH, {"space": self._space, "tick": tick, "cause": cause, "held": -was_held, "marks": marks}
         )
+        return int(tick)
 
     def _trim(self, db: sqlite3.Connection) -> None:
         newest_to_go = "SELECT tick FROM marks WHERE space = ? ORDER BY tick DESC LIMIT 1 OFFSET ?"

@@ -158,6 +158,8 @@ class SQLiteStore:
 
     def clear(self) -> None:
         self._db.write(lambda db: self._marks.raise_floor(db, CLEARED))
+
+    def sweep(self) -> None:
         # In small steps, so that other processes get the lock between them.
         query = "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE space = ? LIMIT ?)"
         while (
