@@ -94,9 +94,9 @@ class Filed:
     def is_over(self, now: float) -> bool:
         return self.state is not AttemptState.RUNNING and self.until is not None and self.until <= now
 
-    def restart_window(self, own_clock: float | None) -> None:
+    def restart_window(self, own_clock: float | None, at_least: float = 0.0) -> None:
         """`own_clock` is the time by a clock of the user's, or None to leave the window to the store."""
-        lasts = max(self.window, _LONGEST_PAUSE) if self.state is AttemptState.PAUSED else self.window
+        lasts = max(self.window, _LONGEST_PAUSE if self.state is AttemptState.PAUSED else at_least)
         self.until = None if own_clock is None else own_clock + lasts
         self.kept = lasts if own_clock is None else lasts + _PAST_ANY_WINDOW
 

@@ -47,7 +47,7 @@ class Effect:
             if found is None:
                 raise TypeError("a resources function returned None")
             named += options.texts("what a resources function returns", found)
-        return named if len(named) <= 4 * MAX_RESOURCES else ["*"]
+        return named if len(named) <= 2 * MAX_RESOURCES else ["*"]
 
     def _set(self, **fields: object) -> None:
         vars(self).update(fields)

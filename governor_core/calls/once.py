@@ -76,7 +76,7 @@ class Once:
             )
         self.warn_of_weak_store()
         filed = Filed.new(call.once_key, call.tool.name, call.caller, call.policy.once_within, self._clock())
-        filed.restart_window(self._own_time())
+        filed.restart_window(self._own_time(), self._ledger.grace)
         claim = Claim(
             attempts.PREFIX + call.once_key, lambda: self._while_running(filed), filed.kept, durable=True
         )
@@ -156,7 +156,8 @@ class Once:
         return claim.end(ended.packed(), ended.kept)
 
     def _while_running(self, filed: Filed) -> bytes:
-        filed.restart_window(self._own_time())
+        # A worker that has gone silent may only be stalled, so a short window still lasts the grace.
+        filed.restart_window(self._own_time(), self._ledger.grace)
         return filed.packed()
 
     def _own_time(self) -> float | None:

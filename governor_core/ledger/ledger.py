@@ -39,7 +39,7 @@ class Ledger:
     def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
         self.store = store
         self._clock = clock
-        self._grace = grace
+        self.grace = grace
         self._breaker = Breaker(events)
         self._keeper = Keeper(store, self._breaker, events)
         self.after_fork()
@@ -50,7 +50,7 @@ class Ledger:
         self._threads = ThreadPoolExecutor(_THREADS, "toolgovernor-store")
 
     def hold(self, marks: Marks, cause: str) -> Hold:
-        return Hold(marks, cause, self._clock, self._grace)
+        return Hold(marks, cause, self._clock, self.grace)
 
     def look(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         """`lookup`, in the caller's own thread."""

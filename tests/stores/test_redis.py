@@ -166,7 +166,7 @@ def test_a_restart_from_an_old_snapshot_serves_nothing_old_and_is_reported(serve
     server.start()
     assert server.client.dbsize() == 2
     assert [get(each, "new").value for each in (start(patient(server)), gov)] == ["new", "new"]
-    assert "may have lost once-only records" in caplog.text
+    eventually(lambda: get(gov, "new") and "may have lost once-only records" in caplog.text)
 
 
 @pytest.mark.parametrize("loss", ["everything", "the bookkeeping"])

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -75,13 +75,8 @@ def address_of(server: object) -> Address:
 
 def _of_url(url: str) -> Address:
     try:
-        parts = urlsplit(url)
-        if (
-            parts.fragment
-            or ("@" in parts.path and parts.scheme != "unix")
-            or ("@" in parts.query and "=" not in parts.query.partition("@")[0])
-        ):
-            raise ValueError  # an unescaped password, part of which would be taken for the host
+        if _has_unescaped_password(url):
+            raise ValueError
         settings = parse_url(url.replace("valkey", "redis", 1) if url.startswith("valkey") else url)  # type: ignore[no-untyped-call]
     except ValueError:
         # Not chained: the parser's message can quote a password that it took for a port.
@@ -99,6 +94,13 @@ def _of_url(url: str) -> Address:
     return Address(kind, settings)
 
 
+def _has_unescaped_password(url: str) -> bool:
+    """A "#", "/" or "?" in it would make its start the host, which errors and the repr show."""
+    parts = urlsplit(url)
+    after_host = unquote(parts.query).partition("=")[0] + ("" if parts.scheme == "unix" else parts.path)
+    return bool(parts.fragment) or "@" in after_host
+
+
 def _of_client(client: Any) -> Address:
     if nodes := getattr(client, "nodes_manager", None):
         settings = dict(nodes.connection_kwargs)
@@ -113,7 +115,7 @@ def _of_client(client: Any) -> Address:
         raise TypeError(f"a Redis store needs a URL or a redis-py client; got a {type(client).__name__}")
     if "Sentinel" in kind.__name__:
         raise TypeError(
-            "a Sentinel client is not supported, as its discovery can stall a call; name the primary's own address"
+            "a Sentinel client is not supported, as its discovery can stall a call; name the primary itself"
         )
     if not issubclass(kind, AbstractConnection):
         if kind.__name__ not in _BY_ASYNC_NAME:
@@ -121,7 +123,7 @@ def _of_client(client: Any) -> Address:
                 f"a client that connects through {kind.__name__} is not supported; pass its sync twin"
             )
         kind = _BY_ASYNC_NAME[kind.__name__]
-    accepted = _accepted_by(kind) | {"connection_pool"} if "Sentinel" in kind.__name__ else _accepted_by(kind)
+    accepted = _accepted_by(kind)
     kept = {
         name: value
         for name, value in settings.items()
