@@ -29,7 +29,7 @@ soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 $(VENV)/%.installed: requirements/%.txt requirements/demo.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . --requirement $<
+	$(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --editable . --requirement $<
 	@touch $@
 
 $(BIN)/pip:

@@ -134,16 +134,12 @@ class Engine:
         parent = running_call()
         if parent is not None and parent.owner is self and layers.continues(parent, request):
             return await pass_through(runtime, parent, request)
-        tried = (
-            Visit(runtime)
-            if parent
-            else self.try_hit(runtime, caller, turn, request.tool, request.args, step)
-        )
-        return (
-            tried
-            if isinstance(tried, Outcome)
-            else await self.send(self.prepare(tried, caller, turn, request, step))
-        )
+        tried: Outcome[Any] | Visit = Visit(runtime)
+        if parent is None:
+            tried = self.try_hit(runtime, caller, turn, request.tool, request.args, step)
+        if isinstance(tried, Outcome):
+            return tried
+        return await self.send(self.prepare(tried, caller, turn, request, step))
 
     def prepare(
         self, visit: Visit, caller: Caller, turn: Turn | None, request: ToolCall, step: object

@@ -204,7 +204,7 @@ class Governor:
         self, runtime: Runtime, given: Iterable[object], tool: str | None, args: Mapping[str, Any] | None
     ) -> Work[None]:
         if tool is not None:
-            options.text("tool", tool)
+            tool = options.text("tool", tool)
         elif args is not None or not given:
             raise TypeError(
                 "invalidate needs resources, such as 'order:7', or tool=; clear() drops everything"

@@ -39,7 +39,7 @@ def text(option: str, value: object) -> str:
         raise TypeError(f"{option} must be a string; got {value!r}")
     if not value.strip():
         raise ValueError(f"{option} must not be empty")
-    return value
+    return str.__str__(value)  # a member of a StrEnum must name what its text names
 
 
 def texts(option: str, value: object) -> tuple[str, ...]:

@@ -161,7 +161,7 @@ class Session:
     def _request(
         self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool
     ) -> ToolCall:
-        options.text("a tool's name", name)
+        name = options.text("a tool's name", name)
         if not isinstance(args, Mapping) or not all(isinstance(key, str) for key in args):
             raise TypeError(
                 f"the arguments of {name!r} must be a dict with string keys; got a {type(args).__name__}"

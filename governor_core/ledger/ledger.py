@@ -105,12 +105,14 @@ class Ledger:
     def tell_soon(self, duty: Duty) -> None:
         """For a caller that can no longer wait, as when it was cancelled."""
         self._keeper.track(duty)
-        if not self.store.shared:
-            with contextlib.suppress(StoreError):
-                return self._breaker.through(duty.send, self.store)
-        self._keeper.owe(duty)
-        in_background(lambda: self._keeper.pay(1.0), self._threads)
-        return None
+        if self.store.shared:
+            self._keeper.owe(duty)
+            in_background(lambda: self._keeper.pay(1.0), self._threads)
+            return
+        try:
+            self._breaker.through(duty.send, self.store)
+        except StoreError:
+            self._keeper.owe(duty)
 
     async def close(self, runtime: Runtime) -> None:
         def close() -> None:

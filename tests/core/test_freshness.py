@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import enum
 import os
 import threading
 
@@ -335,3 +336,13 @@ def test_any_number_of_resources_can_be_invalidated_at_once(gov):
     executed()
     gov.invalidate(f"order:{n}" for n in range(3000))
     assert executed() == [0, 1500, 2999]
+
+
+def test_a_tool_named_by_an_enum_is_the_tool_of_that_name(make):
+    name = enum.StrEnum("Name", ["by_enum"]).by_enum
+    gov, tool = make({name: Read()}), Counter()
+    session = gov.session()
+    for invalidated, called in [("by_enum", name), (name, "by_enum")]:
+        before = session.call(called, {}, tool).value
+        gov.invalidate(tool=invalidated)
+        assert session.call(called, {}, tool).value == before + 1

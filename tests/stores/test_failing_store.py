@@ -131,6 +131,7 @@ def test_a_once_only_result_that_could_not_be_recorded_is_recorded_later(gov, st
     session = gov.session()
     assert session.call("refund", ORDER, refund).value == "paid"
     store.failing = ()
+    eventually(lambda: session.call("refund", ORDER, Counter()).status == "already_done")
     assert session.call("refund", ORDER, Counter()).value == "paid"
 
 

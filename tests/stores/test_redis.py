@@ -114,13 +114,13 @@ def test_tls(start, tmp_path):
 
 def test_a_cluster_of_three(start):
     with cluster() as nodes:
-        stores = [
-            patient(nodes[0]),
+        servers = [
+            nodes[0].url,
             redis.RedisCluster("127.0.0.1", nodes[1].port),
             redis.asyncio.RedisCluster("127.0.0.1", nodes[2].port),
         ]
         for namespace in "abcdef":
-            first, *others = (start(store, namespace=namespace) for store in stores)
+            first, *others = (start(RedisStore(each, timeout=20), namespace=namespace) for each in servers)
             assert_works(first)
             assert {get(each, "unused").value for each in others} == {"new"}
             assert [write(each, "refund").status for each in others] == ["executed", "already_done"]

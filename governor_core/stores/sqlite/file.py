@@ -53,7 +53,9 @@ class File:
 
     def connect(self, mode: str, timeout: float) -> sqlite3.Connection:
         address = f"{self.path.as_uri()}?mode={mode}"
-        return sqlite3.connect(address, timeout, isolation_level=None, check_same_thread=False, uri=True)
+        return sqlite3.connect(
+            address, timeout=timeout, isolation_level=None, check_same_thread=False, uri=True
+        )
 
     def make_ready(self, timeout: float) -> int:
         """The inode of a file of ours in this format, made now if need be."""
@@ -144,7 +146,7 @@ class File:
         """
         lock = f"{self._name}-governor-lock"
         _touch(lock)
-        with contextlib.closing(sqlite3.connect(lock, timeout, isolation_level=None)) as db:
+        with contextlib.closing(sqlite3.connect(lock, timeout=timeout, isolation_level=None)) as db:
             try:
                 db.execute("BEGIN EXCLUSIVE")
                 made_before = bool(db.execute("PRAGMA user_version").fetchone()[0])
