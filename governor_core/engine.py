@@ -91,7 +91,13 @@ class Engine:
         if self._loops:
             first.append(self._loops)
         by_kind: dict[str, list[Stage]] = {
-            "read": [Keying(self.warnings, settings.max_value_bytes), cache.serve, *merging, cache.keep],
+            "read": [
+                Keying(self.warnings, settings.max_value_bytes),
+                cache.serve,
+                *merging,
+                cache.recheck,
+                cache.keep,
+            ],
             "poll": [Polls(ledger)],
             "write": [functools.partial(write, ledger)],
             "once": [self._once, functools.partial(write, ledger)],

@@ -64,3 +64,6 @@ class Caller:
             "user": in_session if user is None else self.reader,
             "everyone": "everyone",
         }
+
+    def key_for(self, identity: str, share: Share) -> str:
+        return f"{identity}:{self.audiences[share]}"

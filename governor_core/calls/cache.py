@@ -25,7 +25,7 @@ _MAX_NARROWED = 10_000
 
 
 class Cache:
-    """Two stages, `serve` and `keep`, with the merging of calls in flight between them."""
+    """Three stages: `serve`, and then, after the merging of calls in flight, `recheck` and `keep`."""
 
     def __init__(self, ledger: Ledger, clock: Clock, max_bytes: int) -> None:
         self._ledger = ledger
@@ -44,6 +44,12 @@ class Cache:
             call.key = call.key_for(self._likely_share(call))
             if hit := await self.find(call):
                 return hit
+        return await proceed(call)
+
+    async def recheck(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        """An equal call may have landed between this one's miss and its turn to run."""
+        if call.doubt is None and (hit := await self.find(call)):
+            return hit
         return await proceed(call)
 
     async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:

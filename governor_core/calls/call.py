@@ -106,7 +106,7 @@ class Call:
         (self.job or ThreadJob()).abandon(callback)
 
     def key_for(self, share: Share) -> str:
-        return f"{self.identity}:{self.caller.audiences[share]}"
+        return self.caller.key_for(self.identity, share)
 
     def fingerprint(self, outcome: Outcome[Any]) -> str | None:
         """Equal for results that a model could not tell apart, or None where that cannot be told."""

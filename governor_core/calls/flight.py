@@ -49,18 +49,20 @@ class Flights:
             with self._lock:
                 flight = self._board(call)
             if flight is None:
-                call.alone = True
                 break
             if flight.leader is call:
                 return await self._lead(flight, proceed, call)
             gave_up = await self._wait(flight, call, deadline)
             if flight.landed.done() and flight.landed.result():
-                return await self._join(flight, call) or await self._run_alone(proceed, call)
+                if joined := await self._join(flight, call):
+                    return joined
+                break
             if gave_up:
-                return await self._run_alone(proceed, call)
+                break
             # The leader was cancelled or is dead, so one of its followers takes over.
             if hit := await self._cache.find(call):
                 return hit
+        call.alone = True
         return await proceed(call)
 
     def _board(self, call: Call) -> _Flight | None:
@@ -99,9 +101,7 @@ class Flights:
             flight.landed.set_result(finished)
 
         try:
-            # An equal call may have landed between this one's miss and now. A lease looks for itself.
-            looks_later = self._ledger.store.shared
-            outcome = (not looks_later and await self._cache.find(call)) or await proceed(call)
+            outcome = await proceed(call)
             finished = True
             return outcome
         finally:
@@ -136,7 +136,3 @@ class Flights:
         except StoreError:
             return None
         return reuse(call, entry, Status.JOINED) if survey.allows(entry.stamp) else None
-
-    async def _run_alone(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        call.alone = True
-        return await self._cache.find(call) or await proceed(call)

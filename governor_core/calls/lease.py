@@ -40,8 +40,7 @@ class Leases:
                 leads, joined = await self._lead_or_follow(call, claim)
                 if joined:
                     return joined
-            # An equal call may have landed between this one's miss and now.
-            outcome = await self._cache.find(call) or await proceed(call)
+            outcome = await proceed(call)
         except BaseException:
             unwinding(lambda: self._ledger.tell_soon(claim.end()))
             raise

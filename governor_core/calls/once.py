@@ -84,9 +84,7 @@ class Once:
             if repeat := await self._claim(call, filed, claim):
                 return repeat
         except StoreError as failure:
-            return _refused(
-                call, f"it cannot be recorded: {failure}", f"{_NOT_RUN} It can be tried again later."
-            )
+            return _unrecorded(call, failure)
         return await self._attempt(proceed, call, filed, claim)
 
     async def _claim(self, call: Call, filed: Filed, claim: Claim) -> Outcome[Any] | None:
@@ -130,9 +128,7 @@ class Once:
         try:
             loss = await self._ledger.ask(call.visit, self._ledger.store.read, LOSS)
         except StoreError as failure:
-            return _refused(
-                call, f"it cannot be recorded: {failure}", f"{_NOT_RUN} It can be tried again later."
-            )
+            return _unrecorded(call, failure)
         if loss is not None and self._clock() - _time_of(loss) < filed.window:
             reason = (
                 "the store lost its once-only records; wait out the window, or call accept_lost_attempts()"
@@ -195,6 +191,10 @@ def _already_done(call: Call, earlier: Filed) -> Outcome[Any]:
 def _refused(call: Call, reason: str, notice: str) -> Outcome[Any]:
     call.kind = EventKind.REFUSE
     return Outcome(Status.REFUSED, reason, notice=notice)
+
+
+def _unrecorded(call: Call, failure: StoreError) -> Outcome[Any]:
+    return _refused(call, f"it cannot be recorded: {failure}", f"{_NOT_RUN} It can be tried again later.")
 
 
 def _is_outermost(call: Call) -> bool:

@@ -68,7 +68,7 @@ class Shortcut:
                 return None
             began = turn.tally if turn else 0
             entry, survey = self._ledger.look(
-                f"{identity}{digest}:{caller.audiences[read.share]}", (), caller.reader
+                caller.key_for(identity + digest, read.share), (), caller.reader
             )
             if entry is None or staleness(entry, survey, self._clock(), None):
                 return None

@@ -25,7 +25,7 @@ class Keeper:
     """Its thread runs only while there is something to do.
 
     Attributes:
-        owed: Changes that the store has not heard of. While there is one, this process serves no hit.
+        owed: Changes that the store has not heard of. While there is one, this governor serves no hit.
     """
 
     def __init__(self, store: Store, breaker: Breaker, events: Events) -> None:
