@@ -160,7 +160,7 @@ class Write(Effect):
         once_within: Equal arguments from one user take effect at most once, until this long after the
             attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
         not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, or a
-            function of the exception or the result.
+            function of the exception or the error result.
         ignore: Arguments that do not make it another call.
         is_error: A function of the result, in place of the built-in test for returned errors.
     """

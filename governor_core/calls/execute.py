@@ -28,17 +28,18 @@ async def execute(clock: Clock, call: Call) -> Outcome[Any]:
             RUNNING.set(before)
 
     outcome = _as_outcome(ending)
-    call.ran = _may_have_had_effect(call, call.request, ending)
     if outcome.error is not None:
         call.paused = isinstance(outcome.error, call.tool.pauses)
         outcome.failed = not call.paused
+    else:
+        if isinstance(ending[0], Reply):
+            call.reply = ending[0]
+            call.doubt = call.doubt or ending[0].unstorable
+        outcome.failed = outcome.failed or _is_error(call, outcome.value)
+    call.ran = _may_have_had_effect(call, call.request, ending, outcome.failed)
+    if outcome.error is not None:
         outcome.reason = "it paused the run" if call.paused else "the tool raised"
-        return outcome
-    if isinstance(ending[0], Reply):
-        call.reply = ending[0]
-        call.doubt = call.doubt or ending[0].unstorable
-    outcome.failed = outcome.failed or _is_error(call, outcome.value)
-    if call.missing:
+    elif call.missing:
         outcome.reason = "no such tool"
     elif outcome.failed:
         outcome.reason = "error results are not stored"
@@ -55,15 +56,19 @@ async def pass_through(runtime: Runtime, outer: Call, request: ToolCall) -> Outc
     outer.ran = True
     ending = await runtime.run(request.invoke, job)
     outcome = _as_outcome(ending, "governed by an outer layer")
-    if not _may_have_had_effect(outer, request, ending):
+    failed = outcome.failed or (
+        outcome.error is not None and not isinstance(outcome.error, outer.tool.pauses)
+    )
+    if not _may_have_had_effect(outer, request, ending, failed):
         outer.ran, outer.innermost = False, None  # so that a retry is this same call
-    elif outcome.failed or (outcome.error is not None and not isinstance(outcome.error, outer.tool.pauses)):
+    elif failed:
         outer.raised_inside = True  # whatever the layers between make of it
     return outcome
 
 
-def _may_have_had_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
-    if call.raised_inside:
+def _may_have_had_effect(call: Call, request: ToolCall, ending: Ending, failed: bool) -> bool:
+    # A success is never put to `not_applied=`: a test written for exceptions could match it.
+    if call.raised_inside or not failed:
         return True
     value, error = ending
     # An inner layer's "no effect" holds only while the failure that it spoke of is still on its way out.
@@ -79,7 +84,7 @@ def _had_no_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
         return True
     if error is not None and request.never_ran is not None and request.never_ran(error):
         return True
-    if not isinstance(call.policy, Write) or isinstance(error, call.tool.pauses):
+    if not isinstance(call.policy, Write):
         return False
     test = call.policy.not_applied
     if isinstance(test, tuple):

@@ -130,6 +130,12 @@ def test_the_claim_is_released_only_if_nothing_was_applied(make, not_applied, re
     assert session.call("refund", ARGS, Counter()).status == ("executed" if released else "refused")
 
 
+def test_a_success_keeps_its_claim_whatever_not_applied_would_say(make):
+    refund = Write(once_within=600, not_applied=lambda error: not isinstance(error, TimeoutError))
+    session, tool = make({"refund": refund}).session(), Counter("paid")
+    assert [session.call("refund", ARGS, tool).status for _ in range(2)] == ["executed", "already_done"]
+
+
 def test_the_claim_is_released_if_the_body_never_ran(alice):
     with pytest.raises(TypeError):
         alice.call("refund", ARGS, lambda order, amount: None)
