@@ -7,7 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 
-from cachetools import LRUCache
+from cachetools import Cache, LRUCache
 
 from governor_core import forks, options
 from governor_core.marks import Marks, for_reader
@@ -42,6 +42,11 @@ class _Entries(LRUCache[str, Entry]):
     def __init__(self, max_bytes: int, evicted: Callable[[Entry], None]) -> None:
         super().__init__(max_bytes, _weigh)
         self._evicted = evicted
+
+    def peek(self, key: str) -> Entry:
+        """Reads an entry without making it the most recently used."""
+        entry: Entry = Cache.__getitem__(self, key)
+        return entry
 
     def popitem(self) -> tuple[str, Entry]:
         key, entry = super().popitem()
@@ -160,6 +165,15 @@ class MemoryStore:
         with self._lock:
             self._entries.clear()
             self._sizes.clear()
+
+    def keys(self, tool: str) -> list[str]:
+        with self._lock:
+            return [key for key in self._entries if self._entries.peek(key).tool == tool]
+
+    def drop(self, key: str) -> None:
+        with self._lock:
+            if entry := self._entries.pop(key, None):
+                self._account(entry, -1)
 
     def sizes(self) -> Mapping[str, Size]:
         with self._lock:

@@ -18,6 +18,8 @@ FORGOTTEN = "a loss of older bookkeeping"
 CLEARED = "clear()"
 # A store that knows it has lost records leaves one under this key, with the clock's time as its data.
 LOSS = "loss"
+# What replay's entries have in place of a tool's name.
+ANSWERS, QUESTIONS = "<answers>", "<questions>"
 
 
 class Stamp(NamedTuple):
@@ -143,6 +145,12 @@ class Store(Protocol):
 
     def sweep(self) -> None:
         """Drops the namespace's entries. It may take long, in steps that are each atomic."""
+
+    def keys(self, tool: str) -> list[str]:
+        """The keys of a tool's entries, fresh or not. It may take long, like `sweep`."""
+
+    def drop(self, key: str) -> None:
+        """Removes an entry."""
 
     def sizes(self) -> Mapping[str, Size]:
         """How much is stored, by tool."""

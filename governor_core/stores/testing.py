@@ -82,6 +82,17 @@ class StoreSuite:
             assert bench.store.lookup("key", (), "ann")[0] == entry
             assert bench.store.sizes()["tool"].entries == 1
 
+    def test_a_tools_entries_are_listed_and_dropped(self) -> None:
+        with self._bench() as bench:
+            for key in ("a", "b"):
+                bench.save(key, bench.entry(("=a",)))
+            bench.save("c", bench.entry(())._replace(tool="another"))
+            bench.change("=a")
+            assert sorted(bench.store.keys("tool")) == ["a", "b"]
+            for key in ("a", "a", "never saved"):
+                bench.store.drop(key)
+            assert bench.store.keys("tool") == ["b"] and bench.store.sizes()["tool"].entries == 1
+
     def test_a_change_makes_stale_what_watches_it_and_nothing_else(self) -> None:
         with self._bench() as bench:
             bench.save("a", bench.entry(("=a",)))

@@ -43,6 +43,14 @@ def unpack_entry(key: str, data: object) -> Entry | None:
     return _made(Entry, (tool, payload, stamp, expires, watched, share, etag, fingerprint, seconds))
 
 
+def key_in(data: object) -> str | None:
+    """The key that an entry claims to have. `unpack_entry` checks it."""
+    try:
+        return str(orjson.loads(data.split(b"\n", 2)[1])[1]) if type(data) is bytes else None
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
 def pack_record(key: str, record: Record) -> bytes:
     return _sealed(key, record.token.encode() + b"\n" + record.data)
 

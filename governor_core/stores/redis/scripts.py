@@ -77,6 +77,9 @@ redis.call('HSET', books, 'oldest', whole(oldest))
 """
 )
 
+# KEYS[2]: the entry.
+DROP = Script("return redis.call('UNLINK', KEYS[2])")
+
 # ARGV[3]: the cause.
 RAISE_FLOOR = Script(_BOOKS + "open({})\nadvance()\nraise_floor(tick, ARGV[3])")
 

@@ -1,5 +1,6 @@
 """Entries and records in Redis."""
 
+import contextlib
 import hashlib
 import math
 from collections.abc import Iterator, Mapping
@@ -120,13 +121,15 @@ class RedisStore:
     def sweep(self) -> None:
         list(self._scan(_ENTRY, b"delete"))
 
+    def keys(self, tool: str) -> list[str]:
+        return [key for key, (its_tool, _) in self._measured().items() if its_tool == tool]
+
+    def drop(self, key: str) -> None:
+        self._run(scripts.DROP, _ENTRY + key.encode())
+
     def sizes(self) -> Mapping[str, Size]:
         sizes: dict[str, Size] = {}
-        for fields, size in {name: rest for name, *rest in self._scan(_ENTRY, b"measure")}.values():
-            try:
-                tool = str(orjson.loads(fields)[0])
-            except (ValueError, LookupError, TypeError):
-                continue
+        for tool, size in self._measured().values():
             entries, total = sizes.get(tool, (0, 0))
             sizes[tool] = Size(entries + 1, total + size)
         return sizes
@@ -137,6 +140,15 @@ class RedisStore:
     def _change(self, change: Change, lease: bytes, grace: float) -> None:
         named = (change.id.encode(), ",".join(change.marks).encode(), change.cause.encode())
         self._run(scripts.CHANGE, None, *named, lease, b"%r" % grace, b"%d" % self._max_marks)
+
+    def _measured(self) -> dict[str, tuple[str, int]]:
+        """Each entry's tool and size, by its key."""
+        measured = {}
+        for name, fields, size in self._scan(_ENTRY, b"measure"):
+            key = name.removeprefix(self._prefix + _ENTRY).decode(errors="replace")
+            with contextlib.suppress(ValueError, LookupError, TypeError):
+                measured[key] = (str(orjson.loads(fields)[0]), size)
+        return measured
 
     def _scan(self, start: bytes, action: bytes) -> Iterator[list[Any]]:
         cursor = None

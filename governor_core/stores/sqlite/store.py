@@ -168,6 +168,27 @@ class SQLiteStore:
         ):
             time.sleep(0.002)
 
+    def keys(self, tool: str) -> list[str]:
+        query = "SELECT id, watched, data FROM entries WHERE space = ? AND tool = ? AND id > ? ORDER BY id"
+
+        def after(row: int) -> list[tuple[int, str, object]]:
+            return self._db.read(
+                lambda db: db.execute(
+                    f"{query} LIMIT {_CLEARED_AT_ONCE}", (self._space, tool, row)
+                ).fetchall()
+            )
+
+        found: list[str] = []
+        rows = after(-1)
+        while rows:
+            found += [key.removesuffix(watched) for _, watched, data in rows if (key := wire.key_in(data))]
+            rows = after(rows[-1][0])
+        return found
+
+    def drop(self, key: str) -> None:
+        row = id_of(f"{self._space}{key}")
+        self._db.write(lambda db: db.execute("DELETE FROM entries WHERE id = ?", (row,)))
+
     def sizes(self) -> Mapping[str, Size]:
         query = "SELECT tool, entries, bytes FROM sizes WHERE space = ?"
         rows = self._db.read(lambda db: db.execute(query, (self._space,)).fetchall())
