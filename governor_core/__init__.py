@@ -1,4 +1,4 @@
-"""Governs an agent's tool calls: caches reads, merges duplicates and stops loops."""
+"""Governs an agent's tool calls: caches reads, merges duplicates, stops loops and replays answers."""
 
 from governor_core.attempts import Attempt, AttemptState
 from governor_core.calls.once import idempotency_key
@@ -8,8 +8,10 @@ from governor_core.events import Event, EventKind
 from governor_core.governor import Governor
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Poll, Read, Write
+from governor_core.replay.settings import NearMatch, Replay
+from governor_core.replay.stored import Pair
 from governor_core.session import Session
-from governor_core.statistics import Stats
+from governor_core.statistics import ReplayStats, Stats
 from governor_core.tools import Injected
 
 __all__ = [
@@ -20,11 +22,15 @@ __all__ = [
     "Governor",
     "GovernorWarning",
     "Injected",
+    "NearMatch",
     "NoResult",
     "NotApplied",
     "Outcome",
+    "Pair",
     "Poll",
     "Read",
+    "Replay",
+    "ReplayStats",
     "Session",
     "Stats",
     "Status",

@@ -11,6 +11,7 @@ from governor_core.governor import Governor
 from governor_core.keys import digest_of, fingerprint
 from governor_core.origin import identity_of, origin_of
 from governor_core.outcome import Outcome
+from governor_core.replay.fitness import validated
 from governor_core.run import Run
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
 from governor_core.session import Name, Session, named_run, new_run, run_in
@@ -25,13 +26,24 @@ from governor_core.tools import (
     modules_passed,
     parameters_of,
 )
-from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part, ToolOffer, ToolUse
+from governor_core.transcript import (
+    Answer,
+    Attachment,
+    Finish,
+    Message,
+    ModelRequest,
+    OutputFormat,
+    Part,
+    ToolOffer,
+    ToolUse,
+)
 
 __all__ = [
     "ASYNC",
     "BLOCKING",
     "Answer",
     "Attachment",
+    "Finish",
     "Gateway",
     "Injected",
     "Layer",
@@ -39,6 +51,7 @@ __all__ = [
     "ModelRequest",
     "Name",
     "Observation",
+    "OutputFormat",
     "Part",
     "Reply",
     "Run",
@@ -63,6 +76,7 @@ __all__ = [
     "origin_of",
     "parameters_of",
     "run_in",
+    "validated",
 ]
 
 
@@ -84,6 +98,14 @@ class Gateway:
 
     def __deepcopy__(self, memo: object) -> "Gateway":
         return self
+
+    @property
+    def replays(self) -> bool:
+        return self.governor._engine.replayer is not None
+
+    def warn(self, message: str) -> None:
+        """Warns once."""
+        self.governor._engine.warnings.once(message)
 
     def adopt_user(self, other: "Gateway") -> None:
         """An outer layer with no user must not govern as nobody what an inner one governs as someone."""

@@ -2,14 +2,14 @@
 
 import functools
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from governor_core import keys
 from governor_core.calls import layers
 from governor_core.calls.cache import Cache
-from governor_core.calls.call import Call, Proceed, Stage, running_call
+from governor_core.calls.call import Call, Proceed, Stage, chained, running_call
 from governor_core.calls.execute import execute, pass_through
 from governor_core.calls.flight import Flights
 from governor_core.calls.keying import Keying
@@ -28,16 +28,16 @@ from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Declaration, Poll, Read, Write
+from governor_core.replay.settings import Replay
 from governor_core.runtime import BLOCKING, Runtime, Work
 from governor_core.statistics import Statistics
 from governor_core.steps import step as steps
+from governor_core.steps.replay import Replayer
 from governor_core.steps.stop import stop
 from governor_core.stores.protocol import Clock, Store
 from governor_core.tools import Layer, Tool, ToolCall
 from governor_core.transcript import Answer
 from governor_core.turns import Turn, Turns
-
-Last = TypeVar("Last", bound=Callable[..., Any])
 
 _OBSERVING = Observing()
 
@@ -53,6 +53,7 @@ class Settings:
     join_timeout: float
     max_value_bytes: int
     trust_read_only_hint: bool | str | Iterable[str]
+    replay: Replay | None
 
 
 class Engine:
@@ -62,7 +63,9 @@ class Engine:
         self.warnings = Warnings()
         self.declarations = Declarations(declared, settings.trust_read_only_hint, self.warnings)
         self.statistics = Statistics()
-        self.events = Events(settings.namespace, self.clock, self.statistics.tally)
+        self.events = Events(
+            settings.namespace, self.clock, self.statistics.tally, self.statistics.tally_step
+        )
         self.turns = Turns()
         self.ledger = Ledger(store, self.events, self.clock, settings.grace)
         self.enabled = True
@@ -75,18 +78,24 @@ class Engine:
         self._loops = Loops(self.turns, self.clock) if settings.loops else None
         self._once = Once(self.ledger, self.warnings, settings.namespace, settings.clock, limit, wait)
         self._shortcut = Shortcut(self.declarations, self.ledger, self.events, self._loops, self.clock, limit)
-        self._chains = self._build_chains()
+        cache = Cache(self.ledger, self.clock, limit)
+        merging: list[Stage] = [Flights(cache, self.ledger, wait)]
+        if store.shared:
+            merging.append(Leases(cache, self.ledger, wait))
+        self._chains = self._build_chains(cache, merging)
+        self.replayer = None
+        if settings.replay is not None:
+            self.replayer = Replayer(
+                settings.replay, self.declarations, self.ledger, cache, merging, self.events, self.clock
+            )
+            self.step_stages.append(self.replayer)
         store.open(settings.namespace, settings.clock)
         if self.declarations.has_once_only:
             self._once.warn_of_weak_store()
 
-    def _build_chains(self) -> dict[tuple[str, bool], Proceed]:
+    def _build_chains(self, cache: Cache, merging: Sequence[Stage]) -> dict[tuple[str, bool], Proceed]:
         """A chain for each kind of call, with a relay and without."""
         settings, ledger = self.settings, self.ledger
-        cache = Cache(ledger, self.clock, settings.max_value_bytes)
-        merging: list[Stage] = [Flights(cache, ledger, settings.join_timeout)]
-        if ledger.store.shared:
-            merging.append(Leases(cache, ledger, settings.join_timeout))
         first: list[Stage] = [functools.partial(report, self.events), Nesting()]
         if self._loops:
             first.append(self._loops)
@@ -106,7 +115,7 @@ class Engine:
         relay: list[Stage] = [functools.partial(layers.relay, ledger)]
         last: Proceed = functools.partial(execute, self.clock)
         return {
-            (kind, relayed): _chained([*first, *stages, *(relay if relayed else [])], last)
+            (kind, relayed): chained([*first, *stages, *(relay if relayed else [])], last)
             for kind, stages in by_kind.items()
             for relayed in (False, True)
         }
@@ -150,8 +159,7 @@ class Engine:
     def prepare(
         self, visit: Visit, caller: Caller, turn: Turn | None, request: ToolCall, step: object
     ) -> Call:
-        if self.closed:
-            raise RuntimeError("this Governor is closed; make a new one")
+        self._refuse_if_closed()
         tool = request.tool
         args = {**tool.defaults, **request.args} if tool.defaults else request.args
         policy, doubt = self.declarations.policy_for(tool, args)
@@ -190,8 +198,13 @@ class Engine:
 
     def step(self, step: steps.Step) -> Work[Answer]:
         """The door for a model step."""
+        self._refuse_if_closed()
         last: steps.Proceed = steps.Step.ask_model
-        return _chained(self.step_stages if self.is_on(None) else [], last)(step)
+        return chained(self.step_stages if self.is_on(None) else [], last)(step)
+
+    def _refuse_if_closed(self) -> None:
+        if self.closed:
+            raise RuntimeError("this Governor is closed; make a new one")
 
     def is_on(self, tool: str | None) -> bool:
         return self.enabled and not any(not names or tool in names for names in self.switched_off)
@@ -209,10 +222,3 @@ def _kind_of(call: Call) -> str:
     if isinstance(policy, Write):
         return "once" if policy.once_within and not call.observed else "write"
     return "poll" if isinstance(policy, Poll) else "read"
-
-
-def _chained(stages: Sequence[Callable[..., Any]], last: Last) -> Last:
-    chain: Any = last
-    for stage in reversed(stages):
-        chain = functools.partial(stage, chain)
-    return chain  # type: ignore[no-any-return]

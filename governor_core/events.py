@@ -28,7 +28,7 @@ class EventKind(StrEnum):
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
     ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
     REFUSE = "refuse"  # a once-only write did not run, as it might have taken effect twice
-    INVALIDATE = "invalidate"  # the application invalidated or cleared
+    INVALIDATE = "invalidate"  # the application invalidated, cleared or forgot
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
 
@@ -48,9 +48,12 @@ class Event:
 
     Attributes:
         reason: Why, for people. It never holds an argument's value or a result.
+        tool: None for a model step, and for what concerns no one tool.
         at: When, by the governor's clock.
-        seconds: How long the tool ran.
+        seconds: How long the tool or the model ran.
         saved: How long the run that a hit or a join reused had taken.
+        input_tokens_saved: What the model had read for the step that a hit or a join replayed.
+        output_tokens_saved: What it had written.
         failed: Whether the tool raised or returned an error.
         loop: Whether this call drew a loop warning, or stopped its turn.
         attempt_id: The once-only attempt that the call made or repeated.
@@ -67,6 +70,8 @@ class Event:
     user: str | None = None
     seconds: float = 0.0
     saved: float = 0.0
+    input_tokens_saved: int = 0
+    output_tokens_saved: int = 0
     failed: bool = False
     loop: LoopVerdict | None = None
     attempt_id: str | None = None
@@ -75,16 +80,20 @@ class Event:
 
 
 Listener: TypeAlias = Callable[[Event], object]
-Tally: TypeAlias = Callable[[EventKind, str, str | None, float, LoopVerdict | None], None]
+Tally: TypeAlias = Callable[[EventKind, str, str, float, LoopVerdict | None], None]
+StepTally: TypeAlias = Callable[[EventKind, str, float, tuple[int, int]], None]
 
 
 class Events:
     """Hands each decision to the tally, and builds an `Event` only if someone else wants it."""
 
-    def __init__(self, namespace: str, clock: Callable[[], float], tally: Tally) -> None:
+    def __init__(
+        self, namespace: str, clock: Callable[[], float], tally: Tally, tally_step: StepTally
+    ) -> None:
         self._namespace = namespace
         self._clock = clock
         self.tally = tally
+        self._tally_step = tally_step
         self._listeners: dict[object, tuple[Listener, bool]] = {}
         self.after_fork()
         forks.watch(self)
@@ -120,13 +129,17 @@ class Events:
         *,
         seconds: float = 0.0,
         saved: float = 0.0,
+        tokens_saved: tuple[int, int] = (0, 0),
         failed: bool = False,
         loop: LoopVerdict | None = None,
         attempt_id: str | None = None,
         arguments: Mapping[str, Any] | None = None,
         result: Any = None,
     ) -> None:
-        self.tally(kind, reason, tool, saved, loop)
+        if tool is None:
+            self._tally_step(kind, reason, saved, tokens_saved)
+        else:
+            self.tally(kind, reason, tool, saved, loop)
         level = logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level):
             # %r, because a model chooses tool names and could put a line break in one.
@@ -143,6 +156,8 @@ class Events:
             user=caller.user if caller else None,
             seconds=seconds,
             saved=saved,
+            input_tokens_saved=tokens_saved[0],
+            output_tokens_saved=tokens_saved[1],
             failed=failed,
             loop=loop,
             attempt_id=attempt_id,

@@ -1,4 +1,4 @@
-"""Turns a missing framework into an error that says what to install."""
+"""Turns a missing package into an error that says what to install."""
 
 import importlib.util
 

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self, TypeVar, overload
 
 from governor_core import codec, decorator, options, settling, upkeep
+from governor_core.answers import Answers
 from governor_core.attempts import Attempt
 from governor_core.engine import Engine, Settings
 from governor_core.events import Listener
 from governor_core.options import Duration
 from governor_core.outcome import NOTHING
 from governor_core.policy import Declaration, Effect, Poll, Read, Write
+from governor_core.replay.settings import Replay
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
 from governor_core.session import Name, Session
 from governor_core.statistics import Stats
@@ -29,6 +31,7 @@ class Governor:
         store: `"memory://"`, `"sqlite:///governor.db"`, `"redis://host:6379/0"`, a redis-py client, or a
             store object.
         namespace: Keeps this application's data apart from others in the same store.
+        replay: Switches on the replay of answers.
         loops: Whether to warn of loops and stop them.
         clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
         grace: How long the resources of a write that raised or was cancelled stay uncached.
@@ -37,6 +40,9 @@ class Governor:
         trust_read_only_hint: Treats an undeclared MCP tool that says it is read-only as `Read()`:
             True for every server, or the names of the servers to trust.
         enabled: With False nothing is served, merged or stopped, as inside `disabled()`.
+
+    Attributes:
+        answers: Preloads, exports, forgets and regenerates replayed answers.
     """
 
     def __init__(
@@ -45,6 +51,7 @@ class Governor:
         *,
         store: str | Store | Any = "memory://",
         namespace: str = "default",
+        replay: Replay | None = None,
         loops: bool = True,
         clock: Callable[[], float] | None = None,
         grace: Duration = 60,
@@ -57,7 +64,9 @@ class Governor:
             options.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
+        options.instance("replay", replay, Replay, "Replay(ttl=3600)")
         settings = Settings(
+            replay=replay,
             namespace=options.text("namespace", namespace),
             clock=clock,
             loops=options.flag("loops", loops),
@@ -69,6 +78,7 @@ class Governor:
         options.flag("enabled", enabled)
         self._engine = Engine({} if tools is None else tools, store_from(store), settings)
         self._engine.enabled = enabled
+        self.answers = Answers(self._engine)
 
     def session(self, id: Name | None = None, *, user: Name | None = None) -> Session:
         """The conversation `id` of `user`. With no id it is new; inside another it inherits the user."""
@@ -110,7 +120,7 @@ class Governor:
         await self._invalidate(ASYNC, resources, tool, args)
 
     def clear(self) -> None:
-        """Drops every cached result in this namespace. Reads now in flight will not be stored."""
+        """Drops every cached result and answer in this namespace. Reads now in flight will not be stored."""
         drive(upkeep.clear(self._engine, BLOCKING))
 
     async def aclear(self) -> None:

@@ -52,6 +52,16 @@ def of_shortest_call(call_digest: str) -> str:
     return "s" + call_digest[:_LENGTH]
 
 
+def of_question(question: str) -> Marks:
+    """Forgetting it for all changes the first, and forgetting it for one user the second."""
+    name = "q" + digest_of(question)[:_LENGTH]
+    return (name, f"{PERSONAL}{name}:")
+
+
+def of_asker(reader: str) -> str:
+    return "u" + reader[:_LENGTH]
+
+
 def for_reader(marks: Iterable[str], reader: str) -> list[str]:
     """The names under which a store keeps these watched marks."""
     return [mark + reader if mark[0] == PERSONAL else mark for mark in marks]

@@ -1,6 +1,7 @@
 """Checks for what users pass in. Every error names the option and a value that would do."""
 
 import difflib
+import inspect
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
@@ -26,6 +27,14 @@ def count(option: str, value: object) -> int:
     if value < 1:
         raise ValueError(f"{option} must be 1 or more; got {value!r}")
     return value
+
+
+def fraction(option: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError(f"{option} must be a number from 0 to 1; got {value!r}")
+    if not 0 <= value <= 1:
+        raise ValueError(f"{option} must be from 0 to 1; got {value!r}")
+    return float(value)
 
 
 def flag(option: str, value: object) -> bool:
@@ -54,6 +63,18 @@ def texts(option: str, value: object) -> tuple[str, ...]:
 def function(option: str, value: object, of: str) -> None:
     if not callable(value):
         raise TypeError(f"{option} must be a function of {of}; got {value!r}")
+
+
+def plain_function(option: str, value: object, of: str) -> None:
+    function(option, value, of)
+    if inspect.iscoroutinefunction(value):
+        raise TypeError(f"{option} must be a plain function of {of}, not an async one")
+
+
+def instance(option: str, value: object, kind: type, example: str) -> None:
+    """For a capability, which is off with None."""
+    if value is not None and not isinstance(value, kind):
+        raise TypeError(f"{option} must be a {kind.__name__}, such as {example}, or None; got {value!r}")
 
 
 def choice(option: str, value: object, allowed: Sequence[str]) -> None:

@@ -57,9 +57,7 @@ class Effect:
 
     def _plain_function(self, name: str, function: object, of: str) -> object:
         if function is not None:
-            options.function(self._option(name), function, of)
-            if inspect.iscoroutinefunction(function):
-                raise TypeError(f"{self._option(name)} must be a plain function of {of}, not an async one")
+            options.plain_function(self._option(name), function, of)
         return function
 
 

@@ -7,15 +7,17 @@ from contextvars import ContextVar, Token
 from typing import Any, Self, TypeVar, overload
 from uuid import UUID
 
-from governor_core import keys, options
+from governor_core import keys, options, transcript
 from governor_core.calls.call import RUNNING, Call, running_call
 from governor_core.engine import Engine
 from governor_core.keys import Caller
 from governor_core.origin import origin_of
 from governor_core.outcome import Outcome
 from governor_core.run import Run
-from governor_core.runtime import BLOCKING, drive
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core.steps.step import Step
 from governor_core.tools import Layer, Tool, ToolCall, is_async, is_binding_error, parameters_of
+from governor_core.transcript import Answer, ModelRequest
 from governor_core.turns import Turn
 
 T = TypeVar("T")
@@ -43,7 +45,9 @@ class Session:
 
     def __init__(self, engine: Engine, id: Name | None, user: Name | None) -> None:
         self._engine = engine
-        self._caller = Caller(_name("a session's id", id) or os.urandom(16).hex(), _name("user", user))
+        self._caller = Caller(
+            checked_name("a session's id", id) or os.urandom(16).hex(), checked_name("user", user)
+        )
         self._own_turn: Turn | None = None
         self._taken: dict[str, Caller] = {}
         self._open: list[_Entered] = []
@@ -104,6 +108,16 @@ class Session:
         request = self._request(name, args, function, blocking=not is_async(function))
         return (await self._run().acall(request)).or_raise()
 
+    def step(self, request: ModelRequest, ask: Callable[[ModelRequest], Answer | str]) -> Answer:
+        """Takes one step of a model in a loop of your own: `ask(request)`, unless that can be saved."""
+        return drive(self._step(BLOCKING, request, ask))
+
+    async def astep(
+        self, request: ModelRequest, ask: Callable[[ModelRequest], Awaitable[Answer | str] | Answer | str]
+    ) -> Answer:
+        """`step` for async code. A plain function runs in a thread."""
+        return await self._step(ASYNC, request, ask)
+
     def __enter__(self) -> Self:
         self._take_user(_user_around(self._engine))
         outer = _ENTERED.get()
@@ -152,6 +166,15 @@ class Session:
     def _run(self) -> Run:
         return Run(self._engine, self._caller, self._turn())
 
+    def _step(self, runtime: Runtime, given: object, ask: Callable[[ModelRequest], Any]) -> Work[Answer]:
+        request = transcript.check(given)
+        options.function("ask", ask, "a ModelRequest")
+        step = Step(
+            runtime, self._caller, self._turn(), lambda: request, lambda edited: ask(edited or request)
+        )
+        step.blocks = not is_async(ask)
+        return self._engine.step(step)
+
     def _turn(self) -> Turn | None:
         within, key = running_call(), self._caller.audiences["session"]
         if within is not None and within.nested_turns and key in within.nested_turns:
@@ -179,7 +202,7 @@ class Session:
 def find_session(engine: Engine, conversation: Name | None, user: Name | None) -> Session:
     """The enclosing session, or else the framework's conversation, or else a session of its own."""
     session = _enclosing(engine) or Session(engine, conversation, None)
-    session._take_user(_name("user", user))
+    session._take_user(checked_name("user", user))
     return session
 
 
@@ -189,7 +212,7 @@ def session_of_call(engine: Engine, user: Name | None = None) -> Session:
     entered = _entered(engine)
     if within is not None and (entered is None or entered.within is not within):
         session = Session(engine, within.caller.session, within.caller.user)
-        session._take_user(_name("user", user))
+        session._take_user(checked_name("user", user))
         return session
     return find_session(engine, None, user)
 
@@ -239,7 +262,7 @@ def _user_around(engine: Engine) -> str | None:
     return None if around is None else around.user
 
 
-def _name(option: str, value: object) -> str | None:
+def checked_name(option: str, value: object) -> str | None:
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | UUID):

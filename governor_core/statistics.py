@@ -1,4 +1,4 @@
-"""Counts events, overall and per tool."""
+"""Counts events: overall, per tool, and for model steps."""
 
 import threading
 from collections import Counter
@@ -8,13 +8,46 @@ from typing import Any
 
 from governor_core import forks
 from governor_core.events import EventKind, LoopVerdict
-from governor_core.stores.protocol import Size
+from governor_core.stores.protocol import ANSWERS, QUESTIONS, Size
 
 # A model can make up any number of tool names.
 _MAX_TOOLS = 2000
 _MAX_REASONS = 50
 _OTHER = "(other)"
 _NOT_CALLS = frozenset({EventKind.INVALIDATE, EventKind.SETTLE})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReplayStats:
+    """What became of model steps, with `Governor(replay=...)`.
+
+    Attributes:
+        size: Answers in the store, counting expired and forgotten ones that have not left it yet.
+        size_bytes: The room that they take, with what is kept of their questions.
+        misses: Steps that called the model and were stored, by reason.
+        bypasses: Steps that called the model and were not stored, by reason.
+        time_saved: Seconds that the model had taken for the steps that were replayed.
+    """
+
+    size: int = 0
+    size_bytes: int = 0
+    hits: int = 0
+    joins: int = 0
+    misses: Mapping[str, int] = field(default_factory=dict)
+    bypasses: Mapping[str, int] = field(default_factory=dict)
+    input_tokens_saved: int = 0
+    output_tokens_saved: int = 0
+    time_saved: float = 0.0
+
+    @property
+    def tokens_saved(self) -> int:
+        """Input and output together."""
+        return self.input_tokens_saved + self.output_tokens_saved
+
+    @property
+    def hit_rate(self) -> float:
+        """Hits and joins, as a share of hits, joins and misses."""
+        return _share(self.hits + self.joins, sum(self.misses.values()))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,6 +66,7 @@ class Stats:
         loops_stopped: Turns that were stopped.
         time_saved: Seconds that the runs reused by hits and joins had taken.
         tools: The same figures for each tool; empty within a tool's own figures.
+        replay: The figures for model steps, which the others leave out.
     """
 
     size: int = 0
@@ -48,12 +82,12 @@ class Stats:
     loops_stopped: int = 0
     time_saved: float = 0.0
     tools: Mapping[str, "Stats"] = field(default_factory=dict)
+    replay: ReplayStats = ReplayStats()
 
     @property
     def hit_rate(self) -> float:
         """Hits and joins, as a share of hits, joins and misses."""
-        served = self.hits + self.joins
-        return served / (served + self.misses) if served else 0.0
+        return _share(self.hits + self.joins, self.misses)
 
 
 @dataclass(slots=True)
@@ -67,16 +101,17 @@ class _Counts:
 class Statistics:
     def __init__(self) -> None:
         self._tools: dict[str, _Counts] = {}
+        self._steps = _Counts()
+        self._step_misses: Counter[str] = Counter()
+        self._tokens_saved = (0, 0)
         self.after_fork()
         forks.watch(self)
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    def tally(
-        self, kind: EventKind, reason: str, tool: str | None, saved: float, loop: LoopVerdict | None
-    ) -> None:
-        if tool is None or kind in _NOT_CALLS:
+    def tally(self, kind: EventKind, reason: str, tool: str, saved: float, loop: LoopVerdict | None) -> None:
+        if kind in _NOT_CALLS:
             return
         with self._lock:
             counts = self._tools.get(tool)
@@ -87,16 +122,45 @@ class Statistics:
             if loop:
                 counts.loops[loop] += 1
             if kind is EventKind.BYPASS:
-                has_room = reason in counts.bypasses or len(counts.bypasses) < _MAX_REASONS
-                counts.bypasses[reason if has_room else _OTHER] += 1
+                _count_reason(counts.bypasses, reason)
 
-    def snapshot(self, sizes: Mapping[str, Size]) -> Stats:
+    def tally_step(self, kind: EventKind, reason: str, saved: float, tokens: tuple[int, int]) -> None:
+        with self._lock:
+            self._steps.kinds[kind] += 1
+            self._steps.saved += saved
+            self._tokens_saved = (self._tokens_saved[0] + tokens[0], self._tokens_saved[1] + tokens[1])
+            if kind in (EventKind.MISS, EventKind.BYPASS):
+                _count_reason(self._step_misses if kind is EventKind.MISS else self._steps.bypasses, reason)
+
+    def snapshot(self, stored: Mapping[str, Size]) -> Stats:
+        sizes = dict(stored)
+        answers, questions = (sizes.pop(name, Size(0, 0)) for name in (ANSWERS, QUESTIONS))
         with self._lock:
             tools = {
                 name: Stats(**_summed([self._tools.get(name, _Counts())], [sizes.get(name, Size(0, 0))]))
                 for name in sorted({*self._tools, *sizes})
             }
-            return Stats(**_summed(list(self._tools.values()), list(sizes.values())), tools=tools)
+            replay = ReplayStats(
+                size=answers.entries,
+                size_bytes=answers.bytes + questions.bytes,
+                hits=self._steps.kinds[EventKind.HIT],
+                joins=self._steps.kinds[EventKind.JOIN],
+                misses=dict(self._step_misses),
+                bypasses=dict(self._steps.bypasses),
+                input_tokens_saved=self._tokens_saved[0],
+                output_tokens_saved=self._tokens_saved[1],
+                time_saved=self._steps.saved,
+            )
+            overall = _summed(list(self._tools.values()), list(sizes.values()))
+            return Stats(**overall, tools=tools, replay=replay)
+
+
+def _share(served: int, missed: int) -> float:
+    return served / (served + missed) if served else 0.0
+
+
+def _count_reason(reasons: Counter[str], reason: str) -> None:
+    reasons[reason if reason in reasons or len(reasons) < _MAX_REASONS else _OTHER] += 1
 
 
 def _summed(counts: list[_Counts], sizes: list[Size]) -> dict[str, Any]:

@@ -5,11 +5,17 @@ Each object keeps the framework's own in `native`, so an adapter sends on whatev
 
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+from governor_core import options
+from governor_core.tools import Tool
+
+__all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse"]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
+Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,35 +53,78 @@ class ToolUse:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One message. A tool's result has the role `"tool"`, and answers `call_id`."""
+    """One message. A tool's result has the role `"tool"`, and answers `call_id`.
+
+    Attributes:
+        content: Its text, or its parts.
+        reasoned: Whether it carries a model's reasoning, outside its parts.
+        extra: Whatever else of it the model would see.
+    """
 
     role: Role
-    parts: tuple[Part, ...] = ()
-    calls: tuple[ToolUse, ...] = ()
+    content: str | Sequence[Part] = ()
+    calls: Sequence[ToolUse] = ()
     name: str | None = None
     failed: bool = False
     call_id: str | None = field(default=None, compare=False)
+    reasoned: bool = False
+    extra: Mapping[str, Any] | None = None
     native: Any = field(default=None, compare=False, repr=False)
     edited: bool = field(default=False, compare=False)
 
     @property
+    def parts(self) -> tuple[Part, ...]:
+        """Its content, in order."""
+        return (self.content,) if isinstance(self.content, str) else tuple(self.content)
+
+    @property
     def text(self) -> str:
+        """All its text."""
         return "".join(part for part in self.parts if isinstance(part, str))
+
+    @property
+    def has_reasoning(self) -> bool:
+        """Whether it holds reasoning anywhere."""
+        return self.reasoned or any(not isinstance(p, str) and p.kind == "reasoning" for p in self.parts)
+
+    @property
+    def has_attachment(self) -> bool:
+        """Whether a part is neither text nor reasoning."""
+        return any(not isinstance(part, str) and part.kind != "reasoning" for part in self.parts)
 
     def with_parts(self, *parts: Part) -> Self:
         """The same message with other content, for this request only."""
-        return dataclasses.replace(self, parts=parts, edited=True)
+        return dataclasses.replace(self, content=parts, edited=True)
 
 
 @dataclass(frozen=True, slots=True)
 class ToolOffer:
-    """A tool as the model is told of it. `local` is False for one that the provider runs."""
+    """A tool as the model is told of it.
+
+    Attributes:
+        local: False for one that the provider runs.
+        governed_as: What an adapter knows of it beyond its name.
+    """
 
     name: str
     description: str = ""
     parameters: Mapping[str, Any] | None = None
     local: bool = True
+    governed_as: Tool | None = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class OutputFormat:
+    """What a final answer must be.
+
+    Attributes:
+        schema: Its JSON Schema.
+        parse: Makes the value of an answer, or raises. Without it, the text is checked against `schema`.
+    """
+
+    schema: Mapping[str, Any]
+    parse: "Callable[[Answer], Any] | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,15 +133,14 @@ class ModelRequest:
 
     Attributes:
         model: The endpoint, the model's name and its parameters, `tool_choice` among them.
-        output_schema: The JSON Schema that a final answer must satisfy.
-        server_history: Whether the provider holds earlier messages that are not in `messages`.
+        unseen: Why the model may see more than this, as when the provider holds earlier messages.
     """
 
     model: Mapping[str, Any]
-    messages: tuple[Message, ...]
-    tools: tuple[ToolOffer, ...] = ()
-    output_schema: Mapping[str, Any] | None = None
-    server_history: bool = False
+    messages: Sequence[Message]
+    tools: Sequence[ToolOffer] = ()
+    output: OutputFormat | None = None
+    unseen: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +149,55 @@ class Answer:
 
     Attributes:
         finish: `"stopped"` is the governor's own last word; it need not fit an output schema.
-        opaque: Whether it holds more than text and calls, such as reasoning that must be sent back.
+        reasoned: Whether the model's reasoning came with it.
+        opaque: Whether it holds more than text, calls and reasoning, such as audio or citations.
+        verbatim: The model's whole text, where a framework parses `text` and `calls` out of that.
+        output_call: The call that carries structured output, where a framework asks for it as a tool.
+        replayed: Whether it is a stored answer, or that of an equal step in flight.
+        reason: Why it was replayed or not, for people.
+        parsed: The value of a replayed final answer, where the request has an output format.
     """
 
     text: str = ""
-    calls: tuple[ToolUse, ...] = ()
-    finish: Literal["complete", "truncated", "refused", "stopped"] = "complete"
+    calls: Sequence[ToolUse] = ()
+    finish: Finish = "complete"
+    reasoned: bool = False
     opaque: bool = False
     input_tokens: int = 0
     output_tokens: int = 0
+    verbatim: str | None = None
+    output_call: ToolUse | None = None
+    replayed: bool = field(default=False, compare=False)
+    reason: str = field(default="", compare=False)
+    parsed: Any = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
+
+    @property
+    def mark(self) -> str:
+        """What an adapter marks it with, where the governor gave it."""
+        return "replayed" if self.replayed else self.finish
+
+    @property
+    def message(self) -> Message:
+        """The answer as the next message of its transcript."""
+        return Message("assistant", self.text, self.calls, reasoned=self.reasoned)
+
+
+def check(request: object) -> ModelRequest:
+    """For a request that a user made."""
+    if not isinstance(request, ModelRequest):
+        raise TypeError(f"request must be a ModelRequest; got a {type(request).__name__}")
+    if not isinstance(request.model, Mapping):
+        raise TypeError("model must be a dict of the model's name and parameters, as {'model': 'name'}")
+    for name, kind in (("messages", Message), ("tools", ToolOffer)):
+        given = getattr(request, name)
+        if not isinstance(given, list | tuple) or not all(isinstance(each, kind) for each in given):
+            raise TypeError(f"{name} must be a list of {kind.__name__} objects")
+    for message in request.messages:
+        options.choice("a message's role", message.role, get_args(Role))
+        is_parts = isinstance(message.content, str | list | tuple)
+        if not is_parts or not all(isinstance(part, str | Attachment) for part in message.parts):
+            raise TypeError("a message's content must be text, or a list of texts and Attachment objects")
+    if not isinstance(request.output, OutputFormat | None):
+        raise TypeError("output must be an OutputFormat, as OutputFormat(schema)")
+    return dataclasses.replace(request, messages=tuple(request.messages), tools=tuple(request.tools))

@@ -1,4 +1,4 @@
-"""What has happened since the user last spoke, which is all that loop detection remembers."""
+"""What has happened since the user last spoke, which is all that loop detection and replay remember."""
 
 import threading
 
@@ -53,10 +53,11 @@ class Turn:
         era: Goes up with each sign of progress.
         tally: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
+        acted: Whether a step of it has called anything but a read.
         current: Whether `Turns` still knows it under `key`.
     """
 
-    __slots__ = ("calls", "current", "era", "key", "lock", "stopped", "tally", "weight")
+    __slots__ = ("acted", "calls", "current", "era", "key", "lock", "stopped", "tally", "weight")
 
     def __init__(self, key: str | None = None) -> None:
         self.key = key
@@ -66,6 +67,7 @@ class Turn:
         self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
         self.era = self.tally = 0
         self.stopped: str | None = None
+        self.acted = False
 
     def note_first(self, digest: str, result: str, step: object) -> bool:
         """Counts a read if it is new to the turn and there is room, which is all that most calls need."""

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -55,6 +56,16 @@ def followers(monkeypatch):
 def needs_redis():
     if shutil.which("redis-server") is None:
         pytest.skip("redis-server is not installed")
+
+
+@pytest.fixture(scope="session")
+def minilm_folder():
+    from huggingface_hub import try_to_load_from_cache
+
+    model = try_to_load_from_cache("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    if not isinstance(model, str):
+        pytest.skip("the embedding model is not downloaded; run `make model`")
+    return Path(model).parent.parent
 
 
 @pytest.fixture(scope="session")

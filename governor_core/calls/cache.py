@@ -19,6 +19,7 @@ from governor_core.stores.protocol import Clock, Entry, Survey
 
 FRESH = "a stored result is still fresh"
 IN_FLIGHT = "an equal call was in flight"
+NOTHING_STORED = "no stored result"
 
 _FAILING = "the store is failing"
 _MAX_NARROWED = 10_000
@@ -67,7 +68,7 @@ class Cache:
         if survey.held:
             call.doubt = f"{survey.cause} is running or may still land"
         elif entry is None:
-            call.miss = call.refresh or call.miss or "no stored result"
+            call.miss = call.refresh or call.miss or NOTHING_STORED
         elif stale := staleness(entry, survey, now, call.etag):
             call.miss = stale
         else:

@@ -1,8 +1,9 @@
 """One tool call on its way through the stages, and what they note on it."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from governor_core import keys
 from governor_core.declarations import Policy
@@ -16,6 +17,8 @@ from governor_core.runtime import ThreadJob, Work
 from governor_core.stores.protocol import Entry, Stamp, Survey
 from governor_core.tools import Layer, Reply, ToolCall
 from governor_core.turns import Turn
+
+Last = TypeVar("Last", bound=Callable[..., Any])
 
 
 class Basis(NamedTuple):
@@ -133,6 +136,13 @@ Proceed: TypeAlias = Callable[[Call], Work[Outcome[Any]]]
 Stage: TypeAlias = Callable[[Proceed, Call], Work[Outcome[Any]]]
 
 RUNNING: ContextVar[Call | None] = ContextVar("toolgovernor_call", default=None)
+
+
+def chained(stages: Sequence[Callable[..., Any]], last: Last) -> Last:
+    chain: Any = last
+    for stage in reversed(stages):
+        chain = functools.partial(stage, chain)
+    return chain  # type: ignore[no-any-return]
 
 
 def running_call() -> Call | None:

@@ -1,10 +1,11 @@
 """One model step on its way through the stages."""
 
+import functools
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
 from governor_core.keys import Caller
-from governor_core.runtime import Runtime, Work
+from governor_core.runtime import Runtime, ThreadJob, Work
 from governor_core.transcript import Answer, ModelRequest
 from governor_core.turns import Turn
 
@@ -14,6 +15,8 @@ Ask: TypeAlias = Callable[[ModelRequest | None], Answer | Awaitable[Answer]]
 
 
 class Step:
+    blocks = False  # for an async caller, that `ask` is a plain function and needs a thread
+
     def __init__(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask
     ) -> None:
@@ -32,15 +35,21 @@ class Step:
             self._request = self._describe()
         return self._request
 
+    @property
+    def is_described(self) -> bool:
+        return self._request is not None
+
     def edit(self, request: ModelRequest) -> None:
         self._request, self._edited = request, True
 
     async def ask_model(self) -> Answer:
-        answer, error = await self.runtime.run(lambda: self._ask(self._request if self._edited else None))
+        asking = functools.partial(self._ask, self._request if self._edited else None)
+        answer, error = await self.runtime.run(asking, ThreadJob() if self.blocks else None)
         if error is not None:
             raise error
-        assert isinstance(answer, Answer)
-        return answer
+        if not isinstance(answer, Answer | str):
+            raise TypeError(f"ask must return an Answer or the model's text; got a {type(answer).__name__}")
+        return Answer(answer) if isinstance(answer, str) else answer
 
 
 Proceed: TypeAlias = Callable[[Step], Work[Answer]]

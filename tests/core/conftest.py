@@ -9,6 +9,9 @@ ON_EVERY_STORE = (
     "test_flights",
     "test_once",
     "test_events",
+    "test_replay",
+    "test_answers",
+    "test_near_matches",
 )
 
 

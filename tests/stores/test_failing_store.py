@@ -8,10 +8,11 @@ import threading
 
 import pytest
 
-from governor_core import Governor, StoreError
+from governor_core import Governor, NearMatch, Replay, StoreError
 from governor_core.ledger import breaker, keeper, ledger
 from governor_core.stores import MemoryStore
 from tests.support.doubles import Counter, eventually
+from tests.support.models import Model, ask
 from tests.support.workers import ORDER, TOOLS
 
 
@@ -32,7 +33,20 @@ class Flaky(MemoryStore):
         return method(*arguments)
 
 
-EVERYTHING = ("lookup", "save", "begin", "end", "read", "swap", "records", "sizes", "clear", "sweep")
+EVERYTHING = (
+    "lookup",
+    "save",
+    "begin",
+    "end",
+    "read",
+    "swap",
+    "records",
+    "sizes",
+    "clear",
+    "sweep",
+    "keys",
+    "drop",
+)
 
 
 @pytest.fixture
@@ -171,3 +185,15 @@ threading.Thread(target=serve).start()
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout == "['executed', 'cached']\n", done.stderr
+
+
+@pytest.mark.parametrize("failing", [*((name,) for name in EVERYTHING), EVERYTHING], ids="+".join)
+def test_no_failure_fails_a_model_step_or_brings_back_a_forgotten_answer(store, failing):
+    near, model = NearMatch(lambda texts: [[1]]), Model()
+    with Governor(store=store, replay=Replay(near=near)) as gov:
+        ask(gov, model, "q")
+        store.failing = failing
+        gov.answers.forget(user="alice")
+        assert ask(gov, model, "q").text == "answer 2"
+        store.failing = ()
+        assert ask(gov, model, "q").text != "answer 1"

@@ -6,11 +6,12 @@ import threading
 
 import pytest
 
-from governor_core import Governor, Write
+from governor_core import Governor, Replay, Write
 from governor_core.calls.lease import Leases
 from governor_core.ledger import duties
 from tests.support import workers
 from tests.support.doubles import PATIENCE, Counter, eventually, in_thread
+from tests.support.models import Model, ask
 from tests.support.workers import CONTEXT, ORDER, TOOLS, worker
 
 pytestmark = pytest.mark.parametrize("store_url", ["sqlite", "redis"], indirect=True)
@@ -173,3 +174,17 @@ def test_a_silent_attempt_with_a_short_window_is_kept_for_the_grace(store_url, g
         gate.open()
         write.result()
     assert record.seconds > 60 - PATIENCE
+
+
+def test_equal_questions_in_two_processes_share_one_model_call(store_url, waiting):
+    reports, release, model = CONTEXT.Queue(), CONTEXT.Queue(), Model()
+    with (
+        worker(workers.held_step, store_url, reports, release),
+        Governor(store=store_url, replay=Replay()) as gov,
+    ):
+        assert reports.get(timeout=PATIENCE) == "running"
+        follower = in_thread(ask, gov, model, "q")
+        assert waiting.wait(PATIENCE)
+        release.put(None)
+        assert follower.result(PATIENCE).text == ask(gov, model, "q").text == "from the worker"
+        assert model.calls == 0 and gov.stats().replay.joins == 1

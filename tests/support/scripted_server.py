@@ -173,7 +173,7 @@ def _as_say(reply, is_react):
     if not is_react:
         return reply
     if not reply.calls:
-        return Say(f"Thought: I know.\nAnswer: {reply.text}")
+        return Say(f"Thought: I know.\nAnswer: {reply.text}", finish=reply.finish)
     (only,) = reply.calls
     return Say(f"Thought: {reply.text or 'A tool.'}\nAction: {only.name}\nAction Input: {only.text}")
 

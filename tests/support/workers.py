@@ -7,7 +7,8 @@ import os
 import resource
 import signal
 
-from governor_core import Governor, Read, Write
+from governor_core import Governor, Read, Replay, Write
+from tests.support.models import ask
 
 CONTEXT = multiprocessing.get_context("spawn")
 TOOLS = {
@@ -66,6 +67,16 @@ def held_call(url, name, reports, release, start=None):
             start.wait()
         outcome = gov.session(user="alice").call(name, ORDER, tool)
     reports.put((str(outcome.status), outcome.value))
+
+
+def held_step(url, reports, release):
+    def model(request):
+        reports.put("running")
+        release.get()
+        return "from the worker"
+
+    with Governor(store=url, replay=Replay()) as gov:
+        ask(gov, model, "q")
 
 
 def read_invoice(url, reports):

@@ -11,6 +11,7 @@ from langchain_core.tools import BaseTool
 
 from governor_adapters.langchain import steps
 from governor_adapters.langchain.describe import PAUSES
+from governor_adapters.langchain.downstream import downstream_of
 from governor_adapters.langchain.results import to_message, to_reply
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_adapters.langchain.wrapper import GovernedTool, wrap
@@ -22,9 +23,9 @@ _MAX_WRAPPERS = 4096
 
 
 class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Caches, merges and invalidates an agent's tool calls, and ends a run that is stuck in a loop.
+    """Caches an agent's tool calls, replays its answers, and ends a run that is stuck in a loop.
 
-    List it after human approval and context editing, and before PII redaction.
+    List it last, but for PII redaction.
 
     Args:
         user: Whose run this is, or a function of the runtime that says, such as
@@ -66,9 +67,10 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
         def ask(edited: neutral.ModelRequest | None) -> Answer:
-            return steps.to_answer(handler(steps.with_edits(request, edited)))
+            return steps.to_answer(handler(steps.with_edits(request, edited)), request)
 
-        return steps.to_response(self._run(request).step(lambda: steps.describe(request), ask))
+        answer = self._run(request, handler).step(lambda: self._describe(request, handler), ask)
+        return _response(answer, request, handler)
 
     async def awrap_model_call(
         self,
@@ -76,15 +78,28 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
         async def ask(edited: neutral.ModelRequest | None) -> Answer:
-            return steps.to_answer(await handler(steps.with_edits(request, edited)))
+            return steps.to_answer(await handler(steps.with_edits(request, edited)), request)
 
-        return steps.to_response(await self._run(request).astep(lambda: steps.describe(request), ask))
+        answer = await self._run(request, handler).astep(lambda: self._describe(request, handler), ask)
+        return _response(answer, request, handler)
 
-    def _run(self, request: ModelRequest[Any]) -> Run:
+    def _describe(self, request: ModelRequest[Any], handler: object) -> neutral.ModelRequest:
+        return steps.describe(request, downstream_of(handler), self._governed_as)
+
+    def _governed_as(self, tool: BaseTool) -> Tool:
+        described: Tool = self._wrapper(tool).governed_as.in_middleware
+        return described
+
+    def _run(self, request: ModelRequest[Any], handler: object) -> Run:
         if not self._introduced:
             self._introduced = True
             tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
-            self._gateway.introduce(self._wrapper(tool).governed_as.in_middleware for tool in tools)
+            self._gateway.introduce(map(self._governed_as, tools))
+            for name in downstream_of(handler).changers if self._gateway.replays else ():
+                self._gateway.warn(
+                    f"{name} is listed after GovernorMiddleware and may change what the model is sent, so no "
+                    "answer is replayed. List it before."
+                )
         return RunView(state=request.state).run(self._gateway)
 
     def _enter(self, request: ToolCallRequest) -> tuple[RunView, ToolCallRequest]:
@@ -124,6 +139,12 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             with self._lock:
                 known = self._wrappers.setdefault(id(tool), known)
         return known[1]
+
+
+def _response(answer: Answer, request: ModelRequest[Any], handler: object) -> ModelResponse[Any]:
+    if isinstance(answer.native, ModelResponse):
+        return answer.native
+    return steps.to_response(answer, request, downstream_of(handler))
 
 
 def _reply(request: ToolCallRequest, result: Any) -> Reply:

@@ -1,38 +1,59 @@
 """Translates a model step of `create_agent` to neutral terms and back."""
 
+import dataclasses
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from langchain.agents.middleware import ModelRequest, ModelResponse
-from langchain.agents.structured_output import ToolStrategy
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.runnables import RunnableBinding
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 
+from governor_adapters import _models
+from governor_adapters.langchain import output
+from governor_adapters.langchain.downstream import Downstream
 from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Attachment, Message, Part, ToolOffer, ToolUse
+from governor_core.adapting import Answer, Attachment, Message, Part, Tool, ToolOffer, ToolUse
 
-_TRUNCATED = {"length", "max_tokens", "MAX_TOKENS", "incomplete"}
-_REFUSED = {"content_filter", "refusal", "SAFETY"}
-_ENDPOINTS = ("openai_api_base", "azure_endpoint", "anthropic_api_url", "base_url")
+# Where providers put what is neither text nor a call.
+_BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
+_ABOUT_CONTENT = ("logprobs", "grounding_metadata", "citations", "search_results")
 
 
-def describe(request: ModelRequest[Any]) -> neutral.ModelRequest:
-    model = request.model
+def describe(
+    request: ModelRequest[Any], downstream: Downstream, governed_as: Callable[[BaseTool], Tool]
+) -> neutral.ModelRequest:
     system = [request.system_message] if request.system_message else []
+    settings = _settings_of(request.model)
+    unseen = None if settings else "its model is chosen only as the step runs"
+    if downstream.changers:
+        unseen = f"{downstream.changers[0]} is listed after the governor, and may change the request"
     return neutral.ModelRequest(
         model={
-            "class": type(model).__qualname__,
-            "endpoint": next((str(url) for name in _ENDPOINTS if (url := getattr(model, name, None))), None),
-            **getattr(model, "_identifying_params", {}),
+            **settings,
             **request.model_settings,
-            "tool_choice": request.tool_choice,
+            "tool_choice": request.tool_choice or request.model_settings.get("tool_choice"),
+            "agent": downstream.agent,
+            "redaction": downstream.redactions or None,
         },
         messages=tuple(_message(message) for message in [*system, *request.messages]),
-        tools=tuple(map(_offer, request.tools)),
-        output_schema=_output_schema(request.response_format),
-        server_history=bool(getattr(model, "use_previous_response_id", False))
-        or not {"previous_response_id", "conversation"}.isdisjoint(request.model_settings),
+        tools=tuple(_offer(tool, governed_as) for tool in request.tools),
+        output=output.format_of(request.response_format),
+        unseen=unseen,
+    )
+
+
+def _settings_of(model: Any) -> dict[str, Any]:
+    if isinstance(model, RunnableBinding):
+        inner = _settings_of(model.bound)
+        return inner and {**inner, **model.kwargs}
+    return (
+        {**_models.settings_of(model), **model._identifying_params}
+        if isinstance(model, BaseChatModel)
+        else {}
     )
 
 
@@ -48,39 +69,53 @@ def with_edits(request: ModelRequest[Any], edited: neutral.ModelRequest | None) 
     )
 
 
-def to_answer(response: ModelResponse[Any]) -> Answer:
+def to_answer(response: ModelResponse[Any], request: ModelRequest[Any]) -> Answer:
     said = next((message for message in response.result if isinstance(message, AIMessage)), None)
     if said is None:
         return Answer(opaque=True, native=response)
-    message = _message(said)
-    ending = {said.response_metadata.get(name) for name in ("finish_reason", "stop_reason", "status")}
-    refused = ending & _REFUSED or said.additional_kwargs.get("refusal")
-    return Answer(
+    message, about = _message(said), said.response_metadata
+    endings = _models.endings_in([about, said.additional_kwargs])
+    answer = Answer(
         message.text,
         message.calls,
-        finish="truncated" if ending & _TRUNCATED else "refused" if refused else "complete",
-        opaque=any(isinstance(part, Attachment) for part in message.parts),
+        finish=_models.finish_of(endings, expected="model_provider" in about),
+        reasoned=message.has_reasoning,
+        opaque=message.has_attachment
+        or bool(message.extra)
+        or any(map(about.get, _ABOUT_CONTENT))
+        or any(map(_is_annotated, said.content if isinstance(said.content, list) else ())),
         input_tokens=said.usage_metadata["input_tokens"] if said.usage_metadata else 0,
         output_tokens=said.usage_metadata["output_tokens"] if said.usage_metadata else 0,
         native=response,
     )
+    if response.structured_response is not None and len(answer.calls) == 1:
+        return dataclasses.replace(answer, calls=(), output_call=answer.calls[0])
+    lacks_output = request.response_format is not None and response.structured_response is None
+    return dataclasses.replace(answer, finish="refused") if lacks_output and not answer.calls else answer
 
 
-def to_response(answer: Answer) -> ModelResponse[Any]:
-    if isinstance(answer.native, ModelResponse):
-        return answer.native
-    calls = [
-        {"name": call.name, "args": call.arguments, "id": f"call_{uuid.uuid4().hex}"} for call in answer.calls
-    ]
-    return ModelResponse(
-        [AIMessage(answer.text, tool_calls=calls, response_metadata={"toolgovernor": answer.finish})]
+def to_response(answer: Answer, request: ModelRequest[Any], downstream: Downstream) -> ModelResponse[Any]:
+    uses = [answer.output_call] if answer.output_call else answer.calls
+    said = AIMessage(
+        answer.text,
+        name=downstream.agent,
+        tool_calls=[
+            {"name": use.name, "args": use.arguments, "id": use.id or f"call_{uuid.uuid4().hex}"}
+            for use in uses
+        ],
+        response_metadata={"toolgovernor": answer.mark, "finish_reason": "tool_calls" if uses else "stop"},
+        usage_metadata={"input_tokens": 0, "output_tokens": 0, "total_tokens": 0},
     )
+    return ModelResponse([said, *output.receipt(answer, request.response_format)], answer.parsed)
+
+
+def _is_annotated(block: object) -> bool:
+    return isinstance(block, dict) and bool(block.get("annotations") or block.get("citations"))
 
 
 def _message(message: BaseMessage) -> Message:
-    content = message.content
-    parts = [_part(block) for block in ([content] if isinstance(content, str) else content)]
-    kept = tuple(part for part in parts if part)
+    blocks = [message.content] if isinstance(message.content, str) else message.content
+    kept = tuple(part for block in blocks if (part := _part(block)))
     if isinstance(message, ToolMessage):
         failed = message.status == "error"
         return Message(
@@ -92,10 +127,31 @@ def _message(message: BaseMessage) -> Message:
             ToolUse(bad["name"] or "", bad["args"] or "", bad["id"] or "")
             for bad in message.invalid_tool_calls
         ]
-        return Message("assistant", kept, tuple(calls), message.name, native=message)
+        beside = message.additional_kwargs
+        return Message(
+            "assistant",
+            kept,
+            tuple(calls),
+            message.name,
+            reasoned=_models.names_reasoning(beside) or any(map(_is_signed, blocks)),
+            extra={name: beside[name] for name in _BESIDE_CONTENT if beside.get(name)},
+            native=message,
+        )
+    role = getattr(message, "role", None) or message.additional_kwargs.get("__openai_role__")
     return Message(
-        "system" if isinstance(message, SystemMessage) else "user", kept, name=message.name, native=message
+        "system" if isinstance(message, SystemMessage) else "user",
+        kept,
+        name=message.name,
+        extra=None
+        if not role and isinstance(message, HumanMessage | SystemMessage)
+        else {"role": role or message.type},
+        native=message,
     )
+
+
+def _is_signed(block: object) -> bool:
+    """Gemini's reasoning rides on other blocks, as a signature."""
+    return isinstance(block, dict) and "signature" in (block.get("extras") or ())
 
 
 def _part(block: str | dict[str, Any]) -> Part | None:
@@ -131,19 +187,9 @@ def _native(message: Message) -> Any:
     return message.native.model_copy(update={"content": message.text if only_text else blocks})
 
 
-def _offer(tool: BaseTool | dict[str, Any]) -> ToolOffer:
+def _offer(tool: BaseTool | dict[str, Any], governed_as: Callable[[BaseTool], Tool]) -> ToolOffer:
     if isinstance(tool, dict):
         return ToolOffer(str(tool.get("name") or tool.get("type")), parameters=tool, local=False, native=tool)
-    return ToolOffer(
-        tool.name, tool.description, convert_to_openai_function(tool).get("parameters"), native=tool
-    )
-
-
-def _output_schema(strategy: Any) -> dict[str, Any] | None:
-    if strategy is None:
-        return None
-    specs = getattr(strategy, "schema_specs", None) or [getattr(strategy, "schema_spec", None)]
-    schemas = [spec.json_schema for spec in specs if spec is not None]
-    if not schemas:  # LangChain has not chosen a strategy yet
-        return _output_schema(ToolStrategy(strategy.schema))
-    return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}
+    parameters = convert_to_openai_function(tool).get("parameters") or {}
+    shown = {**parameters, "extras": tool.extras} if tool.extras else parameters
+    return ToolOffer(tool.name, tool.description, shown, governed_as=governed_as(tool), native=tool)

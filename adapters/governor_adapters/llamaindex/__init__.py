@@ -1,6 +1,6 @@
 """LlamaIndex: governed tools, tool specs and agents."""
 
-from governor_adapters._extras import require
+from governor_core.extras import require
 
 require("llama_index.core", "llamaindex", __name__)
 

@@ -14,17 +14,32 @@ from llama_index.core.agent.workflow import (
 from llama_index.core.llms import ChatMessage
 from llama_index.core.memory import BaseMemory
 from llama_index.core.objects import ObjectRetriever
-from llama_index.core.tools import AsyncBaseTool
+from llama_index.core.tools import AsyncBaseTool, BaseTool
 from pydantic import Field
 
 from governor_adapters.llamaindex import runs, steps
+from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
-from governor_core import Governor, Read
+from governor_core import Governor
 from governor_core.adapting import Answer, Gateway, ModelRequest, Tool, ToolCall
 
-_HANDOFF = Tool("handoff", declaration=Read(ttl=0, resources=[]))
+
+class _Tapped:
+    """A `Context` that keeps the raw pieces of a streamed reply. Only the last is in the step's output."""
+
+    def __init__(self, ctx: Any) -> None:
+        self._ctx = ctx
+        self.raws: list[Any] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._ctx, name)
+
+    def write_event_to_stream(self, event: Any) -> None:
+        if isinstance(event, AgentStream):
+            self.raws.append(event.raw)
+        self._ctx.write_event_to_stream(event)
 
 
 class _GovernedRetriever(ObjectRetriever[Any]):
@@ -60,18 +75,22 @@ class _GovernedAgent(BaseWorkflowAgent):
         take_step = super().take_step  # type: ignore[safe-super]
         notes = list(await ctx.store.get(self._notes_key(), default=[]))
 
+        async def take(history: list[ChatMessage], offered: Sequence[AsyncBaseTool]) -> Answer:
+            tapped = _Tapped(ctx)
+            output = await take_step(tapped, history, offered, memory)
+            noted = await ctx.store.get(self._notes_key(), default=[])
+            return steps.to_answer(output, tapped.raws, noted[-1] if noted else None)
+
         async def ask(edited: ModelRequest | None) -> Answer:
             if edited is None:
-                return steps.to_answer(await take_step(ctx, llm_input, tools, memory))
+                return await take(llm_input, tools)
             # The agent reads its notes from the store, so edited ones stand there for this request.
             noted = {id(note) for note in notes}
             history = [steps.native(each) for each in edited.messages if id(each.native) not in noted]
             shown = [steps.native(each) for each in edited.messages if id(each.native) in noted]
             await ctx.store.set(self._notes_key(), list(shown))
             try:
-                return steps.to_answer(
-                    await take_step(ctx, history, [each.native for each in edited.tools], memory)
-                )
+                return await take(history, [each.native for each in edited.tools])
             finally:
                 added = (await ctx.store.get(self._notes_key()))[len(shown) :]
                 await ctx.store.set(self._notes_key(), [*notes, *added])
@@ -81,17 +100,25 @@ class _GovernedAgent(BaseWorkflowAgent):
         if isinstance(answer.native, AgentOutput):
             return answer.native
         output = steps.to_output(answer, self.name)
-        await ctx.store.set(self._notes_key(), [*notes, self._note_of(output)])
+        await ctx.store.set(self._notes_key(), [*notes, self._note_of(output, answer)])
         if self.streaming:
+            text = output.response.content or ""
             ctx.write_event_to_stream(
                 AgentStream(
-                    delta=answer.text,
-                    response=answer.text,
+                    delta=text,
+                    response=text,
                     tool_calls=output.tool_calls,
+                    raw=output.raw,
                     current_agent_name=self.name,
                 )
             )
         return output
+
+    async def finalize(self, ctx: Any, output: AgentOutput, memory: BaseMemory) -> AgentOutput:
+        if self.structured_output_fn is not None:
+            run, _ = await runs.run_at_call(self.gateway, ctx)
+            FINISHING.set((self, run, [tool for tool in self.tools or () if isinstance(tool, BaseTool)]))
+        return await super().finalize(ctx, output, memory)  # type: ignore[safe-super]
 
     async def handle_tool_call_results(
         self, ctx: Any, results: list[ToolCallResult], memory: BaseMemory
@@ -101,8 +128,8 @@ class _GovernedAgent(BaseWorkflowAgent):
             # The framework answers these itself, so no wrapper has seen them.
             if output.is_error and output.content.startswith(f"Tool {result.tool_name} not found."):
                 await self._count(ctx, result, Tool(result.tool_name, exists=False))
-            elif result.tool_name == _HANDOFF.name:
-                await self._count(ctx, result, _HANDOFF)
+            elif result.tool_name == steps.HANDOFF.name:
+                await self._count(ctx, result, steps.HANDOFF)
         await super().handle_tool_call_results(ctx, results, memory)  # type: ignore[safe-super]
 
     async def _count(self, ctx: Any, result: ToolCallResult, tool: Tool) -> None:
@@ -121,11 +148,13 @@ class _GovernedAgent(BaseWorkflowAgent):
             self.tools[index] = wrap(tool, self.gateway)
         if self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
             self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)
+        if self.output_cls is not None and self.gateway.replays:
+            self.structured_output_fn, self.output_cls = as_function(self.output_cls), None
 
     def _notes_key(self) -> str:
         raise NotImplementedError
 
-    def _note_of(self, output: AgentOutput) -> object:
+    def _note_of(self, output: AgentOutput, answer: Answer) -> object:
         raise NotImplementedError
 
 
@@ -140,7 +169,7 @@ class GovernedFunctionAgent(_GovernedAgent, FunctionAgent):
     def _notes_key(self) -> str:
         return self.scratchpad_key
 
-    def _note_of(self, output: AgentOutput) -> object:
+    def _note_of(self, output: AgentOutput, answer: Answer) -> object:
         return output.response
 
 
@@ -155,5 +184,5 @@ class GovernedReActAgent(_GovernedAgent, ReActAgent):
     def _notes_key(self) -> str:
         return self.reasoning_key
 
-    def _note_of(self, output: AgentOutput) -> object:
-        return steps.as_reasoning(output)
+    def _note_of(self, output: AgentOutput, answer: Answer) -> object:
+        return self.output_parser.parse(answer.verbatim) if answer.verbatim else steps.as_reasoning(output)

@@ -4,6 +4,7 @@ Within a turn an agent keeps notes apart from its memory: chat messages for a `F
 reasoning steps for a `ReActAgent`.
 """
 
+import dataclasses
 import json
 import uuid
 from collections.abc import Sequence
@@ -16,11 +17,23 @@ from llama_index.core.agent.react.types import (
     ResponseReasoningStep,
 )
 from llama_index.core.agent.workflow import AgentOutput, BaseWorkflowAgent
-from llama_index.core.base.llms.types import ImageBlock, TextBlock, ThinkingBlock, ToolCallBlock
+from llama_index.core.base.llms.types import CachePoint, ImageBlock, TextBlock, ThinkingBlock, ToolCallBlock
 from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
-from governor_core.adapting import Answer, Attachment, Message, ModelRequest, Part, ToolOffer, ToolUse
+from governor_adapters import _models
+from governor_core import Read
+from governor_core.adapting import (
+    Answer,
+    Attachment,
+    Message,
+    ModelRequest,
+    OutputFormat,
+    Part,
+    Tool,
+    ToolOffer,
+    ToolUse,
+)
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -29,43 +42,41 @@ _ROLES: dict[str, Any] = {
     "tool": "tool",
     "function": "tool",
 }
-_SECRET_OR_INCIDENTAL = {
-    "api_key",
-    "default_headers",
-    "callback_manager",
-    "timeout",
-    "max_retries",
-    "reuse_client",
-}
+
+_COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
+_BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
+
+HANDOFF = Tool("handoff", declaration=Read(ttl=0, resources=[]))
 
 
-def describe(agent: BaseWorkflowAgent, messages: Sequence[Any], tools: Sequence[BaseTool]) -> ModelRequest:
-    llm = agent.llm
+def describe(
+    agent: BaseWorkflowAgent,
+    messages: Sequence[Any],
+    tools: Sequence[BaseTool],
+    output: OutputFormat | None = None,
+) -> ModelRequest:
     formatter = getattr(agent, "formatter", None)
-    settings = {
-        name: value
-        for name in type(llm).model_fields
-        if name not in _SECRET_OR_INCIDENTAL and not callable(value := getattr(llm, name))
-    }
     return ModelRequest(
         model={
-            "class": type(llm).__qualname__,
-            **settings,
+            **_models.settings_of(agent.llm),
             "tool_choice": getattr(agent, "initial_tool_choice", None),
             "parallel_tool_calls": getattr(agent, "allow_parallel_tool_calls", None),
-            "react_prompt": formatter and [formatter.system_header, formatter.context],
+            "ReAct prompt": formatter and [type(formatter).__qualname__, formatter.model_dump(mode="json")],
         },
         messages=tuple(map(_message, messages)),
-        tools=tuple(
-            ToolOffer(
-                tool.metadata.get_name(),
-                tool.metadata.description,
-                tool.metadata.get_parameters_dict(),
-                native=tool,
-            )
-            for tool in tools
-        ),
-        server_history=bool(getattr(llm, "track_previous_responses", False)),
+        tools=tuple(map(_offer, tools)),
+        output=output,
+    )
+
+
+def _offer(tool: BaseTool) -> ToolOffer:
+    name = tool.metadata.get_name()
+    return ToolOffer(
+        name,
+        tool.metadata.description,
+        tool.metadata.get_parameters_dict(),
+        governed_as=getattr(tool, "governed_as", HANDOFF if name == HANDOFF.name else None),
+        native=tool,
     )
 
 
@@ -85,28 +96,43 @@ def native(message: Message) -> Any:
     return original.model_copy(update={"blocks": [*blocks, *calls]})
 
 
-def to_answer(output: AgentOutput) -> Answer:
+def to_answer(output: AgentOutput, streamed: Sequence[Any], note: object) -> Answer:
+    """`streamed` is the raw pieces of the reply, and `note` what the agent noted of it."""
     message = _message(output.response)
-    raw = output.raw if isinstance(output.raw, dict) else {}
-    usage = raw.get("usage") if isinstance(raw.get("usage"), dict) else {}
-    ending = next(
-        (choice.get("finish_reason") for choice in raw.get("choices") or () if isinstance(choice, dict)), None
-    )
-    return Answer(
+    raws = [each for each in (*streamed, output.raw) if isinstance(each, dict)]
+    usage = next((found for raw in reversed(raws) if (found := _usage_in(raw))), {})
+    is_known_shape = any("choices" in raw or "sequence_number" in raw for raw in raws)
+    answer = Answer(
         message.text,
         tuple(ToolUse(call.tool_name, call.tool_kwargs, call.tool_id) for call in output.tool_calls),
-        finish="truncated" if ending == "length" else "refused" if ending == "content_filter" else "complete",
-        opaque=bool(output.retry_messages) or any(isinstance(part, Attachment) for part in message.parts),
-        input_tokens=(usage or {}).get("prompt_tokens") or 0,
-        output_tokens=(usage or {}).get("completion_tokens") or 0,
+        finish=_models.finish_of(_models.endings_in(raws), expected=is_known_shape),
+        reasoned=message.has_reasoning,
+        opaque=bool(output.retry_messages) or message.has_attachment or bool(message.extra),
+        input_tokens=usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
+        output_tokens=usage.get("completion_tokens") or usage.get("output_tokens") or 0,
         native=output,
     )
+    if isinstance(note, ActionReasoningStep | ResponseReasoningStep):
+        text = note.response if isinstance(note, ResponseReasoningStep) else note.thought
+        return dataclasses.replace(answer, text=text, verbatim=message.text)
+    # Unless its blocks hold just these calls, the model's integration could not read them from ours.
+    return answer if tuple(message.calls) == answer.calls else dataclasses.replace(answer, opaque=True)
+
+
+def _usage_in(raw: dict[str, Any]) -> dict[str, Any]:
+    inner = raw.get("response")
+    usage = raw.get("usage") or (inner.get("usage") if isinstance(inner, dict) else None)
+    return usage if isinstance(usage, dict) else dict(getattr(usage, "__dict__", {}))
 
 
 def to_output(answer: Answer, agent_name: str) -> AgentOutput:
     """The output of a step that the governor answered."""
     calls = [
-        ToolSelection(tool_id=f"call_{uuid.uuid4().hex}", tool_name=call.name, tool_kwargs=call.arguments)  # type: ignore[arg-type]
+        ToolSelection(
+            tool_id=call.id or f"call_{uuid.uuid4().hex}",
+            tool_name=call.name,
+            tool_kwargs=call.arguments,  # type: ignore[arg-type]
+        )
         for call in answer.calls
     ]
     blocks: list[Any] = [TextBlock(text=answer.text)] if answer.text else []
@@ -116,11 +142,13 @@ def to_output(answer: Answer, agent_name: str) -> AgentOutput:
         )
         for call in calls
     ]
+    if answer.verbatim is not None:
+        blocks = [TextBlock(text=answer.verbatim)]
     response = ChatMessage(role="assistant", blocks=blocks)
     return AgentOutput(
         response=response,
         tool_calls=calls,
-        raw={"toolgovernor": answer.finish},
+        raw={"toolgovernor": answer.mark, "usage": dict.fromkeys(_COUNTS, 0)},
         current_agent_name=agent_name,
     )
 
@@ -142,11 +170,15 @@ def _message(message: ChatMessage | BaseReasoningStep) -> Message:
         )
     if isinstance(message, BaseReasoningStep):
         return Message("assistant", (message.get_content(),), native=message)
+    beside = message.additional_kwargs
     return Message(
         _ROLES.get(message.role.value, "assistant"),
-        tuple(_part(block) for block in message.blocks if not isinstance(block, ToolCallBlock)),
+        tuple(_part(block) for block in message.blocks if not isinstance(block, ToolCallBlock | CachePoint)),
         tuple(_use(block) for block in message.blocks if isinstance(block, ToolCallBlock)),
-        call_id=message.additional_kwargs.get("tool_call_id"),
+        name=beside.get("name"),
+        call_id=beside.get("tool_call_id"),
+        reasoned=_models.names_reasoning(beside),
+        extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
     )
 

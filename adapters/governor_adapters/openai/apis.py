@@ -3,21 +3,25 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from openai import OpenAIError
 from openai.lib.streaming.chat import ChatCompletionStreamState
 
 from governor_adapters.openai.result import Usage
 from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item
-from governor_core.adapting import Answer
+from governor_core.adapting import Answer, Finish
 
-Finish = Literal["complete", "truncated", "refused"]
+_DIRECT = {"type": "direct"}
 
 
 @dataclass
 class Said:
-    """One reply of the model. `calls` are the parts of `items` that ask for a tool."""
+    """One reply of the model. `calls` are the parts of `items` that ask for a tool.
+
+    Attributes:
+        has_more: Whether it holds what `in_place_of_model` could not give back, such as citations.
+    """
 
     items: list[Item]
     calls: list[Item]
@@ -25,6 +29,7 @@ class Said:
     finish: Finish = "complete"
     usage: Usage = field(default_factory=Usage)
     response: Any = None
+    has_more: bool = False
 
 
 class Exchange(Protocol):
@@ -79,6 +84,9 @@ class Chat:
         calls = message.get("tool_calls") or []
         for call in calls:
             call.pop("index", None)
+        has_more = bool(message.get("annotations") or choice.logprobs) or any(
+            "custom" in call for call in calls
+        )
         for unsendable in ("annotations", *(() if calls else ("tool_calls",))):
             message.pop(unsendable, None)
         message.setdefault("content", None if calls else "")
@@ -87,14 +95,16 @@ class Chat:
             "truncated" if choice.finish_reason == "length" else "refused" if refused else "complete"
         )
         text = message["content"] or message.get("refusal") or ""
-        return Said([message], calls, text, finish, _usage(response.usage, "prompt", "completion"), response)
+        usage = _usage(response.usage, "prompt", "completion")
+        return Said([message], calls, text, finish, usage, response, has_more)
 
     def in_place_of_model(self, answer: Answer) -> Said:
         calls = [
-            {"type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
+            {"type": "function", "function": {"name": call.name, "arguments": _as_text(call.arguments)}}
             for call in answer.calls
         ]
-        message = {"role": "assistant", "content": answer.text, **({"tool_calls": calls} if calls else {})}
+        content = answer.text or (None if calls else "")
+        message = {"role": "assistant", "content": content, **({"tool_calls": calls} if calls else {})}
         return Said([message], calls, answer.text)
 
     def asking_for(self, output: Item, params: Item) -> Item:
@@ -145,11 +155,16 @@ class Responses:
             "refused" if refused else "truncated" if response.status == "incomplete" else "complete",
             _usage(response.usage, "input", "output"),
             response,
+            any(part.get("annotations") or part.get("logprobs") for part in parts)
+            or any(
+                item.get("type") == "custom_tool_call" or item.get("caller", _DIRECT) != _DIRECT
+                for item in items
+            ),
         )
 
     def in_place_of_model(self, answer: Answer) -> Said:
         calls = [
-            {"type": "function_call", "name": call.name, "arguments": json.dumps(call.arguments)}
+            {"type": "function_call", "name": call.name, "arguments": _as_text(call.arguments)}
             for call in answer.calls
         ]
         messages = [{"role": "assistant", "content": answer.text}] if answer.text else []
@@ -169,3 +184,7 @@ def _usage(usage: Any, sent: str, received: str) -> Usage:
         getattr(getattr(usage, f"{sent}_tokens_details", None), "cached_tokens", 0) or 0,
         getattr(getattr(usage, f"{received}_tokens_details", None), "reasoning_tokens", 0) or 0,
     )
+
+
+def _as_text(arguments: object) -> str:
+    return json.dumps(arguments, ensure_ascii=False)

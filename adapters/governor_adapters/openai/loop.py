@@ -52,7 +52,7 @@ def run_tools(
         tools: Typed functions, `(schema, function)` pairs, and definitions of tools that the server runs.
         api: `"chat"` or `"responses"`.
         user: Whose run this is, unless an enclosing session says. It is not sent to the server.
-        max_steps: The most model calls.
+        max_steps: The most steps of the model, replayed or not.
         on_text: Is given the model's text: as it arrives with `stream=True`, and otherwise whole.
         on_event: Is given each event of a stream, as the SDK made it.
         params: Sent with every request. `response_format` may be a pydantic model or a dataclass.
@@ -151,7 +151,8 @@ class _Loop:
         result = self._result
         asked = _sendable_calls(said)
         result.messages += said.items
-        result.text = said.text
+        result.text, result.replayed = said.text, answer.replayed
+        result.replayed_steps += answer.replayed
         if said.response is not None:
             result.response = said.response
             result.steps += 1

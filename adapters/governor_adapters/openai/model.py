@@ -1,7 +1,8 @@
 """The model of a run: describes a request in neutral terms, and sends it, streaming or not."""
 
 import functools
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from openai.lib._pydantic import to_strict_json_schema
@@ -11,9 +12,10 @@ from governor_adapters.openai.apis import EXCHANGES, Exchange, Said
 from governor_adapters.openai.toolbox import definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item
-from governor_core.adapting import ASYNC, Answer, Attachment, ModelRequest, Runtime, ToolOffer
+from governor_core.adapting import ASYNC, Answer, ModelRequest, OutputFormat, Runtime, ToolOffer, validated
 
 _END = object()
+_SHOWN = {"type", "name", "description", "parameters"}
 _MAX_ITEMS_AT_ONCE = 20
 
 
@@ -50,16 +52,41 @@ class Model:
         self._server_has = 0
 
     def describe(self, items: list[Item]) -> ModelRequest:
-        params = {
-            name: value for name, value in self._params.items() if name not in ("stream", "stream_options")
-        }
+        params = {name: value for name, value in self._params.items() if name != "response_format"}
+        if isinstance(params.get("text"), Mapping):
+            params["text"] = {
+                name: value for name, value in params["text"].items() if name != "format"
+            } or None
+        client = self._client
         return ModelRequest(
-            model={"endpoint": str(self._client.base_url), "api": self._api, **params},
+            model={
+                "endpoint": str(client.base_url),
+                "client's headers and query": [
+                    dict(getattr(client, name, None) or {}) for name in ("_custom_headers", "_custom_query")
+                ],
+                "api": self._api,
+                "tools' options": [
+                    {name: value for name, value in offer.native.items() if name not in _SHOWN}
+                    for offer in self._offers
+                    if offer.native.keys() - _SHOWN
+                ],
+                **params,
+            },
             messages=tuple(map(to_message, items[self._server_has :])),
             tools=self._offers,
-            output_schema=self._output.json_schema() if self._output else None,
-            server_history=bool(params.get("previous_response_id") or params.get("conversation")),
+            output=self._output_format(),
         )
+
+    def _output_format(self) -> OutputFormat | None:
+        asked = self._params.get("response_format") or (self._params.get("text") or {}).get("format")
+        if not asked or asked.get("type") == "text":
+            return None
+        schema = asked.get("json_schema", asked).get("schema") or {"type": "object"}
+
+        def parse(answer: Answer) -> Any:
+            return self.parse(answer.text) if self._output else validated(json.loads(answer.text), schema)
+
+        return OutputFormat(asked, parse)
 
     async def ask(self, items: list[Item], edited: ModelRequest | None) -> Answer:
         sent = [to_item(self._api, each) for each in edited.messages] if edited else items[self._server_has :]
@@ -80,7 +107,8 @@ class Model:
             said.text,
             tuple(call for message in messages for call in message.calls),
             said.finish,
-            opaque=any(isinstance(part, Attachment) for message in messages for part in message.parts),
+            reasoned=any(message.has_reasoning for message in messages),
+            opaque=said.has_more or any(message.has_attachment or message.extra for message in messages),
             input_tokens=said.usage.input_tokens,
             output_tokens=said.usage.output_tokens,
             native=said,

@@ -36,8 +36,10 @@ class RunResult:
         parsed: The answer as an instance of `response_format`, where that is a class and the run completed.
         stop_reason: `"stopped"` is a loop; `"truncated"` and `"refused"` are the model's.
         steps: How often the model was called.
+        replayed_steps: How many steps were answered from the store instead. They count no tokens.
+        replayed: Whether the final answer was one of those.
         outcomes: What became of each tool call, in order.
-        response: The SDK's object for the last model call.
+        response: The SDK's object for the last model call, or None if there was none.
     """
 
     text: str = ""
@@ -45,6 +47,8 @@ class RunResult:
     parsed: Any = None
     stop_reason: StopReason = "complete"
     steps: int = 0
+    replayed_steps: int = 0
+    replayed: bool = False
     usage: Usage = Usage()
     outcomes: list[Outcome[Any]] = field(default_factory=list)
     response: Any = None

@@ -129,7 +129,11 @@ class Toolbox:
         )
         self._local[name] = _Local(function, signature, tool)
         return ToolOffer(
-            name, definition.get("description", ""), parameters or definition.get("format"), native=definition
+            name,
+            definition.get("description", ""),
+            parameters or definition.get("format"),
+            governed_as=tool,
+            native=definition,
         )
 
     def _hosted_or_namespace(self, given: Mapping[str, Any]) -> ToolOffer:

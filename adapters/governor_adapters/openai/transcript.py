@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from governor_adapters.openai.wire import Api, Item, asked_in
+from governor_adapters import _models
+from governor_adapters.openai.wire import Api, Item, as_item, asked_in
 from governor_core.adapting import Attachment, Message, Part
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _RESULT_ITEMS = ("function_call_output", "custom_tool_call_output")
+_KNOWN = frozenset({"type", "id", "status", "phase", "role", "content", "name", "tool_calls", "tool_call_id"})
 
 
 def to_message(item: Item) -> Message:
@@ -15,13 +17,16 @@ def to_message(item: Item) -> Message:
         return Message("tool", _parts(item.get("output")), call_id=item.get("call_id"), native=item)
     if kind != "message":
         if asked := asked_in(item):
-            return Message("assistant", calls=(asked.use,), native=item)
+            return Message(
+                "assistant", calls=(asked.use,), reasoned=_models.names_reasoning(item), native=item
+            )
         return Message(
             "assistant",
             (Attachment("reasoning" if kind == "reasoning" else "other", native=item),),
             native=item,
         )
-    calls = tuple(asked.use for call in item.get("tool_calls") or () if (asked := asked_in(call)))
+    asking = [as_item(call) for call in item.get("tool_calls") or ()]
+    calls = tuple(asked.use for call in asking if (asked := asked_in(call)))
     role: Any = {"developer": "system", "function": "tool"}.get(item.get("role", ""), item.get("role"))
     return Message(
         role,
@@ -29,6 +34,13 @@ def to_message(item: Item) -> Message:
         calls,
         item.get("name"),
         call_id=item.get("tool_call_id"),
+        reasoned=any(map(_models.names_reasoning, (item, *asking))),
+        extra={
+            name: value
+            for name, value in item.items()
+            if (value and name not in _KNOWN and not _models.is_reasoning(name))
+            or (name, value) == ("role", "developer")
+        },
         native=item,
     )
 

@@ -1,0 +1,45 @@
+"""Governs the extra model call with which an agent's `output_cls` structures its final answer."""
+
+import json
+from collections.abc import Sequence
+from contextvars import ContextVar
+from typing import Any
+
+from llama_index.core.agent.utils import generate_structured_response
+from llama_index.core.agent.workflow import BaseWorkflowAgent
+from llama_index.core.llms import ChatMessage
+from llama_index.core.tools import BaseTool
+from pydantic import BaseModel
+
+from governor_adapters.llamaindex import steps
+from governor_core.adapting import Answer, ModelRequest, OutputFormat, Run
+
+# LlamaIndex gives the function only the messages, just after `finalize`, which sets this.
+FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]]] = ContextVar(
+    "toolgovernor_finishing"
+)
+
+
+def as_function(output_cls: type[BaseModel]) -> Any:
+    """A `structured_output_fn` that does what `output_cls` would."""
+
+    def parse(answer: Answer) -> Any:
+        output_cls.model_validate_json(answer.text)
+        return json.loads(answer.text)
+
+    async def structured_output(messages: list[ChatMessage]) -> Any:
+        agent, run, tools = FINISHING.get()
+        system = [ChatMessage(role="system", content=agent.system_prompt)] if agent.system_prompt else []
+        shown = [*system, *messages]
+
+        async def ask(edited: ModelRequest | None) -> Answer:
+            value = await generate_structured_response(shown, agent.llm, output_cls)
+            return Answer(json.dumps(value), native=value)
+
+        def describe() -> ModelRequest:
+            return steps.describe(agent, shown, tools, OutputFormat(output_cls.model_json_schema(), parse))
+
+        answer = await (ask(None) if run.final_message else run.astep(describe, ask))
+        return answer.parsed if answer.replayed else answer.native
+
+    return structured_output

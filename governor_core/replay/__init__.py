@@ -1,0 +1,1 @@
+"""Replay of model steps: what is keyed, what may be stored, and how questions match."""

@@ -1,0 +1,105 @@
+"""What a user sets about replay."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from governor_core import options
+from governor_core.extras import require
+from governor_core.keys import SHARES, Share
+from governor_core.options import Duration
+
+if TYPE_CHECKING:
+    from governor_core.embedding import Embedder
+
+
+@dataclass(frozen=True, init=False)
+class NearMatch:
+    """Lets a first question match a stored one by meaning. A near match can be wrong.
+
+    Args:
+        embedder: A function from a list of texts to their vectors, or an embedding model of LangChain,
+            LlamaIndex or sentence-transformers. The default is `governor_core.embedding.MiniLM()`.
+        threshold: The least cosine similarity. The default suits the default embedder.
+    """
+
+    embedder: "Embedder"
+    threshold: float
+
+    def __init__(self, embedder: object = None, *, threshold: float = 0.9) -> None:
+        threshold = options.fraction("NearMatch(threshold=)", threshold)
+        for package in ("numpy", "Stemmer"):
+            require(package, "semantic", "NearMatch")
+        from governor_core.embedding import Embedder, MiniLM
+
+        checked = Embedder("NearMatch(embedder=)", MiniLM() if embedder is None else embedder)
+        vars(self).update(embedder=checked, threshold=threshold)
+
+
+@dataclass(frozen=True, init=False)
+class Replay:
+    """Answers a model step from the store when the model would see just what it saw before.
+
+    Args:
+        ttl: How long an answer is replayed. With 0 none is stored, though equal steps in flight still merge.
+        share: Who may be given an answer: the same `"session"`, the same `"user"`, or `"everyone"`.
+        case_sensitive: Whether questions that differ only in case are different.
+        fold_whitespace: Whether each run of white space inside a question counts as one space.
+        history: With False, earlier turns stay out of the key. An answer that was written with earlier
+            turns in view is then its user's alone, and lasts until they write.
+        mask: A function of the text of each system and user message, which returns it without a
+            volatile part such as a timestamp. The model still sees the whole.
+        near: Matches first questions by meaning too.
+    """
+
+    ttl: float
+    share: Share
+    case_sensitive: bool
+    fold_whitespace: bool
+    history: bool
+    mask: Callable[[str], str] | None
+    near: NearMatch | None
+
+    def __init__(
+        self,
+        *,
+        ttl: Duration = 3600,
+        share: Share = "user",
+        case_sensitive: bool = True,
+        fold_whitespace: bool = False,
+        history: bool = True,
+        mask: Callable[[str], str] | None = None,
+        near: NearMatch | None = None,
+    ) -> None:
+        options.choice("Replay(share=)", share, SHARES)
+        options.instance("Replay(near=)", near, NearMatch, "NearMatch()")
+        if mask is not None:
+            options.plain_function("Replay(mask=)", mask, "a message's text")
+        vars(self).update(
+            ttl=options.seconds("Replay(ttl=)", ttl),
+            share=share,
+            case_sensitive=options.flag("Replay(case_sensitive=)", case_sensitive),
+            fold_whitespace=options.flag("Replay(fold_whitespace=)", fold_whitespace),
+            history=options.flag("Replay(history=)", history),
+            mask=mask,
+            near=near,
+        )
+
+
+def masked(replay: Replay, text: str) -> str:
+    """Raises what the user's function raises."""
+    if replay.mask is None:
+        return text
+    result = replay.mask(text)
+    if not isinstance(result, str):
+        raise TypeError(f"Replay(mask=) must return text; it returned a {type(result).__name__}")
+    return result
+
+
+def normalised(replay: Replay, question: str) -> str:
+    """Equal for questions that count as the same."""
+    text = masked(replay, question)
+    text = " ".join(text.split()) if replay.fold_whitespace else text.strip()
+    # Not `casefold`, for which the German "Masse" and "Maße" are one word.
+    return unicodedata.normalize("NFC", text if replay.case_sensitive else text.lower())

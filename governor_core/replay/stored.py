@@ -1,0 +1,71 @@
+"""An answer as a store keeps it, in format 1."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from governor_core import keys
+from governor_core.transcript import Answer, ToolUse
+
+FORMAT = 1
+# What a preloaded answer has in place of a digest of the model, the prompt and the tools.
+PRELOADED = "preloaded"
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A question and its answer. With a `user` it is theirs alone, and otherwise everyone's."""
+
+    question: str
+    answer: str
+    user: str | None = None
+
+
+def identity_of(context: str, question: str, evidence: str | None) -> str:
+    """An answer's key, less its audience."""
+    return keys.digest_of("answer", context, question, evidence)
+
+
+def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:
+    """`pair` is given for an answer that may be exported."""
+    output = answer.output_call
+    return {
+        "format": FORMAT,
+        "text": str(answer.text),
+        "calls": [[use.name, _plain(use.arguments)] for use in answer.calls],
+        "verbatim": answer.verbatim,
+        "output_call": output and [output.name, _plain(output.arguments)],
+        "tokens": [answer.input_tokens, answer.output_tokens],
+        "pair": pair and [pair.question, pair.user],
+    }
+
+
+def to_answer(value: Any) -> Answer | None:
+    """With fresh call ids. None for what is no answer of this format."""
+    try:
+        if value["format"] != FORMAT or not isinstance(value["text"], str):
+            return None
+        return Answer(
+            value["text"],
+            tuple(_fresh(*call) for call in value["calls"]),
+            input_tokens=int(value["tokens"][0]),
+            output_tokens=int(value["tokens"][1]),
+            verbatim=value["verbatim"],
+            output_call=value["output_call"] and _fresh(*value["output_call"]),
+        )
+    except (LookupError, TypeError, ValueError):
+        return None
+
+
+def to_pair(value: Any) -> Pair | None:
+    answer = to_answer(value)
+    return Pair(value["pair"][0], answer.text, value["pair"][1]) if answer and value.get("pair") else None
+
+
+def _fresh(name: str, arguments: Mapping[str, Any]) -> ToolUse:
+    return ToolUse(name, arguments, f"call_{os.urandom(12).hex()}")
+
+
+def _plain(arguments: Mapping[str, Any] | str) -> object:
+    return arguments if isinstance(arguments, str) else dict(arguments)

@@ -1,0 +1,238 @@
+"""Answers a model step from the store, or from an equal step in flight.
+
+A step goes down the stages of a read, so that freshness, merging and a failing store have one set of rules.
+"""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Sequence
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from governor_core import keys, marks
+from governor_core.calls import call as calls
+from governor_core.calls.cache import NOTHING_STORED, Cache
+from governor_core.calls.call import Call, chained
+from governor_core.declarations import Declarations
+from governor_core.errors import StoreError
+from governor_core.events import EventKind, Events
+from governor_core.keys import Share
+from governor_core.ledger.ledger import Ledger, Visit
+from governor_core.outcome import Outcome, Status
+from governor_core.policy import Read
+from governor_core.replay import fitness, stored
+from governor_core.replay.fitness import Unfit
+from governor_core.replay.outline import Outline, Unkeyable, outline_of
+from governor_core.replay.reasons import Reasons
+from governor_core.replay.settings import Replay
+from governor_core.runtime import unwinding
+from governor_core.steps.step import Proceed, Step
+from governor_core.stores.protocol import ANSWERS, Clock
+from governor_core.tools import Tool, ToolCall
+from governor_core.transcript import Answer
+
+if TYPE_CHECKING:
+    from governor_core.replay.near import NearQuestions
+
+REGENERATING: ContextVar[bool] = ContextVar("toolgovernor_regenerating", default=False)
+
+_NO_CALL = ToolCall(Tool(ANSWERS), {}, lambda: None)
+
+
+@dataclasses.dataclass
+class _Asking:
+    """One step, and what is learnt of it on the way."""
+
+    step: Step
+    proceed: Proceed
+    visit: Visit
+    kind: EventKind = EventKind.BYPASS
+    seconds: float = 0.0
+    saved: float = 0.0
+    tokens_saved: tuple[int, int] = (0, 0)
+    rejected: str | None = None
+    live: Answer | None = None
+
+
+class Replayer:
+    def __init__(
+        self,
+        settings: Replay,
+        declarations: Declarations,
+        ledger: Ledger,
+        cache: Cache,
+        merging: Sequence[calls.Stage],
+        events: Events,
+        clock: Clock,
+    ) -> None:
+        self.settings = settings
+        self._declarations = declarations
+        self._cache = cache
+        self._merging = [*merging, cache.recheck]
+        self._events = events
+        self._clock = clock
+        self._read = Read(ttl=settings.ttl)
+        self._reasons = Reasons(ledger, clock)
+        self.near: NearQuestions | None = None
+        if settings.near is not None:
+            from governor_core.replay import near
+
+            self.near = near.NearQuestions(settings.near, ledger, clock)
+
+    async def __call__(self, proceed: Proceed, step: Step) -> Answer:
+        asking = _Asking(step, proceed, Visit(step.runtime))
+        try:
+            answer = await self._answer(asking)
+        except BaseException as error:
+            reason = "the model's call raised" if isinstance(error, Exception) else "cancelled"
+            unwinding(lambda: self._events.emit(EventKind.BYPASS, reason, None, step.caller, failed=True))
+            raise
+        self._events.emit(
+            asking.kind,
+            answer.reason,
+            None,
+            step.caller,
+            seconds=asking.seconds,
+            saved=asking.saved,
+            tokens_saved=asking.tokens_saved,
+            result=answer,
+        )
+        return answer
+
+    async def _answer(self, asking: _Asking) -> Answer:
+        try:
+            outline = self._outline(asking.step)
+        except Unkeyable as why:
+            return dataclasses.replace(await self._ask_model(asking), reason=str(why))
+        if REGENERATING.get():
+            asking.rejected = "the run asked to regenerate"
+        elif found := await self._find(asking, outline):
+            return found
+        return await self._ask_once(asking, outline)
+
+    def _outline(self, step: Step) -> Outline:
+        if step.turn is not None and step.turn.acted:
+            raise Unkeyable(fitness.ACTED)
+        try:
+            request = step.request
+        except Exception as error:
+            raise Unkeyable(f"describing the request raised {type(error).__name__}") from error
+        if fault := fitness.fault_of_request(request, self._declarations):
+            raise Unkeyable(fault)
+        return outline_of(request, self.settings)
+
+    async def _find(self, asking: _Asking, outline: Outline) -> Answer | None:
+        """Looks for the question itself in each place, and then for others that mean the same."""
+        places = self._places(asking.step, outline)
+        for context, share in places:
+            if found := await self._look(asking, outline, context, share, outline.question):
+                return found
+        if self.near is None or asking.rejected or (outline.has_history and self.settings.history):
+            return None
+        for context, share in places:
+            place = asking.step.caller.key_for(context, share)
+            for question, similarity in await self.near.like(asking.visit, place, outline.question):
+                if found := await self._look(asking, outline, context, share, question):
+                    return dataclasses.replace(
+                        found, reason=f"a near match, at a similarity of {similarity:.2f}"
+                    )
+        return None
+
+    def _places(self, step: Step, outline: Outline) -> list[tuple[str, Share]]:
+        """Where an answer could be, as a context and an audience, in order of preference."""
+        places: list[tuple[str, Share]] = []
+        if outline.evidence is None and not (outline.has_history and self.settings.history):
+            places += [(stored.PRELOADED, "user")] if step.caller.user is not None else []
+            places.append((stored.PRELOADED, "everyone"))
+        if self.settings.share == "everyone" and not self.settings.history:
+            places.append((outline.context, "user"))
+        return [*places, (outline.context, self.settings.share)]
+
+    async def _look(
+        self, asking: _Asking, outline: Outline, context: str, share: Share, question: str
+    ) -> Answer | None:
+        call = self._call(asking, outline, stored.identity_of(context, question, outline.evidence), share)
+        outcome = await self._cache.find(call)
+        found = self._replayed(asking, call, outcome) if outcome else None
+        if found and context == stored.PRELOADED:
+            return dataclasses.replace(found, reason="a preloaded answer")
+        return found
+
+    async def _ask_once(self, asking: _Asking, outline: Outline) -> Answer:
+        """Asks the model, unless an equal step is doing so, and stores what may be stored."""
+        identity = stored.identity_of(outline.context, outline.question, outline.evidence)
+        call = self._call(asking, outline, identity, self.settings.share)
+        if outline.has_history and not self.settings.history:
+            # The model will see more than the key holds, as a read of unknown resources does.
+            call.share = keys.narrowest(call.share, "user")
+            call.marks += marks.watched_by_read(None)
+        call.marks += (marks.of_asker(call.caller.reader),)
+        call.refresh = asking.rejected
+        stages = [self._cache.serve, *([] if asking.rejected else self._merging), self._cache.keep]
+        last: calls.Proceed = functools.partial(self._ask_for_store, asking, outline)
+        outcome = (await chained(stages, last)(call)).or_raise()
+        if asking.live is None:
+            return self._replayed(asking, call, outcome) or await self._ask_once(asking, outline)
+        asking.kind, reason = call.kind, outcome.reason
+        if call.kind is EventKind.MISS:
+            difference = await self._reasons.explain(call, outline)
+            reason = difference if reason == NOTHING_STORED else reason
+            await self._note_question(call, outline)
+        return dataclasses.replace(asking.live, reason=reason)
+
+    async def _ask_for_store(self, asking: _Asking, outline: Outline, call: Call) -> Outcome[Any]:
+        try:
+            answer = asking.live = await self._ask_model(asking)
+        except Exception as error:  # as data, so that its followers each ask at once, and not in turn
+            outcome: Outcome[Any] = Outcome(Status.EXECUTED, "")
+            outcome.error, outcome.failed = error, True
+            return outcome
+        call.seconds = asking.seconds
+        try:
+            fitness.checked(answer, asking.step.request, self._declarations)
+        except Unfit as why:
+            call.doubt = f"the answer is not stored: {why}"
+        user = None if call.share == "everyone" else call.caller.user
+        stands_alone = not (outline.evidence or outline.has_history or answer.calls or answer.output_call)
+        is_shared = call.share == "everyone" or (call.share == "user" and user is not None)
+        pair = stored.Pair(outline.asked, answer.text, user) if stands_alone and is_shared else None
+        return Outcome(Status.EXECUTED, "", stored.to_value(answer, pair))
+
+    async def _ask_model(self, asking: _Asking) -> Answer:
+        step, started = asking.step, self._clock()
+        answer = await asking.proceed(step)
+        asking.seconds = max(0.0, self._clock() - started)
+        # Remembered, since a summary or a message put in the user's name can hide it from the next request.
+        if step.turn is not None and answer.calls and not step.turn.acted and step.is_described:
+            step.turn.acted = not fitness.all_read(answer.calls, step.request, self._declarations)
+        return answer
+
+    async def _note_question(self, call: Call, outline: Outline) -> None:
+        if self.near and outline.evidence is None and not (outline.has_history and self.settings.history):
+            place = call.caller.key_for(outline.context, call.share)
+            with contextlib.suppress(StoreError):
+                await self.near.add(call.visit, place, outline.question, call.marks, self.settings.ttl)
+
+    def _replayed(self, asking: _Asking, call: Call, outcome: Outcome[Any]) -> Answer | None:
+        answer = stored.to_answer(outcome.value)
+        try:
+            if answer is None:
+                raise Unfit("it cannot be read")
+            parsed = fitness.checked(answer, asking.step.request, self._declarations)
+        except Unfit as why:
+            asking.rejected = f"the stored answer was passed over: {why}"
+            return None
+        asking.kind, asking.saved = call.kind, call.saved
+        asking.tokens_saved = (answer.input_tokens, answer.output_tokens)
+        is_hit = call.kind is EventKind.HIT
+        reason = "the model has answered this very request" if is_hit else "an equal step was in flight"
+        return dataclasses.replace(
+            answer, input_tokens=0, output_tokens=0, replayed=True, reason=reason, parsed=parsed
+        )
+
+    def _call(self, asking: _Asking, outline: Outline, identity: str, share: Share) -> Call:
+        call = Call(self, asking.visit, asking.step.caller, _NO_CALL, {}, self._read)
+        call.identity, call.share, call.marks = identity, share, marks.of_question(outline.question)
+        call.key = call.key_for(share)
+        return call
