@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint cassettes bench-traces bench-stores soak
+.PHONY: demo test lint cassettes model bench-traces bench-stores bench-near soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -16,6 +16,9 @@ lint: $(VENV)/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+model: $(VENV)/dev.installed
+	$(BIN)/python -c 'from governor_core.embedding import MiniLM; MiniLM()'
+
 cassettes: $(VENV)/dev.installed
 	$(BIN)/python -m tests.recorded.record $(ARGS)
 
@@ -24,6 +27,9 @@ bench-traces: $(VENV)/demo.installed
 
 bench-stores: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.stores $(ARGS)
+
+bench-near: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.near_matches $(DATA) $(ARGS)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -12,7 +12,7 @@ from openai import OpenAI
 
 from examples.recording import Endpoint, cassette, recorded_endpoint
 from governor_adapters.openai import run_tools
-from governor_core import Governor, Read, Write
+from governor_core import Governor, Read, Replay, Write
 
 MAX_STEPS = 10
 DAY = [
@@ -59,7 +59,7 @@ def run_day(endpoint, *, governed):
     shop = Shop()
     totals = {"model calls": 0, "tool runs": 0, "tokens": 0}
     client = OpenAI(base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0)
-    with client, Governor(DECLARATIONS, enabled=governed) as gov:
+    with client, Governor(DECLARATIONS, replay=Replay(), enabled=governed) as gov:
         if governed:
             gov.subscribe(show_decision)
         for user, question in DAY:
@@ -75,7 +75,7 @@ def run_day(endpoint, *, governed):
                 temperature=0,
                 max_tokens=48,
             )
-            print(f"    agent: {printable(result.text)}")
+            print(f"    agent{' (replayed)' if result.replayed else ''}: {printable(result.text)}")
             totals["model calls"] += result.steps
             totals["tokens"] += result.usage.total_tokens
     return {**totals, "tool runs": shop.tool_runs}

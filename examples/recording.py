@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ CASSETTES = Path(__file__).resolve().parent.parent / "cassettes"
 SOURCE = CASSETTES / "source.json"
 # Every request is filed under this address, so that no real host is recorded.
 PLAYBACK_URL = "http://127.0.0.1:1/v1"
+_FRESH_ID = re.compile(rb"call_[0-9a-f]{24}\b")
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,16 @@ def cassette(name, *, record=False):
 
 def _anonymous_request(request):
     operation = "responses" if request.path.endswith("/responses") else "chat/completions"
+    body = _numbered(request.body if isinstance(request.body, bytes) else request.body.encode())
     return type(request)(
-        request.method, f"{PLAYBACK_URL}/{operation}", request.body, {"Content-Type": "application/json"}
+        request.method, f"{PLAYBACK_URL}/{operation}", body, {"Content-Type": "application/json"}
     )
+
+
+def _numbered(body):
+    """A replayed call gets a random id, which is filed as its number."""
+    numbers = {}
+    return _FRESH_ID.sub(lambda id: b"replayed_%d" % numbers.setdefault(id[0], len(numbers)), body)
 
 
 def _anonymous_response(response):

@@ -7,7 +7,14 @@ import os
 
 from examples import demo
 from examples.recording import SOURCE, Endpoint, cassette
-from tests.recorded.scenarios import QUESTIONS, RECORDED_DRIVERS, play
+from tests.recorded.scenarios import (
+    QUESTIONS,
+    RECORDED_DRIVERS,
+    REPLAYING_DRIVERS,
+    play,
+    play_react_replay,
+    play_replay,
+)
 
 
 def main():
@@ -28,6 +35,13 @@ def main():
                 with cassette(name, record=True):
                     played = play(scenario, driver, endpoint)
                 print(name, [str(event.kind) for event in played.events], played.answers, flush=True)
+    for driver in REPLAYING_DRIVERS:
+        if arguments.only in (name := f"{driver}.replay"):
+            with cassette(name, record=True) as tape:
+                print(name, [answer for answer, *_ in play_replay(driver, endpoint, tape)], flush=True)
+    if arguments.only in (name := "llamaindex-react.replay"):
+        with cassette(name, record=True):
+            print(name, play_react_replay(endpoint))
 
 
 if __name__ == "__main__":

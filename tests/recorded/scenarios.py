@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from examples.demo import DECLARATIONS, Shop
-from governor_core import Governor
+from governor_core import Governor, Replay
 from tests.support.drivers import DRIVERS
 
 RECORDED_DRIVERS = [
@@ -17,6 +17,7 @@ RECORDED_DRIVERS = [
     "openai-responses-stream",
     "openai-hook",
 ]
+REPLAYING_DRIVERS = [name for name in RECORDED_DRIVERS if name != "openai-hook"]
 QUESTIONS = {
     "shared-read": [("alice", "What is the weather in Paris?"), ("bob", "What is the weather in Paris?")],
     "loop": [("alice", "Where is order A123?")],
@@ -37,3 +38,24 @@ def play(scenario, driver, endpoint):
         agent = DRIVERS[driver](endpoint, gov, [shop.get_weather, shop.lookup_order, shop.cancel_order])
         answers = [agent.ask(question, user) for user, question in QUESTIONS[scenario]]
     return Played(answers, events, shop.tool_runs)
+
+
+def play_replay(driver, endpoint, tape):
+    """One question four times. Returns each answer, with the model calls and tool runs so far."""
+    shop, seen = Shop(), []
+    with Governor(DECLARATIONS, replay=Replay()) as gov:
+        agent = DRIVERS[driver](endpoint, gov, [shop.get_weather, shop.lookup_order, shop.cancel_order])
+        for chat in ("first", "again", "invalidated", "changed"):
+            if chat == "changed":
+                shop.orders["B456"] = "Shipped."
+            if chat in ("invalidated", "changed"):
+                gov.invalidate("order:B456")
+            seen.append((agent.ask("Look up order B456.", "alice", chat), tape.play_count, shop.tool_runs))
+    return seen
+
+
+def play_react_replay(endpoint):
+    """So small a model cannot call tools in ReAct's format, so it is asked what it knows."""
+    with Governor(replay=Replay()) as gov:
+        agent = DRIVERS["llamaindex-react"](endpoint, gov, [Shop().get_weather])
+        return [agent.ask("What is the capital of France?", "alice", chat) for chat in ("first", "again")]

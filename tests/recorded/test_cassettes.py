@@ -7,7 +7,7 @@ from vcr.errors import CannotOverwriteExistingCassetteException
 
 from examples import demo
 from examples.recording import CASSETTES, cassette, recorded_endpoint
-from tests.recorded.scenarios import RECORDED_DRIVERS, play
+from tests.recorded.scenarios import RECORDED_DRIVERS, REPLAYING_DRIVERS, play, play_react_replay, play_replay
 from tests.support.drivers import openai_client
 
 
@@ -33,11 +33,26 @@ def test_a_loop_that_the_model_really_falls_into_is_stopped(driver):
     assert "stuck in a loop" in played.answers[0] and tape.play_count == 5
 
 
+@pytest.mark.parametrize("driver", REPLAYING_DRIVERS)
+def test_the_model_is_called_only_from_where_the_evidence_differs(driver):
+    with cassette(f"{driver}.replay") as tape:
+        answers, model_calls, tool_runs = zip(*play_replay(driver, recorded_endpoint(), tape), strict=True)
+    assert model_calls == (2, 2, 2, 3) and tool_runs == (1, 1, 2, 3) and tape.all_played
+    assert answers[0] == answers[1] == answers[2] != answers[3] and "shipped" in answers[3].lower()
+
+
+def test_a_react_agents_answer_is_replayed():
+    with cassette("llamaindex-react.replay") as tape:
+        first, again = play_react_replay(recorded_endpoint())
+    assert "Paris" in first and again == first and tape.play_count == 1
+
+
 def test_the_demo_shows_what_was_saved_and_why(capsys):
     before, after = demo.main([])
     assert all(after[name] < before[name] for name in before)
     printed = capsys.readouterr().out
     assert "invalidated by cancel_order" in printed and "stuck in a loop" in printed
+    assert "agent (replayed)" in printed and "tool results changed" in printed
 
 
 def test_another_prompt_gets_no_recorded_reply():
