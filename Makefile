@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint cassettes model bench-traces bench-stores bench-near soak
+.PHONY: demo test lint cassettes model bench-traces bench-stores bench-near bench-ranking bench-selection bench-batching soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -30,6 +30,15 @@ bench-stores: $(VENV)/dev.installed
 
 bench-near: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.near_matches $(DATA) $(ARGS)
+
+bench-ranking: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.ranking $(ARGS)
+
+bench-selection: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.selection $(DATA) $(ARGS)
+
+bench-batching: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.batching $(ARGS)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -2,7 +2,7 @@
 
 from governor_core.attempts import Attempt, AttemptState
 from governor_core.calls.once import idempotency_key
-from governor_core.errors import GovernorWarning, NoResult, NotApplied, StoreError
+from governor_core.errors import GovernorWarning, NoResult, NotApplied, StoreError, ToolTimeout
 from governor_core.etags import file_etag
 from governor_core.events import Event, EventKind
 from governor_core.governor import Governor
@@ -10,6 +10,9 @@ from governor_core.outcome import Outcome, Status
 from governor_core.policy import Poll, Read, Write
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.replay.stored import Pair
+from governor_core.resilience import Batch, Breaker, Retry
+from governor_core.selection.catalogue import Catalogue
+from governor_core.selection.settings import Selection
 from governor_core.session import Session
 from governor_core.statistics import ReplayStats, Stats
 from governor_core.tools import Injected
@@ -17,6 +20,9 @@ from governor_core.tools import Injected
 __all__ = [
     "Attempt",
     "AttemptState",
+    "Batch",
+    "Breaker",
+    "Catalogue",
     "Event",
     "EventKind",
     "Governor",
@@ -31,10 +37,13 @@ __all__ = [
     "Read",
     "Replay",
     "ReplayStats",
+    "Retry",
+    "Selection",
     "Session",
     "Stats",
     "Status",
     "StoreError",
+    "ToolTimeout",
     "Write",
     "file_etag",
     "idempotency_key",

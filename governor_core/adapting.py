@@ -14,6 +14,8 @@ from governor_core.outcome import Outcome
 from governor_core.replay.fitness import validated
 from governor_core.run import Run
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core.selection.offers import as_dict
+from governor_core.selection.settings import selection_from
 from governor_core.session import Name, Session, named_run, new_run, run_in
 from governor_core.tools import (
     Injected,
@@ -60,6 +62,7 @@ __all__ = [
     "ToolCall",
     "ToolOffer",
     "ToolUse",
+    "as_dict",
     "digest_of",
     "drive",
     "fingerprint",
@@ -76,6 +79,7 @@ __all__ = [
     "origin_of",
     "parameters_of",
     "run_in",
+    "selection_from",
     "validated",
 ]
 

@@ -53,7 +53,10 @@ def govern(
         tool = described()
         if receiver:
             tool = dataclasses.replace(tool, origin=origin_of(tool.origin, args.pop(receiver)))
-        return ToolCall(tool, args, functools.partial(function, *positional, **named), function=function)
+        invoke = functools.partial(function, *positional, **named)
+        return ToolCall(
+            tool, args, invoke, function=function, with_function=lambda other: other(**{**defaults, **args})
+        )
 
     def governed(*positional: Any, **named: Any) -> Any:
         return run_in(session_of_call(engine)).call(request(positional, named)).or_raise().value

@@ -1,6 +1,7 @@
 """Puts the stages in order, and sends calls and steps down them."""
 
 import functools
+import itertools
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +9,13 @@ from typing import Any
 
 from governor_core import keys
 from governor_core.calls import layers
+from governor_core.calls.batch import Batches
+from governor_core.calls.breaker import Breakers
 from governor_core.calls.cache import Cache
 from governor_core.calls.call import Call, Proceed, Stage, chained, running_call
 from governor_core.calls.execute import execute, pass_through
 from governor_core.calls.flight import Flights
+from governor_core.calls.judge import judge
 from governor_core.calls.keying import Keying
 from governor_core.calls.lease import Leases
 from governor_core.calls.loops import Loops
@@ -19,6 +23,7 @@ from governor_core.calls.nesting import Nesting
 from governor_core.calls.observe import Observation, Observing
 from governor_core.calls.once import Once
 from governor_core.calls.report import report
+from governor_core.calls.retry import retry
 from governor_core.calls.shortcut import Shortcut
 from governor_core.calls.writes import Polls, write
 from governor_core.declarations import Declarations
@@ -28,11 +33,15 @@ from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Declaration, Poll, Read, Write
+from governor_core.quality.book import Book
+from governor_core.quality.ranking import Ranking
 from governor_core.replay.settings import Replay
 from governor_core.runtime import BLOCKING, Runtime, Work
+from governor_core.selection.offers import Offers
 from governor_core.statistics import Statistics
 from governor_core.steps import step as steps
 from governor_core.steps.replay import Replayer
+from governor_core.steps.select import select
 from governor_core.steps.stop import stop
 from governor_core.stores.protocol import Clock, Store
 from governor_core.tools import Layer, Tool, ToolCall
@@ -82,7 +91,21 @@ class Engine:
         merging: list[Stage] = [Flights(cache, self.ledger, wait)]
         if store.shared:
             merging.append(Leases(cache, self.ledger, wait))
+        self.book = Book(store, self.clock)
+        self.ranking = Ranking(self.book, self.ledger, self.clock)
+        self.breakers = Breakers(self.book, self.events, self.clock)
+        self._batches = Batches()
         self._chains = self._build_chains(cache, merging)
+        self.offers = Offers(
+            self.declarations,
+            self.ranking,
+            self.breakers,
+            self.ledger,
+            self.events,
+            self.warnings,
+            self.clock,
+        )
+        self.step_stages.append(functools.partial(select, self.offers))
         self.replayer = None
         if settings.replay is not None:
             self.replayer = Replayer(
@@ -93,32 +116,32 @@ class Engine:
         if self.declarations.has_once_only:
             self._once.warn_of_weak_store()
 
-    def _build_chains(self, cache: Cache, merging: Sequence[Stage]) -> dict[tuple[str, bool], Proceed]:
-        """A chain for each kind of call, with a relay and without."""
-        settings, ledger = self.settings, self.ledger
+    def _build_chains(self, cache: Cache, merging: Sequence[Stage]) -> dict[tuple[str, bool, bool], Proceed]:
+        """A chain for each kind of call, by whether it has a relay, and whether retries or a breaker."""
+        ledger = self.ledger
         first: list[Stage] = [functools.partial(report, self.events), Nesting()]
         if self._loops:
             first.append(self._loops)
-        by_kind: dict[str, list[Stage]] = {
-            "read": [
-                Keying(self.warnings, settings.max_value_bytes),
-                cache.serve,
-                *merging,
-                cache.recheck,
-                cache.keep,
-            ],
-            "poll": [Polls(ledger)],
-            "write": [functools.partial(write, ledger)],
-            "once": [self._once, functools.partial(write, ledger)],
-            "missing": [],
+        keying = Keying(self.warnings, self.settings.max_value_bytes)
+        # The stages before a breaker, and those after it.
+        by_kind: dict[str, tuple[list[Stage], list[Stage]]] = {
+            "read": ([keying, cache.serve, *merging, cache.recheck, cache.keep], []),
+            "poll": ([], [Polls(ledger)]),
+            "write": ([], [functools.partial(write, ledger)]),
+            "once": ([self._once], [functools.partial(write, ledger)]),
+            "missing": ([], []),
         }
+        retrying: Stage = functools.partial(retry, self.clock)
+        judging: Stage = functools.partial(judge, self.book)
         relay: list[Stage] = [functools.partial(layers.relay, ledger)]
-        last: Proceed = functools.partial(execute, self.clock)
-        return {
-            (kind, relayed): chained([*first, *stages, *(relay if relayed else [])], last)
-            for kind, stages in by_kind.items()
-            for relayed in (False, True)
-        }
+        last: Proceed = functools.partial(execute, self.clock, self._batches)
+        chains = {}
+        for kind, relayed, guarded in itertools.product(by_kind, (False, True), (False, True)):
+            before, after = by_kind[kind]
+            middle = [self.breakers, *after, retrying] if guarded else after
+            stages = [*first, *before, *middle, judging, *(relay if relayed else [])]
+            chains[kind, relayed, guarded] = chained(stages, last)
+        return chains
 
     def declare(self, name: str, declaration: Declaration, function: str) -> None:
         self.declarations.add(name, declaration, function)
@@ -148,7 +171,7 @@ class Engine:
         """The door for a tool call."""
         parent = running_call()
         if parent is not None and parent.owner is self and layers.continues(parent, request):
-            return await pass_through(runtime, parent, request)
+            return await pass_through(self._batches, runtime, parent, request)
         tried: Outcome[Any] | Visit = Visit(runtime)
         if parent is None:
             tried = self.try_hit(runtime, caller, turn, request.tool, request.args, step)
@@ -179,7 +202,8 @@ class Engine:
         return call
 
     def send(self, call: Call) -> Work[Outcome[Any]]:
-        return self._chains[_kind_of(call), call.tool.layer is Layer.MIDDLEWARE](call)
+        guarded = call.policy.retry is not None or call.policy.breaker is not None
+        return self._chains[_kind_of(call), call.tool.layer is Layer.MIDDLEWARE, guarded](call)
 
     def observe(self, caller: Caller, tool: Tool, args: Arguments) -> Observation | None:
         """Begins a call that the governor cannot intercept, or returns None if it already governs it."""
@@ -212,6 +236,7 @@ class Engine:
     async def close(self, runtime: Runtime) -> None:
         if not self.closed:
             self.closed = True
+            await self.ledger.apart(runtime, self.book.close)
             await self.ledger.close(runtime)
 
 

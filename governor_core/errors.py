@@ -11,6 +11,10 @@ class NotApplied(Exception):
     """For a write to raise when it is certain that it changed nothing, so that it may be tried again."""
 
 
+class ToolTimeout(TimeoutError):
+    """A call outlasted its declared `timeout`. The tool may still be running."""
+
+
 class StoreError(RuntimeError):
     """The store cannot be used. No tool call raises this; opening a store and settling attempts can."""
 

@@ -27,7 +27,9 @@ class EventKind(StrEnum):
     BYPASS = "bypass"  # ran, and its result was not stored
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
     ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
-    REFUSE = "refuse"  # a once-only write did not run, as it might have taken effect twice
+    REFUSE = "refuse"  # a once-only write might have taken effect twice, or a breaker is open
+    BREAKER = "breaker"  # a tool's breaker opened or closed
+    SELECT = "select"  # tools were chosen for a conversation
     INVALIDATE = "invalidate"  # the application invalidated, cleared or forgot
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
@@ -38,6 +40,7 @@ _LEVELS = {
     EventKind.ALREADY_DONE: logging.INFO,
     EventKind.SETTLE: logging.INFO,
     EventKind.REFUSE: logging.WARNING,
+    EventKind.BREAKER: logging.WARNING,
     EventKind.STORE: logging.WARNING,
 }
 
@@ -55,6 +58,8 @@ class Event:
         input_tokens_saved: What the model had read for the step that a hit or a join replayed.
         output_tokens_saved: What it had written.
         failed: Whether the tool raised or returned an error.
+        retries: How often the call was tried again.
+        batch_size: How many calls went out in its bulk call, or 0 if there was none.
         loop: Whether this call drew a loop warning, or stopped its turn.
         attempt_id: The once-only attempt that the call made or repeated.
         arguments: The call's arguments, only for a listener that asked for values.
@@ -73,6 +78,8 @@ class Event:
     input_tokens_saved: int = 0
     output_tokens_saved: int = 0
     failed: bool = False
+    retries: int = 0
+    batch_size: int = 0
     loop: LoopVerdict | None = None
     attempt_id: str | None = None
     arguments: Mapping[str, Any] | None = field(default=None, repr=False)
@@ -131,6 +138,8 @@ class Events:
         saved: float = 0.0,
         tokens_saved: tuple[int, int] = (0, 0),
         failed: bool = False,
+        retries: int = 0,
+        batch_size: int = 0,
         loop: LoopVerdict | None = None,
         attempt_id: str | None = None,
         arguments: Mapping[str, Any] | None = None,
@@ -159,6 +168,8 @@ class Events:
             input_tokens_saved=tokens_saved[0],
             output_tokens_saved=tokens_saved[1],
             failed=failed,
+            retries=retries,
+            batch_size=batch_size,
             loop=loop,
             attempt_id=attempt_id,
         )

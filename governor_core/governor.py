@@ -9,11 +9,15 @@ from governor_core.answers import Answers
 from governor_core.attempts import Attempt
 from governor_core.engine import Engine, Settings
 from governor_core.events import Listener
+from governor_core.health import Health
 from governor_core.options import Duration
 from governor_core.outcome import NOTHING
 from governor_core.policy import Declaration, Effect, Poll, Read, Write
+from governor_core.quality.ranking import Scores
 from governor_core.replay.settings import Replay
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core.selection.catalogue import Catalogue
+from governor_core.selection.choosing import choose
 from governor_core.session import Name, Session
 from governor_core.statistics import Stats
 from governor_core.stores.protocol import Store
@@ -43,6 +47,7 @@ class Governor:
 
     Attributes:
         answers: Preloads, exports, forgets and regenerates replayed answers.
+        health: Says how well each tool works.
     """
 
     def __init__(
@@ -79,6 +84,7 @@ class Governor:
         self._engine = Engine({} if tools is None else tools, store_from(store), settings)
         self._engine.enabled = enabled
         self.answers = Answers(self._engine)
+        self.health = Health(self._engine)
 
     def session(self, id: Name | None = None, *, user: Name | None = None) -> Session:
         """The conversation `id` of `user`. With no id it is new; inside another it inherits the user."""
@@ -155,6 +161,22 @@ class Governor:
         """`accept_lost_attempts` for async code."""
         await settling.accept_loss(self._engine, ASYNC)
 
+    def rank(self, scores: Scores) -> list[tuple[str, float]]:
+        """Re-scores (tool, relevance) pairs by each tool's health, and sorts them, best first."""
+        return drive(self._engine.ranking.rank(BLOCKING, scores))
+
+    async def arank(self, scores: Scores) -> list[tuple[str, float]]:
+        """`rank` for async code."""
+        return await self._engine.ranking.rank(ASYNC, scores)
+
+    def select(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
+        """The names of the `k` tools that best fit a request. Health decides among those that fit alike."""
+        return drive(self._select(BLOCKING, request, catalogue, k))
+
+    async def aselect(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
+        """`select` for async code."""
+        return await self._select(ASYNC, request, catalogue, k)
+
     def stats(self) -> Stats:
         """What this governor has done, overall and in `.tools` by tool."""
         return drive(upkeep.stats(self._engine, BLOCKING))
@@ -209,6 +231,12 @@ class Governor:
 
     def __repr__(self) -> str:
         return f"Governor(namespace={self._engine.settings.namespace!r})"
+
+    async def _select(self, runtime: Runtime, request: object, catalogue: object, k: int) -> list[str]:
+        if not isinstance(request, str) or not isinstance(catalogue, Catalogue):
+            raise TypeError("select takes a request's text and a catalogue: select(text, Catalogue(tools))")
+        chosen = await choose(runtime, self._engine.ranking, catalogue, request, options.count("k", k))
+        return [name for name, _ in chosen]
 
     def _invalidate(
         self, runtime: Runtime, given: Iterable[object], tool: str | None, args: Mapping[str, Any] | None

@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from governor_core import options
 from governor_core.keys import SHARES, Share
 from governor_core.options import Duration
+from governor_core.resilience import Batch, Breaker, Retry
 from governor_core.templates import MAX_RESOURCES, Template, template
 
 Arguments: TypeAlias = Mapping[str, Any]
@@ -18,6 +19,27 @@ ErrorTest: TypeAlias = Callable[[Any], object]
 _INJECTED_INPUTS = ("state", "context", "config", "arguments")
 
 
+class Running(TypedDict, total=False):
+    """How a tool is run, and how its health is counted. Every declaration takes these.
+
+    Attributes:
+        timeout: How long one try may take.
+        retry: Tries again after a transient failure.
+        breaker: Refuses calls while the tool is down.
+        is_mistake: A function of the exception or the result, in place of the built-in test for whether the
+            model was at fault and not the tool.
+        backend: The first part of its health's key: `"mcp"` for an MCP tool, and otherwise `"python"`.
+        server: The second part: the MCP server's name, and otherwise `"default"`.
+    """
+
+    timeout: Duration | None
+    retry: Retry | None
+    breaker: Breaker | None
+    is_mistake: ErrorTest | None
+    backend: str | None
+    server: str | None
+
+
 @dataclass(frozen=True, init=False)
 class Effect:
     """What `Read`, `Poll` and `Write` have in common."""
@@ -25,12 +47,36 @@ class Effect:
     resources: tuple[str | ResourceFunction, ...] | None
     ignore: frozenset[str]
     is_error: ErrorTest | None
+    is_mistake: ErrorTest | None
+    timeout: float | None
+    retry: Retry | None
+    breaker: Breaker | None
+    backend: str | None
+    server: str | None
 
-    def __init__(self, resources: Resources, ignore: str | Iterable[str], is_error: ErrorTest | None) -> None:
+    def __init__(
+        self, resources: Resources, ignore: str | Iterable[str], is_error: ErrorTest | None, running: Running
+    ) -> None:
+        for name in running.keys() - Running.__annotations__:
+            known = [*Running.__annotations__, *inspect.signature(type(self)).parameters]
+            raise TypeError(f"{type(self).__name__} takes no {name!r}.{options.suggestion(name, known)}")
+        options.instance(self._option("retry"), running.get("retry"), Retry, "Retry(attempts=3)")
+        options.instance(self._option("breaker"), running.get("breaker"), Breaker, "Breaker(failures=5)")
+        timeout = running.get("timeout")
         self._set(
             resources=_checked_resources(self._option("resources"), resources),
             ignore=frozenset(options.texts(self._option("ignore"), ignore)),
             is_error=self._plain_function("is_error", is_error, "the result"),
+            is_mistake=self._plain_function(
+                "is_mistake", running.get("is_mistake"), "the exception or result"
+            ),
+            timeout=None
+            if timeout is None
+            else options.seconds(self._option("timeout"), timeout, zero=False),
+            retry=running.get("retry"),
+            breaker=running.get("breaker"),
+            backend=self._part_of_key("backend", running.get("backend")),
+            server=self._part_of_key("server", running.get("server")),
         )
 
     @property
@@ -55,6 +101,11 @@ class Effect:
     def _option(self, name: str) -> str:
         return f"{type(self).__name__}({name}=)"
 
+    def _part_of_key(self, name: str, given: object) -> str | None:
+        if given is not None and ":" in options.text(self._option(name), given):
+            raise ValueError(f"{self._option(name)} must have no colon; got {given!r}")
+        return None if given is None else options.text(name, given)
+
     def _plain_function(self, name: str, function: object, of: str) -> object:
         if function is not None:
             options.plain_function(self._option(name), function, of)
@@ -76,7 +127,9 @@ class Read(Effect):
         vary: Which of the inputs that a framework injects affect the result: paths such as
             `"context.tenant"`, or a function of an `Injected`. `[]` says that none does.
         etag: A function of the arguments whose value changes whenever the result would.
+        batch: Sends concurrent calls out as one.
         is_error: A function of the result, in place of the built-in test for returned errors.
+        running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
 
     ttl: float
@@ -85,6 +138,7 @@ class Read(Effect):
     origin: str | None
     vary: tuple[str, ...] | Callable[[Any], object] | None
     etag: Callable[[Arguments], object] | None
+    batch: Batch | None
 
     def __init__(
         self,
@@ -97,10 +151,13 @@ class Read(Effect):
         origin: str | None = None,
         vary: str | Iterable[str] | Callable[[Any], object] | None = None,
         etag: Callable[[Arguments], object] | None = None,
+        batch: Batch | None = None,
         is_error: ErrorTest | None = None,
+        **running: Unpack[Running],
     ) -> None:
-        super().__init__(resources, ignore, is_error)
+        super().__init__(resources, ignore, is_error, running)
         options.choice("Read(share=)", share, SHARES)
+        options.instance("Read(batch=)", batch, Batch, "Batch(get_orders)")
         if etag is not None:
             options.function("Read(etag=)", etag, "the arguments, such as file_etag('path')")
         if type(version) is int:
@@ -112,6 +169,7 @@ class Read(Effect):
             origin=None if origin is None else options.text("Read(origin=)", origin),
             vary=self._checked_vary(vary),
             etag=etag,
+            batch=batch,
         )
 
     def _checked_vary(self, vary: object) -> object:
@@ -132,6 +190,7 @@ class Poll(Effect):
         resources: What has changed when its answer has. Left out, they are unknown.
         ignore: Arguments that do not make it another call.
         is_error: A function of the result, in place of the built-in test for returned errors.
+        running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
 
     deadline: float
@@ -143,8 +202,9 @@ class Poll(Effect):
         resources: Resources = None,
         ignore: str | Iterable[str] = (),
         is_error: ErrorTest | None = None,
+        **running: Unpack[Running],
     ) -> None:
-        super().__init__(resources, ignore, is_error)
+        super().__init__(resources, ignore, is_error, running)
         self._set(deadline=options.seconds("Poll(deadline=)", deadline, zero=False))
 
 
@@ -157,13 +217,16 @@ class Write(Effect):
             every read of the same user is invalidated.
         once_within: Equal arguments from one user take effect at most once, until this long after the
             attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
+        idempotent: Whether doing it twice is the same as doing it once. Only then may it have a `retry`.
         not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, or a
             function of the exception or the error result.
         ignore: Arguments that do not make it another call.
         is_error: A function of the result, in place of the built-in test for returned errors.
+        running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
 
     once_within: float | None
+    idempotent: bool
     not_applied: tuple[type[Exception], ...] | ErrorTest
 
     def __init__(
@@ -171,14 +234,22 @@ class Write(Effect):
         *,
         resources: Resources = None,
         once_within: Duration | None = None,
+        idempotent: bool = False,
         not_applied: type[Exception] | tuple[type[Exception], ...] | ErrorTest = (),
         ignore: str | Iterable[str] = (),
         is_error: ErrorTest | None = None,
+        **running: Unpack[Running],
     ) -> None:
-        super().__init__(resources, ignore, is_error)
+        super().__init__(resources, ignore, is_error, running)
         if once_within is not None:
             once_within = options.seconds("Write(once_within=)", once_within, zero=False)
-        self._set(once_within=once_within, not_applied=self._checked_not_applied(not_applied))
+        if not options.flag("Write(idempotent=)", idempotent) and self.retry is not None:
+            raise ValueError(
+                "a write that failed may have taken effect, so it is retried only with idempotent=True"
+            )
+        self._set(
+            once_within=once_within, idempotent=idempotent, not_applied=self._checked_not_applied(not_applied)
+        )
 
     def _checked_not_applied(self, given: object) -> object:
         if not isinstance(given, type | tuple | list) and given is not None:

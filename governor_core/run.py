@@ -5,17 +5,19 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
+from governor_core.calls.call import Call, Cohort
 from governor_core.calls.observe import Observation
 from governor_core.engine import Engine
 from governor_core.keys import Caller
 from governor_core.ledger.ledger import Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Write
-from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core.runtime import ASYNC, BLOCKING, MAX_THREADS, Runtime, drive
+from governor_core.selection.settings import Selection
 from governor_core.steps.step import Ask, Describe, Step
 from governor_core.steps.stop import final_message
 from governor_core.tools import Tool, ToolCall
-from governor_core.transcript import Answer
+from governor_core.transcript import Answer, ToolOffer
 from governor_core.turns import Turn
 
 
@@ -45,16 +47,34 @@ class Run:
     async def acall(self, request: ToolCall, step: object = None) -> Outcome[Any]:
         return await self._engine.call(ASYNC, self.caller, self._turn, request, step)
 
-    def step(self, describe: Describe, ask: Ask) -> Answer:
+    def step(self, describe: Describe, ask: Ask, selection: Selection | None = None) -> Answer:
         """Governs one model step. `describe` translates its request, and `ask` calls the model."""
-        return drive(self.step_on(BLOCKING, describe, ask))
+        return drive(self.step_on(BLOCKING, describe, ask, selection))
 
-    async def astep(self, describe: Describe, ask: Ask) -> Answer:
-        return await self.step_on(ASYNC, describe, ask)
+    async def astep(self, describe: Describe, ask: Ask, selection: Selection | None = None) -> Answer:
+        return await self.step_on(ASYNC, describe, ask, selection)
 
-    async def step_on(self, runtime: Runtime, describe: Describe, ask: Ask) -> Answer:
+    async def step_on(
+        self, runtime: Runtime, describe: Describe, ask: Ask, selection: Selection | None = None
+    ) -> Answer:
         """`step` for an adapter that writes its own loop once, over a runtime."""
-        return await self._engine.step(Step(runtime, self.caller, self._turn, describe, ask))
+        step = Step(runtime, self.caller, self._turn, describe, ask)
+        step.selection = selection
+        return await self._engine.step(step)
+
+    async def offer_on(
+        self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], question: str
+    ) -> list[ToolOffer]:
+        """The tools to offer in this conversation, for a framework that asks before its model step."""
+        if not self._engine.is_on(None):
+            return list(tools)
+        return await self._engine.offers.offer(runtime, self.caller, self._turn, selection, tools, [question])
+
+    async def search_on(
+        self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], request: str
+    ) -> list[tuple[ToolOffer, float]]:
+        """The tools that match what a model searches for, with their scores."""
+        return await self._engine.offers.search(runtime, self._turn, selection, tools, request)
 
     async def calls_on(self, runtime: Runtime, requests: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs the calls of one model step: reads run together, and a write runs alone in its place."""
@@ -64,12 +84,22 @@ class Run:
         ]
         outcomes: list[Outcome[Any]] = []
         for writes, group in itertools.groupby(calls, lambda call: isinstance(call.policy, Write)):
-            works = [functools.partial(self._engine.send, call) for call in group]
+            together = list(group)
+            cohort = None if writes else Cohort(together[:MAX_THREADS])
+            works = [functools.partial(self._send, call, cohort) for call in together]
             if writes or len(works) == 1:
                 outcomes += [await work() for work in works]
             else:
                 outcomes += await runtime.together(works)
         return outcomes
+
+    async def _send(self, call: Call, cohort: Cohort | None) -> Outcome[Any]:
+        call.cohort = cohort
+        try:
+            return await self._engine.send(call)
+        finally:
+            if cohort is not None:
+                cohort.arrived(call)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
         """Tells of a call that the framework is about to run itself. None if it is governed already."""

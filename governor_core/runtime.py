@@ -14,14 +14,16 @@ import threading
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for_futures
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
 Work: TypeAlias = Coroutine[Any, Any, T]
 # A value or an exception. Raised through a coroutine, a StopIteration would become a RuntimeError.
 Ending: TypeAlias = tuple[Any, Exception | None]
 
-_MAX_THREADS = 32
+MAX_THREADS = 32
+
+_tasks: set["asyncio.Task[Any]"] = set()  # an event loop holds its tasks only weakly
 
 
 class ThreadJob:
@@ -48,9 +50,19 @@ class ThreadJob:
         self._future.add_done_callback(lambda _: when_over())
 
 
+class Started(NamedTuple, Generic[T]):
+    """Work that runs apart. `cancel` stops a task, and cannot stop a thread."""
+
+    future: Future[T]
+    cancel: Callable[[], object]
+
+
 class Runtime(Protocol):
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         """Runs users' code. A `job` says that it is a plain function, which may block."""
+
+    def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
+        """Runs work apart from its caller."""
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         """Returns when `signal` is done or the time is up."""
@@ -78,6 +90,20 @@ class Blocking:
             )
         return value, error
 
+    def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
+        future: Future[T] = Future()
+
+        def finish() -> None:
+            try:
+                future.set_result(drive(work()))
+            except BaseException as error:
+                future.set_exception(error)
+
+        # A daemon, so that a tool which hangs cannot keep the process from ending.
+        run = contextvars.copy_context().run
+        threading.Thread(target=run, args=[finish], name="toolgovernor-apart", daemon=True).start()
+        return Started(future, lambda: None)
+
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         wait_for_futures([signal], timeout)
 
@@ -85,7 +111,7 @@ class Blocking:
         def finish(work: Callable[[], Work[T]]) -> T:
             return drive(work())
 
-        with ThreadPoolExecutor(min(len(works), _MAX_THREADS), "toolgovernor") as pool:
+        with ThreadPoolExecutor(min(len(works), MAX_THREADS), "toolgovernor") as pool:
             futures = [pool.submit(contextvars.copy_context().run, finish, work) for work in works]
             return [future.result() for future in futures]
 
@@ -109,6 +135,20 @@ class Async:
             return await value, None
         except Exception as raised:
             return None, raised
+
+    def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
+        future: Future[T] = Future()
+
+        def finish(task: "asyncio.Task[T]") -> None:
+            _tasks.discard(task)
+            try:
+                future.set_result(task.result())
+            except BaseException as error:
+                future.set_exception(error)
+
+        _tasks.add(task := asyncio.ensure_future(work()))
+        task.add_done_callback(finish)
+        return Started(future, task.cancel)
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         # Not `wrap_future`, which would pass this waiter's cancellation on to the others.

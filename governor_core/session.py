@@ -196,7 +196,15 @@ class Session:
         if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
             tool = Tool(name, Layer.SESSION, origin=origin_of(function))
         invoke = functools.partial(function, **args)
-        return ToolCall(tool, args, invoke, blocking, never_ran=is_binding_error, function=function)
+        return ToolCall(
+            tool,
+            args,
+            invoke,
+            blocking,
+            never_ran=is_binding_error,
+            function=function,
+            with_function=lambda other: other(**args),
+        )
 
 
 def find_session(engine: Engine, conversation: Name | None, user: Name | None) -> Session:

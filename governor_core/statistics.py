@@ -8,13 +8,13 @@ from typing import Any
 
 from governor_core import forks
 from governor_core.events import EventKind, LoopVerdict
-from governor_core.stores.protocol import ANSWERS, QUESTIONS, Size
+from governor_core.stores.protocol import ANSWERS, OFFERS, QUESTIONS, Size
 
 # A model can make up any number of tool names.
 _MAX_TOOLS = 2000
 _MAX_REASONS = 50
 _OTHER = "(other)"
-_NOT_CALLS = frozenset({EventKind.INVALIDATE, EventKind.SETTLE})
+_NOT_CALLS = frozenset({EventKind.INVALIDATE, EventKind.SETTLE, EventKind.BREAKER})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,7 +61,7 @@ class Stats:
         misses: Calls that ran and were stored.
         bypasses: Calls that ran and were not stored, by reason.
         already_done: Once-only writes that were answered with their first result.
-        refused: Once-only writes that were refused.
+        refused: Calls that were refused: once-only writes, and those that a breaker held back.
         loops_warned: Calls that drew a loop warning.
         loops_stopped: Turns that were stopped.
         time_saved: Seconds that the runs reused by hits and joins had taken.
@@ -133,7 +133,7 @@ class Statistics:
                 _count_reason(self._step_misses if kind is EventKind.MISS else self._steps.bypasses, reason)
 
     def snapshot(self, stored: Mapping[str, Size]) -> Stats:
-        sizes = dict(stored)
+        sizes = {name: size for name, size in stored.items() if name != OFFERS}
         answers, questions = (sizes.pop(name, Size(0, 0)) for name in (ANSWERS, QUESTIONS))
         with self._lock:
             tools = {

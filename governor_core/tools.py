@@ -83,6 +83,8 @@ class ToolCall:
         id: Names the call, and stays the same when it resumes after a pause.
         function: The user's function behind the tool, for its return annotation.
         run: Names the run, where a session is no sure bound for what is injected.
+        with_function: Does what `invoke` does, with the function that it is given in place of the tool's own.
+            That function takes keywords, and is async for an async caller.
     """
 
     tool: Tool
@@ -94,6 +96,7 @@ class ToolCall:
     id: str | None = None
     function: object = None
     run: str | None = None
+    with_function: Callable[[Callable[..., Any]], Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -103,6 +103,7 @@ class ToolOffer:
 
     Attributes:
         local: False for one that the provider runs.
+        pinned: Whether the framework needs it offered, whatever is asked.
         governed_as: What an adapter knows of it beyond its name.
     """
 
@@ -110,6 +111,7 @@ class ToolOffer:
     description: str = ""
     parameters: Mapping[str, Any] | None = None
     local: bool = True
+    pinned: bool = field(default=False, compare=False)
     governed_as: Tool | None = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
 

@@ -1,6 +1,7 @@
-"""What has happened since the user last spoke, which is all that loop detection and replay remember."""
+"""What has happened since the user last spoke."""
 
 import threading
+from collections.abc import Callable
 
 from cachetools import LRUCache
 
@@ -54,10 +55,11 @@ class Turn:
         tally: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
         acted: Whether a step of it has called anything but a read.
+        on_served: Is told the name of each tool that runs in it and succeeds.
         current: Whether `Turns` still knows it under `key`.
     """
 
-    __slots__ = ("acted", "calls", "current", "era", "key", "lock", "stopped", "tally", "weight")
+    __slots__ = ("acted", "calls", "current", "era", "key", "lock", "on_served", "stopped", "tally", "weight")
 
     def __init__(self, key: str | None = None) -> None:
         self.key = key
@@ -68,6 +70,7 @@ class Turn:
         self.era = self.tally = 0
         self.stopped: str | None = None
         self.acted = False
+        self.on_served: Callable[[str], None] | None = None
 
     def note_first(self, digest: str, result: str, step: object) -> bool:
         """Counts a read if it is new to the turn and there is room, which is all that most calls need."""

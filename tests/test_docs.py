@@ -27,7 +27,7 @@ def cancel_order(order_id: str) -> str:
     return "cancelled"
 
 
-@pytest.mark.filterwarnings("ignore:The declaration")
+@pytest.mark.filterwarnings("ignore:The declaration", "ignore::langchain_core._api.LangChainBetaWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 async def test_samples_run(page, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -79,7 +79,7 @@ class Cache:
         outcome = await proceed(call)
         if call.open_children and call.doubt is None:
             call.doubt = "a call that it made was still running"
-        if not outcome.failed and not call.paused:
+        if outcome.has_value and not outcome.failed and not call.paused:
             outcome.reason = call.doubt or await self._store(call, outcome)
         return outcome
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -13,6 +14,8 @@ from governor_core.ledger.ledger import Visit
 from governor_core.marks import Marks
 from governor_core.outcome import NOTHING, Outcome
 from governor_core.policy import Arguments
+from governor_core.quality import names
+from governor_core.quality.blame import Fault
 from governor_core.runtime import ThreadJob, Work
 from governor_core.stores.protocol import Entry, Stamp, Survey
 from governor_core.tools import Layer, Reply, ToolCall
@@ -55,9 +58,15 @@ class Call:
     alone = False  # it has waited for an equal call already, or must not
     once_key: str | None = None
     job: ThreadJob | None = None
+    cohort: "Cohort | None" = None
+    is_probe = False  # the one call that an open breaker lets through
 
     # While the tool runs.
-    running = False
+    apart: tuple[Future[Any], ...] = ()  # tries that ran apart from their caller, and may outlast it
+    jobs: tuple[ThreadJob, ...] = ()  # those of earlier tries
+    in_batch = False
+    made_write = False  # it made a call that is not a read, or one that it made did
+    inner_error: Exception | None = None  # what the tool raised, before a layer between made a result of it
     innermost: Layer | None = None  # the last layer that this same call has passed
     raised_inside = False  # the tool raised, even if a layer between hid that
     inherited_error: Exception | None = None  # what the last write that it made raised
@@ -72,6 +81,13 @@ class Call:
     reply: Reply | None = None
     paused = False
     ran = False  # whether the tool may have had an effect
+    ran_before = False  # whether an earlier try may have
+    timed_out = False  # on this try or an earlier one
+    answered_by_another = False  # later middleware changed or answered it
+    fault: Fault | None = None
+    failure: object = None  # the exception or the error result
+    retries = 0
+    batch_size = 0
     unjudged = False  # it cannot be told whether its result is an error
     seconds = 0.0
     saved = 0.0
@@ -95,6 +111,7 @@ class Call:
         self.tool = request.tool
         self.args = args
         self.policy = policy
+        self.running: list[None] = []  # an item for each try whose tool is running
 
     @property
     def ancestors(self) -> "list[Call]":
@@ -104,9 +121,33 @@ class Call:
     def missing(self) -> bool:
         return not self.tool.exists or (self.reply is not None and self.reply.missing)
 
+    @property
+    def is_left_alone(self) -> bool:
+        """Whether it must run just as it would with no governor."""
+        return self.switched_off or self.observed
+
+    @property
+    def health_key(self) -> str:
+        return names.key_of(self.tool, self.policy)
+
+    def begin_again(self, doubt: str | None) -> None:
+        """Forgets how a failed try went, but for what it may have done."""
+        self.retries += 1
+        self.ran_before = self.ran
+        self.jobs += (self.job,) if self.job else ()
+        self.doubt = doubt
+        self.job = self.reply = self.innermost = self.inner_error = self.inherited_error = None
+        self.fault = self.failure = None
+        self.raised_inside = self.answered_by_another = self.unjudged = False
+
     def when_over(self, callback: Callable[[], object]) -> None:
-        """Cancelling a caller does not stop the thread that runs its tool."""
-        (self.job or ThreadJob()).abandon(callback)
+        """Neither cancelling a caller nor a timeout stops the thread that runs its tool."""
+        if unfinished := next((each for each in self.apart if not each.done()), None):
+            unfinished.add_done_callback(lambda _: self.when_over(callback))
+            return
+        for job in filter(None, (*self.jobs, self.job)):
+            callback = functools.partial(job.abandon, callback)
+        callback()
 
     def key_for(self, share: Share) -> str:
         return self.caller.key_for(self.identity, share)
@@ -130,6 +171,21 @@ class Call:
             return ["raised", type(result).__qualname__, str(result)]
         except Exception:
             return result
+
+
+class Cohort:
+    """The calls that one model step asked for together, so that a batch can wait for all of them."""
+
+    def __init__(self, calls: Sequence[Call]) -> None:
+        self._expected = {call.digest: call.tool.name for call in calls}
+
+    def arrived(self, call: Call) -> None:
+        """It has joined a batch, or has ended without."""
+        self._expected.pop(call.digest, None)
+
+    def awaits(self, call: Call) -> bool:
+        """Whether another call of that tool is still on its way."""
+        return call.tool.name in self._expected.copy().values()
 
 
 Proceed: TypeAlias = Callable[[Call], Work[Outcome[Any]]]

@@ -1,10 +1,12 @@
 """The end of every chain: runs the tool and judges its result."""
 
+import functools
 from typing import Any
 
 from governor_core import failures
+from governor_core.calls.batch import Batches
 from governor_core.calls.call import RUNNING, Call
-from governor_core.errors import NotApplied
+from governor_core.errors import NotApplied, ToolTimeout
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Poll, Write
 from governor_core.runtime import Ending, Runtime, ThreadJob
@@ -12,20 +14,17 @@ from governor_core.stores.protocol import Clock
 from governor_core.tools import Reply, ToolCall
 
 
-async def execute(clock: Clock, call: Call) -> Outcome[Any]:
-    call.job = ThreadJob() if call.request.blocking else None
-    before = RUNNING.get()
-    call.running = call.ran = True
-    if not call.observed:
-        RUNNING.set(call)
-    started = clock()
+async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
+    request = batches.rerouted(call.runtime, call, call.request)
+    call.job = ThreadJob() if request.blocking else None
+    call.ran, started, timeout = True, clock(), call.policy.timeout
     try:
-        ending = await call.runtime.run(call.request.invoke, call.job)
+        if timeout is None or call.is_left_alone:
+            ending = await _run(call, request, call.job)
+        else:
+            ending = await _run_within(call, request, timeout)
     finally:
-        call.running = False
         call.seconds = max(0.0, clock() - started)
-        if RUNNING.get() is call:  # not so in a coroutine that is closed by the garbage collector
-            RUNNING.set(before)
 
     outcome = _as_outcome(ending)
     if outcome.error is not None:
@@ -38,7 +37,7 @@ async def execute(clock: Clock, call: Call) -> Outcome[Any]:
         outcome.failed = outcome.failed or _is_error(call, outcome.value)
     call.ran = _may_have_had_effect(call, call.request, ending, outcome.failed)
     if outcome.error is not None:
-        outcome.reason = "it paused the run" if call.paused else "the tool raised"
+        outcome.reason = "it paused the run" if call.paused else _how_it_raised(outcome.error)
     elif call.missing:
         outcome.reason = "no such tool"
     elif outcome.failed:
@@ -48,14 +47,53 @@ async def execute(clock: Clock, call: Call) -> Outcome[Any]:
     return outcome
 
 
-async def pass_through(runtime: Runtime, outer: Call, request: ToolCall) -> Outcome[Any]:
+async def _run(call: Call, request: ToolCall, job: ThreadJob | None) -> Ending:
+    before = RUNNING.get()
+    call.running.append(None)
+    if not call.observed:
+        RUNNING.set(call)
+    try:
+        return await call.runtime.run(request.invoke, job)
+    finally:
+        call.running.pop()
+        if RUNNING.get() is call:  # not so in a coroutine that is closed by the garbage collector
+            RUNNING.set(before)
+
+
+async def _run_within(call: Call, request: ToolCall, timeout: float) -> Ending:
+    started = call.runtime.start(functools.partial(_run, call, request, call.job))
+    call.apart += (started.future,)
+    try:
+        await call.runtime.wait(started.future, timeout)
+        if started.future.done():
+            return started.future.result()
+    except BaseException:
+        started.cancel()
+        raise
+    # Its thread may go on, and the calls that it makes are still this call's.
+    call.running.append(None)
+    call.timed_out = True
+    started.cancel()
+    call.when_over(call.running.pop)
+    may_land = " It may still take effect." if isinstance(call.policy, Write) else ""
+    return None, ToolTimeout(f"the tool {call.tool.name!r} timed out after {timeout:g} seconds.{may_land}")
+
+
+def _how_it_raised(error: Exception) -> str:
+    return "it timed out" if isinstance(error, ToolTimeout) else "the tool raised"
+
+
+async def pass_through(batches: Batches, runtime: Runtime, outer: Call, request: ToolCall) -> Outcome[Any]:
     """Runs the tool for an inner layer of a call that is governed already."""
-    job = None
+    job, request, this_try = None, batches.rerouted(runtime, outer, request), outer.retries
     if request.blocking:
         job = outer.job = ThreadJob()
     outer.ran = True
     ending = await runtime.run(request.invoke, job)
     outcome = _as_outcome(ending, "governed by an outer layer")
+    if outer.retries != this_try or isinstance(outer.failure, ToolTimeout):
+        return outcome  # it timed out, and what is noted on the call is no longer about this try
+    outer.inner_error = outcome.error
     failed = outcome.failed or (
         outcome.error is not None and not isinstance(outcome.error, outer.tool.pauses)
     )
@@ -71,6 +109,8 @@ def _may_have_had_effect(call: Call, request: ToolCall, ending: Ending, failed: 
     if call.raised_inside or not failed:
         return True
     value, error = ending
+    if isinstance(error, ToolTimeout):
+        return True
     # An inner layer's "no effect" holds only while the failure that it spoke of is still on its way out.
     still_failing = error is not None or (isinstance(value, Reply) and value.failed)
     return (call.ran or not still_failing) and not _had_no_effect(call, request, ending)

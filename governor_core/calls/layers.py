@@ -49,7 +49,7 @@ async def relay(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
     """For a middleware: distrusts a result that did not come from this tool with these arguments."""
     outcome = await proceed(call)
     if call.innermost is None and call.ran and not call.paused and not outcome.failed:
-        call.doubt = "later middleware changed or answered the call"
+        call.doubt, call.answered_by_another = "later middleware changed or answered the call", True
         if not call.children:
             # Something ran that the governor never saw.
             unknown = marks.changed_by_write(None, call.caller.reader)

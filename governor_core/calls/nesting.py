@@ -27,6 +27,8 @@ class Nesting:
         with self._lock:
             parent.children += 1
             parent.open_children += 1
+            for ancestor in () if isinstance(call.policy, Read) else call.ancestors:
+                ancestor.made_write = True
         call.refresh = parent.refresh  # a result that must be fresh cannot rest on stored ones
         outcome = None
         try:

@@ -119,7 +119,10 @@ class Once:
                 lambda: call.when_over(lambda: self._ledger.tell_soon(self._ended(call, None, filed, claim)))
             )
             raise
-        await self._ledger.tell(call.visit, self._ended(call, outcome, filed, claim))
+        if call.timed_out and outcome.failed:  # its window begins only when it has really ended
+            call.when_over(lambda: self._ledger.tell_soon(self._ended(call, None, filed, claim)))
+        else:
+            await self._ledger.tell(call.visit, self._ended(call, outcome, filed, claim))
         outcome.attempt_id = filed.id if call.ran else None
         return outcome
 

@@ -25,6 +25,8 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
         seconds=call.seconds,
         saved=call.saved,
         failed=outcome.failed,
+        retries=call.retries,
+        batch_size=call.batch_size,
         loop=call.loop,
         attempt_id=outcome.attempt_id,
         arguments=call.args,

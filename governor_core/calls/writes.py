@@ -29,7 +29,10 @@ async def write(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
     except BaseException:
         unwinding(lambda: call.when_over(lambda: ledger.tell_soon(hold.end(may_still_land=call.ran))))
         raise
-    await ledger.tell(call.visit, hold.end(may_still_land=_may_still_land(call, outcome)))
+    if call.timed_out:
+        call.when_over(lambda: ledger.tell_soon(hold.end(may_still_land=True)))
+    else:
+        await ledger.tell(call.visit, hold.end(may_still_land=_may_still_land(call, outcome)))
     return outcome
 
 
@@ -77,4 +80,4 @@ def _may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
     if outcome.has_value and (inspect.isgenerator(outcome.value) or inspect.isasyncgen(outcome.value)):
         return True  # its work is done as it is consumed
     raised = outcome.error is not None or call.raised_inside or (call.reply is not None and call.reply.failed)
-    return raised and call.ran and not call.paused
+    return call.ran_before or (raised and call.ran and not call.paused)

@@ -76,6 +76,12 @@ class Ledger:
         """Calls one of the store's methods."""
         return await self._visit(visit, lambda: self._breaker.through(operation, *arguments))
 
+    async def apart(self, runtime: Runtime, work: Callable[..., T], *arguments: object) -> T:
+        """Does work that asks the store by itself, off an async caller's event loop."""
+        if not self.store.shared:
+            return work(*arguments)
+        return await runtime.ask(lambda: work(*arguments), self._threads)
+
     async def take(self, visit: Visit, claim: Claim, replacing: str | None = None) -> Record | None:
         """Takes a claim and keeps it alive until it is ended, or returns the record in its way."""
         if visit.failure is not None:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from governor_core.keys import Caller
 from governor_core.runtime import Runtime, ThreadJob, Work
+from governor_core.selection.settings import Selection
 from governor_core.transcript import Answer, ModelRequest
 from governor_core.turns import Turn
 
@@ -16,6 +17,7 @@ Ask: TypeAlias = Callable[[ModelRequest | None], Answer | Awaitable[Answer]]
 
 class Step:
     blocks = False  # for an async caller, that `ask` is a plain function and needs a thread
+    selection: Selection | None = None
 
     def __init__(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask

@@ -73,8 +73,8 @@ def gov(clock):
 
 @pytest.fixture
 def make_agent(request, server, gov, backend):
-    return lambda tools=None, governor=gov: DRIVERS[request.param](
-        server.endpoint, governor, tools or backend.tools
+    return lambda tools=None, governor=gov, **options: DRIVERS[request.param](
+        server.endpoint, governor, tools or backend.tools, **options
     )
 
 

@@ -31,11 +31,12 @@ def write(text):
 
 async def test_tools_of_a_real_server_are_cached_and_invalidated(either, server):
     async with mcp_tools() as tools:
-        agent = either(Governor(trust_read_only_hint=["notes"]), tools)
+        agent = either(gov := Governor(trust_read_only_hint=["notes"]), tools)
         state = await agent.ainvoke(asking(server.on("q", READ, write("x"), READ, READ, write("y"), READ)))
         assert results(state) == ["no such note", "saved", "x (read 1)", "x (read 1)", "saved", "y (read 2)"]
         miss, hit = tool_messages(state)[2:4]
         assert (hit.content, hit.artifact) == (miss.content, miss.artifact) and hit.artifact
+        assert gov.health.of("write_note").key == "mcp:notes:write_note"
 
         for untrusting in (Governor(), Governor(trust_read_only_hint=["another server"])):
             answer = results(await either(untrusting, tools).ainvoke(asking(server.on("twice", READ, READ))))

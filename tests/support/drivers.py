@@ -85,8 +85,10 @@ class Driver:
 
     sees_steps = True  # can end a run, and sees calls of tools that do not exist
 
-    def __init__(self, endpoint, governor, functions, *, is_async=False, stream=False, **options):
-        self.endpoint, self.governor = endpoint, governor
+    def __init__(
+        self, endpoint, governor, functions, *, is_async=False, stream=False, select=None, **options
+    ):
+        self.endpoint, self.governor, self.select = endpoint, governor, select
         self.is_async, self.stream = is_async, stream
         # Streaming async drivers get async tools and the others plain ones, so that both are covered.
         self.functions = [as_async(each) for each in functions] if is_async and stream else list(functions)
@@ -106,7 +108,7 @@ class LangChain(Driver):
         self.agent = create_agent(
             chat_openai(self.endpoint),
             lc.govern_tools(self.functions, self.governor, user=user) if everything else self.functions,
-            middleware=[lc.GovernorMiddleware(self.governor, user=user)],
+            middleware=[lc.GovernorMiddleware(self.governor, user=user, select=self.select)],
             context_schema=Customer,
             checkpointer=InMemorySaver(),
         )
@@ -153,6 +155,7 @@ class LlamaIndex(Driver):
             governor=self.governor,
             user=self.user_of,
             streaming=self.stream,
+            select=self.select,
         )
         self.agent = AgentWorkflow(agents=[agent]) if in_workflow else agent
 
@@ -205,6 +208,7 @@ class RunTools(Driver):
             "stream": self.stream,
             "on_text": pieces.append,
             "max_steps": MAX_STEPS,
+            "select": self.select,
             "temperature": 0,
             "max_tokens" if self.api == "chat" else "max_output_tokens": 48,
         }

@@ -6,6 +6,7 @@ transcript in which a tool call is not answered exactly once.
 
 import itertools
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -46,6 +47,13 @@ class View:
     step: int
     results: list
     body: dict
+
+    @property
+    def offered(self):
+        """The names of the request's tools, which ReAct has in its prompt."""
+        if "tools" in self.body:
+            return [tool.get("function", tool).get("name", tool["type"]) for tool in self.body["tools"]]
+        return re.findall(r"> Tool Name: (\w+)", self.body["messages"][0]["content"])
 
 
 def call(name, /, **arguments):

@@ -7,12 +7,19 @@ from governor_core.extras import require
 require("langchain_core", "langchain", __name__)
 
 from governor_adapters.langchain.callbacks import GovernorCallbackHandler  # noqa: E402
+from governor_adapters.langchain.search import GovernorToolRetriever, catalogue_of  # noqa: E402
 from governor_adapters.langchain.wrapper import govern_tools  # noqa: E402
 
 if TYPE_CHECKING:
     from governor_adapters.langchain.middleware import GovernorMiddleware
 
-__all__ = ["GovernorCallbackHandler", "GovernorMiddleware", "govern_tools"]
+__all__ = [
+    "GovernorCallbackHandler",
+    "GovernorMiddleware",
+    "GovernorToolRetriever",
+    "catalogue_of",
+    "govern_tools",
+]
 
 
 def __getattr__(name: str) -> object:

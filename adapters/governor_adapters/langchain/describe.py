@@ -12,7 +12,7 @@ from langchain_core.tools import Tool as SimpleTool
 from langchain_core.tools.base import _is_injected_arg_type, get_all_basemodel_annotations
 from langchain_core.utils.function_calling import convert_to_openai_function
 
-from governor_core.adapting import Layer, Tool, digest_of, fingerprint, modules_passed, origin_of
+from governor_core.adapting import Layer, Tool, ToolOffer, digest_of, fingerprint, modules_passed, origin_of
 
 try:
     from langgraph.errors import GraphBubbleUp
@@ -39,6 +39,7 @@ class Description:
     supplied: frozenset[str]
     blocks: bool
     function: object
+    parameters: Mapping[str, Any]
 
 
 def describe(tool: BaseTool) -> Description:
@@ -75,6 +76,21 @@ def describe(tool: BaseTool) -> Description:
         supplied=frozenset(supplied),
         blocks=_blocks(tool),
         function=functions[0] if functions else None,
+        parameters=schema,
+    )
+
+
+def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], Description]) -> ToolOffer:
+    if isinstance(tool, dict):
+        return ToolOffer(str(tool.get("name") or tool.get("type")), parameters=tool, local=False, native=tool)
+    known = described(tool)
+    return ToolOffer(
+        tool.name,
+        tool.description,
+        {**known.parameters, "extras": tool.extras} if tool.extras else known.parameters,
+        pinned=bool((tool.metadata or {}).get("langchain_tool_search")),
+        governed_as=known.in_middleware,
+        native=tool,
     )
 
 

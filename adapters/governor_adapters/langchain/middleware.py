@@ -1,25 +1,21 @@
 """Governs the tool calls and the model steps of `create_agent`."""
 
 import dataclasses
-import threading
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from cachetools import LRUCache
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.tools import BaseTool
 
 from governor_adapters.langchain import steps
-from governor_adapters.langchain.describe import PAUSES
+from governor_adapters.langchain.describe import PAUSES, Description
 from governor_adapters.langchain.downstream import downstream_of
 from governor_adapters.langchain.results import to_message, to_reply
 from governor_adapters.langchain.runs import RunView, User, gateway_for
-from governor_adapters.langchain.wrapper import GovernedTool, wrap
-from governor_core import Governor
+from governor_adapters.langchain.wrapper import GovernedTool, Wrappers
+from governor_core import Governor, Selection
 from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Layer, Reply, Run, Tool, ToolCall
-
-_MAX_WRAPPERS = 4096
+from governor_core.adapting import Answer, Layer, Reply, Run, Tool, ToolCall, selection_from
 
 
 class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -30,14 +26,16 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
     Args:
         user: Whose run this is, or a function of the runtime that says, such as
             `lambda runtime: runtime.context.user_id`.
+        select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
 
-    def __init__(self, governor: Governor, *, user: User = None) -> None:
+    def __init__(
+        self, governor: Governor, *, user: User = None, select: Selection | int | None = None
+    ) -> None:
         super().__init__()
         self._gateway = gateway_for(governor, user)
-        # By the tool's id, which its wrapper keeps alive.
-        self._wrappers: LRUCache[int, tuple[BaseTool, GovernedTool]] = LRUCache(_MAX_WRAPPERS)
-        self._lock = threading.Lock()
+        self._selection = selection_from(select)
+        self._wrappers = Wrappers(self._gateway)
         self._introduced = False
 
     def __deepcopy__(self, memo: object) -> "GovernorMiddleware":
@@ -69,7 +67,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         def ask(edited: neutral.ModelRequest | None) -> Answer:
             return steps.to_answer(handler(steps.with_edits(request, edited)), request)
 
-        answer = self._run(request, handler).step(lambda: self._describe(request, handler), ask)
+        answer = self._run(request, handler).step(
+            lambda: self._describe(request, handler), ask, self._selection
+        )
         return _response(answer, request, handler)
 
     async def awrap_model_call(
@@ -80,21 +80,23 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         async def ask(edited: neutral.ModelRequest | None) -> Answer:
             return steps.to_answer(await handler(steps.with_edits(request, edited)), request)
 
-        answer = await self._run(request, handler).astep(lambda: self._describe(request, handler), ask)
+        answer = await self._run(request, handler).astep(
+            lambda: self._describe(request, handler), ask, self._selection
+        )
         return _response(answer, request, handler)
 
     def _describe(self, request: ModelRequest[Any], handler: object) -> neutral.ModelRequest:
-        return steps.describe(request, downstream_of(handler), self._governed_as)
+        return steps.describe(request, downstream_of(handler), self._described)
 
-    def _governed_as(self, tool: BaseTool) -> Tool:
-        described: Tool = self._wrapper(tool).governed_as.in_middleware
+    def _described(self, tool: BaseTool) -> Description:
+        described: Description = self._wrappers.of(tool).governed_as
         return described
 
     def _run(self, request: ModelRequest[Any], handler: object) -> Run:
         if not self._introduced:
             self._introduced = True
             tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
-            self._gateway.introduce(map(self._governed_as, tools))
+            self._gateway.introduce(self._described(tool).in_middleware for tool in tools)
             for name in downstream_of(handler).changers if self._gateway.replays else ():
                 self._gateway.warn(
                     f"{name} is listed after GovernorMiddleware and may change what the model is sent, so no "
@@ -105,7 +107,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
     def _enter(self, request: ToolCallRequest) -> tuple[RunView, ToolCallRequest]:
         """Later middleware gets the tool wrapped, so that the core sees it retry or edit the call."""
         view = RunView(request.runtime.config, request.state)
-        return view, request if request.tool is None else request.override(tool=self._wrapper(request.tool))
+        return view, request if request.tool is None else request.override(
+            tool=self._wrappers.of(request.tool)
+        )
 
     def _call(self, view: RunView, request: ToolCallRequest, invoke: Callable[[], Any]) -> ToolCall:
         asked = request.tool_call
@@ -128,17 +132,6 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             function=described.function,
             id=view.call_name(asked["id"]),
         )
-
-    def _wrapper(self, tool: BaseTool) -> GovernedTool:
-        with self._lock:
-            known = self._wrappers.get(id(tool))
-        if known is None:
-            if isinstance(tool, GovernedTool):
-                self._gateway.adopt_user(tool.gateway)
-            known = (tool, wrap(tool, self._gateway))
-            with self._lock:
-                known = self._wrappers.setdefault(id(tool), known)
-        return known[1]
 
 
 def _response(answer: Answer, request: ModelRequest[Any], handler: object) -> ModelResponse[Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 
-from governor_core import Outcome, Status
+from governor_core import Outcome, Status, ToolTimeout
 from governor_core.adapting import Reply, notice_text
 
 _KEPT = ("artifact", "additional_kwargs", "response_metadata")
@@ -42,8 +42,11 @@ def to_reply(result: Any) -> Reply:
 
 def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
     """What answers a tool call. A reused result is always a new message, with a new id."""
-    result = outcome.or_raise().native
     notice = notice_text(outcome)
+    if isinstance(outcome.error, ToolTimeout):  # raised, it would end the run
+        failed = ToolMessage(f"Error: {outcome.error}", tool_call_id=call_id, name=name, status="error")
+        return failed if notice is None else _with_notice(failed, notice)
+    result = outcome.or_raise().native
     if result is None and not outcome.has_value:
         status = "success" if outcome.status is Status.ALREADY_DONE else "error"
         return ToolMessage(notice or outcome.reason, tool_call_id=call_id, name=name, status=status)

@@ -10,13 +10,13 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding
 from langchain_core.tools import BaseTool
-from langchain_core.utils.function_calling import convert_to_openai_function
 
 from governor_adapters import _models
 from governor_adapters.langchain import output
+from governor_adapters.langchain.describe import Description, offer_of
 from governor_adapters.langchain.downstream import Downstream
 from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Attachment, Message, Part, Tool, ToolOffer, ToolUse
+from governor_core.adapting import Answer, Attachment, Message, Part, ToolUse
 
 # Where providers put what is neither text nor a call.
 _BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
@@ -24,7 +24,7 @@ _ABOUT_CONTENT = ("logprobs", "grounding_metadata", "citations", "search_results
 
 
 def describe(
-    request: ModelRequest[Any], downstream: Downstream, governed_as: Callable[[BaseTool], Tool]
+    request: ModelRequest[Any], downstream: Downstream, described: Callable[[BaseTool], Description]
 ) -> neutral.ModelRequest:
     system = [request.system_message] if request.system_message else []
     settings = _settings_of(request.model)
@@ -40,7 +40,7 @@ def describe(
             "redaction": downstream.redactions or None,
         },
         messages=tuple(_message(message) for message in [*system, *request.messages]),
-        tools=tuple(_offer(tool, governed_as) for tool in request.tools),
+        tools=tuple(offer_of(tool, described) for tool in request.tools),
         output=output.format_of(request.response_format),
         unseen=unseen,
     )
@@ -185,11 +185,3 @@ def _native(message: Message) -> Any:
     ]
     only_text = all(isinstance(part, str) for part in message.parts)
     return message.native.model_copy(update={"content": message.text if only_text else blocks})
-
-
-def _offer(tool: BaseTool | dict[str, Any], governed_as: Callable[[BaseTool], Tool]) -> ToolOffer:
-    if isinstance(tool, dict):
-        return ToolOffer(str(tool.get("name") or tool.get("type")), parameters=tool, local=False, native=tool)
-    parameters = convert_to_openai_function(tool).get("parameters") or {}
-    shown = {**parameters, "extras": tool.extras} if tool.extras else parameters
-    return ToolOffer(tool.name, tool.description, shown, governed_as=governed_as(tool), native=tool)

@@ -2,11 +2,13 @@
 
 import dataclasses
 import functools
+import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
+from cachetools import LRUCache
 from langchain_core.runnables import RunnableConfig, ensure_config
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, StructuredTool
 from langchain_core.tools import Tool as SimpleTool
 from langchain_core.tools import tool as as_tool
 from langchain_core.utils.function_calling import convert_to_openai_function
@@ -16,8 +18,11 @@ from governor_adapters.langchain.describe import Description, describe, failed_o
 from governor_adapters.langchain.results import to_message, to_reply, to_value
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_core import Governor, Outcome
-from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_representable
+from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_async, is_representable
 
+_Through: TypeAlias = Callable[[BaseTool], Any]
+
+_MAX_WRAPPERS = 16_384
 _OUR_FIELDS = ("governed_tool", "gateway", "governed_as")
 
 
@@ -34,7 +39,7 @@ def govern_tools(
     gateway = gateway_for(governor, user)
     if isinstance(tools, BaseTool) or not isinstance(tools, Iterable):
         raise TypeError("tools must be a list of tools; for one tool, write govern_tools([tool], governor)")
-    wrapped = [wrap(_checked(tool), gateway) for tool in tools]
+    wrapped = [wrap(as_base_tool(tool), gateway) for tool in tools]
     gateway.introduce(tool.governed_as.as_message for tool in wrapped)
     return list(wrapped)
 
@@ -46,6 +51,27 @@ def wrap(tool: BaseTool, gateway: Gateway) -> "GovernedTool":
         tool = tool.governed_tool
     fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
     return GovernedTool(**fields, governed_tool=tool, gateway=gateway, governed_as=describe(tool))
+
+
+class Wrappers:
+    """The wrappers of the tools that an adapter has met."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        # By the tool's id, which stays its own while it is kept here.
+        self._known: LRUCache[int, tuple[BaseTool, GovernedTool]] = LRUCache(_MAX_WRAPPERS)
+        self._lock = threading.Lock()
+
+    def of(self, tool: BaseTool) -> "GovernedTool":
+        with self._lock:
+            known = self._known.get(id(tool))
+        if known is None:
+            if isinstance(tool, GovernedTool):
+                self._gateway.adopt_user(tool.gateway)
+            known = (tool, wrap(tool, self._gateway))
+            with self._lock:
+                known = self._known.setdefault(id(tool), known)
+        return known[1]
 
 
 class GovernedTool(BaseTool):
@@ -90,26 +116,18 @@ class GovernedTool(BaseTool):
         return self.governed_tool.get_input_schema(config)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        entry = _Entry(self, *_unpacked(input), config)
-        return entry.govern(lambda: self.governed_tool.invoke(input, config, **kwargs))
+        return _Entry(self, *_unpacked(input), config).govern("invoke", input, config, **kwargs)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        tool = self.governed_tool
-        method = tool.invoke if self.governed_as.blocks else tool.ainvoke
-        return await _Entry(self, *_unpacked(input), config).agovern(lambda: method(input, config, **kwargs))
+        return await _Entry(self, *_unpacked(input), config).agovern("invoke", input, config, **kwargs)
 
     def run(self, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
         entry = _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
-        return entry.govern(lambda: self.governed_tool.run(tool_input, *args, **kwargs))
+        return entry.govern("run", tool_input, *args, **kwargs)
 
     async def arun(self, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
-        tool = self.governed_tool
-        method = functools.partial(
-            tool.run if self.governed_as.blocks else tool.arun, tool_input, *args, **kwargs
-        )
-        return await _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config")).agovern(
-            method
-        )
+        entry = _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
+        return await entry.agovern("run", tool_input, *args, **kwargs)
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError("a governed tool is called through invoke or run")
@@ -127,23 +145,30 @@ class _Entry:
         self._call_id = call_id
         self._view = RunView(ensure_config(config))
 
-    def govern(self, invoke: Callable[[], Any]) -> Any:
-        request = self._request(lambda: self._reply(invoke()), blocking=False)
+    def govern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
+        def through(tool: BaseTool) -> Reply:
+            return self._reply(getattr(tool, method)(*args, **kwargs))
+
+        request = self._request(through, through, blocking=False)
         return self._result(self._run().call(request, self._view.step))
 
-    async def agovern(self, invoke: Callable[[], Any]) -> Any:
-        async def awaited() -> Reply:
-            return self._reply(await invoke())
+    async def agovern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
+        def through(tool: BaseTool) -> Reply:
+            return self._reply(getattr(tool, method)(*args, **kwargs))
+
+        async def athrough(tool: BaseTool) -> Reply:
+            return self._reply(await getattr(tool, f"a{method}")(*args, **kwargs))
 
         blocks = self._described.blocks
-        request = self._request((lambda: self._reply(invoke())) if blocks else awaited, blocking=blocks)
+        request = self._request(through if blocks else athrough, athrough, blocking=blocks)
         return self._result(await self._run().acall(request, self._view.step))
 
     def _run(self) -> Run:
         return self._view.run(self._tool.gateway, by_model=self._call_id is not None)
 
-    def _request(self, invoke: Callable[[], Any], *, blocking: bool) -> ToolCall:
-        described = self._described
+    def _request(self, own: _Through, other: _Through, *, blocking: bool) -> ToolCall:
+        """`own` calls the tool itself, and `other` one that has another function."""
+        described, inner = self._described, self._tool.governed_tool
         injected = {name: value for name, value in self._given.items() if name in described.injected}
         args = {
             name: value
@@ -155,12 +180,13 @@ class _Entry:
         return ToolCall(
             tool,
             args,
-            invoke,
+            functools.partial(own, inner),
             blocking,
             inputs,
             failed_on_arguments,
             self._view.call_name(self._call_id),
             described.function,
+            with_function=lambda function: other(_with_function(inner, function, described)),
         )
 
     def _reply(self, result: Any) -> Reply:
@@ -181,13 +207,23 @@ class _Entry:
         )
 
 
+def _with_function(tool: BaseTool, function: Callable[..., Any], described: Description) -> BaseTool:
+    """A tool that checks arguments and shapes results as this one does, around another function."""
+    fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
+    fields["args_schema"] = tool.args_schema or (
+        described.parameters if isinstance(tool, SimpleTool) else tool.get_input_schema()
+    )
+    fields["coroutine" if is_async(function) else "func"] = function
+    return StructuredTool(**fields)
+
+
 def _unpacked(input: Any) -> tuple[Any, str | None]:
     if isinstance(input, dict) and input.get("type") == "tool_call":
         return input["args"], input["id"]
     return input, None
 
 
-def _checked(tool: object) -> BaseTool:
+def as_base_tool(tool: object) -> BaseTool:
     if isinstance(tool, BaseTool):
         return tool
     if callable(tool):

@@ -5,7 +5,15 @@ from governor_core.extras import require
 require("llama_index.core", "llamaindex", __name__)
 
 from governor_adapters.llamaindex.agents import GovernedFunctionAgent, GovernedReActAgent  # noqa: E402
+from governor_adapters.llamaindex.search import GovernedToolRetriever, catalogue_of  # noqa: E402
 from governor_adapters.llamaindex.spec import GovernedToolSpec  # noqa: E402
 from governor_adapters.llamaindex.wrapper import govern_tools  # noqa: E402
 
-__all__ = ["GovernedFunctionAgent", "GovernedReActAgent", "GovernedToolSpec", "govern_tools"]
+__all__ = [
+    "GovernedFunctionAgent",
+    "GovernedReActAgent",
+    "GovernedToolRetriever",
+    "GovernedToolSpec",
+    "catalogue_of",
+    "govern_tools",
+]

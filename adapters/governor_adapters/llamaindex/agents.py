@@ -21,9 +21,10 @@ from governor_adapters.llamaindex import runs, steps
 from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
+from governor_adapters.llamaindex.search import GovernedToolRetriever
 from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
-from governor_core import Governor
-from governor_core.adapting import Answer, Gateway, ModelRequest, Tool, ToolCall
+from governor_core import Governor, Selection
+from governor_core.adapting import Answer, Gateway, ModelRequest, Tool, ToolCall, selection_from
 
 
 class _Tapped:
@@ -61,9 +62,17 @@ class _GovernedAgent(BaseWorkflowAgent):
     """Governs at the tool and in `take_step`, as an `AgentWorkflow` bypasses an agent's other methods."""
 
     gateway: Gateway = Field(exclude=True, repr=False)
+    selection: Any = Field(exclude=True, repr=False)
 
-    def __init__(self, *args: Any, governor: Governor, user: User = None, **kwargs: Any) -> None:
-        super().__init__(*args, gateway=Gateway(governor, user), **kwargs)
+    def __init__(
+        self,
+        *args: Any,
+        governor: Governor,
+        user: User = None,
+        select: Selection | int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(*args, gateway=Gateway(governor, user), selection=selection_from(select), **kwargs)
         if self.tools and self.tool_retriever is None:
             self.tools = list(govern_tools(self.tools, governor, user=user))
         self._govern_tools()
@@ -96,7 +105,9 @@ class _GovernedAgent(BaseWorkflowAgent):
                 await ctx.store.set(self._notes_key(), [*notes, *added])
 
         run = await runs.run_at_step(self.gateway, ctx)
-        answer = await run.astep(lambda: steps.describe(self, [*llm_input, *notes], tools), ask)
+        answer = await run.astep(
+            lambda: steps.describe(self, [*llm_input, *notes], tools), ask, self.selection
+        )
         if isinstance(answer.native, AgentOutput):
             return answer.native
         output = steps.to_output(answer, self.name)
@@ -146,7 +157,10 @@ class _GovernedAgent(BaseWorkflowAgent):
             if isinstance(tool, GovernedTool):
                 self.gateway.adopt_user(tool.gateway)
             self.tools[index] = wrap(tool, self.gateway)
-        if self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
+        if isinstance(self.tool_retriever, GovernedToolRetriever):
+            self.gateway.adopt_user(self.tool_retriever.gateway)
+            self.tool_retriever.gateway.adopt_user(self.gateway)
+        elif self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
             self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)
         if self.output_cls is not None and self.gateway.replays:
             self.structured_output_fn, self.output_cls = as_function(self.output_cls), None
@@ -164,6 +178,7 @@ class GovernedFunctionAgent(_GovernedAgent, FunctionAgent):
     Args:
         governor: The governor.
         user: Whose run this is, or a function of the `Context`, plain or async, that says.
+        select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
 
     def _notes_key(self) -> str:
@@ -179,6 +194,7 @@ class GovernedReActAgent(_GovernedAgent, ReActAgent):
     Args:
         governor: The governor.
         user: Whose run this is, or a function of the `Context`, plain or async, that says.
+        select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
 
     def _notes_key(self) -> str:

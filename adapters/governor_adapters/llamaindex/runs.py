@@ -5,10 +5,12 @@ import uuid
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
+from llama_index.core.agent.workflow import AgentSetup, ToolCall
+from llama_index.core.workflow import Context
 from llama_index_instrumentation.dispatcher import active_instrument_tags
 from workflows.runtime.types.results import StepWorkerStateContextVar
 
-from governor_core.adapting import Gateway, Name, Run, digest_of, named_run, run_in
+from governor_core.adapting import Gateway, Name, Run, digest_of, identity_of, named_run, run_in
 
 User: TypeAlias = Name | Callable[[Any], Name | Awaitable[Name | None] | None] | None
 
@@ -19,8 +21,10 @@ _TURN_ID = "toolgovernor_turn"
 async def run_at_step(gateway: Gateway, ctx: Any) -> Run:
     """For an agent that is about to call its model."""
     steps_taken = await ctx.store.get("num_iterations", default=0)
+    # A retriever may have begun the turn earlier in this same step.
+    step = identity_of(_event()) or uuid.uuid4().hex
     if steps_taken == 0:
-        await ctx.store.set(_TURN_ID, uuid.uuid4().hex)
+        await ctx.store.set(_TURN_ID, step)
     return await _run(gateway, ctx, resumed=False)
 
 
@@ -60,6 +64,16 @@ async def _run(gateway: Gateway, ctx: Any, resumed: bool) -> Run:
     return named_run(session, digest_of(run_id(), question), question, resumed)
 
 
+def context_of_step() -> Any:
+    """The `Context` of the agent's step that is running, or None."""
+    event = _event()
+    return Context.get_step_context() if isinstance(event, AgentSetup) else None
+
+
+def is_calling_a_tool() -> bool:
+    return isinstance(_event(), ToolCall)
+
+
 def run_id() -> str | None:
     tag = active_instrument_tags.get().get("llamaindex.run_id")
     return None if tag is None else str(tag)
@@ -67,13 +81,18 @@ def run_id() -> str | None:
 
 async def call_name(ctx: Any) -> str | None:
     """Stays the same when the call resumes, and is not that of a call in another conversation."""
-    tool_id = getattr(getattr(StepWorkerStateContextVar.get(None), "event", None), "tool_id", None)
+    tool_id = getattr(_event(), "tool_id", None)
     return tool_id and ctx and f"{await ctx.store.get(_CONTEXT_ID, default=None)} {tool_id}"
 
 
 async def is_named_by_its_context(run: Run, ctx: Any) -> bool:
     """Copies of one serialised `Context` have one name, though they may be given to different people."""
     return run.caller.user is None and run.caller.session == await ctx.store.get(_CONTEXT_ID, default=None)
+
+
+def _event() -> Any:
+    """What the running step of a workflow was given."""
+    return getattr(StepWorkerStateContextVar.get(None), "event", None)
 
 
 def _is_resuming() -> bool:

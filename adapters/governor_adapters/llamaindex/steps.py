@@ -22,6 +22,7 @@ from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
 from governor_adapters import _models
+from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapting import (
     Answer,
@@ -64,17 +65,18 @@ def describe(
             "ReAct prompt": formatter and [type(formatter).__qualname__, formatter.model_dump(mode="json")],
         },
         messages=tuple(map(_message, messages)),
-        tools=tuple(map(_offer, tools)),
+        tools=tuple(map(offer_of, tools)),
         output=output,
     )
 
 
-def _offer(tool: BaseTool) -> ToolOffer:
+def offer_of(tool: BaseTool) -> ToolOffer:
     name = tool.metadata.get_name()
     return ToolOffer(
         name,
         tool.metadata.description,
-        tool.metadata.get_parameters_dict(),
+        tool.schema if isinstance(tool, GovernedTool) else tool.metadata.get_parameters_dict(),
+        pinned=name == HANDOFF.name,
         governed_as=getattr(tool, "governed_as", HANDOFF if name == HANDOFF.name else None),
         native=tool,
     )

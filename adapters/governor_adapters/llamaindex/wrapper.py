@@ -1,5 +1,6 @@
 """A governed tool. It is a `FunctionTool`, as agents pass their `Context` to no other kind."""
 
+import copy
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable
@@ -79,7 +80,7 @@ class GovernedTool(FunctionTool):
         self.ctx_param_name = self._inner_context or _OUR_CONTEXT
         if isinstance(tool, FunctionTool):
             self._real_fn = tool.real_fn
-        self._schema = _schema(tool)
+        self.schema = _schema(tool)
         self.governed_as = self._describe(tool)
 
     @property
@@ -97,11 +98,18 @@ class GovernedTool(FunctionTool):
         request = self._request(
             args, kwargs, lambda: to_reply(self._inner.call(*args, **kwargs)), Injected(context=ctx)
         )
+        if not args:
+            request = dataclasses.replace(
+                request, with_function=lambda function: to_reply(self._around(function).call(**kwargs))
+            )
         return self._output(runs.run_outside_agent(self.gateway).call(request), args, kwargs)
 
     async def acall(self, *args: Any, **kwargs: Any) -> ToolOutput:
         async def awaited() -> Reply:
             return to_reply(await self._inner.acall(*args, **kwargs))
+
+        async def with_function(function: Callable[..., Any]) -> Reply:
+            return to_reply(await self._around(function).acall(**kwargs))
 
         ctx = self._take_context(kwargs)
         run, step = await runs.run_at_call(self.gateway, ctx)
@@ -112,9 +120,20 @@ class GovernedTool(FunctionTool):
             ctx is not None and self._inner_context and await runs.is_named_by_its_context(run, ctx)
         )
         request = dataclasses.replace(
-            request, id=await runs.call_name(ctx), run=runs.run_id() if one_run_only else None
+            request,
+            id=await runs.call_name(ctx),
+            run=runs.run_id() if one_run_only else None,
+            with_function=None if args else with_function,
         )
         return self._output(await run.acall(request, step), args, kwargs)
+
+    def _around(self, function: Callable[..., Any]) -> FunctionTool:
+        """A tool that fills in arguments and shapes results as this one does, around another function."""
+        if not isinstance(self.governed_tool, FunctionTool):
+            return FunctionTool(function, self.metadata)
+        tool = copy.copy(self.governed_tool)
+        tool._fn = tool._async_fn = function
+        return tool
 
     def _take_context(self, kwargs: dict[str, Any]) -> Any:
         return kwargs.get(self._inner_context) if self._inner_context else kwargs.pop(_OUR_CONTEXT, None)
@@ -127,7 +146,7 @@ class GovernedTool(FunctionTool):
         injected: Injected,
         blocking: bool = False,
     ) -> ToolCall:
-        names = [*self._schema.get("properties", {}), *(f"argument {index}" for index in range(len(args)))]
+        names = [*self.schema.get("properties", {}), *(f"argument {index}" for index in range(len(args)))]
         given = {**dict(zip(names, args, strict=False)), **self._without_context(kwargs)}
         # Preset values can be changed after wrapping, and the model's arguments override them.
         tool = self.governed_as
@@ -157,11 +176,11 @@ class GovernedTool(FunctionTool):
         return {name: value for name, value in kwargs.items() if name != self._inner_context}
 
     def _describe(self, tool: BaseTool) -> Tool:
-        properties = self._schema.get("properties")
+        properties = self.schema.get("properties")
         behind = [tool.real_fn, tool.async_fn, tool._callback] if type(tool) is FunctionTool else [tool]
         return Tool(
             tool.metadata.get_name(),
-            schema=digest_of("llamaindex", fingerprint(self._schema)),
+            schema=digest_of("llamaindex", fingerprint(self.schema)),
             origin=origin_of(*behind),
             parameters=None if properties is None else frozenset({*properties, *self.partial_params}),
             injects=self._inner_context is not None,

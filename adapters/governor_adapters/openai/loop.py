@@ -13,7 +13,7 @@ from governor_adapters.openai.model import Model
 from governor_adapters.openai.result import RunResult
 from governor_adapters.openai.toolbox import Toolbox, ToolLike
 from governor_adapters.openai.wire import Api, Asked, Item, as_item, asked_in
-from governor_core import Governor, options
+from governor_core import Governor, Selection, options
 from governor_core.adapting import (
     ASYNC,
     BLOCKING,
@@ -25,6 +25,7 @@ from governor_core.adapting import (
     Runtime,
     drive,
     new_run,
+    selection_from,
 )
 
 
@@ -38,6 +39,7 @@ def run_tools(
     api: Api = "chat",
     user: Name | None = None,
     max_steps: int = 50,
+    select: Selection | int | None = None,
     on_text: Callable[[str], object] | None = None,
     on_event: Callable[[Any], object] | None = None,
     **params: Any,
@@ -53,6 +55,7 @@ def run_tools(
         api: `"chat"` or `"responses"`.
         user: Whose run this is, unless an enclosing session says. It is not sent to the server.
         max_steps: The most steps of the model, replayed or not.
+        select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
         on_text: Is given the model's text: as it arrives with `stream=True`, and otherwise whole.
         on_event: Is given each event of a stream, as the SDK made it.
         params: Sent with every request. `response_format` may be a pydantic model or a dataclass.
@@ -61,7 +64,7 @@ def run_tools(
         raise TypeError("run_tools needs an OpenAI client; for AsyncOpenAI, use arun_tools")
     loop = _Loop(BLOCKING, client, api, tools, {"model": model, **params}, on_text, on_event)
     loop.toolbox.refuse_async("arun_tools")
-    return drive(loop.run(governor, user, messages, max_steps))
+    return drive(loop.run(governor, user, messages, max_steps, selection_from(select)))
 
 
 async def arun_tools(
@@ -74,6 +77,7 @@ async def arun_tools(
     api: Api = "chat",
     user: Name | None = None,
     max_steps: int = 50,
+    select: Selection | int | None = None,
     on_text: Callable[[str], object] | None = None,
     on_event: Callable[[Any], object] | None = None,
     **params: Any,
@@ -82,7 +86,7 @@ async def arun_tools(
     if isinstance(client, OpenAI):
         raise TypeError("arun_tools needs an AsyncOpenAI client; for OpenAI, use run_tools")
     loop = _Loop(ASYNC, client, api, tools, {"model": model, **params}, on_text, on_event)
-    return await loop.run(governor, user, messages, max_steps)
+    return await loop.run(governor, user, messages, max_steps, selection_from(select))
 
 
 class _Loop:
@@ -108,14 +112,21 @@ class _Loop:
         self._model = Model(runtime, client, api, params, self.toolbox.offers, on_text, on_event)
         self._result = RunResult()
 
-    async def run(self, governor: Governor, user: Name | None, messages: Any, max_steps: int) -> RunResult:
+    async def run(
+        self,
+        governor: Governor,
+        user: Name | None,
+        messages: Any,
+        max_steps: int,
+        selection: Selection | None,
+    ) -> RunResult:
         options.count("max_steps", max_steps)
         self._result.messages = _transcript(messages, self._input)
         gateway = Gateway(governor)
         gateway.introduce(self.toolbox.tools)
         run = new_run(gateway.session(self._conversation, user))
         try:
-            await self._until_answered(run, max_steps)
+            await self._until_answered(run, max_steps, selection)
             if self._conversation:
                 await self._model.hand_over(self._conversation, self._result.messages)
         except Exception as error:
@@ -124,11 +135,11 @@ class _Loop:
             raise
         return self._result
 
-    async def _until_answered(self, run: Run, max_steps: int) -> None:
+    async def _until_answered(self, run: Run, max_steps: int, selection: Selection | None) -> None:
         result = self._result
         for _ in range(max_steps):
             answer = await run.step_on(
-                self._runtime, lambda: self._model.describe(result.messages), self._ask
+                self._runtime, lambda: self._model.describe(result.messages), self._ask, selection
             )
             asked = await self._record(answer)
             if not asked:

@@ -58,7 +58,11 @@ def _describe(function: object) -> Tool:
 def _governed(function: Any, tool: Tool, gateway: Gateway) -> Any:
     def execute(arguments: Any) -> Output:
         call = ToolCall(
-            tool, _plain(arguments), lambda: to_reply(function.execute(arguments)), function=function.execute
+            tool,
+            _plain(arguments),
+            lambda: to_reply(function.execute(arguments)),
+            function=function.execute,
+            with_function=lambda other: to_reply(other(**_plain(arguments))),
         )
         return to_output(run_in(gateway.session_of_call(gateway.user)).call(call))
 
@@ -66,7 +70,12 @@ def _governed(function: Any, tool: Tool, gateway: Gateway) -> Any:
         async def invoke() -> Reply:
             return to_reply(await function.execute(arguments))
 
-        call = ToolCall(tool, _plain(arguments), invoke, function=function.execute)
+        async def with_function(other: Any) -> Reply:
+            return to_reply(await other(**_plain(arguments)))
+
+        call = ToolCall(
+            tool, _plain(arguments), invoke, function=function.execute, with_function=with_function
+        )
         return to_output(await run_in(gateway.session_of_call(gateway.user)).acall(call))
 
     return aexecute if isinstance(function, AsyncRegisteredFunction) else execute

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from governor_adapters.openai.functions import BadArguments, Signature, as_keyed
 from governor_adapters.openai.wire import Api, Asked, Item, error_reply, to_reply
-from governor_core import Outcome
+from governor_core import Catalogue, Outcome
 from governor_core.adapting import (
     Reply,
     Run,
@@ -16,6 +16,7 @@ from governor_core.adapting import (
     Tool,
     ToolCall,
     ToolOffer,
+    as_dict,
     digest_of,
     fingerprint,
     is_async,
@@ -78,8 +79,9 @@ class Toolbox:
             )
 
         def invoke() -> Any:
-            value = local.function(**checked) if local.signature else local.function(checked.get("input", ""))
-            return _awaited_reply(value) if inspect.isawaitable(value) else to_reply(value)
+            return _reply(
+                local.function(**checked) if local.signature else local.function(checked.get("input", ""))
+            )
 
         return ToolCall(
             local.tool,
@@ -87,6 +89,7 @@ class Toolbox:
             invoke,
             not is_async(local.function),
             function=local.function,
+            with_function=lambda other: _reply(other(**{**local.tool.defaults, **checked})),
         )
 
     def _offer(self, given: ToolLike, namespace: str | None = None) -> ToolOffer:
@@ -148,6 +151,11 @@ class Toolbox:
         return ToolOffer(given["name"], given.get("description", ""), definition, native=definition)
 
 
+def catalogue_of(tools: Iterable[ToolLike], *, embedder: object = None) -> Catalogue:
+    """A catalogue of tools as `run_tools` takes them."""
+    return Catalogue([as_dict(offer) for offer in Toolbox(tools).offers if offer.local], embedder=embedder)
+
+
 def definition_for(api: Api, offer: ToolOffer) -> Item:
     flat: Item = offer.native
     kind = flat["type"]
@@ -157,6 +165,10 @@ def definition_for(api: Api, offer: ToolOffer) -> Item:
     if kind not in ("function", "custom"):
         raise ValueError(f"a tool of type {kind!r} needs api='responses'")
     return {"type": kind, kind: {key: value for key, value in flat.items() if key != "type"}}
+
+
+def _reply(value: Any) -> Any:
+    return _awaited_reply(value) if inspect.isawaitable(value) else to_reply(value)
 
 
 async def _awaited_reply(value: Any) -> Reply:

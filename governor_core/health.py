@@ -1,0 +1,140 @@
+"""What the application asks, and tells, about how well its tools work."""
+
+from typing import Literal
+
+from governor_core import options
+from governor_core.engine import Engine
+from governor_core.options import Duration
+from governor_core.quality import blame, insight, names
+from governor_core.quality.blame import Fault
+from governor_core.quality.insight import (
+    MIN_CALLS,
+    PROBLEMATIC_BELOW,
+    HealthReport,
+    HealthSummary,
+    RecentError,
+    Recommendation,
+    ToolHealth,
+)
+from governor_core.quality.tally import Tally, as_kept
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core.tools import Tool
+
+__all__ = ["Fault", "Health", "HealthReport", "HealthSummary", "RecentError", "Recommendation", "ToolHealth"]
+
+
+class Health:
+    """The record of each tool's real executions, as `Governor.health`.
+
+    A tool is named by its key, `backend:server:name`, or by `server:name` or `name` if only one fits.
+    The queries hold all processes' counts, and raise `StoreError` if the store cannot be reached.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._book = engine.book
+
+    def record(
+        self,
+        tool: str,
+        outcome: Literal["success", "failure", "mistake"],
+        *,
+        seconds: Duration | None = None,
+        error: str | BaseException | None = None,
+    ) -> None:
+        """Counts an execution that did not pass through the governor. A `"mistake"` is the model's."""
+        tool = options.text("tool", tool)
+        options.choice("outcome", outcome, ("success", "failure", "mistake"))
+        took = None if seconds is None else options.seconds("seconds", seconds)
+        if error is not None and outcome == "success":
+            raise ValueError("a success has no error; record it as a 'failure' or a 'mistake'")
+        fault = {"success": None, "mistake": Fault.MODEL, "failure": Fault.TOOL}[outcome]
+        if fault is Fault.TOOL and blame.fault_of(error, {}) is Fault.TRANSPORT:
+            fault = Fault.TRANSPORT
+        message = None if error is None else as_kept(blame.text_of(error))
+        self._book.count(self._book.resolve(tool) or self._new_key(tool), fault, took, message)
+
+    def of(self, tool: str) -> ToolHealth:
+        """One tool's record. Raises `LookupError` if it has none, or if the name fits several."""
+        return drive(self._of(BLOCKING, tool))
+
+    async def aof(self, tool: str) -> ToolHealth:
+        """`of` for async code."""
+        return await self._of(ASYNC, tool)
+
+    def summary(self) -> HealthSummary:
+        """All the records, added up."""
+        return insight.summary_of(*drive(self._read(BLOCKING)))
+
+    async def asummary(self) -> HealthSummary:
+        """`summary` for async code."""
+        return insight.summary_of(*await self._read(ASYNC))
+
+    def best(
+        self, count: int = 10, *, backend: str | None = None, min_calls: int = MIN_CALLS
+    ) -> list[ToolHealth]:
+        """The tools with the highest recent success rate, and among equals the most calls."""
+        return drive(self._best(BLOCKING, count, backend, min_calls))
+
+    async def abest(
+        self, count: int = 10, *, backend: str | None = None, min_calls: int = MIN_CALLS
+    ) -> list[ToolHealth]:
+        """`best` for async code."""
+        return await self._best(ASYNC, count, backend, min_calls)
+
+    def problematic(
+        self, *, below: float = PROBLEMATIC_BELOW, min_calls: int = MIN_CALLS
+    ) -> list[ToolHealth]:
+        """The tools whose recent success rate is under `below`, worst first."""
+        return drive(self._problematic(BLOCKING, below, min_calls))
+
+    async def aproblematic(
+        self, *, below: float = PROBLEMATIC_BELOW, min_calls: int = MIN_CALLS
+    ) -> list[ToolHealth]:
+        """`problematic` for async code."""
+        return await self._problematic(ASYNC, below, min_calls)
+
+    def report(self) -> HealthReport:
+        """A summary, a breakdown by backend and server, recommendations, and every record."""
+        return insight.report_of(*drive(self._read(BLOCKING)))
+
+    async def areport(self) -> HealthReport:
+        """`report` for async code."""
+        return insight.report_of(*await self._read(ASYNC))
+
+    def reset(self, tool: str | None = None) -> None:
+        """Drops a tool's record, or all, and closes its breaker in this process."""
+        drive(self._reset(BLOCKING, tool))
+
+    async def areset(self, tool: str | None = None) -> None:
+        """`reset` for async code."""
+        await self._reset(ASYNC, tool)
+
+    def _new_key(self, name: str) -> str:
+        if ":" in name:
+            return names.completed(name)
+        return names.key_of(Tool(name), self._engine.declarations.fixed_policy(Tool(name)))
+
+    async def _read(self, runtime: Runtime, tool: str | None = None) -> tuple[dict[str, Tally], float]:
+        return await self._engine.ledger.apart(runtime, self._book.tallies, tool), self._engine.clock()
+
+    async def _of(self, runtime: Runtime, tool: str) -> ToolHealth:
+        found = insight.each_of(*await self._read(runtime, options.text("tool", tool)))
+        if not found:
+            raise LookupError(f"{tool!r} has no record.{options.suggestion(tool, self._book.known_names())}")
+        return found[0]
+
+    async def _best(
+        self, runtime: Runtime, count: int, backend: str | None, min_calls: int
+    ) -> list[ToolHealth]:
+        backend = None if backend is None else options.text("backend", backend)
+        count, min_calls = options.count("count", count), options.count("min_calls", min_calls)
+        return insight.best(insight.each_of(*await self._read(runtime)), backend, min_calls)[:count]
+
+    async def _problematic(self, runtime: Runtime, below: float, min_calls: int) -> list[ToolHealth]:
+        below, min_calls = options.fraction("below", below), options.count("min_calls", min_calls)
+        return insight.problematic(insight.each_of(*await self._read(runtime)), below, min_calls)
+
+    async def _reset(self, runtime: Runtime, tool: str | None) -> None:
+        tool = None if tool is None else options.text("tool", tool)
+        self._engine.breakers.close(await self._engine.ledger.apart(runtime, self._book.reset, tool))

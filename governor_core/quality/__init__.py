@@ -1,0 +1,1 @@
+"""How well tools work: whose fault a failure is, each tool's record, and what follows from it."""

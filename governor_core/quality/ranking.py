@@ -1,0 +1,56 @@
+"""Re-scores tools by their health."""
+
+import contextlib
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+
+from governor_core.errors import StoreError
+from governor_core.ledger.ledger import Ledger
+from governor_core.quality.book import Book
+from governor_core.runtime import Runtime
+from governor_core.stores.protocol import Clock
+
+Scores = Iterable[tuple[str, float]] | Mapping[str, float]
+
+
+class Ranking:
+    def __init__(self, book: Book, ledger: Ledger, clock: Clock) -> None:
+        self._book = book
+        self._ledger = ledger
+        self._clock = clock
+
+    async def prepare(self, runtime: Runtime) -> None:
+        """Only a process's first ranking waits for the store. A failing one leaves it what it has seen."""
+        if self._book.is_cold:
+            with contextlib.suppress(StoreError):
+                await self._ledger.apart(runtime, self._book.sync)
+        self._book.keep_current()
+
+    def factor(self, tool: str) -> float:
+        """Raises `LookupError` if the name fits several tools."""
+        return self._book.standing(self._book.resolve(tool)).factor(self._clock())
+
+    async def rank(self, runtime: Runtime, scores: Scores) -> list[tuple[str, float]]:
+        if isinstance(scores, str) or not isinstance(scores, Iterable):
+            raise TypeError(f"rank takes a list of (tool, relevance) pairs; got a {type(scores).__name__}")
+        pairs = list(map(_checked, scores.items() if isinstance(scores, Mapping) else scores))
+        await self.prepare(runtime)
+        ranked = [(tool, scaled(relevance, self.factor(tool))) for tool, relevance in pairs]
+        return sorted(ranked, key=lambda pair: -pair[1])
+
+
+def scaled(relevance: float, factor: float) -> float:
+    """A low factor lowers a negative relevance too."""
+    return relevance * (factor if relevance >= 0 else 2 - factor)
+
+
+def _checked(pair: object) -> tuple[str, float]:
+    tool, relevance = pair if isinstance(pair, tuple | list) and len(pair) == 2 else (None, None)
+    if not isinstance(tool, str) or isinstance(relevance, bool) or not isinstance(relevance, numbers.Real):
+        raise TypeError(
+            f"each pair must be a tool's name and its relevance, as ('search', 0.9); got {pair!r}"
+        )
+    if not math.isfinite(relevance):
+        raise ValueError(f"the relevance of {tool!r} must be a finite number; got {relevance!r}")
+    return tool, float(relevance)

@@ -1,0 +1,1 @@
+"""Picks the few tools, of many, that a request needs."""

@@ -1,0 +1,66 @@
+"""What a user sets about the tools that an agent is offered."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from governor_core import options
+from governor_core.extras import require
+from governor_core.selection.catalogue import Catalogue
+
+
+@dataclass(frozen=True, init=False)
+class Selection:
+    """Offers a model only the tools that fit what the user asked. It needs the extra `search`.
+
+    Args:
+        k: The most tools that one question adds to those offered.
+        pinned: Tools that are always offered, beside those.
+        embedder: Makes the search hybrid. It is given as to `NearMatch`.
+        catalogue: One of your own, as with a history, in place of one made from the agent's tools.
+            A tool that it lacks is always offered.
+        learn: Whether a tool that succeeds learns the question that it was offered for.
+    """
+
+    k: int
+    pinned: tuple[str, ...]
+    embedder: object
+    catalogue: Catalogue | None
+    learn: bool
+
+    def __init__(
+        self,
+        k: int = 5,
+        *,
+        pinned: str | Iterable[str] = (),
+        embedder: object = None,
+        catalogue: Catalogue | None = None,
+        learn: bool = True,
+    ) -> None:
+        for package in ("bm25s", "Stemmer"):
+            require(package, "search", "Selection")
+        options.instance("Selection(catalogue=)", catalogue, Catalogue, "Catalogue(tools)")
+        if embedder is not None:
+            from governor_core.embedding import Embedder
+
+            Embedder("Selection(embedder=)", embedder)
+            if catalogue is not None:
+                raise ValueError("give the embedder to the catalogue, and not to Selection as well")
+        vars(self).update(
+            k=options.count("Selection(k=)", k),
+            pinned=options.texts("Selection(pinned=)", pinned),
+            embedder=embedder,
+            catalogue=catalogue,
+            learn=options.flag("Selection(learn=)", learn),
+        )
+
+    def __deepcopy__(self, memo: object) -> "Selection":
+        return self
+
+
+def selection_from(given: Selection | int | None) -> Selection | None:
+    """An adapter's `select=`, where a number stands for `Selection(k)`."""
+    if given is None or isinstance(given, Selection):
+        return given
+    if isinstance(given, bool) or not isinstance(given, int):
+        raise TypeError(f"select must be a Selection, or a number of tools such as 5; got {given!r}")
+    return Selection(given)
