@@ -33,7 +33,7 @@ class Answers:
 
     @contextlib.contextmanager
     def regenerate(self) -> Iterator[None]:
-        """Runs begun inside the block ask the model, and its answers replace the stored ones."""
+        """Runs inside the block ask the model, and its answers replace the stored ones."""
         token = REGENERATING.set(True)
         try:
             yield

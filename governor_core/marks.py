@@ -15,7 +15,7 @@ from governor_core.resources import Resource
 Marks: TypeAlias = tuple[str, ...]
 
 PERSONAL = "@"
-_OWN_WRITE = PERSONAL + "write:"
+OWN_WRITE = PERSONAL + "write:"
 _OWN_UNKNOWN_WRITE = PERSONAL + "unknown:"
 _OUTSIDE_CHANGE = "outside"
 _LENGTH = 12  # short, for speed; two marks that collide only invalidate each other
@@ -23,16 +23,16 @@ _LENGTH = 12  # short, for speed; two marks that collide only invalidate each ot
 
 def watched_by_read(named: Sequence[str] | None) -> Marks:
     if named is None:
-        return (_OWN_WRITE, _OUTSIDE_CHANGE)
+        return (OWN_WRITE, _OUTSIDE_CHANGE)
     return _merged((_watched(resources.parse(text)) for text in named), _OWN_UNKNOWN_WRITE)
 
 
 def changed_by_write(named: Sequence[str] | None, reader: str) -> Marks:
     if named is None:
-        return (_OWN_WRITE + reader, _OWN_UNKNOWN_WRITE + reader)
+        return (OWN_WRITE + reader, _OWN_UNKNOWN_WRITE + reader)
     if not named:
         return ()
-    return _merged((_changed(resources.parse(text)) for text in named), _OWN_WRITE + reader)
+    return _merged((_changed(resources.parse(text)) for text in named), OWN_WRITE + reader)
 
 
 def changed_from_outside(named: Sequence[str]) -> Marks:

@@ -155,6 +155,7 @@ class Answer:
         opaque: Whether it holds more than text, calls and reasoning, such as audio or citations.
         verbatim: The model's whole text, where a framework parses `text` and `calls` out of that.
         output_call: The call that carries structured output, where a framework asks for it as a tool.
+        hints: What an adapter notes of a live answer's form, to give a replay the same.
         replayed: Whether it is a stored answer, or that of an equal step in flight.
         reason: Why it was replayed or not, for people.
         parsed: The value of a replayed final answer, where the request has an output format.
@@ -169,6 +170,7 @@ class Answer:
     output_tokens: int = 0
     verbatim: str | None = None
     output_call: ToolUse | None = None
+    hints: Sequence[str] = ()
     replayed: bool = field(default=False, compare=False)
     reason: str = field(default="", compare=False)
     parsed: Any = field(default=None, compare=False, repr=False)

@@ -1,5 +1,6 @@
 """What the adapters share in reading a model's object and its replies, whoever the provider is."""
 
+import re
 import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -16,31 +17,26 @@ _TUNABLE = (
 _INCIDENTAL = frozenset(
     {
         *("api_key", "max_retries", "request_timeout", "reuse_client", "verbose", "tags", "name", "profile"),
+        *("id", "metadata", "callback_manager", "rate_limiter"),
         *("streaming", "disable_streaming", "stream_usage", "stream_chunk_timeout", "cache", "callbacks"),
     }
 )
 _ENDINGS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
 _NESTED = ("choices", "candidates", "response", "delta", "messageStop")
-_COMPLETE = {
-    "stop",
-    "end_turn",
-    "stop_sequence",
-    "eos",
-    "tool_calls",
-    "tool_call",
-    "tool_use",
-    "function_call",
-}
+# LangChain joins the endings of a stream that gives one twice.
+_COMPLETE = re.compile(r"(?:stop(?:_sequence)?|end_turn|eos|tool_(?:calls?|use)|function_call|completed?)+")
 _UNDER_WAY = {"in_progress", "queued"}
 _REFUSALS = ("refus", "filter", "safety", "guardrail", "block", "recitation", "prohibited")
 _REASONING = ("reasoning", "thinking", "thought")
+
+_MAX_NESTING = 3
 
 _lock = threading.Lock()
 _first_seen: LRUCache[str, dict[str, Any]] = LRUCache(1024)
 
 
-def settings_of(model: Any) -> dict[str, Any]:
-    """The fields of a model's object that hold plain data.
+def settings_of(model: Any, depth: int = 0) -> dict[str, Any]:
+    """What a model's object says of where it sends a request, and how.
 
     Most are read once, since a model may keep count of its calls in one, as the frameworks' fakes do.
     """
@@ -51,12 +47,14 @@ def settings_of(model: Any) -> dict[str, Any]:
         fields = {
             field: getattr(model, field) for field in type(model).model_fields if field not in _INCIDENTAL
         }
-        fixed = {field: _frozen(value) for field, value in fields.items() if _is_plain(value)}
+        fixed = {field: _described(value, depth) for field, value in fields.items()}
         if name:
             with _lock:
                 fixed = _first_seen.setdefault(name, fixed)
-    tunable = {field: getattr(model, field) for field in _TUNABLE if field in type(model).model_fields}
-    tunable = {field: value for field, value in tunable.items() if field in fixed or isinstance(value, dict)}
+    tunable = {field: getattr(model, field) for field in _TUNABLE if field in fixed}
+    tunable = {
+        field: value for field, value in tunable.items() if isinstance(value, dict) or _is_plain(value)
+    }
     return {**fixed, **tunable, "class": f"{type(model).__module__}.{type(model).__qualname__}"}
 
 
@@ -77,7 +75,7 @@ def finish_of(endings: Iterable[str], *, expected: bool) -> Finish:
     said = set(endings)
     if any(sign in ending for ending in said for sign in _REFUSALS):
         return "refused"
-    is_whole = all(ending in _COMPLETE or ending.startswith("complete") for ending in said)
+    is_whole = all(map(_COMPLETE.fullmatch, said))
     return "complete" if is_whole and (said or not expected) else "truncated"
 
 
@@ -93,5 +91,17 @@ def _is_plain(value: object) -> bool:
     return not callable(value) and not hasattr(value, "get_secret_value") and fingerprint(value) is not None
 
 
-def _frozen(value: object) -> object:
-    return value if not value or isinstance(value, str | int | float) else fingerprint(value)
+def _described(value: Any, depth: int) -> object:
+    """A value that will not change. None for a secret, and for an object that says nothing of itself."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple | dict) and not value:
+        return None
+    if hasattr(type(value), "model_fields") and depth < _MAX_NESTING:  # a model that this one wraps
+        return fingerprint(settings_of(value, depth + 1))
+    if isinstance(value, list | tuple) and depth < _MAX_NESTING:
+        return fingerprint([_described(each, depth + 1) for each in value])
+    if _is_plain(value):
+        return fingerprint(value)
+    address = getattr(value, "base_url", None) or getattr(getattr(value, "_client", None), "base_url", None)
+    return str(address) if address else getattr(value, "__qualname__", None)

@@ -12,6 +12,7 @@ from governor_core.transcript import Message, ModelRequest, ToolUse
 _KEY_FORMAT = "1"
 _SETTING = "setting "
 _EVIDENCE = "tool results"
+_PROMPTS = ("instructions", "system", "system_prompt")
 # Settings that do not change what a model says.
 _INCIDENTAL = frozenset(
     {
@@ -34,14 +35,16 @@ class Outline:
         question: The same, normalised.
         parts: A digest of each other part, by its name.
         steps: How many steps the model has taken since the question.
-        has_history: Whether anything but a system prompt came before the question.
+        is_first: Whether the key holds nothing from before the question but a system prompt.
+        hides_history: Whether the model would see earlier turns that the key leaves out.
     """
 
     asked: str
     question: str
     parts: Mapping[str, str]
     steps: int
-    has_history: bool
+    is_first: bool
+    hides_history: bool
 
     @property
     def context(self) -> str:
@@ -69,39 +72,52 @@ def turn_of(messages: Sequence[Message]) -> Sequence[Message]:
     return messages[asked_at + 1 :]
 
 
-def outline_of(request: ModelRequest, replay: Replay) -> Outline:
+def outline_of(request: ModelRequest, replay: Replay, with_history: bool) -> Outline:
     """Raises `Unkeyable`."""
     messages, turn = request.messages, turn_of(request.messages)
     if len(turn) == len(messages):
         raise Unkeyable("the request has no question")
     *before, last = messages[: len(messages) - len(turn)]
-    has_history = any(each.role != "system" for each in before)
+    opening = list(itertools.takewhile(lambda each: each.role == "system", before))
+    start = len(opening) if with_history else _end_of_last_answer(before)
+    earlier = [each for at, each in enumerate(before) if at >= start or each.role == "system"][len(opening) :]
+    settings = {name: value for name, value in request.model.items() if value is not None}
+    prompts = {name: settings.pop(name) for name in _PROMPTS if isinstance(settings.get(name), str)}
     try:
         question = normalised(replay, "\n".join(_texts(last)))
-        opening = list(itertools.takewhile(lambda each: each.role == "system", before))
-        earlier = [each for each in before[len(opening) :] if replay.history or each.role == "system"]
         system = [_shown(each, replay) for each in opening]
-        history = _exchange(earlier, replay)
-        evidence = _exchange(turn, replay)
+        system += [[name, masked(replay, text)] for name, text in prompts.items()]
+        history, evidence = _exchange(earlier, replay), _exchange(turn, replay)
     except Unkeyable:
         raise
     except Exception as error:
         raise Unkeyable(f"the mask function failed with {type(error).__name__}") from error
     parts: dict[str, Any] = {
-        **{
-            _SETTING + str(name)[:60]: value
-            for name, value in request.model.items()
-            if value is not None and name not in _INCIDENTAL
-        },
+        **{_SETTING + str(name)[:60]: value for name, value in settings.items() if name not in _INCIDENTAL},
         "system prompt": system,
         "tools": [[tool.name, tool.description, _plain(tool.parameters)] for tool in request.tools],
         "output schema": request.output and _plain(request.output.schema),
         "history": history,
-        "sender": [last.name, _plain(last.extra)],
+        "sender or state": [last.name, _plain(last.extra)],
         **({_EVIDENCE: evidence} if evidence else {}),
     }
-    steps = sum(each[0] == "assistant" for each in evidence)
-    return Outline(last.text, question, dict(map(_digested, parts.items())), steps, has_history)
+    return Outline(
+        last.text,
+        question,
+        dict(map(_digested, parts.items())),
+        steps=sum(each[0] == "assistant" for each in evidence),
+        is_first=all(each.role == "system" for each in earlier),
+        hides_history=len(opening) + len(earlier) < len(before),
+    )
+
+
+def _end_of_last_answer(messages: Sequence[Message]) -> int:
+    """What follows is this turn's, even where something else has spoken last in the user's name."""
+    for end in range(len(messages), 0, -1):
+        is_last_of_step = end == len(messages) or messages[end].role != "assistant"
+        if messages[end - 1].role == "assistant" and not messages[end - 1].calls and is_last_of_step:
+            return end
+    return 0
 
 
 def _digested(part: tuple[str, Any]) -> tuple[str, str]:
@@ -120,7 +136,9 @@ def _exchange(messages: Sequence[Message], replay: Replay) -> list[list[Any]]:
     waiting: list[tuple[ToolUse, list[Any]]] = []
     for index, message in enumerate(messages):
         if message.role == "tool":
-            at = next((at for at, (use, _) in enumerate(waiting) if use.id == (message.call_id or "")), None)
+            # Where a provider has no ids, a result names its tool.
+            names = [use.id or (message.call_id and use.name) or "" for use, _ in waiting]
+            at = names.index(message.call_id or "") if (message.call_id or "") in names else None
             if at is None:
                 raise Unkeyable("a tool's result answers no call in the request")
             waiting.pop(at)[1].append([_texts(message), message.failed, _plain(message.extra)])

@@ -36,6 +36,7 @@ def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:
         "calls": [[use.name, _plain(use.arguments)] for use in answer.calls],
         "verbatim": answer.verbatim,
         "output_call": output and [output.name, _plain(output.arguments)],
+        "hints": list(answer.hints),
         "tokens": [answer.input_tokens, answer.output_tokens],
         "pair": pair and [pair.question, pair.user],
     }
@@ -52,6 +53,7 @@ def to_answer(value: Any) -> Answer | None:
             input_tokens=int(value["tokens"][0]),
             output_tokens=int(value["tokens"][1]),
             verbatim=value["verbatim"],
+            hints=tuple(value["hints"]),
             output_call=value["output_call"] and _fresh(*value["output_call"]),
         )
     except (LookupError, TypeError, ValueError):

@@ -68,6 +68,7 @@ class Replayer:
     ) -> None:
         self.settings = settings
         self._declarations = declarations
+        self._ledger = ledger
         self._cache = cache
         self._merging = [*merging, cache.recheck]
         self._events = events
@@ -120,7 +121,10 @@ class Replayer:
             raise Unkeyable(f"describing the request raised {type(error).__name__}") from error
         if fault := fitness.fault_of_request(request, self._declarations):
             raise Unkeyable(fault)
-        return outline_of(request, self.settings)
+        # A conversation in which something was done is never just its last question.
+        uses = (use for message in request.messages for use in message.calls)
+        with_history = self.settings.history or not fitness.all_read(uses, request, self._declarations)
+        return outline_of(request, self.settings, with_history)
 
     async def _find(self, asking: _Asking, outline: Outline) -> Answer | None:
         """Looks for the question itself in each place, and then for others that mean the same."""
@@ -128,7 +132,7 @@ class Replayer:
         for context, share in places:
             if found := await self._look(asking, outline, context, share, outline.question):
                 return found
-        if self.near is None or asking.rejected or (outline.has_history and self.settings.history):
+        if self.near is None or asking.rejected or not outline.is_first:
             return None
         for context, share in places:
             place = asking.step.caller.key_for(context, share)
@@ -142,7 +146,7 @@ class Replayer:
     def _places(self, step: Step, outline: Outline) -> list[tuple[str, Share]]:
         """Where an answer could be, as a context and an audience, in order of preference."""
         places: list[tuple[str, Share]] = []
-        if outline.evidence is None and not (outline.has_history and self.settings.history):
+        if outline.evidence is None and outline.is_first:
             places += [(stored.PRELOADED, "user")] if step.caller.user is not None else []
             places.append((stored.PRELOADED, "everyone"))
         if self.settings.share == "everyone" and not self.settings.history:
@@ -153,22 +157,30 @@ class Replayer:
         self, asking: _Asking, outline: Outline, context: str, share: Share, question: str
     ) -> Answer | None:
         call = self._call(asking, outline, stored.identity_of(context, question, outline.evidence), share)
-        outcome = await self._cache.find(call)
+        if outline.hides_history and context != stored.PRELOADED:
+            call.marks += (marks.OWN_WRITE,)  # which the history may tell of
+        outcome, rejected = await self._cache.find(call), asking.rejected
         found = self._replayed(asking, call, outcome) if outcome else None
-        if found and context == stored.PRELOADED:
-            return dataclasses.replace(found, reason="a preloaded answer")
-        return found
+        if context != stored.PRELOADED:
+            return found
+        asking.rejected = (
+            rejected  # what does not suit this request is no reason to replace the model's answer
+        )
+        return found and dataclasses.replace(found, reason="a preloaded answer")
 
     async def _ask_once(self, asking: _Asking, outline: Outline) -> Answer:
         """Asks the model, unless an equal step is doing so, and stores what may be stored."""
         identity = stored.identity_of(outline.context, outline.question, outline.evidence)
         call = self._call(asking, outline, identity, self.settings.share)
-        if outline.has_history and not self.settings.history:
+        if outline.hides_history:
             # The model will see more than the key holds, as a read of unknown resources does.
             call.share = keys.narrowest(call.share, "user")
             call.marks += marks.watched_by_read(None)
         call.marks += (marks.of_asker(call.caller.reader),)
         call.refresh = asking.rejected
+        if asking.rejected:  # now, since the new answer may be one that is not stored
+            with contextlib.suppress(StoreError):
+                await self._ledger.ask(asking.visit, self._ledger.store.drop, call.key_for(call.share))
         stages = [self._cache.serve, *([] if asking.rejected else self._merging), self._cache.keep]
         last: calls.Proceed = functools.partial(self._ask_for_store, asking, outline)
         outcome = (await chained(stages, last)(call)).or_raise()
@@ -194,7 +206,13 @@ class Replayer:
         except Unfit as why:
             call.doubt = f"the answer is not stored: {why}"
         user = None if call.share == "everyone" else call.caller.user
-        stands_alone = not (outline.evidence or outline.has_history or answer.calls or answer.output_call)
+        stands_alone = not (
+            outline.evidence
+            or not outline.is_first
+            or outline.hides_history
+            or answer.calls
+            or answer.output_call
+        )
         is_shared = call.share == "everyone" or (call.share == "user" and user is not None)
         pair = stored.Pair(outline.asked, answer.text, user) if stands_alone and is_shared else None
         return Outcome(Status.EXECUTED, "", stored.to_value(answer, pair))
@@ -209,7 +227,7 @@ class Replayer:
         return answer
 
     async def _note_question(self, call: Call, outline: Outline) -> None:
-        if self.near and outline.evidence is None and not (outline.has_history and self.settings.history):
+        if self.near and outline.evidence is None and outline.is_first:
             place = call.caller.key_for(outline.context, call.share)
             with contextlib.suppress(StoreError):
                 await self.near.add(call.visit, place, outline.question, call.marks, self.settings.ttl)

@@ -27,6 +27,9 @@ def test_regenerating_asks_the_model_and_replaces_the_answer(gov, model):
         assert in_thread(ask, gov, model, "q").result(PATIENCE).replayed  # another run is not affected
         assert ask(gov, model, "q").reason == "the run asked to regenerate"
     assert ask(gov, model, "q").text == "answer 2"
+    with gov.answers.regenerate():
+        ask(gov, Model(Answer("cut", finish="truncated")), "q")
+    assert ask(gov, model, "q").text == "answer 3"
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,10 @@ def test_a_replay_is_not_stored_again_and_so_expires(governor, model, clock):
         ({"output": NUMBER}, "output schema changed"),
         ({"messages": [Message("system", "Be brief."), Message("user", "q")]}, "system prompt changed"),
         ({"messages": [*HELLO, Message("user", "q")]}, "history changed"),
-        ({"messages": [Message("user", "q", name="carol")], "tools": []}, "tools and sender changed"),
+        (
+            {"messages": [Message("user", "q", name="carol")], "tools": []},
+            "tools and sender or state changed",
+        ),
         ({"user": "bob"}, "no stored answer for this user"),
         ({"user": None}, "no stored answer for this session, which has no user to share with"),
     ],
@@ -139,7 +142,7 @@ def test_which_questions_are_equal(governor, model, options, second, hits):
 def test_a_mask_hides_a_timestamp_in_the_prompt_but_not_in_the_evidence(governor, model):
     gov = governor(mask=lambda text: re.sub(r"\d\d:\d\d", "", text))
     for now in ("10:00", "10:05"):
-        ask(gov, model, Message("system", f"It is {now}."), f"[{now}] q")
+        ask(gov, model, Message("system", f"It is {now}."), f"[{now}] q", model={"instructions": now})
     assert model.calls == 1
     for due in ("10:00", "10:05"):
         assert not ask(gov, model, "q", calls(use()), result(f"due at {due}")).replayed
@@ -176,6 +179,29 @@ def test_an_answer_written_with_unkeyed_history_is_its_users_until_they_write(go
     assert not ask(gov, model, *HELLO, "q", user="bob").replayed
     gov.session(user="alice").call("cancel_order", {"order_id": "7"}, Counter())
     assert ask(gov, model, *HELLO, "q").reason == "invalidated by cancel_order"
+
+
+def test_without_history_no_answer_from_before_a_write_is_given_after_it(governor, model):
+    gov = governor(history=False)
+    ask(gov, model, "Is it cancelled?")
+    emailed = ["Email me", calls(use("send_email")), result("sent"), Message("assistant", "Sent.")]
+    assert not ask(gov, model, *emailed, "Is it cancelled?").replayed
+    gov.session(user="alice").call("cancel_order", {"order_id": "7"}, Counter())
+    assert ask(gov, model, *HELLO, "Is it cancelled?").reason == "invalidated by cancel_order"
+
+
+@memory_only
+@pytest.mark.parametrize("between", [[], [calls(use()), result("open")]])
+def test_without_history_a_nudge_in_the_users_name_is_not_the_whole_question(governor, model, between):
+    gov = governor(history=False)
+    replayed = [ask(gov, model, *HELLO, question, *between, "Be brief.").replayed for question in "aba"]
+    assert replayed == [False, False, True]
+
+
+@memory_only
+def test_results_that_name_their_tool_in_place_of_an_id_are_keyed(gov, model):
+    replayed = [ask(gov, model, "q", calls(use(id="")), result(text, "get_order")).replayed for text in "aab"]
+    assert replayed == [False, True, False]
 
 
 @memory_only

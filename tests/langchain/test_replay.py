@@ -2,10 +2,12 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import PIIMiddleware, after_agent, dynamic_prompt, wrap_model_call
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
+from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 from langchain_core.messages import AIMessage
+from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from governor_adapters.langchain import GovernorMiddleware
 from governor_core import Governor, GovernorWarning, Read, Replay
@@ -92,9 +94,37 @@ def test_each_part_of_the_request_is_in_the_key(build, server):
     assert len(server.views) == len(others)
 
 
-def test_a_model_that_counts_its_calls_in_a_field_is_still_one_model(build):
-    agent = build(FakeListChatModel(responses=["one", "two"]), tools=[])
+class Recording(FakeListChatModel):
+    seen: list = Field(default_factory=list)
+
+    def _call(self, messages, *args, **kwargs):
+        self.seen.append(messages[-1].text)
+        return super()._call(messages, *args, **kwargs)
+
+
+class Wrapping(FakeListChatModel):
+    inner: BaseChatModel
+
+
+def test_a_model_that_counts_its_calls_in_its_fields_is_still_one_model(build):
+    agent = build(Recording(responses=["one", "two"]), tools=[])
     assert [said(agent).text for _ in range(2)] == ["one", "one"]
+
+
+def test_a_wrapped_model_and_an_address_from_the_environment_are_in_the_key(build, server, gov, monkeypatch):
+    server.on("q", "hi")
+    for name in "aba":
+        said(build(Wrapping(responses=["hi"], inner=chat_openai(server.endpoint, seed=ord(name))), tools=[]))
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.endpoint.base_url}/{name}")
+        said(build(ChatOpenAI(model="m", api_key="none")))
+    assert gov.stats().replay.hits == 2 and len(server.views) == 2
+
+
+def test_a_streams_config_can_ask_to_regenerate(build, server):
+    server.on("q", "hi")
+    said(build())
+    list(build().stream({"messages": "q"}, {"configurable": {"toolgovernor_regenerate": True}}))
+    assert len(server.views) == 2
 
 
 @pytest.mark.parametrize(

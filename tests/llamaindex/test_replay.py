@@ -2,13 +2,16 @@ import json
 
 import pytest
 from llama_index.core.agent.workflow import AgentWorkflow
-from llama_index.core.base.llms.types import ImageBlock, TextBlock
-from llama_index.core.llms import ChatMessage
+from llama_index.core.base.llms.types import ImageBlock, TextBlock, ToolCallBlock
+from llama_index.core.llms import ChatMessage, ChatResponse, MockLLM
+from llama_index.core.llms.mock import MockFunctionCallingLLM
 from llama_index.core.memory import ChatMemoryBuffer
+from llama_index.core.tools import ToolSelection
 from pydantic import BaseModel
 
 from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAgent
 from governor_core import Governor, Read, Replay
+from tests.support.doubles import Counter
 from tests.support.drivers import openai_like
 from tests.support.scripted_server import call
 
@@ -71,9 +74,9 @@ async def test_each_part_of_the_request_is_in_the_key(build, server, kind):
 @pytest.mark.parametrize("kind", KINDS)
 async def test_answers_are_exported_and_preloaded_as_the_user_reads_them(build, server, gov, kind):
     await build(kind).run(server.on("q", "hi"))
-    gov.answers.preload({"Hours?": "9 to 5"})
-    assert str(await build(kind).run("Hours?")) == "9 to 5"
-    assert [pair.answer for pair in gov.answers.export()] == ["9 to 5", "hi"]
+    gov.answers.preload({"Hours?": "Answer: 9 to 5"})
+    assert str(await build(kind, initial_state={"plan": "pro"}).run("Hours?")) == "Answer: 9 to 5"
+    assert [pair.answer for pair in gov.answers.export()] == ["Answer: 9 to 5", "hi"]
 
 
 @pytest.mark.parametrize("in_workflow", [False, True])
@@ -114,3 +117,70 @@ async def test_a_prompt_with_an_image_is_not_replayed(build, server, gov):
     server.on("q\n<image_url>", "a cat")
     await build().run(ChatMessage(blocks=[TextBlock(text="q"), ImageBlock(url="http://127.0.0.1:1/cat.png")]))
     assert gov.stats().replay.bypasses == {"the prompt has attachments": 1}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+async def test_a_masked_prompt_hits_with_the_events_of_a_live_step(server, kind):
+    server.on("q", "hi")
+    gov, kinds = Governor(replay=Replay(mask=lambda text: text.partition("Time:")[0])), []
+    for now in "12":
+        handler = kind(
+            llm=openai_like(server.endpoint), governor=gov, user="a", system_prompt=f"Time: {now}"
+        ).run("q")
+        kinds.append(list(dict.fromkeys([type(event) async for event in handler.stream_events()])))
+        await handler
+    assert kinds[0] == kinds[1] and len(server.views) == 1
+
+
+async def test_the_agents_state_is_in_the_key(build, server):
+    for plan in ("pro", "free", "pro"):
+        server.on(f"Current state:\n{{'plan': '{plan}'}}\n\nCurrent message:\nq\n", plan)
+        assert str(await build(initial_state={"plan": plan}).run("q")) == plan
+    assert len(server.views) == 2
+
+
+async def test_without_history_reacts_complaint_is_not_taken_for_the_question():
+    class Forgetful(MockLLM):
+        async def achat(self, messages, **kwargs):
+            retried = "Error while parsing" in messages[-1].content
+            text = (
+                f"Thought: so.\nAnswer: about {messages[-3].content}" if retried else "Thought: hm.\nAction:"
+            )
+            return ChatResponse(message=ChatMessage(text, role="assistant"))
+
+    gov = Governor(replay=Replay(history=False))
+    agent = GovernedReActAgent(llm=Forgetful(), governor=gov, user="alice", streaming=False)
+    assert [str(await agent.run(question)) for question in "ab"] == ["about a", "about b"]
+
+
+async def test_a_replayed_call_has_the_form_that_its_models_integration_writes(gov):
+    """Ollama's has arguments as dicts, and names in place of ids."""
+    results = Counter("open", "shipped")
+
+    def get_order(order_id: str) -> str:
+        """Gets an order."""
+        return results()
+
+    class LikeOllama(MockFunctionCallingLLM):
+        async def achat_with_tools(self, chat_history, **kwargs):
+            *_, last = chat_history
+            if last.role == "user":
+                block = ToolCallBlock(tool_name="get_order", tool_kwargs={"order_id": "7"})
+                return ChatResponse(message=ChatMessage(blocks=[block], role="assistant"))
+            assert chat_history[-2].blocks[0].tool_kwargs == {"order_id": "7"}
+            assert last.additional_kwargs["tool_call_id"] == "get_order"
+            return ChatResponse(message=ChatMessage(last.content, role="assistant"))
+
+        def get_tool_calls_from_response(self, response, **kwargs):
+            blocks = [block for block in response.message.blocks if isinstance(block, ToolCallBlock)]
+            return [
+                ToolSelection(tool_id=b.tool_name, tool_name=b.tool_name, tool_kwargs=b.tool_kwargs)
+                for b in blocks
+            ]
+
+    agent = GovernedFunctionAgent(
+        llm=LikeOllama(), tools=[get_order], governor=gov, user="alice", streaming=False
+    )
+    assert [str(await agent.run("q")) for _ in range(2)] == ["open"] * 2 and gov.stats().replay.hits == 2
+    gov.invalidate("order")
+    assert str(await agent.run("q")) == "shipped" and gov.stats().replay.hits == 3

@@ -1,5 +1,6 @@
 """Governs the tool calls and the model steps of `create_agent`."""
 
+import contextlib
 import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -67,9 +68,10 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         def ask(edited: neutral.ModelRequest | None) -> Answer:
             return steps.to_answer(handler(steps.with_edits(request, edited)), request)
 
-        answer = self._run(request, handler).step(
-            lambda: self._describe(request, handler), ask, self._selection
-        )
+        with self._as_configured():
+            answer = self._run(request, handler).step(
+                lambda: self._describe(request, handler), ask, self._selection
+            )
         return _response(answer, request, handler)
 
     async def awrap_model_call(
@@ -80,10 +82,17 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         async def ask(edited: neutral.ModelRequest | None) -> Answer:
             return steps.to_answer(await handler(steps.with_edits(request, edited)), request)
 
-        answer = await self._run(request, handler).astep(
-            lambda: self._describe(request, handler), ask, self._selection
-        )
+        with self._as_configured():
+            answer = await self._run(request, handler).astep(
+                lambda: self._describe(request, handler), ask, self._selection
+            )
         return _response(answer, request, handler)
+
+    def _as_configured(self) -> contextlib.AbstractContextManager[None]:
+        """A stream is often consumed outside any block, so its config can ask to regenerate."""
+        if (RunView().config.get("configurable") or {}).get("toolgovernor_regenerate"):
+            return self._gateway.governor.answers.regenerate()
+        return contextlib.nullcontext()
 
     def _describe(self, request: ModelRequest[Any], handler: object) -> neutral.ModelRequest:
         return steps.describe(request, downstream_of(handler), self._described)

@@ -29,6 +29,8 @@ def describe(
     system = [request.system_message] if request.system_message else []
     settings = _settings_of(request.model)
     unseen = None if settings else "its model is chosen only as the step runs"
+    if downstream.redactions and request.response_format is not None:
+        unseen = "redaction is listed after the governor, and would change structured output on a replay"
     if downstream.changers:
         unseen = f"{downstream.changers[0]} is listed after the governor, and may change the request"
     return neutral.ModelRequest(

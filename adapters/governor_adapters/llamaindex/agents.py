@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from llama_index.core.agent.workflow import (
+    AgentInput,
     AgentOutput,
     AgentStream,
     BaseWorkflowAgent,
@@ -105,13 +106,16 @@ class _GovernedAgent(BaseWorkflowAgent):
                 await ctx.store.set(self._notes_key(), [*notes, *added])
 
         run = await runs.run_at_step(self.gateway, ctx)
+        question = await ctx.store.get("user_msg_str", default=None)
         answer = await run.astep(
-            lambda: steps.describe(self, [*llm_input, *notes], tools), ask, self.selection
+            lambda: steps.describe(self, [*llm_input, *notes], tools, question=question), ask, self.selection
         )
         if isinstance(answer.native, AgentOutput):
             return answer.native
-        output = steps.to_output(answer, self.name)
-        await ctx.store.set(self._notes_key(), [*notes, self._note_of(output, answer)])
+        shown = self._as_prompt(llm_input, notes, tools)
+        ctx.write_event_to_stream(AgentInput(input=shown, current_agent_name=self.name))
+        output, note = self._in_place_of_model(answer)
+        await ctx.store.set(self._notes_key(), [*notes, note])
         if self.streaming:
             text = output.response.content or ""
             ctx.write_event_to_stream(
@@ -168,7 +172,13 @@ class _GovernedAgent(BaseWorkflowAgent):
     def _notes_key(self) -> str:
         raise NotImplementedError
 
-    def _note_of(self, output: AgentOutput, answer: Answer) -> object:
+    def _as_prompt(
+        self, history: list[ChatMessage], notes: list[Any], tools: Sequence[BaseTool]
+    ) -> list[ChatMessage]:
+        raise NotImplementedError
+
+    def _in_place_of_model(self, answer: Answer) -> tuple[AgentOutput, object]:
+        """A step's output, and what the agent would have noted of it."""
         raise NotImplementedError
 
 
@@ -184,8 +194,14 @@ class GovernedFunctionAgent(_GovernedAgent, FunctionAgent):
     def _notes_key(self) -> str:
         return self.scratchpad_key
 
-    def _note_of(self, output: AgentOutput, answer: Answer) -> object:
-        return output.response
+    def _as_prompt(
+        self, history: list[ChatMessage], notes: list[Any], tools: Sequence[BaseTool]
+    ) -> list[ChatMessage]:
+        return [*history, *notes]
+
+    def _in_place_of_model(self, answer: Answer) -> tuple[AgentOutput, object]:
+        output = steps.to_output(answer, self.name)
+        return output, output.response
 
 
 class GovernedReActAgent(_GovernedAgent, ReActAgent):
@@ -200,5 +216,11 @@ class GovernedReActAgent(_GovernedAgent, ReActAgent):
     def _notes_key(self) -> str:
         return self.reasoning_key
 
-    def _note_of(self, output: AgentOutput, answer: Answer) -> object:
-        return self.output_parser.parse(answer.verbatim) if answer.verbatim else steps.as_reasoning(output)
+    def _as_prompt(
+        self, history: list[ChatMessage], notes: list[Any], tools: Sequence[BaseTool]
+    ) -> list[ChatMessage]:
+        return self.formatter.format(tools, history[history[0].role == "system" :], notes)
+
+    def _in_place_of_model(self, answer: Answer) -> tuple[AgentOutput, object]:
+        output = steps.to_output(steps.in_react_form(answer), self.name)
+        return output, self.output_parser.parse(output.response.content or "")

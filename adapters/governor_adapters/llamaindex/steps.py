@@ -44,6 +44,8 @@ _ROLES: dict[str, Any] = {
     "function": "tool",
 }
 
+_ARGUMENTS_AS_DICTS, _NAMES_AS_IDS = "arguments as dicts", "names as ids"
+_NO_MORE_TOOLS = "I can answer without any more tools."
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
 
@@ -55,18 +57,32 @@ def describe(
     messages: Sequence[Any],
     tools: Sequence[BaseTool],
     output: OutputFormat | None = None,
+    question: str | None = None,
 ) -> ModelRequest:
+    """`question` is what the user wrote, which the agent may have wrapped in its state."""
     formatter = getattr(agent, "formatter", None)
+    settings = _models.settings_of(agent.llm)
+    shown, unseen = list(map(_message, messages)), None
+    at = max((index for index, each in enumerate(shown) if each.role == "user"), default=None)
+    if question and at is not None and shown[at].text != question and not shown[at].has_attachment:
+        before, found, after = shown[at].text.rpartition(question)
+        if found:
+            shown[at] = dataclasses.replace(shown[at], content=question, extra={"around": [before, after]})
+        elif at and shown[at - 1].role == "assistant" and any(question in each.text for each in shown[:at]):
+            unseen = "the agent is asking again after an answer that it could not read"
     return ModelRequest(
         model={
-            **_models.settings_of(agent.llm),
+            **settings,
+            "instructions": (formatter and formatter.context) or settings.get("instructions"),
             "tool_choice": getattr(agent, "initial_tool_choice", None),
             "parallel_tool_calls": getattr(agent, "allow_parallel_tool_calls", None),
-            "ReAct prompt": formatter and [type(formatter).__qualname__, formatter.model_dump(mode="json")],
+            "ReAct prompt": formatter
+            and [type(formatter).__qualname__, formatter.model_dump(mode="json", exclude={"context"})],
         },
-        messages=tuple(map(_message, messages)),
+        messages=tuple(shown),
         tools=tuple(map(offer_of, tools)),
         output=output,
+        unseen=unseen,
     )
 
 
@@ -112,6 +128,7 @@ def to_answer(output: AgentOutput, streamed: Sequence[Any], note: object) -> Ans
         opaque=bool(output.retry_messages) or message.has_attachment or bool(message.extra),
         input_tokens=usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
         output_tokens=usage.get("completion_tokens") or usage.get("output_tokens") or 0,
+        hints=_hints_of(output),
         native=output,
     )
     if isinstance(note, ActionReasoningStep | ResponseReasoningStep):
@@ -119,6 +136,16 @@ def to_answer(output: AgentOutput, streamed: Sequence[Any], note: object) -> Ans
         return dataclasses.replace(answer, text=text, verbatim=message.text)
     # Unless its blocks hold just these calls, the model's integration could not read them from ours.
     return answer if tuple(message.calls) == answer.calls else dataclasses.replace(answer, opaque=True)
+
+
+def _hints_of(output: AgentOutput) -> list[str]:
+    """A model's integration reads calls back only in the form in which it writes them."""
+    blocks = [block for block in output.response.blocks if isinstance(block, ToolCallBlock)]
+    holds = {
+        _ARGUMENTS_AS_DICTS: any(isinstance(block.tool_kwargs, dict) for block in blocks),
+        _NAMES_AS_IDS: any(call.tool_id == call.tool_name for call in output.tool_calls),
+    }
+    return [hint for hint in holds if holds[hint]]
 
 
 def _usage_in(raw: dict[str, Any]) -> dict[str, Any]:
@@ -131,7 +158,7 @@ def to_output(answer: Answer, agent_name: str) -> AgentOutput:
     """The output of a step that the governor answered."""
     calls = [
         ToolSelection(
-            tool_id=call.id or f"call_{uuid.uuid4().hex}",
+            tool_id=call.name if _NAMES_AS_IDS in answer.hints else call.id or f"call_{uuid.uuid4().hex}",
             tool_name=call.name,
             tool_kwargs=call.arguments,  # type: ignore[arg-type]
         )
@@ -140,7 +167,11 @@ def to_output(answer: Answer, agent_name: str) -> AgentOutput:
     blocks: list[Any] = [TextBlock(text=answer.text)] if answer.text else []
     blocks += [
         ToolCallBlock(
-            tool_call_id=call.tool_id, tool_name=call.tool_name, tool_kwargs=json.dumps(call.tool_kwargs)
+            tool_call_id=call.tool_id,
+            tool_name=call.tool_name,
+            tool_kwargs=dict(call.tool_kwargs)
+            if _ARGUMENTS_AS_DICTS in answer.hints
+            else json.dumps(call.tool_kwargs),
         )
         for call in calls
     ]
@@ -155,12 +186,15 @@ def to_output(answer: Answer, agent_name: str) -> AgentOutput:
     )
 
 
-def as_reasoning(output: AgentOutput) -> BaseReasoningStep:
-    text = output.response.content or ""
-    if not output.tool_calls:
-        return ResponseReasoningStep(thought="I can answer without any more tools.", response=text)
-    call = output.tool_calls[0]
-    return ActionReasoningStep(thought=text, action=call.tool_name, action_input=call.tool_kwargs)
+def in_react_form(answer: Answer) -> Answer:
+    """With the text that a model would have written for it, from which the agent takes the answer."""
+    if answer.verbatim is not None:
+        return answer
+    if not answer.calls:
+        return dataclasses.replace(answer, verbatim=f"Thought: {_NO_MORE_TOOLS}\nAnswer: {answer.text}")
+    use = answer.calls[0]
+    action = f"Action: {use.name}\nAction Input: {json.dumps(use.arguments)}"
+    return dataclasses.replace(answer, verbatim=f"Thought: {answer.text or 'I need a tool.'}\n{action}")
 
 
 def _message(message: ChatMessage | BaseReasoningStep) -> Message:
