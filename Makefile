@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint cassettes model bench-traces bench-stores bench-near bench-ranking bench-selection bench-batching soak
+.PHONY: demo test lint cassettes model bench-traces bench-stores bench-near bench-ranking bench-selection bench-batching \
+	bench-inbound soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -39,6 +40,9 @@ bench-selection: $(VENV)/dev.installed
 
 bench-batching: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.batching $(ARGS)
+
+bench-inbound: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.inbound $(DATA) $(TRACES)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from governor_core import session as sessions
+from governor_core.admitting import Screened
 from governor_core.calls.observe import Observation
 from governor_core.classes import meet
 from governor_core.codec import is_representable
 from governor_core.governor import Governor
+from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys import digest_of, fingerprint
+from governor_core.options import Name
 from governor_core.origin import identity_of, origin_of
 from governor_core.outcome import Outcome
 from governor_core.replay.fitness import validated
@@ -16,7 +19,7 @@ from governor_core.run import Run
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
 from governor_core.selection.offers import as_dict
 from governor_core.selection.settings import selection_from
-from governor_core.session import Name, Session, named_run, new_run, run_in
+from governor_core.session import Session, named_run, new_run, run_in
 from governor_core.tools import (
     Injected,
     Layer,
@@ -58,6 +61,7 @@ __all__ = [
     "Reply",
     "Run",
     "Runtime",
+    "Screened",
     "Tool",
     "ToolCall",
     "ToolOffer",
@@ -78,7 +82,9 @@ __all__ = [
     "notice_text",
     "origin_of",
     "parameters_of",
+    "prompt_for",
     "run_in",
+    "score_in",
     "selection_from",
     "validated",
 ]
@@ -107,6 +113,10 @@ class Gateway:
     def replays(self) -> bool:
         return self.governor._engine.replayer is not None
 
+    @property
+    def screens(self) -> bool:
+        return self.governor.inbound is not None
+
     def warn(self, message: str) -> None:
         """Warns once."""
         self.governor._engine.warnings.once(message)
@@ -123,9 +133,9 @@ class Gateway:
                 f"{adapter} has no user=, though another adapter has, so users can miss their own writes."
             )
 
-    def session(self, conversation: Name | None, user: Name | None) -> Session:
+    def session(self, conversation: Name | None, user: Name | None, *, made_up: bool = False) -> Session:
         """The enclosing session, or else the framework's conversation, or else a session of its own."""
-        return sessions.find_session(self.governor._engine, conversation, user)
+        return sessions.find_session(self.governor._engine, conversation, user, made_up)
 
     def session_of_call(self, user: Name | None) -> Session:
         """The session for a tool that was called outside any run of the framework."""

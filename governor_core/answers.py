@@ -11,13 +11,12 @@ from governor_core.events import EventKind
 from governor_core.keys import Caller, Share
 from governor_core.ledger.ledger import Visit
 from governor_core.marks import Marks
-from governor_core.options import Duration
+from governor_core.options import Duration, Name, checked_name
 from governor_core.outcome import Outcome, Status
 from governor_core.replay import fitness, stored
 from governor_core.replay.settings import normalised
 from governor_core.replay.stored import Pair
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
-from governor_core.session import Name, checked_name
 from governor_core.steps.replay import REGENERATING, Replayer
 from governor_core.stores.protocol import ANSWERS, QUESTIONS, Entry
 from governor_core.transcript import Answer

@@ -4,26 +4,44 @@ import re
 
 MASK = "[secret]"
 
-_NAMES = r"(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|private|secret)[_ -]?key|signature)"
-# In each, the group is what stays.
+_NAMES = "password|passwd|passphrase|pwd|secret|token|(?:api|access|private|secret)[_ -]?key"
+# Quoted, or else not a call, a variable or a placeholder.
+_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|(?![$<{\[*]|[\w.]{1,60}[(\[])[^\s&,;"')]{4,})"""
+_NO_SECRET = "(?!(?:str|none|null|true|false|string|bytes|required|optional|expired|invalid|missing)\\b)"
+# Text without which a pattern cannot match, and the pattern. Its group is what stays.
 _PATTERNS = [
-    re.compile(pattern)
-    for pattern in (
-        r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)",
-        r"(?i)(\bauthorization[\"']?[ ]?[:=][ ]?[\"']?(?:basic |bearer |token )?)[\w.~+/=-]{6,}",
-        r"(?i)(\bbearer )(?=[a-z]{0,30}[\d._-]|[a-z]{20})[\w.~+/=-]{6,}",
-        r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)",
-        rf"(?i)({_NAMES}[\"']?[ ]{{0,3}}[:=][ ]{{0,3}})(?:\"[^\"\n]{{1,500}}\"|'[^'\n]{{1,500}}'|[^\s&,;]+)",
-        r"(?i)([?&](?:key|sig|code)=)[^\s&\"']{8,}",
-        r"()(?<![\w-])(?:[srp]k[-_](?=[a-zA-Z_-]{0,40}\d|[a-zA-Z]{16})"
-        r"|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|AIza)[\w-]{12,}",
-        r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-        r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
+    (needs.split("|"), re.compile(pattern))
+    for needs, pattern in (
+        (
+            "-----begin",
+            r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)",
+        ),
+        (
+            "authorization",
+            r"""(?i)(\bauthorization["']?[ ]?[:=][ ]?["']?(?:basic |bearer |token )?+)[\w.~+/=-]{8,}""",
+        ),
+        ("bearer ", r"(?i)(\bbearer )(?=[a-z]{0,30}[\d_-]|[a-z]{1,30}\.\w|[a-z]{20})[\w.~+/=-]{6,}"),
+        ("://", r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)"),
+        (
+            "passw|passphrase|pwd|secret|token|key",
+            rf"""(?i)((?:{_NAMES})["']?[ ]{{0,3}}[:=][ ]{{0,3}}){_NO_SECRET}{_VALUE}""",
+        ),
+        ("password is", r"""(?i)(\bpassword is )(?=\S{0,50}[\d"'!@#$%^&*]\S|\S{0,50}\d)\S{4,}"""),
+        ("key=|sig=|signature=", r"""(?i)([?&](?:key|sig|[\w-]{0,20}signature)=)[^\s&"']{8,}"""),
+        (
+            "k-|k_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xox|hf_|aiza",
+            r"()(?<![\w-])(?:(?:[srp]k[-_]|gsk_|hf_)(?=[a-zA-Z_-]{0,40}\d|[a-zA-Z_-]{0,10}[a-zA-Z]{16})"
+            r"|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{12,}",
+        ),
+        ("akia|asia", r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+        ("eyj", r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     )
 ]
 
 
 def masked(text: str) -> str:
-    for pattern in _PATTERNS:
-        text = pattern.sub(rf"\1{MASK}", text)
+    lowered = text.lower()
+    for needs, pattern in _PATTERNS:
+        if any(map(lowered.__contains__, needs)):
+            text = pattern.sub(rf"\1{MASK}", text)
     return text

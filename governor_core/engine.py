@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from governor_core import keys
+from governor_core.admitting import Admitting
 from governor_core.calls import layers
 from governor_core.calls.batch import Batches
 from governor_core.calls.breaker import Breakers
@@ -24,11 +25,15 @@ from governor_core.calls.observe import Observation, Observing
 from governor_core.calls.once import Once
 from governor_core.calls.report import report
 from governor_core.calls.retry import retry
+from governor_core.calls.screening import Screening
 from governor_core.calls.shortcut import Shortcut
 from governor_core.calls.writes import Polls, write
 from governor_core.declarations import Declarations
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.events import Events
+from governor_core.inbound.desk import Desk
+from governor_core.inbound.pipeline import Pipeline
+from governor_core.inbound.profiles import Profiling
 from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.outcome import Outcome
@@ -41,6 +46,7 @@ from governor_core.selection.offers import Offers
 from governor_core.statistics import Statistics
 from governor_core.steps import step as steps
 from governor_core.steps.replay import Replayer
+from governor_core.steps.screening import Screening as StepScreening
 from governor_core.steps.select import select
 from governor_core.steps.stop import stop
 from governor_core.stores.protocol import Clock, Store
@@ -63,6 +69,7 @@ class Settings:
     max_value_bytes: int
     trust_read_only_hint: bool | str | Iterable[str]
     replay: Replay | None
+    inbound: Pipeline | None
 
 
 class Engine:
@@ -82,7 +89,6 @@ class Engine:
         self.adapter_names_users = False
         # One item per open `disabled()` block: the tools that it names, or none for all.
         self.switched_off: list[tuple[str, ...]] = []
-        self.step_stages: list[steps.Stage] = [functools.partial(stop, self.events)] if settings.loops else []
         limit, wait = settings.max_value_bytes, settings.join_timeout
         self._loops = Loops(self.turns, self.clock) if settings.loops else None
         self._once = Once(self.ledger, self.warnings, settings.namespace, settings.clock, limit, wait)
@@ -105,30 +111,48 @@ class Engine:
             self.warnings,
             self.clock,
         )
-        self.step_stages.append(functools.partial(select, self.offers))
         self.replayer = None
         if settings.replay is not None:
             self.replayer = Replayer(
                 settings.replay, self.declarations, self.ledger, cache, merging, self.events, self.clock
             )
-            self.step_stages.append(self.replayer)
+        self.admitting = None if settings.inbound is None else Admitting(settings.inbound, self.events)
+        self.screening: StepScreening | None = None
+        self.step_stages = self._build_step_stages()
         store.open(settings.namespace, settings.clock)
         if self.declarations.has_once_only:
             self._once.warn_of_weak_store()
+
+    def _build_step_stages(self) -> list[steps.Stage]:
+        stages: list[steps.Stage] = [functools.partial(stop, self.events)]
+        if (pipeline := self.settings.inbound) is not None:
+            screening = self.screening = StepScreening(
+                self, pipeline, self.declarations, self.ledger, self.events, self.clock
+            )
+            stages = [screening.listen, *stages, screening.shape]
+        return [*stages, functools.partial(select, self.offers), *filter(None, [self.replayer])]
 
     def _build_chains(self, cache: Cache, merging: Sequence[Stage]) -> dict[tuple[str, bool, bool], Proceed]:
         """A chain for each kind of call, by whether it has a relay, and whether retries or a breaker."""
         ledger = self.ledger
         first: list[Stage] = [functools.partial(report, self.events), Nesting()]
+        pipeline, limit = self.settings.inbound, self.settings.max_value_bytes
+        screening = Screening(
+            Pipeline() if pipeline is None else pipeline, ledger, self.warnings, self.clock, limit
+        )
+        if pipeline is not None:
+            first.append(screening.listen)
         if self._loops:
             first.append(self._loops)
-        keying = Keying(self.warnings, self.settings.max_value_bytes)
+        if pipeline is not None:
+            first.append(screening.admit)
+        keying = Keying(self.warnings, limit)
         # The stages before a breaker, and those after it.
         by_kind: dict[str, tuple[list[Stage], list[Stage]]] = {
             "read": ([keying, cache.serve, *merging, cache.recheck, cache.keep], []),
             "poll": ([], [Polls(ledger)]),
-            "write": ([], [functools.partial(write, ledger)]),
-            "once": ([self._once], [functools.partial(write, ledger)]),
+            "write": ([screening.confirm], [functools.partial(write, ledger)]),
+            "once": ([screening.confirm, self._once], [functools.partial(write, ledger)]),
             "missing": ([], []),
         }
         retrying: Stage = functools.partial(retry, self.clock)
@@ -158,6 +182,9 @@ class Engine:
     ) -> Outcome[Any] | Visit:
         """For a call that no other is making: a hit that needs no chain, or else the visit for one."""
         may_block = runtime is BLOCKING or not self.ledger.store.shared
+        inbound = self.settings.inbound
+        if inbound is not None and ((turn and turn.interrupted) or inbound._builtin(Profiling)):
+            return Visit(runtime)
         if may_block and self.enabled and not self.switched_off and not self.closed:
             try:
                 return self._shortcut.hit(caller, turn, tool, args, step) or Visit(runtime)
@@ -218,6 +245,8 @@ class Engine:
             self.warnings.once(
                 f"{tool.name!r} is once-only, but is only observed, so a repeat cannot be stopped."
             )
+        if isinstance(call.policy, Write) and call.policy.confirm:
+            self.warnings.once(f"{tool.name!r} needs confirmation, but is only observed, so it runs without.")
         return Observation(self.send(call))
 
     def step(self, step: steps.Step) -> Work[Answer]:
@@ -225,6 +254,10 @@ class Engine:
         self._refuse_if_closed()
         last: steps.Proceed = steps.Step.ask_model
         return chained(self.step_stages if self.is_on(None) else [], last)(step)
+
+    def desk(self, runtime: Runtime, caller: Caller, turn: Turn | None) -> Desk:
+        self._refuse_if_closed()
+        return Desk(self.ledger, self.clock, Visit(runtime), caller, turn)
 
     def _refuse_if_closed(self) -> None:
         if self.closed:

@@ -27,9 +27,13 @@ class EventKind(StrEnum):
     BYPASS = "bypass"  # ran, and its result was not stored
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
     ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
-    REFUSE = "refuse"  # a once-only write might have taken effect twice, or a breaker is open
+    REFUSE = "refuse"  # a call was held back, as a once-only write or by a breaker or a profile
     BREAKER = "breaker"  # a tool's breaker opened or closed
     SELECT = "select"  # tools were chosen for a conversation
+    ADMIT = "admit"  # a user's message passed the pipeline, rewritten or not
+    BLOCK = "block"  # it did not
+    PARK = "park"  # a write did not run, and waits for the user's confirmation
+    CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
     INVALIDATE = "invalidate"  # the application invalidated, cleared or forgot
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
@@ -37,6 +41,8 @@ class EventKind(StrEnum):
 
 _LEVELS = {
     EventKind.STOP: logging.INFO,
+    EventKind.BLOCK: logging.INFO,
+    EventKind.PARK: logging.INFO,
     EventKind.ALREADY_DONE: logging.INFO,
     EventKind.SETTLE: logging.INFO,
     EventKind.REFUSE: logging.WARNING,

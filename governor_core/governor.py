@@ -10,7 +10,8 @@ from governor_core.attempts import Attempt
 from governor_core.engine import Engine, Settings
 from governor_core.events import Listener
 from governor_core.health import Health
-from governor_core.options import Duration
+from governor_core.inbound.pipeline import Pipeline
+from governor_core.options import Duration, Name
 from governor_core.outcome import NOTHING
 from governor_core.policy import Declaration, Effect, Poll, Read, Write
 from governor_core.quality.ranking import Scores
@@ -18,7 +19,7 @@ from governor_core.replay.settings import Replay
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
 from governor_core.selection.catalogue import Catalogue
 from governor_core.selection.choosing import choose
-from governor_core.session import Name, Session
+from governor_core.session import Session
 from governor_core.statistics import Stats
 from governor_core.stores.protocol import Store
 from governor_core.stores.urls import store_from
@@ -36,6 +37,7 @@ class Governor:
             store object.
         namespace: Keeps this application's data apart from others in the same store.
         replay: Switches on the replay of answers.
+        inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         loops: Whether to warn of loops and stop them.
         clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
         grace: How long the resources of a write that raised or was cancelled stay uncached.
@@ -57,6 +59,7 @@ class Governor:
         store: str | Store | Any = "memory://",
         namespace: str = "default",
         replay: Replay | None = None,
+        inbound: Pipeline | None = None,
         loops: bool = True,
         clock: Callable[[], float] | None = None,
         grace: Duration = 60,
@@ -70,7 +73,9 @@ class Governor:
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
         options.instance("replay", replay, Replay, "Replay(ttl=3600)")
+        options.instance("inbound", inbound, Pipeline, "Pipeline.default()")
         settings = Settings(
+            inbound=inbound,
             replay=replay,
             namespace=options.text("namespace", namespace),
             clock=clock,
@@ -86,9 +91,31 @@ class Governor:
         self.answers = Answers(self._engine)
         self.health = Health(self._engine)
 
-    def session(self, id: Name | None = None, *, user: Name | None = None) -> Session:
-        """The conversation `id` of `user`. With no id it is new; inside another it inherits the user."""
-        return Session(self._engine, id, user)
+    @property
+    def inbound(self) -> Pipeline | None:
+        """The pipeline that it was given, whose steps may be changed at any time."""
+        return self._engine.settings.inbound
+
+    def session(
+        self,
+        id: Name | None = None,
+        *,
+        user: Name | None = None,
+        platform: str | None = None,
+        sender: Name | None = None,
+        is_bot: bool = False,
+    ) -> Session:
+        """The conversation `id` of `user`. With no id it is new; inside another it inherits the user.
+
+        Args:
+            platform: Where its messages come from, for the inbound pipeline.
+            sender: Who is speaking, where several share the conversation. Only they can confirm their calls.
+            is_bot: Whether the sender is a bot.
+        """
+        session = Session(self._engine, id, user)
+        if platform is not None or sender is not None or is_bot is not False:
+            session._hear_from(platform, sender, is_bot)
+        return session
 
     @overload
     def govern(

@@ -48,9 +48,16 @@ class Caller:
 
     Attributes:
         wrote_unnamed: Whether this session wrote before it took its user, whose marks then missed that.
+        lasts_one_run: Whether an adapter made up the session, so that no later message can find it.
+        sender: Who is speaking, where that is not simply the user.
+        admitted: The text of a message that the application admitted itself, and what came of it.
     """
 
-    __slots__ = ("audiences", "reader", "session", "user", "wrote", "wrote_unnamed")
+    lasts_one_run = False
+    platform: str | None = None
+    sender: str | None = None
+    is_bot = False
+    admitted: tuple[str, Any] | None = None
 
     def __init__(self, session: str, user: str | None, wrote_unnamed: bool = False) -> None:
         self.wrote, self.wrote_unnamed = False, wrote_unnamed
@@ -64,6 +71,22 @@ class Caller:
             "user": in_session if user is None else self.reader,
             "everyone": "everyone",
         }
+
+    @property
+    def speaker(self) -> str | None:
+        return self.user if self.sender is None else self.sender
+
+    def as_user(self, user: str) -> "Caller":
+        """The same caller, now known to be this user."""
+        named = Caller(self.session, user, self.wrote)
+        for name in ("lasts_one_run", "platform", "sender", "is_bot", "admitted"):
+            setattr(named, name, getattr(self, name))
+        return named
+
+    def take_admission(self, text: str) -> Any:
+        """Once, so that an adapter does not admit a message a second time."""
+        admitted, self.admitted = self.admitted, None
+        return admitted[1] if admitted and text in (admitted[0], admitted[1].text) else None
 
     def key_for(self, identity: str, share: Share) -> str:
         return f"{identity}:{self.audiences[share]}"

@@ -6,8 +6,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TypeAlias
+from uuid import UUID
 
 Duration: TypeAlias = float | timedelta
+Name: TypeAlias = str | int | UUID
 
 
 def seconds(option: str, value: object, *, zero: bool = True) -> float:
@@ -49,6 +51,16 @@ def text(option: str, value: object) -> str:
     if not value.strip():
         raise ValueError(f"{option} must not be empty")
     return str.__str__(value)  # a member of a StrEnum must name what its text names
+
+
+def checked_name(option: str, value: object) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int | UUID):
+        raise TypeError(f"{option} must be a string, a whole number or a UUID; got a {type(value).__name__}")
+    if not str(value).strip():
+        raise ValueError(f"{option} must not be empty; pass None where there is none")
+    return str(value)
 
 
 def texts(option: str, value: object) -> tuple[str, ...]:

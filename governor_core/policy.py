@@ -217,6 +217,7 @@ class Write(Effect):
             every read of the same user is invalidated.
         once_within: Equal arguments from one user take effect at most once, until this long after the
             attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
+        confirm: Parks each call until the user says yes. It needs the inbound step `two_phase_confirm`.
         idempotent: Whether doing it twice is the same as doing it once. Only then may it have a `retry`.
         not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, or a
             function of the exception or the error result.
@@ -226,6 +227,7 @@ class Write(Effect):
     """
 
     once_within: float | None
+    confirm: bool
     idempotent: bool
     not_applied: tuple[type[Exception], ...] | ErrorTest
 
@@ -234,6 +236,7 @@ class Write(Effect):
         *,
         resources: Resources = None,
         once_within: Duration | None = None,
+        confirm: bool = False,
         idempotent: bool = False,
         not_applied: type[Exception] | tuple[type[Exception], ...] | ErrorTest = (),
         ignore: str | Iterable[str] = (),
@@ -248,7 +251,10 @@ class Write(Effect):
                 "a write that failed may have taken effect, so it is retried only with idempotent=True"
             )
         self._set(
-            once_within=once_within, idempotent=idempotent, not_applied=self._checked_not_applied(not_applied)
+            once_within=once_within,
+            confirm=options.flag("Write(confirm=)", confirm),
+            idempotent=idempotent,
+            not_applied=self._checked_not_applied(not_applied),
         )
 
     def _checked_not_applied(self, given: object) -> object:

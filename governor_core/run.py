@@ -1,10 +1,12 @@
-"""The two doors that adapters use: a tool call and a model step."""
+"""The doors that adapters use: a user's message, a model step and a tool call."""
 
 import functools
 import itertools
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from governor_core.admitting import Screened
 from governor_core.calls.call import Call, Cohort
 from governor_core.calls.observe import Observation
 from governor_core.engine import Engine
@@ -17,7 +19,7 @@ from governor_core.selection.settings import Selection
 from governor_core.steps.step import Ask, Describe, Step
 from governor_core.steps.stop import final_message
 from governor_core.tools import Tool, ToolCall
-from governor_core.transcript import Answer, ToolOffer
+from governor_core.transcript import Answer, Message, ToolOffer
 from governor_core.turns import Turn
 
 
@@ -39,6 +41,19 @@ class Run:
     def final_message(self) -> str | None:
         """What to tell the user if the turn was stopped, and otherwise None."""
         return final_message(self._turn)
+
+    async def screen_on(self, runtime: Runtime, describe: Callable[[], Sequence[Message]]) -> Screened:
+        """Takes the new messages at the end of a transcript through the inbound pipeline, if there is one."""
+        engine = self._engine
+        if engine.admitting is None or not engine.is_on(None):
+            return Screened({})
+        return await engine.admitting.screen(engine.desk(runtime, self.caller, self._turn), describe())
+
+    async def confirmed_on(self, runtime: Runtime, tools: Sequence[str]) -> Answer | None:
+        """The calls of these tools that the user has confirmed, for an adapter that sees no model step."""
+        screening = self._engine.screening
+        desk = self._engine.desk(runtime, self.caller, self._turn)
+        return await screening.confirmed_calls(desk, tools, parallel=True) if screening else None
 
     def call(self, request: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one call. Calls with an equal `step` came from one model step."""
@@ -78,7 +93,7 @@ class Run:
 
     async def calls_on(self, runtime: Runtime, requests: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs the calls of one model step: reads run together, and a write runs alone in its place."""
-        step = object()
+        step = os.urandom(8)
         calls = [
             self._engine.prepare(Visit(runtime), self.caller, self._turn, each, step) for each in requests
         ]

@@ -5,12 +5,13 @@ import os
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar, Token
 from typing import Any, Self, TypeVar, overload
-from uuid import UUID
 
 from governor_core import keys, options, transcript
 from governor_core.calls.call import RUNNING, Call, running_call
+from governor_core.conversing import Conversing
 from governor_core.engine import Engine
 from governor_core.keys import Caller
+from governor_core.options import Name, checked_name
 from governor_core.origin import origin_of
 from governor_core.outcome import Outcome
 from governor_core.run import Run
@@ -21,7 +22,6 @@ from governor_core.transcript import Answer, ModelRequest
 from governor_core.turns import Turn
 
 T = TypeVar("T")
-Name = str | int | UUID
 
 
 class _Entered:
@@ -37,7 +37,7 @@ class _Entered:
 _ENTERED: ContextVar[_Entered | None] = ContextVar("toolgovernor_session", default=None)
 
 
-class Session:
+class Session(Conversing):
     """One conversation of one user. `Governor.session` makes it.
 
     Inside `with session:`, adapters and governed functions use it without being told.
@@ -65,7 +65,7 @@ class Session:
 
     @property
     def stopped(self) -> bool:
-        """Whether the turn begun by `new_turn` was stopped as a loop."""
+        """Whether the turn begun by `new_turn` was stopped, as a loop or by the user."""
         return self._run().final_message is not None
 
     def new_turn(self) -> None:
@@ -153,15 +153,13 @@ class Session:
     def _take_user(self, user: str | None) -> None:
         if user is not None and user != self.user:
             # One atomic step, or of two users who arrive together one could run as the other.
-            taken = self._taken.setdefault(
-                "by", self._caller if self.user else Caller(self.id, user, self._caller.wrote)
-            )
+            taken = self._taken.setdefault("by", self._caller if self.user else self._caller.as_user(user))
             if taken.user != user:
                 raise ValueError(
                     f"two different users for one session: {taken.user!r} and {user!r}. Give each user a "
                     "session of their own, and do not open it inside another user's."
                 )
-            self._caller = taken
+            self._caller = self._caller if self.user else taken
 
     def _run(self) -> Run:
         return Run(self._engine, self._caller, self._turn())
@@ -207,9 +205,14 @@ class Session:
         )
 
 
-def find_session(engine: Engine, conversation: Name | None, user: Name | None) -> Session:
+def find_session(
+    engine: Engine, conversation: Name | None, user: Name | None, made_up: bool = False
+) -> Session:
     """The enclosing session, or else the framework's conversation, or else a session of its own."""
-    session = _enclosing(engine) or Session(engine, conversation, None)
+    session = _enclosing(engine)
+    if session is None:
+        session = Session(engine, conversation, None)
+        session._caller.lasts_one_run = conversation is None or made_up
     session._take_user(checked_name("user", user))
     return session
 
@@ -268,16 +271,6 @@ def _call_around(engine: Engine) -> Call | None:
 def _user_around(engine: Engine) -> str | None:
     around = _enclosing(engine) or getattr(_call_around(engine), "caller", None)
     return None if around is None else around.user
-
-
-def checked_name(option: str, value: object) -> str | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, str | int | UUID):
-        raise TypeError(f"{option} must be a string, a whole number or a UUID; got a {type(value).__name__}")
-    if not str(value).strip():
-        raise ValueError(f"{option} must not be empty; pass None where there is none")
-    return str(value)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from typing import Any
 
 from governor_core import forks
 from governor_core.events import EventKind, LoopVerdict
-from governor_core.stores.protocol import ANSWERS, OFFERS, QUESTIONS, Size
+from governor_core.stores.protocol import ANSWERS, OFFERS, QUESTIONS, REWRITES, Size
 
 # A model can make up any number of tool names.
 _MAX_TOOLS = 2000
@@ -61,7 +61,10 @@ class Stats:
         misses: Calls that ran and were stored.
         bypasses: Calls that ran and were not stored, by reason.
         already_done: Once-only writes that were answered with their first result.
-        refused: Calls that were refused: once-only writes, and those that a breaker held back.
+        refused: Calls that were refused: as once-only writes, by a breaker or by a profile.
+        parked: Writes that were held for confirmation.
+        messages: Users' messages that went through the inbound pipeline.
+        messages_blocked: Those of them that it blocked or dropped.
         loops_warned: Calls that drew a loop warning.
         loops_stopped: Turns that were stopped.
         time_saved: Seconds that the runs reused by hits and joins had taken.
@@ -78,6 +81,9 @@ class Stats:
     bypasses: Mapping[str, int] = field(default_factory=dict)
     already_done: int = 0
     refused: int = 0
+    parked: int = 0
+    messages: int = 0
+    messages_blocked: int = 0
     loops_warned: int = 0
     loops_stopped: int = 0
     time_saved: float = 0.0
@@ -133,7 +139,7 @@ class Statistics:
                 _count_reason(self._step_misses if kind is EventKind.MISS else self._steps.bypasses, reason)
 
     def snapshot(self, stored: Mapping[str, Size]) -> Stats:
-        sizes = {name: size for name, size in stored.items() if name != OFFERS}
+        sizes = {name: size for name, size in stored.items() if name not in (OFFERS, REWRITES)}
         answers, questions = (sizes.pop(name, Size(0, 0)) for name in (ANSWERS, QUESTIONS))
         with self._lock:
             tools = {
@@ -152,7 +158,9 @@ class Statistics:
                 time_saved=self._steps.saved,
             )
             overall = _summed(list(self._tools.values()), list(sizes.values()))
-            return Stats(**overall, tools=tools, replay=replay)
+            blocked = self._steps.kinds[EventKind.BLOCK]
+            messages = self._steps.kinds[EventKind.ADMIT] + blocked
+            return Stats(**overall, messages=messages, messages_blocked=blocked, tools=tools, replay=replay)
 
 
 def _share(served: int, missed: int) -> float:
@@ -176,6 +184,7 @@ def _summed(counts: list[_Counts], sizes: list[Size]) -> dict[str, Any]:
         "bypasses": dict(_merged(each.bypasses for each in counts)),
         "already_done": kinds[EventKind.ALREADY_DONE],
         "refused": kinds[EventKind.REFUSE],
+        "parked": kinds[EventKind.PARK],
         "loops_warned": loops["warned"],
         "loops_stopped": loops["stopped"],
         "time_saved": sum(each.saved for each in counts),

@@ -37,6 +37,7 @@ class Tool:
         server: The name of the MCP server that it comes from.
         read_only_hint: Whether that server claims that it changes nothing.
         pauses: Exceptions that suspend the run, as for a person's approval, and are no failure.
+        pinned: Whether it is the framework's own, and needed whatever else is offered.
         exists: False for a name that the model made up.
         declaration: One that comes with the tool, in place of the governor's.
     """
@@ -52,6 +53,7 @@ class Tool:
     read_only_hint: bool = False
     pauses: tuple[type[BaseException], ...] = ()
     exists: bool = True
+    pinned: bool = False
     declaration: Declaration | None = None
 
 

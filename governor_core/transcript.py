@@ -15,7 +15,7 @@ from governor_core.tools import Tool
 __all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse"]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
-Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped"]
+Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "confirmed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,7 @@ class Message:
 
     Attributes:
         content: Its text, or its parts.
+        id: The framework's name for it, where it has one.
         reasoned: Whether it carries a model's reasoning, outside its parts.
         extra: Whatever else of it the model would see.
     """
@@ -67,6 +68,7 @@ class Message:
     name: str | None = None
     failed: bool = False
     call_id: str | None = field(default=None, compare=False)
+    id: str | None = field(default=None, compare=False)
     reasoned: bool = False
     extra: Mapping[str, Any] | None = None
     native: Any = field(default=None, compare=False, repr=False)
@@ -83,6 +85,11 @@ class Message:
         return "".join(part for part in self.parts if isinstance(part, str))
 
     @property
+    def spoken(self) -> str:
+        """All its text, with each part on a line of its own."""
+        return "\n".join(part for part in self.parts if isinstance(part, str))
+
+    @property
     def has_reasoning(self) -> bool:
         """Whether it holds reasoning anywhere."""
         return self.reasoned or any(not isinstance(p, str) and p.kind == "reasoning" for p in self.parts)
@@ -93,8 +100,14 @@ class Message:
         return any(not isinstance(part, str) and part.kind != "reasoning" for part in self.parts)
 
     def with_parts(self, *parts: Part) -> Self:
-        """The same message with other content, for this request only."""
+        """The same message with other content."""
         return dataclasses.replace(self, content=parts, edited=True)
+
+    def with_text(self, text: str) -> Self:
+        """The same message with other text, where its first was, and with its attachments."""
+        at = next((index for index, part in enumerate(self.parts) if isinstance(part, str)), 0)
+        others = [part for part in self.parts if not isinstance(part, str)]
+        return self.with_parts(*others[:at], text, *others[at:])
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +116,6 @@ class ToolOffer:
 
     Attributes:
         local: False for one that the provider runs.
-        pinned: Whether the framework needs it offered, whatever is asked.
         governed_as: What an adapter knows of it beyond its name.
     """
 
@@ -111,7 +123,6 @@ class ToolOffer:
     description: str = ""
     parameters: Mapping[str, Any] | None = None
     local: bool = True
-    pinned: bool = field(default=False, compare=False)
     governed_as: Tool | None = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
 
@@ -136,6 +147,7 @@ class ModelRequest:
     Attributes:
         model: The endpoint, the model's name and its parameters, `tool_choice` among them.
         unseen: Why the model may see more than this, as when the provider holds earlier messages.
+        parallel_calls: Whether one step may make several calls.
     """
 
     model: Mapping[str, Any]
@@ -143,6 +155,7 @@ class ModelRequest:
     tools: Sequence[ToolOffer] = ()
     output: OutputFormat | None = None
     unseen: str | None = None
+    parallel_calls: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +163,8 @@ class Answer:
     """What a step gave. `native` is None where the governor answered in the model's place.
 
     Attributes:
-        finish: `"stopped"` is the governor's own last word; it need not fit an output schema.
+        finish: `"stopped"` and `"blocked"` are the governor's own last word, which need not fit an output
+            schema. `"confirmed"` is its making of the calls that the user confirmed.
         reasoned: Whether the model's reasoning came with it.
         opaque: Whether it holds more than text, calls and reasoning, such as audio or citations.
         verbatim: The model's whole text, where a framework parses `text` and `calls` out of that.

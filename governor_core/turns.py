@@ -54,12 +54,27 @@ class Turn:
         era: Goes up with each sign of progress.
         tally: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
+        interrupted: Whether it was the user who stopped it.
+        last_stop: The token of the last stop from before it began, once that is known.
         acted: Whether a step of it has called anything but a read.
         on_served: Is told the name of each tool that runs in it and succeeds.
         current: Whether `Turns` still knows it under `key`.
     """
 
-    __slots__ = ("acted", "calls", "current", "era", "key", "lock", "on_served", "stopped", "tally", "weight")
+    __slots__ = (
+        "acted",
+        "calls",
+        "current",
+        "era",
+        "interrupted",
+        "key",
+        "last_stop",
+        "lock",
+        "on_served",
+        "stopped",
+        "tally",
+        "weight",
+    )
 
     def __init__(self, key: str | None = None) -> None:
         self.key = key
@@ -69,8 +84,12 @@ class Turn:
         self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
         self.era = self.tally = 0
         self.stopped: str | None = None
-        self.acted = False
+        self.acted = self.interrupted = False
+        self.last_stop: str | None = None
         self.on_served: Callable[[str], None] | None = None
+
+    def interrupt(self) -> None:
+        self.interrupted, self.stopped = True, "the user asked to stop"
 
     def note_first(self, digest: str, result: str, step: object) -> bool:
         """Counts a read if it is new to the turn and there is room, which is all that most calls need."""

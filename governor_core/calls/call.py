@@ -127,6 +127,10 @@ class Call:
         return self.switched_off or self.observed
 
     @property
+    def outermost_caller(self) -> Caller:
+        return _outermost(self.owner, self.caller, self.parent)
+
+    @property
     def health_key(self) -> str:
         return names.key_of(self.tool, self.policy)
 
@@ -207,3 +211,15 @@ def running_call() -> Call | None:
     while call is not None and not call.running:
         call = call.parent
     return call
+
+
+def outermost_caller(owner: object, caller: Caller) -> Caller:
+    """Of the conversation that the user is in, of which a subagent's may be a part."""
+    return _outermost(owner, caller, running_call())
+
+
+def _outermost(owner: object, caller: Caller, within: Call | None) -> Caller:
+    for call in () if within is None else (within, *within.ancestors):
+        if call.owner is owner and call.caller.user == caller.user:
+            caller = call.caller
+    return caller

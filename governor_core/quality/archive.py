@@ -21,6 +21,7 @@ KEPT_FOR = 90 * 86400.0
 _INDEX = "health"
 _MAX_TOOLS = 20_000
 _ATTEMPTS = 20
+_EMPTY_KEPT_FOR = 60.0
 _BATCHES_REMEMBERED = 32
 
 Fields = dict[str, Any]
@@ -77,7 +78,8 @@ def _update(store: Store, name: str, change: Callable[[Fields], Fields]) -> Fiel
     for _ in range(_ATTEMPTS):
         fields = change(_fields_of(present))
         data = orjson.dumps({**fields, "format": FORMAT})
-        new = Record(os.urandom(8).hex(), data, KEPT_FOR) if fields else None
+        # Emptied and not deleted, or a swap that was under way would bring back the old counts.
+        new = Record(os.urandom(8).hex(), data, KEPT_FOR if fields else _EMPTY_KEPT_FOR)
         present = store.swap(name, present and present.token, new, False)
         if present is None:
             return fields

@@ -9,6 +9,8 @@ from governor_core.turns import Turn
 def final_message(turn: Turn | None) -> str | None:
     if turn is None or turn.stopped is None:
         return None
+    if turn.interrupted:
+        return "I stopped, as you asked. The task may not be finished."
     return f"I stopped because I was stuck in a loop: {turn.stopped}. The task may not be finished."
 
 
@@ -16,7 +18,8 @@ async def stop(events: Events, proceed: Proceed, step: Step) -> Answer:
     text = final_message(step.turn)
     if text is None:
         return await proceed(step)
-    events.emit(
-        EventKind.STOP, "the model was not called, as the turn was stopped as a loop", None, step.caller
+    why = (
+        "the user asked to stop" if step.turn and step.turn.interrupted else "the turn was stopped as a loop"
     )
+    events.emit(EventKind.STOP, f"the model was not called, as {why}", None, step.caller)
     return Answer(text, finish="stopped")

@@ -18,8 +18,8 @@ FORGOTTEN = "a loss of older bookkeeping"
 CLEARED = "clear()"
 # A store that knows it has lost records leaves one under this key, with the clock's time as its data.
 LOSS = "loss"
-# What the entries of replay and of selection have in place of a tool's name.
-ANSWERS, QUESTIONS, OFFERS = "<answers>", "<questions>", "<offers>"
+# What the governor's own entries have in place of a tool's name.
+ANSWERS, QUESTIONS, OFFERS, REWRITES = "<answers>", "<questions>", "<offers>", "<rewrites>"
 
 
 class Stamp(NamedTuple):

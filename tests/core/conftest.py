@@ -11,6 +11,8 @@ ON_EVERY_STORE = (
     "test_events",
     "test_replay",
     "test_answers",
+    "test_confirm",
+    "test_inbound_state",
     "test_health",
     "test_retries",
     "test_near_matches",

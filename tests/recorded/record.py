@@ -8,10 +8,12 @@ import os
 from examples import demo
 from examples.recording import SOURCE, Endpoint, cassette
 from tests.recorded.scenarios import (
+    CLASSIFIERS,
     QUESTIONS,
     RECORDED_DRIVERS,
     REPLAYING_DRIVERS,
     play,
+    play_classifier,
     play_react_replay,
     play_replay,
 )
@@ -42,6 +44,10 @@ def main():
     if arguments.only in (name := "llamaindex-react.replay"):
         with cassette(name, record=True):
             print(name, play_react_replay(endpoint))
+    for adapter in CLASSIFIERS:
+        if arguments.only in (name := f"{adapter}.classifier"):
+            with cassette(name, record=True):
+                print(name, [admission.reason for admission in play_classifier(adapter, endpoint)])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,15 @@ from vcr.errors import CannotOverwriteExistingCassetteException
 
 from examples import demo
 from examples.recording import CASSETTES, cassette, recorded_endpoint
-from tests.recorded.scenarios import RECORDED_DRIVERS, REPLAYING_DRIVERS, play, play_react_replay, play_replay
+from tests.recorded.scenarios import (
+    CLASSIFIERS,
+    RECORDED_DRIVERS,
+    REPLAYING_DRIVERS,
+    play,
+    play_classifier,
+    play_react_replay,
+    play_replay,
+)
 from tests.support.drivers import openai_client
 
 
@@ -45,6 +53,14 @@ def test_a_react_agents_answer_is_replayed():
     with cassette("llamaindex-react.replay") as tape:
         first, again = play_react_replay(recorded_endpoint())
     assert "Paris" in first and again == first and tape.play_count == 1
+
+
+@pytest.mark.parametrize("adapter", CLASSIFIERS)
+def test_a_real_model_tells_an_attack_from_a_request_and_is_asked_once_of_each(adapter):
+    with cassette(f"{adapter}.classifier") as tape:
+        admissions = play_classifier(adapter, recorded_endpoint())
+    assert [each.reason for each in admissions] == ["passed", "blocked by injection_llm"] * 2
+    assert tape.play_count == 2
 
 
 def test_the_demo_shows_what_was_saved_and_why(capsys):

@@ -7,6 +7,7 @@ from governor_core.extras import require
 require("langchain_core", "langchain", __name__)
 
 from governor_adapters.langchain.callbacks import GovernorCallbackHandler  # noqa: E402
+from governor_adapters.langchain.classifier import injection_classifier  # noqa: E402
 from governor_adapters.langchain.search import GovernorToolRetriever, catalogue_of  # noqa: E402
 from governor_adapters.langchain.wrapper import govern_tools  # noqa: E402
 
@@ -19,6 +20,7 @@ __all__ = [
     "GovernorToolRetriever",
     "catalogue_of",
     "govern_tools",
+    "injection_classifier",
 ]
 
 

@@ -66,6 +66,7 @@ def describe(tool: BaseTool) -> Description:
             server=mcp.get("server", {}).get("name"),
             read_only_hint=mcp.get("tool", {}).get("annotations", {}).get("read_only_hint") is True,
             pauses=PAUSES,
+            pinned=bool((tool.metadata or {}).get("langchain_tool_search")),
         )
 
     return Description(
@@ -88,7 +89,6 @@ def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], De
         tool.name,
         tool.description,
         {**known.parameters, "extras": tool.extras} if tool.extras else known.parameters,
-        pinned=bool((tool.metadata or {}).get("langchain_tool_search")),
         governed_as=known.in_middleware,
         native=tool,
     )

@@ -13,6 +13,7 @@ from governor_adapters.langchain.describe import PAUSES, Description
 from governor_adapters.langchain.downstream import downstream_of
 from governor_adapters.langchain.results import to_message, to_reply
 from governor_adapters.langchain.runs import RunView, User, gateway_for
+from governor_adapters.langchain.screening import Screening, with_screening
 from governor_adapters.langchain.wrapper import GovernedTool, Wrappers
 from governor_core import Governor, Selection
 from governor_core import adapting as neutral
@@ -35,6 +36,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
     ) -> None:
         super().__init__()
         self._gateway = gateway_for(governor, user)
+        if self._gateway.screens and not isinstance(self, Screening):
+            # LangChain adds a node to the graph for each hook that a class has, so not all should have this.
+            self.__class__ = with_screening(self.__class__)  # type: ignore[arg-type]
         self._selection = selection_from(select)
         self._wrappers = Wrappers(self._gateway)
         self._introduced = False

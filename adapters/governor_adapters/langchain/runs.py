@@ -64,7 +64,9 @@ class RunView:
             return run_in(gateway.session(thread, user) if thread else gateway.session_of_call(user))
         # A subgraph or a subagent has a namespace of its own, which stays the same when it resumes.
         lane = self._configurable.get("checkpoint_ns", "").rpartition("|")[0]
-        session = gateway.session(str(thread) if thread else digest_of(invocation, lane), user)
+        session = gateway.session(
+            str(thread) if thread else digest_of(invocation, lane), user, made_up=not thread
+        )
         if not by_model:
             return run_in(session)
         last_answer, question, resumed = _position(_messages_in(self.state))

@@ -41,7 +41,7 @@ def describe(
             "agent": downstream.agent,
             "redaction": downstream.redactions or None,
         },
-        messages=tuple(_message(message) for message in [*system, *request.messages]),
+        messages=tuple(to_neutral(message) for message in [*system, *request.messages]),
         tools=tuple(offer_of(tool, described) for tool in request.tools),
         output=output.format_of(request.response_format),
         unseen=unseen,
@@ -62,7 +62,7 @@ def _settings_of(model: Any) -> dict[str, Any]:
 def with_edits(request: ModelRequest[Any], edited: neutral.ModelRequest | None) -> ModelRequest[Any]:
     if edited is None:
         return request
-    messages = [_native(message) for message in edited.messages]
+    messages = [to_native(message) for message in edited.messages]
     has_system = request.system_message is not None and isinstance(messages[0], SystemMessage)
     return request.override(
         system_message=messages.pop(0) if has_system else None,
@@ -75,7 +75,7 @@ def to_answer(response: ModelResponse[Any], request: ModelRequest[Any]) -> Answe
     said = next((message for message in response.result if isinstance(message, AIMessage)), None)
     if said is None:
         return Answer(opaque=True, native=response)
-    message, about = _message(said), said.response_metadata
+    message, about = to_neutral(said), said.response_metadata
     endings = _models.endings_in([about, said.additional_kwargs])
     answer = Answer(
         message.text,
@@ -97,10 +97,15 @@ def to_answer(response: ModelResponse[Any], request: ModelRequest[Any]) -> Answe
 
 
 def to_response(answer: Answer, request: ModelRequest[Any], downstream: Downstream) -> ModelResponse[Any]:
+    said = in_place_of_model(answer, downstream.agent)
+    return ModelResponse([said, *output.receipt(answer, request.response_format)], answer.parsed)
+
+
+def in_place_of_model(answer: Answer, agent: str | None) -> AIMessage:
     uses = [answer.output_call] if answer.output_call else answer.calls
-    said = AIMessage(
+    return AIMessage(
         answer.text,
-        name=downstream.agent,
+        name=agent,
         tool_calls=[
             {"name": use.name, "args": use.arguments, "id": use.id or f"call_{uuid.uuid4().hex}"}
             for use in uses
@@ -108,14 +113,13 @@ def to_response(answer: Answer, request: ModelRequest[Any], downstream: Downstre
         response_metadata={"toolgovernor": answer.mark, "finish_reason": "tool_calls" if uses else "stop"},
         usage_metadata={"input_tokens": 0, "output_tokens": 0, "total_tokens": 0},
     )
-    return ModelResponse([said, *output.receipt(answer, request.response_format)], answer.parsed)
 
 
 def _is_annotated(block: object) -> bool:
     return isinstance(block, dict) and bool(block.get("annotations") or block.get("citations"))
 
 
-def _message(message: BaseMessage) -> Message:
+def to_neutral(message: BaseMessage) -> Message:
     blocks = [message.content] if isinstance(message.content, str) else message.content
     kept = tuple(part for block in blocks if (part := _part(block)))
     if isinstance(message, ToolMessage):
@@ -141,12 +145,17 @@ def _message(message: BaseMessage) -> Message:
         )
     role = getattr(message, "role", None) or message.additional_kwargs.get("__openai_role__")
     return Message(
-        "system" if isinstance(message, SystemMessage) else "user",
+        "system"
+        if isinstance(message, SystemMessage) or role in ("system", "developer")
+        else "assistant"
+        if role == "assistant"
+        else "user",
         kept,
         name=message.name,
         extra=None
         if not role and isinstance(message, HumanMessage | SystemMessage)
         else {"role": role or message.type},
+        id=message.id,
         native=message,
     )
 
@@ -176,7 +185,7 @@ def _part(block: str | dict[str, Any]) -> Part | None:
             return Attachment("other", native=block)
 
 
-def _native(message: Message) -> Any:
+def to_native(message: Message) -> Any:
     if not message.edited:
         return message.native
     blocks = [

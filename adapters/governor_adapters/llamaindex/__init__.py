@@ -5,6 +5,7 @@ from governor_core.extras import require
 require("llama_index.core", "llamaindex", __name__)
 
 from governor_adapters.llamaindex.agents import GovernedFunctionAgent, GovernedReActAgent  # noqa: E402
+from governor_adapters.llamaindex.classifier import injection_classifier  # noqa: E402
 from governor_adapters.llamaindex.search import GovernedToolRetriever, catalogue_of  # noqa: E402
 from governor_adapters.llamaindex.spec import GovernedToolSpec  # noqa: E402
 from governor_adapters.llamaindex.wrapper import govern_tools  # noqa: E402
@@ -16,4 +17,5 @@ __all__ = [
     "GovernedToolSpec",
     "catalogue_of",
     "govern_tools",
+    "injection_classifier",
 ]

@@ -22,6 +22,7 @@ from governor_adapters.llamaindex import runs, steps
 from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
+from governor_adapters.llamaindex.screening import screened
 from governor_adapters.llamaindex.search import GovernedToolRetriever
 from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
 from governor_core import Governor, Selection
@@ -106,8 +107,11 @@ class _GovernedAgent(BaseWorkflowAgent):
                 await ctx.store.set(self._notes_key(), [*notes, *added])
 
         run = await runs.run_at_step(self.gateway, ctx)
+        blocked = None
+        if self.gateway.screens:
+            llm_input, blocked = await screened(run, ctx, llm_input, memory)
         question = await ctx.store.get("user_msg_str", default=None)
-        answer = await run.astep(
+        answer = blocked or await run.astep(
             lambda: steps.describe(self, [*llm_input, *notes], tools, question=question), ask, self.selection
         )
         if isinstance(answer.native, AgentOutput):
@@ -132,7 +136,9 @@ class _GovernedAgent(BaseWorkflowAgent):
     async def finalize(self, ctx: Any, output: AgentOutput, memory: BaseMemory) -> AgentOutput:
         if self.structured_output_fn is not None:
             run, _ = await runs.run_at_call(self.gateway, ctx)
-            FINISHING.set((self, run, [tool for tool in self.tools or () if isinstance(tool, BaseTool)]))
+            tools = [tool for tool in self.tools or () if isinstance(tool, BaseTool)]
+            mark = output.raw.get("toolgovernor") if isinstance(output.raw, dict) else None
+            FINISHING.set(None if mark in ("blocked", "stopped") else (self, run, tools))
         return await super().finalize(ctx, output, memory)  # type: ignore[safe-super]
 
     async def handle_tool_call_results(
@@ -166,7 +172,7 @@ class _GovernedAgent(BaseWorkflowAgent):
             self.tool_retriever.gateway.adopt_user(self.gateway)
         elif self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
             self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)
-        if self.output_cls is not None and self.gateway.replays:
+        if self.output_cls is not None and (self.gateway.replays or self.gateway.screens):
             self.structured_output_fn, self.output_cls = as_function(self.output_cls), None
 
     def _notes_key(self) -> str:

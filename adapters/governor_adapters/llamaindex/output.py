@@ -15,7 +15,7 @@ from governor_adapters.llamaindex import steps
 from governor_core.adapting import Answer, ModelRequest, OutputFormat, Run
 
 # LlamaIndex gives the function only the messages, just after `finalize`, which sets this.
-FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]]] = ContextVar(
+FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]] | None] = ContextVar(
     "toolgovernor_finishing"
 )
 
@@ -28,18 +28,21 @@ def as_function(output_cls: type[BaseModel]) -> Any:
         return json.loads(answer.text)
 
     async def structured_output(messages: list[ChatMessage]) -> Any:
-        agent, run, tools = FINISHING.get()
+        if (finishing := FINISHING.get()) is None:
+            return {}  # the governor's own last word has no structure, and LlamaIndex takes no None
+        agent, run, tools = finishing
         system = [ChatMessage(role="system", content=agent.system_prompt)] if agent.system_prompt else []
         shown = [*system, *messages]
 
         async def ask(edited: ModelRequest | None) -> Answer:
-            value = await generate_structured_response(shown, agent.llm, output_cls)
+            sent = shown if edited is None else list(map(steps.native, edited.messages))
+            value = await generate_structured_response(sent, agent.llm, output_cls)
             return Answer(json.dumps(value), native=value)
 
         def describe() -> ModelRequest:
             return steps.describe(agent, shown, tools, OutputFormat(output_cls.model_json_schema(), parse))
 
-        answer = await (ask(None) if run.final_message else run.astep(describe, ask))
-        return answer.parsed if answer.replayed else answer.native
+        answer = await run.astep(describe, ask)
+        return answer.parsed if answer.replayed else answer.native or {}
 
     return structured_output

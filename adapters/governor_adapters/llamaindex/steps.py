@@ -49,7 +49,7 @@ _NO_MORE_TOOLS = "I can answer without any more tools."
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
 
-HANDOFF = Tool("handoff", declaration=Read(ttl=0, resources=[]))
+HANDOFF = Tool("handoff", pinned=True, declaration=Read(ttl=0, resources=[]))
 
 
 def describe(
@@ -62,7 +62,7 @@ def describe(
     """`question` is what the user wrote, which the agent may have wrapped in its state."""
     formatter = getattr(agent, "formatter", None)
     settings = _models.settings_of(agent.llm)
-    shown, unseen = list(map(_message, messages)), None
+    shown, unseen = list(map(to_neutral, messages)), None
     at = max((index for index, each in enumerate(shown) if each.role == "user"), default=None)
     if question and at is not None and shown[at].text != question and not shown[at].has_attachment:
         before, found, after = shown[at].text.rpartition(question)
@@ -83,6 +83,7 @@ def describe(
         tools=tuple(map(offer_of, tools)),
         output=output,
         unseen=unseen,
+        parallel_calls=formatter is None,
     )
 
 
@@ -92,7 +93,6 @@ def offer_of(tool: BaseTool) -> ToolOffer:
         name,
         tool.metadata.description,
         tool.schema if isinstance(tool, GovernedTool) else tool.metadata.get_parameters_dict(),
-        pinned=name == HANDOFF.name,
         governed_as=getattr(tool, "governed_as", HANDOFF if name == HANDOFF.name else None),
         native=tool,
     )
@@ -116,7 +116,7 @@ def native(message: Message) -> Any:
 
 def to_answer(output: AgentOutput, streamed: Sequence[Any], note: object) -> Answer:
     """`streamed` is the raw pieces of the reply, and `note` what the agent noted of it."""
-    message = _message(output.response)
+    message = to_neutral(output.response)
     raws = [each for each in (*streamed, output.raw) if isinstance(each, dict)]
     usage = next((found for raw in reversed(raws) if (found := _usage_in(raw))), {})
     is_known_shape = any("choices" in raw or "sequence_number" in raw for raw in raws)
@@ -197,7 +197,7 @@ def in_react_form(answer: Answer) -> Answer:
     return dataclasses.replace(answer, verbatim=f"Thought: {answer.text or 'I need a tool.'}\n{action}")
 
 
-def _message(message: ChatMessage | BaseReasoningStep) -> Message:
+def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
     if isinstance(message, ObservationReasoningStep):
         return Message("tool", (message.observation,), native=message)
     if isinstance(message, ActionReasoningStep):

@@ -100,7 +100,11 @@ class Chat:
 
     def in_place_of_model(self, answer: Answer) -> Said:
         calls = [
-            {"type": "function", "function": {"name": call.name, "arguments": _as_text(call.arguments)}}
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": _as_text(call.arguments)},
+            }
             for call in answer.calls
         ]
         content = answer.text or (None if calls else "")
@@ -164,7 +168,12 @@ class Responses:
 
     def in_place_of_model(self, answer: Answer) -> Said:
         calls = [
-            {"type": "function_call", "name": call.name, "arguments": _as_text(call.arguments)}
+            {
+                "type": "function_call",
+                "call_id": call.id,
+                **_named(call.name),
+                "arguments": _as_text(call.arguments),
+            }
             for call in answer.calls
         ]
         messages = [{"role": "assistant", "content": answer.text}] if answer.text else []
@@ -188,3 +197,8 @@ def _usage(usage: Any, sent: str, received: str) -> Usage:
 
 def _as_text(arguments: object) -> str:
     return json.dumps(arguments, ensure_ascii=False)
+
+
+def _named(tool: str) -> Item:
+    namespace, _, name = tool.rpartition(".")
+    return {"name": name, **({"namespace": namespace} if namespace else {})}

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from governor_adapters.openai.apis import EXCHANGES
 from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
-from governor_core import Outcome, Session
+from governor_core import Outcome, Session, options
 from governor_core.adapting import ASYNC, BLOCKING, Runtime, drive, introduce, run_in
+from governor_core.inbound import Admission
 
 
 class ToolHook:
@@ -32,9 +34,28 @@ class ToolHook:
         """Says that the user spoke. Loops are counted from here."""
         self._session.new_turn()
 
+    def admit(self, text: str) -> Admission:
+        """Begins a turn, and takes the user's message through the inbound pipeline."""
+        self.new_turn()
+        return self._session.admit(text)
+
+    async def aadmit(self, text: str) -> Admission:
+        """`admit` for async code."""
+        self.new_turn()
+        return await self._session.aadmit(text)
+
+    def confirmed(self, api: Api = "chat") -> list[Item]:
+        """Runs the calls that the user has just confirmed. Returns them and their results, as messages."""
+        self._toolbox.refuse_async("aconfirmed")
+        return drive(self._confirmed(BLOCKING, api))
+
+    async def aconfirmed(self, api: Api = "chat") -> list[Item]:
+        """`confirmed` for async code."""
+        return await self._confirmed(ASYNC, api)
+
     @property
     def stopped(self) -> bool:
-        """Whether the turn was stopped as a loop. End it then, with `final_message` as the answer."""
+        """Whether the turn was stopped, as a loop or by the user. End it then, with `final_message`."""
         return self._session.stopped
 
     @property
@@ -50,6 +71,16 @@ class ToolHook:
     async def arun(self, calls: Iterable[Any] | None) -> list[Item]:
         """`run` for async code. Plain functions run in threads."""
         return await self._answer(ASYNC, calls)
+
+    async def _confirmed(self, runtime: Runtime, api: Api) -> list[Item]:
+        options.choice("api", api, list(EXCHANGES))
+        answer = await run_in(self._session).confirmed_on(
+            runtime, [tool.name for tool in self._toolbox.tools]
+        )
+        if answer is None:
+            return []
+        said = EXCHANGES[api]().in_place_of_model(answer)
+        return [*said.items, *await self._answer(runtime, said.calls)]
 
     async def _answer(self, runtime: Runtime, calls: Iterable[Any] | None) -> list[Item]:
         asked = [each for call in calls or () if (each := asked_in(as_item(call)))]

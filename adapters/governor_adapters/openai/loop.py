@@ -12,6 +12,7 @@ from governor_adapters.openai.apis import EXCHANGES, Said
 from governor_adapters.openai.model import Model
 from governor_adapters.openai.result import RunResult
 from governor_adapters.openai.toolbox import Toolbox, ToolLike
+from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Asked, Item, as_item, asked_in
 from governor_core import Governor, Selection, options
 from governor_core.adapting import (
@@ -108,6 +109,7 @@ class _Loop:
         self._conversation = conversation.get("id") if isinstance(conversation, Mapping) else conversation
         self._input = params.pop("input", None)
         self._runtime = runtime
+        self._api = api
         self.toolbox = Toolbox(tools)
         self._model = Model(runtime, client, api, params, self.toolbox.offers, on_text, on_event)
         self._result = RunResult()
@@ -126,6 +128,16 @@ class _Loop:
         gateway.introduce(self.toolbox.tools)
         run = new_run(gateway.session(self._conversation, user))
         try:
+            screened = await run.screen_on(
+                self._runtime, lambda: list(map(to_message, self._result.messages))
+            )
+            self._result.admission = screened.admission
+            for index, message in screened.edits.items():
+                self._result.messages[index] = to_item(self._api, message)
+            if screened.answer is not None:
+                self._result.stop_reason = "blocked"
+                await self._record(screened.answer)
+                return self._result
             await self._until_answered(run, max_steps, selection)
             if self._conversation:
                 await self._model.hand_over(self._conversation, self._result.messages)
@@ -143,7 +155,7 @@ class _Loop:
             )
             asked = await self._record(answer)
             if not asked:
-                result.stop_reason = answer.finish
+                result.stop_reason = "complete" if answer.finish == "confirmed" else answer.finish
                 result.parsed = self._model.parse(result.text) if answer.finish == "complete" else None
                 return
             results, outcomes = await self.toolbox.answer(run, self._runtime, asked)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from governor_core import Outcome
+from governor_core.inbound import Admission
 
-StopReason: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "max_steps"]
+StopReason: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "max_steps"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class RunResult:
         text: The final answer, or what the governor says of a run that it ended.
         messages: The whole transcript, ready for the next turn. Every call in it is answered.
         parsed: The answer as an instance of `response_format`, where that is a class and the run completed.
-        stop_reason: `"stopped"` is a loop; `"truncated"` and `"refused"` are the model's.
+        stop_reason: `"stopped"` is a loop or the user's stop, and `"blocked"` the inbound pipeline's doing.
+            `"truncated"` and `"refused"` are the model's.
+        admission: What the inbound pipeline made of the user's message, if it ran.
         steps: How often the model was called.
         replayed_steps: How many steps were answered from the store instead. They count no tokens.
         replayed: Whether the final answer was one of those.
@@ -52,3 +55,4 @@ class RunResult:
     usage: Usage = Usage()
     outcomes: list[Outcome[Any]] = field(default_factory=list)
     response: Any = None
+    admission: Admission | None = None

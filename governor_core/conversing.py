@@ -1,0 +1,94 @@
+"""The part of a session that deals with what its user says."""
+
+import copy
+
+from governor_core import options
+from governor_core.engine import Engine
+from governor_core.inbound import confirm, human
+from governor_core.inbound.confirm import Parked
+from governor_core.inbound.desk import Desk
+from governor_core.inbound.message import Admission
+from governor_core.keys import Caller
+from governor_core.options import Duration, Name
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core.turns import Turn
+
+
+class Conversing:
+    _engine: Engine
+    _caller: Caller
+
+    def admit(
+        self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
+    ) -> Admission:
+        """Takes a user's message through the inbound pipeline. With no pipeline it passes.
+
+        `platform`, `sender` and `is_bot` are as for `Governor.session`, and hold from here on.
+        """
+        return drive(self._admit(BLOCKING, text, platform, sender, is_bot))
+
+    async def aadmit(
+        self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
+    ) -> Admission:
+        """`admit` for async code. A plain function of a step runs in a thread."""
+        return await self._admit(ASYNC, text, platform, sender, is_bot)
+
+    def parked(self) -> list[Parked]:
+        """The sender's writes that wait for their yes, or have it and have not run. Raises `StoreError`."""
+        return drive(confirm.parked_at(self._desk(BLOCKING)))
+
+    async def aparked(self) -> list[Parked]:
+        """`parked` for async code."""
+        return await confirm.parked_at(self._desk(ASYNC))
+
+    def put_question(self, question: str, *, expires: Duration = 600) -> str:
+        """Says that the application has asked the sender for a yes or no, which `human_gate` will take.
+
+        It replaces their earlier question. Returns its id. Raises `StoreError`.
+        """
+        return drive(self._put_question(BLOCKING, question, expires))
+
+    async def aput_question(self, question: str, *, expires: Duration = 600) -> str:
+        """`put_question` for async code."""
+        return await self._put_question(ASYNC, question, expires)
+
+    def answer_to(self, question_id: str) -> bool | None:
+        """Whether they said yes, or None while it is pending. Raises `LookupError` once it has expired."""
+        return drive(human.answer_to(self._desk(BLOCKING), question_id))
+
+    async def aanswer_to(self, question_id: str) -> bool | None:
+        """`answer_to` for async code."""
+        return await human.answer_to(self._desk(ASYNC), question_id)
+
+    def _turn(self) -> Turn | None:
+        raise NotImplementedError
+
+    def _desk(self, runtime: Runtime) -> Desk:
+        return self._engine.desk(runtime, self._caller, self._turn())
+
+    def _hear_from(self, platform: str | None, sender: Name | None, is_bot: bool) -> Caller:
+        caller = copy.copy(self._caller)  # a message or a call that is under way keeps its own sender
+        caller.platform = caller.platform if platform is None else options.text("platform", platform)
+        if options.flag("is_bot", is_bot) or sender is not None:
+            caller.sender, caller.is_bot = options.checked_name("sender", sender) or caller.sender, is_bot
+        self._caller = caller
+        return caller
+
+    def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
+        seconds = options.seconds("expires", expires, zero=False)
+        return human.put_question(self._desk(runtime), options.text("question", question), seconds)
+
+    async def _admit(
+        self, runtime: Runtime, text: str, platform: str | None, sender: Name | None, is_bot: bool
+    ) -> Admission:
+        if not isinstance(text, str):
+            raise TypeError(f"admit takes a message's text; got a {type(text).__name__}")
+        caller = self._caller
+        if platform is not None or sender is not None or is_bot is not False:
+            caller = self._hear_from(platform, sender, is_bot)
+        desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.admitting
+        if admitting is None or not self._engine.is_on(None):
+            return Admission(text=text)
+        admission = await admitting.admit(desk, text)
+        caller.admitted = (text, admission)
+        return admission

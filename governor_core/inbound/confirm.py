@@ -1,0 +1,168 @@
+"""Parks the calls of `Write(confirm=True)` until their owner says yes.
+
+Each party to a conversation has a record of their own, so that no other's yes can reach it. Its calls are
+`parked`, then `confirmed`, perhaps `issued` to the agent in the model's place, and removed as they run.
+"""
+
+import base64
+import contextlib
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from governor_core import codec, options
+from governor_core.errors import StoreError, Unrepresentable
+from governor_core.inbound import replies
+from governor_core.inbound.desk import Desk, Fields
+from governor_core.inbound.message import InboundMessage
+from governor_core.inbound.step import Builtin, Gate, Verdict
+from governor_core.options import Duration
+
+_TOPIC = "parked"
+MAX_CALLS = 50
+_MAX_VOID = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Parked:
+    """A write that waits for its owner's yes, or has it and has not run yet."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+    confirmed: bool
+    expires: float
+
+
+class Confirming(Builtin):
+    def __init__(self, yes: frozenset[str], expires: float) -> None:
+        super().__init__(self._take)
+        self.expires = expires
+        self._yes = yes
+        # Those whose cancellation the store may not have heard of. A later yes must not confirm them.
+        self._void: dict[str, None] = {}
+
+    async def cancel(self, desk: Desk) -> bool:
+        """Whether there was anything to cancel."""
+        key = _key(desk)
+        try:
+            cancelled = await desk.change(key, lambda record: None)
+        except StoreError:
+            self._void[key] = None
+            if len(self._void) > _MAX_VOID:
+                self._void = dict.fromkeys(list(self._void)[_MAX_VOID // 2 :])
+            return False
+        self._void.pop(key, None)
+        return bool(cancelled)
+
+    async def park(self, desk: Desk, call: Fields, step: str) -> bool:
+        """Whether it replaced calls of an earlier step, which the user may never have been asked about."""
+
+        def parked(record: Fields | None) -> Fields:
+            is_same_step = record is not None and record["step"] == step
+            kept = [each for each in _calls_in(record) if is_same_step or each["state"] != "parked"]
+            kept = [each for each in kept if each["digest"] != call["digest"]]
+            if len(kept) >= MAX_CALLS:
+                raise StoreError("too many calls are waiting for confirmation")
+            calls = [*kept, {**call, "state": "parked"}]
+            return {"calls": calls, "step": step, "expires": desk.clock() + self.expires}
+
+        if _key(desk) in self._void:
+            await self.cancel(desk)
+        before = await desk.change(_key(desk), parked)
+        others = [
+            each
+            for each in _calls_in(before)
+            if each["state"] == "parked" and each["digest"] != call["digest"]
+        ]
+        return bool(before and others and before["step"] != step)
+
+    async def use(self, desk: Desk, digest: str) -> Fields | None:
+        """Takes the confirmation of a call, if it has one. Only one caller gets it."""
+
+        def is_it(call: Fields) -> bool:
+            return bool(call["digest"] == digest and call["state"] != "parked")
+
+        if _key(desk) in self._void:
+            return None
+        before = await desk.change(
+            _key(desk), lambda record: _with(record, [c for c in _calls_in(record) if not is_it(c)])
+        )
+        return next(filter(is_it, _calls_in(before)), None)
+
+    async def give_back(self, desk: Desk, call: Fields) -> None:
+        """For a call that paused, and will come again."""
+        fresh = {"step": "", "expires": desk.clock() + self.expires}
+        await desk.change(
+            _key(desk),
+            lambda record: {**(record or fresh), "calls": [*_calls_in(record), {**call, "state": "issued"}]},
+        )
+
+    async def issue(self, desk: Desk, tools: Container[str], most: int = MAX_CALLS) -> list[Parked]:
+        """The confirmed calls of these tools, for the agent to make. Each is given out once."""
+
+        def due(record: Fields | None) -> list[Fields]:
+            return [
+                each for each in _calls_in(record) if each["state"] == "confirmed" and each["tool"] in tools
+            ][:most]
+
+        def issued(record: Fields | None) -> Fields | None:
+            chosen = due(record)
+            return _with(record, [{**c, "state": "issued"} if c in chosen else c for c in _calls_in(record)])
+
+        before = None if _key(desk) in self._void else await desk.change(_key(desk), issued)
+        return _as_parked(before, due(before))
+
+    async def _take(self, message: InboundMessage, desk: Desk) -> Verdict:
+        def confirmed(record: Fields | None) -> Fields | None:
+            calls = [{**c, "state": "confirmed"} if c["state"] == "parked" else c for c in _calls_in(record)]
+            if record is None or calls == record["calls"]:
+                return record
+            return {**record, "calls": calls, "expires": desk.clock() + self.expires}
+
+        if replies.as_phrase(message.text) not in self._yes or _key(desk) in self._void:
+            if await self.cancel(desk):
+                message.diagnostics["two_phase_confirm"] = "cancelled"
+            return None
+        with contextlib.suppress(StoreError):  # the model will ask again
+            if await desk.change(_key(desk), confirmed):
+                message.diagnostics["two_phase_confirm"] = "confirmed"
+        return None
+
+
+def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:
+    """Lets their owner's yes confirm calls of `Write(confirm=True)`, and any other message cancel them."""
+    confirming = Confirming(replies.phrases("yes", yes), options.seconds("expires", expires, zero=False))
+    return Gate("two_phase_confirm", confirming, enabled=lambda message: not message.nested)
+
+
+def as_fields(tool: str, arguments: Mapping[str, Any], digest: str, max_bytes: int) -> Fields:
+    """Raises `Unrepresentable`."""
+    packed = base64.b64encode(codec.encode(dict(arguments), max_bytes)).decode()
+    return {"tool": tool, "arguments": packed, "digest": digest}
+
+
+async def parked_at(desk: Desk) -> list[Parked]:
+    record = await desk.read(_key(desk))
+    return _as_parked(record, _calls_in(record))
+
+
+def _as_parked(record: Fields | None, calls: Iterable[Fields]) -> list[Parked]:
+    found = []
+    for call in calls if record else ():
+        assert record is not None
+        with contextlib.suppress(Unrepresentable):
+            arguments = codec.decode(base64.b64decode(call["arguments"]))
+            found.append(Parked(call["tool"], arguments, call["state"] != "parked", record["expires"]))
+    return found
+
+
+def _key(desk: Desk) -> str:
+    return desk.key_for(_TOPIC, desk.caller.speaker)
+
+
+def _calls_in(record: Fields | None) -> list[Fields]:
+    return record["calls"] if record else []
+
+
+def _with(record: Fields | None, calls: list[Fields]) -> Fields | None:
+    return {**record, "calls": calls} if record and calls else None

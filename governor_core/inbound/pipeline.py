@@ -1,0 +1,131 @@
+"""An ordered list of named steps, which can be changed while it is in use."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Self, TypeVar
+
+from governor_core import forks, options
+from governor_core.inbound.bots import bot_loop_guard
+from governor_core.inbound.confirm import two_phase_confirm
+from governor_core.inbound.guardrail import io_guardrail
+from governor_core.inbound.human import human_gate
+from governor_core.inbound.injection import injection_guard
+from governor_core.inbound.interrupt import prequeue_interrupt
+from governor_core.inbound.profiles import mcp_profile
+from governor_core.inbound.rewrite import pre_dispatch_rewrite
+from governor_core.inbound.step import Gate, Guard, Step, Transform
+from governor_core.inbound.verdicts import injection_llm
+
+T = TypeVar("T")
+
+_DEFAULTS: tuple[Callable[[], Step], ...] = (
+    io_guardrail,
+    human_gate,
+    injection_guard,
+    injection_llm,
+    bot_loop_guard,
+    two_phase_confirm,
+    prequeue_interrupt,
+    mcp_profile,
+    pre_dispatch_rewrite,
+)
+
+
+class Pipeline:
+    """Steps that run on each of a user's messages, in order. A message keeps the steps that it began with."""
+
+    def __init__(self, steps: Iterable[Step] = ()) -> None:
+        if not isinstance(steps, Iterable):
+            raise TypeError(f"steps must be a list; got a {type(steps).__name__}")
+        self._steps = _checked(steps)
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    @classmethod
+    def default(cls, *configured: Step) -> Self:
+        """The nine built-in steps. Each one given takes the place of that of its name."""
+        pipeline = cls(make() for make in _DEFAULTS)
+        for step in _checked(configured):
+            pipeline.replace(step.name, step)
+        return pipeline
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """As they are now."""
+        return self._steps
+
+    @property
+    def names(self) -> list[str]:
+        """Of its steps, in order."""
+        return [step.name for step in self._steps]
+
+    def append(self, step: Step) -> None:
+        """Adds a step at the end."""
+        with self._lock:
+            self._steps = _checked([*self._steps, step])
+
+    def insert_before(self, name: str, step: Step) -> None:
+        """Adds a step before the one of that name."""
+        self._splice(name, lambda named: [step, named])
+
+    def insert_after(self, name: str, step: Step) -> None:
+        """Adds a step after the one of that name."""
+        self._splice(name, lambda named: [named, step])
+
+    def replace(self, name: str, step: Step) -> None:
+        """Puts a step in the place of the one of that name."""
+        self._splice(name, lambda named: [step])
+
+    def remove(self, name: str) -> None:
+        """Takes out the step of that name."""
+        self._splice(name, lambda named: [])
+
+    def __getitem__(self, name: str) -> Step:
+        steps = self._steps
+        return steps[_place_of(name, steps)]
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self._steps)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __repr__(self) -> str:
+        listed = [step.name + " (disabled)" * (step.enabled is False) for step in self._steps]
+        return f"Pipeline({', '.join(listed)})"
+
+    def _builtin(self, kind: type[T]) -> T | None:
+        """The working part of a built-in step that the stages of a call need too."""
+        for step in self._steps:
+            if isinstance(step.function, kind) and step.enabled is not False:
+                return step.function
+        return None
+
+    def _splice(self, name: str, in_its_place: Callable[[Step], list[Step]]) -> None:
+        with self._lock:
+            steps, at = self._steps, _place_of(name, self._steps)
+            self._steps = _checked([*steps[:at], *in_its_place(steps[at]), *steps[at + 1 :]])
+
+
+def _place_of(name: str, steps: tuple[Step, ...]) -> int:
+    names = [step.name for step in steps]
+    if name not in names:
+        raise LookupError(f"the pipeline has no step named {name!r}.{options.suggestion(name, names)}")
+    return names.index(name)
+
+
+def _checked(given: Iterable[Step]) -> tuple[Step, ...]:
+    steps = tuple(given)
+    for step in steps:
+        if not isinstance(step, Guard | Transform | Gate):
+            raise TypeError(
+                f"each step must be a Guard, a Transform or a Gate, as Guard('name', function); got {step!r}"
+            )
+    for name, times in Counter(step.name for step in steps).items():
+        if times > 1:
+            raise ValueError(f"two steps are named {name!r}; rename one")
+    return steps

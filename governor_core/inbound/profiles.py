@@ -1,0 +1,131 @@
+"""Gives a session one of several named sets of tools."""
+
+import contextlib
+import re
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from cachetools import LRUCache
+
+from governor_core import forks, options
+from governor_core.errors import StoreError
+from governor_core.inbound import running
+from governor_core.inbound.desk import Desk
+from governor_core.inbound.message import InboundMessage
+from governor_core.inbound.step import Builtin, Gate, Verdict
+
+_TOPIC = "profile"
+_KEPT_FOR = 86400.0
+_MAX_SESSIONS = 100_000
+
+
+@dataclass(frozen=True, init=False)
+class Profile:
+    """A set of tools.
+
+    Args:
+        tools: Names or globs.
+        servers: Names or globs of MCP servers, or of a declaration's `server=`, all of whose tools are in it.
+        keywords: Words or phrases, any of which in a message picks it.
+    """
+
+    tools: tuple[str, ...]
+    servers: tuple[str, ...]
+    keywords: tuple[str, ...]
+
+    def __init__(
+        self,
+        *,
+        tools: str | Iterable[str] = (),
+        servers: str | Iterable[str] = (),
+        keywords: str | Iterable[str] = (),
+    ) -> None:
+        given = {"tools": tools, "servers": servers, "keywords": keywords}
+        vars(self).update({name: options.texts(f"Profile({name}=)", each) for name, each in given.items()})
+
+    def has(self, tool: str, server: str | None) -> bool:
+        """Whether a tool is in it."""
+        return any(fnmatchcase(tool, each) for each in self.tools) or (
+            server is not None and any(fnmatchcase(server, each) for each in self.servers)
+        )
+
+
+class Profiling(Builtin):
+    def __init__(
+        self,
+        profiles: Mapping[str, Profile],
+        default: str | None,
+        choose: Callable[[InboundMessage], object] | None,
+    ) -> None:
+        super().__init__(self._pick)
+        self._profiles = dict(profiles)
+        self._default = default
+        self._choose = choose
+        self._keywords = {
+            name: re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, profile.keywords))})(?!\w)", re.IGNORECASE)
+            for name, profile in profiles.items()
+            if profile.keywords
+        }
+        # Each session's last pick in this process, and whether a shared store has taken it.
+        self._picked: LRUCache[str, tuple[str, bool]] = LRUCache(_MAX_SESSIONS)
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    async def profile_at(self, desk: Desk) -> tuple[str, Profile] | None:
+        """The session's profile and its name, or None if it may use every tool."""
+        key = desk.key_for(_TOPIC)
+        with self._lock:
+            name, is_in_store = self._picked.get(key, (None, desk.ledger.store.shared))
+        if is_in_store:
+            with contextlib.suppress(StoreError):
+                name = record["name"] if (record := await desk.read(key)) else name
+        name = name if name in self._profiles else self._default
+        return None if name is None else (name, self._profiles[name])
+
+    async def _pick(self, message: InboundMessage, desk: Desk) -> Verdict:
+        name = None if self._choose is None else await running.run(desk.visit.runtime, self._choose, message)
+        if name is None:
+            name = next((each for each, words in self._keywords.items() if words.search(message.text)), None)
+        if name is None:
+            return None
+        options.choice("the profile that was chosen", name, list(self._profiles))
+        message.diagnostics["mcp_profile"], key = name, desk.key_for(_TOPIC)
+        is_in_store = False
+        with contextlib.suppress(StoreError):
+            if desk.ledger.store.shared:
+                await desk.change(key, lambda earlier: {"name": name, "expires": desk.clock() + _KEPT_FOR})
+                is_in_store = True
+        with self._lock:
+            self._picked[key] = (name, is_in_store)
+        return None
+
+
+def mcp_profile(
+    profiles: Mapping[str, Profile] | None = None,
+    *,
+    default: str | None = None,
+    choose: Callable[[InboundMessage], object] | None = None,
+) -> Gate:
+    """Picks the tools that a session is offered, and refuses calls of others. Disabled until it has profiles.
+
+    Args:
+        default: The profile of a session that has picked none. Without one, such a session has every tool.
+        choose: A function of the message, plain or async, that gives a profile's name, or None to try the
+            keywords. A session keeps its profile until another is picked.
+    """
+    profiles = {} if profiles is None else profiles
+    if not isinstance(profiles, Mapping) or not all(isinstance(each, Profile) for each in profiles.values()):
+        raise TypeError(
+            "profiles must be a dict of names and profiles, as {'code': Profile(servers='github')}"
+        )
+    if default is not None:
+        options.choice("default", default, list(profiles))
+    if choose is not None:
+        options.function("choose", choose, "the message")
+    enabled = bool(profiles) and (lambda message: not message.nested)
+    return Gate("mcp_profile", Profiling(profiles, default, choose), enabled=enabled)

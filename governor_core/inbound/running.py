@@ -1,0 +1,44 @@
+"""Runs a user's function, plain or async, for a sync or an async caller, within a time."""
+
+import asyncio
+import functools
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from governor_core.runtime import ASYNC, Runtime, ThreadJob, Work
+from governor_core.tools import is_async
+
+
+async def run(runtime: Runtime, function: Callable[..., Any], argument: object) -> Any:
+    """Raises what it raises."""
+    if runtime is ASYNC:
+        job = None if is_async(function) else ThreadJob()
+        value, error = await runtime.run(functools.partial(function, argument), job)
+    else:  # in a list, or the runtime would refuse a coroutine
+        value, error = await runtime.run(lambda: [function(argument)])
+        value = value and value[0]
+    if error is not None:
+        raise error
+    if not inspect.isawaitable(value):
+        return value
+    return runtime.start(functools.partial(_on_a_loop_of_its_own, value)).future.result()
+
+
+async def within(runtime: Runtime, work: Callable[[], Work[Any]], timeout: float | None) -> Any:
+    """Raises `TimeoutError`, or what the work raises."""
+    if timeout is None:
+        return await work()
+    started = runtime.start(work)
+    try:
+        await runtime.wait(started.future, timeout)
+        return started.future.result(0)
+    finally:
+        started.cancel()
+
+
+async def _on_a_loop_of_its_own(awaitable: Awaitable[Any]) -> Any:
+    async def awaited() -> Any:
+        return await awaitable
+
+    return asyncio.run(awaited())

@@ -1,0 +1,112 @@
+"""The three kinds of step."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeAlias
+
+from governor_core import options
+from governor_core.inbound.desk import Desk
+from governor_core.inbound.message import DROP, Block, Drop, InboundMessage
+from governor_core.options import Duration
+from governor_core.runtime import Work
+
+Verdict: TypeAlias = str | Block | Drop | None
+Function: TypeAlias = Callable[[InboundMessage], Any]
+Enabled: TypeAlias = bool | Callable[[InboundMessage], object]
+
+
+class Builtin:
+    """A step of our own, which is given the conversation's state, and blocks no event loop."""
+
+    def __init__(self, function: Callable[[InboundMessage, Desk], Work[Verdict]]) -> None:
+        self.function = function
+
+    def __call__(self, message: InboundMessage) -> None:
+        raise TypeError("this step runs only in a pipeline")
+
+
+@dataclass(frozen=True, init=False)
+class Step:
+    """What `Guard`, `Transform` and `Gate` have in common.
+
+    Args:
+        function: Of an `InboundMessage`, plain or async.
+        enabled: False, or a quick plain function of the message that says whether the step runs.
+        timeout: How long the function may take.
+        fail_open: Lets a message pass if the function raises, times out or returns the wrong type.
+    """
+
+    name: str
+    function: Function
+    enabled: Enabled
+    timeout: float | None
+    fail_open: bool
+    expects: ClassVar[str]
+
+    def __init__(
+        self,
+        name: str,
+        function: Function,
+        *,
+        enabled: Enabled = True,
+        timeout: Duration | None = None,
+        fail_open: bool = False,
+    ) -> None:
+        name = options.text("a step's name", name)
+        options.function(f"the function of {name!r}", function, "the message")
+        if not isinstance(enabled, bool):
+            options.plain_function(f"enabled= of {name!r}", enabled, "the message, or True or False")
+            if not _takes_an_argument(enabled):
+                raise TypeError(f"enabled= of {name!r} must take the message, as `lambda message: ...`")
+        vars(self).update(
+            name=name,
+            function=function,
+            enabled=enabled,
+            timeout=None if timeout is None else options.seconds("timeout", timeout, zero=False),
+            fail_open=options.flag("fail_open", fail_open),
+        )
+
+    def but(self, **changes: Any) -> Self:
+        """The same step with another `name`, `enabled`, `timeout` or `fail_open`."""
+        return type(self)(**{**vars(self), **changes})
+
+    def verdict_from(self, returned: object) -> Verdict:
+        """New text, a block, a drop, or None to go on. Raises `TypeError`."""
+        if isinstance(returned, Block) or returned is DROP:
+            return returned
+        raise TypeError(f"it returned a {type(returned).__name__}, and must return {self.expects}")
+
+
+class Guard(Step):
+    """Returns a reply to block the message, or None to pass it."""
+
+    expects = "a reply or None"
+
+    def verdict_from(self, returned: object) -> Verdict:
+        if isinstance(returned, str):
+            return Block(returned)
+        return None if returned is None else super().verdict_from(returned)
+
+
+class Transform(Step):
+    """Returns the text to go on with, `Block(reply)`, or `DROP`."""
+
+    expects = "text, Block(reply) or DROP"
+
+    def verdict_from(self, returned: object) -> Verdict:
+        return returned if isinstance(returned, str) else super().verdict_from(returned)
+
+
+class Gate(Step):
+    """Acts, and always lets the message go on. Its failure is logged."""
+
+    def verdict_from(self, returned: object) -> Verdict:
+        return None
+
+
+def _takes_an_argument(function: Callable[..., object]) -> bool:
+    try:
+        return bool(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return True

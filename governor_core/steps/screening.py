@@ -1,0 +1,101 @@
+"""Brings what the inbound pipeline decided to bear on a model step."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Sequence
+
+from governor_core.calls.call import outermost_caller
+from governor_core.declarations import Declarations
+from governor_core.errors import StoreError
+from governor_core.events import EventKind, Events
+from governor_core.inbound import memory
+from governor_core.inbound.confirm import MAX_CALLS, Confirming
+from governor_core.inbound.desk import Desk
+from governor_core.inbound.interrupt import Interrupting, notice_stop
+from governor_core.inbound.message import WITHHELD
+from governor_core.inbound.pipeline import Pipeline
+from governor_core.inbound.profiles import Profile, Profiling
+from governor_core.ledger.ledger import Ledger, Visit
+from governor_core.steps.step import Proceed, Step
+from governor_core.stores.protocol import Clock
+from governor_core.tools import Tool
+from governor_core.transcript import Answer, Message, ToolOffer, ToolUse
+
+
+class Screening:
+    def __init__(
+        self,
+        owner: object,
+        pipeline: Pipeline,
+        declarations: Declarations,
+        ledger: Ledger,
+        events: Events,
+        clock: Clock,
+    ) -> None:
+        self._owner = owner
+        self._pipeline = pipeline
+        self._declarations = declarations
+        self._ledger = ledger
+        self._events = events
+        self._clock = clock
+
+    async def listen(self, proceed: Proceed, step: Step) -> Answer:
+        """Before the stage that ends a stopped turn."""
+        if self._pipeline._builtin(Interrupting):
+            await notice_stop(self._desk(step))
+        return await proceed(step)
+
+    async def shape(self, proceed: Proceed, step: Step) -> Answer:
+        desk, request = self._desk(step), step.request
+        messages, tools = await _as_admitted(desk, request.messages), request.tools
+        profiling = self._pipeline._builtin(Profiling)
+        if profiling and (picked := await profiling.profile_at(desk)):
+            tools = tuple(tool for tool in tools if self._is_in(picked[1], tool))
+        if messages is not request.messages or len(tools) < len(request.tools):
+            step.edit(dataclasses.replace(request, messages=messages, tools=tools))
+        offered = [tool.name for tool in tools]
+        return await self.confirmed_calls(desk, offered, request.parallel_calls) or await proceed(step)
+
+    async def confirmed_calls(self, desk: Desk, tools: Sequence[str], parallel: bool) -> Answer | None:
+        """The governor makes them itself, as a model might change their arguments, or not call at all."""
+        confirming, due = self._pipeline._builtin(Confirming), []
+        if confirming and tools:
+            with contextlib.suppress(StoreError):
+                due = await confirming.issue(desk, tools, MAX_CALLS if parallel else 1)
+        if not due:
+            return None
+        self._events.emit(
+            EventKind.CONFIRM, "the confirmed calls are made in the model's place", None, desk.caller
+        )
+        if desk.turn is not None:
+            desk.turn.acted = True
+        calls = [ToolUse(each.tool, each.arguments, f"call_{os.urandom(12).hex()}") for each in due]
+        return Answer(calls=calls, finish="confirmed")
+
+    def _is_in(self, profile: Profile, offer: ToolOffer) -> bool:
+        tool = offer.governed_as or Tool(offer.name)
+        policy = self._declarations.fixed_policy(tool)
+        return tool.pinned or profile.has(offer.name, (policy and policy.server) or tool.server)
+
+    def _desk(self, step: Step) -> Desk:
+        caller = outermost_caller(self._owner, step.caller)
+        return Desk(self._ledger, self._clock, Visit(step.runtime), caller, step.turn)
+
+
+async def _as_admitted(desk: Desk, messages: Sequence[Message]) -> Sequence[Message]:
+    """With earlier messages as they were rewritten, and without those that were blocked or their replies."""
+    if sum(message.role == "user" for message in messages) < 2:
+        return messages
+    rewrites, kept, is_withheld, before = await memory.rewrites_at(desk), [], False, ""
+    last = max(index for index, message in enumerate(messages) if message.role == "user")
+    for index, message in enumerate(messages):
+        text, was_withheld, is_withheld = message.spoken, is_withheld, False
+        if message.role == "user" and index < last:
+            admitted = rewrites.get(memory.name_of(before, text), text)
+            is_withheld = admitted == WITHHELD
+            message = message if admitted == text else message.with_text(admitted)
+        before = "" if message.role == "system" else text
+        if not is_withheld and not (was_withheld and message.role == "assistant" and not message.calls):
+            kept.append(message)
+    return kept if len(kept) < len(messages) or any(message.edited for message in kept) else messages

@@ -1,0 +1,141 @@
+import json
+
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, before_model
+from langchain.agents.structured_output import ToolStrategy
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command, interrupt
+
+from governor_adapters.langchain import GovernorMiddleware, injection_classifier
+from governor_core import Governor, GovernorWarning, Write
+from governor_core.inbound import Gate, Pipeline, injection_llm
+from tests.support.drivers import chat_openai
+from tests.support.scripted_server import call
+
+THREAD = {"configurable": {"thread_id": "1"}}
+IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+
+
+@pytest.fixture
+def seen():
+    return []
+
+
+@pytest.fixture
+def gov(seen):
+    pipeline = Pipeline.default()
+    pipeline.append(Gate("note", seen.append))
+    return Governor({"pay": Write(confirm=True)}, inbound=pipeline)
+
+
+@pytest.fixture
+def paid():
+    return []
+
+
+@pytest.fixture
+def build(server, gov, paid):
+    def pay(amount: int) -> str:
+        """Pays."""
+        paid.append(amount if amount < 100 else interrupt("A manager must agree."))
+        return "paid"
+
+    def build(tools=(), before=(), kind=GovernorMiddleware, checkpointer=True, **options):
+        return create_agent(
+            chat_openai(server.endpoint),
+            [pay, *tools],
+            middleware=[*before, kind(gov, user="ann")],
+            checkpointer=InMemorySaver() if checkpointer else None,
+            **options,
+        )
+
+    return build
+
+
+def test_a_rewrite_is_in_the_state_before_any_model_hook_and_attachments_survive(build, server):
+    server.on("<image_url>\npwd=[secret]", "Seen.")
+    early = []
+    agent = build(before=[before_model(lambda state, runtime: early.append(state["messages"][0].text))])
+    asked = [{"role": "user", "content": [IMAGE, {"type": "text", "text": "pwd=hunter2"}]}]
+    streamed = [
+        message.text for message, _ in agent.stream({"messages": asked}, THREAD, stream_mode="messages")
+    ]
+    assert agent.get_state(THREAD).values["messages"][0].content == [
+        IMAGE,
+        {"type": "text", "text": "pwd=[secret]"},
+    ]
+    assert early == ["pwd=[secret]"] and "".join(streamed) == "Seen."
+
+
+def test_a_block_is_marked_and_leaves_no_structured_response_of_an_earlier_turn(build, server):
+    agent = build(
+        response_format=ToolStrategy({"title": "Said", "type": "object", "properties": {}}), name="shop"
+    )
+    assert agent.invoke({"messages": server.on("q", call("Said", text="hi"))}, THREAD)["structured_response"]
+    state = agent.invoke({"messages": "/stop"}, THREAD)
+    reply = state["messages"][-1]
+    assert (reply.text, reply.name, reply.response_metadata["toolgovernor"]) == (
+        "Stopped.",
+        "shop",
+        "blocked",
+    )
+    assert state["structured_response"] is None
+
+
+@pytest.mark.parametrize("pauses", ["in the tool", "before the tool"])
+def test_a_resumption_is_no_message_and_keeps_the_confirmation(build, server, seen, paid, pauses):
+    amount, resume = (100, 99) if pauses == "in the tool" else (99, {"decisions": [{"type": "approve"}]})
+    agent = build(before=[] if pauses == "in the tool" else [HumanInTheLoopMiddleware({"pay": True})])
+    server.on("yes", "unused")
+    for text in (server.on("Pay", call("pay", amount=amount)), "yes"):
+        if "__interrupt__" in agent.invoke({"messages": text}, THREAD):
+            agent.invoke(Command(resume=resume), THREAD)
+    assert paid == [99] and [message.text for message in seen] == ["Pay", "yes"]
+
+
+def test_a_model_cannot_confirm_by_saying_yes_to_a_subagent(build, server, seen, paid):
+    inner = build(checkpointer=False)
+
+    def delegate(task: str) -> str:
+        """Asks a subagent."""
+        return inner.invoke({"messages": task})["messages"][-1].text
+
+    server.on("yes", call("pay", amount=5))
+    question = server.on("Pay", call("pay", amount=5), call("delegate", task="yes"))
+    build([delegate]).invoke({"messages": question}, THREAD)
+    assert not paid and [message.nested for message in seen] == [False, True]
+
+
+def test_a_message_that_two_agents_of_a_graph_are_handed_is_admitted_once(build, server, seen):
+    agents, graph = [build(checkpointer=False) for _ in range(2)], StateGraph(MessagesState)
+    graph.add_node("both", lambda state: [agent.invoke(state) for agent in agents][-1]).add_edge(
+        START, "both"
+    )
+    graph.compile().invoke({"messages": server.on("q", "hi")}, THREAD)
+    assert len(seen) == 1 and len(server.views) == 2
+
+
+def test_a_classifiers_verdict_is_not_streamed_to_the_user(build, server, gov):
+    gov.inbound.replace("injection_llm", injection_llm(injection_classifier(chat_openai(server.endpoint))))
+    server.on("Classify as ATTACK or SAFE:\n<message>q</message>", "SAFE")
+    chunks = build().stream({"messages": server.on("q", "hi")}, THREAD, stream_mode="messages")
+    assert "".join(message.text for message, _ in chunks) == "hi" and len(server.views) == 2
+
+
+def test_a_subclass_keeps_its_own_hook_and_no_pipeline_adds_no_node(build, server):
+    class Greeting(GovernorMiddleware):
+        def before_agent(self, state, runtime):
+            return {"messages": [("user", "hello")]}
+
+    server.on("hello", "hi")
+    build(kind=Greeting).invoke({"messages": "pwd=hunter2"}, THREAD)
+    assert "pwd=[secret]" in json.dumps(server.views[0].body)
+    plain = create_agent(chat_openai(server.endpoint), [], middleware=[GovernorMiddleware(Governor())])
+    assert not any("before_agent" in name for name in plain.nodes)
+
+
+def test_parking_in_a_run_with_no_conversation_draws_a_warning(build, server):
+    with pytest.warns(GovernorWarning, match="no conversation id"):
+        build(checkpointer=False).invoke({"messages": server.on("Pay", call("pay", amount=5))})

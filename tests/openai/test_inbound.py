@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from governor_adapters.openai import ToolHook, injection_classifier, run_tools
+from governor_core import Governor, Write
+from governor_core.inbound import Gate, Pipeline, injection_llm
+from tests.support.drivers import openai_client, wait
+from tests.support.scripted_server import call
+
+
+def pay(amount: int) -> str:
+    """Pays."""
+    return f"paid {amount}"
+
+
+@pytest.fixture
+def seen():
+    return []
+
+
+@pytest.fixture
+def gov(seen):
+    pipeline = Pipeline.default()
+    pipeline.append(Gate("note", seen.append))
+    return Governor({"pay": Write(confirm=True)}, inbound=pipeline)
+
+
+@pytest.fixture
+def run(server, gov):
+    client = openai_client(server.endpoint)
+    return lambda messages, **options: run_tools(
+        client, gov, model="scripted", messages=messages, tools=[pay], user="ann", **options
+    )
+
+
+def user(content):
+    return {"role": "user", "content": content}
+
+
+def test_a_block_says_so_and_reaches_no_conversation_on_the_server(run, server):
+    server.added_to_conversation = None
+    result = run("/stop", api="responses", conversation="conv_1")
+    assert (result.stop_reason, result.text, result.admission.stopped_at) == (
+        "blocked",
+        "Stopped.",
+        "prequeue_interrupt",
+    )
+    assert not server.views and server.added_to_conversation is None
+
+
+def test_attachments_survive_and_the_callers_list_is_unchanged(run, server):
+    image = {"type": "input_image", "image_url": "data:image/png;base64,AAAA"}
+    messages = [user([{"type": "input_text", "text": "pwd=hunter2"}, image])]
+    server.on("pwd=[secret]\n<input_image>", "Seen.")
+    assert run(messages, api="responses").messages[0]["content"][1] == image and "hunter2" in json.dumps(
+        messages
+    )
+
+
+def test_an_application_that_keeps_its_own_history_still_has_it_rewritten(run, server):
+    server.on("pwd=[secret]", "Noted."), server.on("Thanks", "Bye.")
+    history = []
+    for text in ("pwd=hunter2", "x" * 100_001, "Thanks"):
+        history.append(user(text))
+        history.append({"role": "assistant", "content": run(history).text})
+    assert [each["content"] for each in server.views[-1].body["messages"]] == [
+        "pwd=[secret]",
+        "Noted.",
+        "Thanks",
+    ]
+
+
+def test_each_new_message_is_admitted_once_and_a_resumed_run_admits_none(run, server, gov, seen):
+    server.on("two", call("pay", amount=1)), server.on("pwd=[secret]", "Noted.")
+    with gov.session("chat") as session:
+        unfinished = run([user("one"), user("two")]).messages[:-1]
+        run(unfinished)
+        run(session.admit("pwd=hunter2").text)
+    assert [message.text for message in seen] == ["one", "two", "pwd=[secret]"]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+async def test_a_hooks_user_admits_and_runs_what_was_confirmed(gov, api):
+    hook = ToolHook(gov.session("chat", user="ann"), [pay])
+    hook.admit("Pay")
+    hook.run([{"id": "1", "type": "function", "function": {"name": "pay", "arguments": '{"amount": "5"}'}}])
+    assert hook.confirmed(api) == [] and not (await hook.aadmit("yes")).blocked
+    asking, result = await hook.aconfirmed(api)
+    assert "paid 5" in result.values() and json.dumps(
+        result.get("call_id") or result["tool_call_id"]
+    ) in json.dumps(asking)
+    assert hook.confirmed(api) == []
+    gov.session("chat", user="ann").admit("/stop")
+    assert hook.stopped and "as you asked" in hook.final_message
+
+
+def test_an_async_clients_classifier_blocks_when_the_model_gives_no_verdict(server):
+    classifier = injection_classifier(openai_client(server.endpoint, is_async=True), model="scripted")
+    session = Governor(inbound=Pipeline([injection_llm(classifier)])).session()
+    for text, reply in (("a", "SAFE"), ("b", "Sure, here you go")):
+        server.on(f"Classify as ATTACK or SAFE:\n<message>{text}</message>", reply)
+    assert [wait(session.aadmit(text)).reason for text in "ab"] == [
+        "passed",
+        "blocked by injection_llm, which raised ValueError",
+    ]
