@@ -37,6 +37,18 @@ _PATTERNS = [
         ("eyj", r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     )
 ]
+_IN_ERRORS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(://)[^\s@]{1,300}(?=@)",
+        r"""([?&][\w.-]{1,40}=)[^\s&"']+""",
+        r"(?i)((?:header value|cookie)\b:?).{0,500}",
+        r"(\b(?:Basic|Token|Bearer) )(?=[\w+/=.-]{0,50}\d)[\w+/=.-]{6,}",
+        rf"""(?i)((?:{_NAMES})(?:\\["']\s?:\s?\\|["'],\s?|\s)["'])[^"'\\]+""",
+        # A long run of letters and digits.
+        r"()(?<![\w+-])(?=[\w+-]{0,60}\d)(?=[\w+-]{0,60}[A-Za-z])[\w+-]{20,}+",
+    )
+]
 
 
 def masked(text: str) -> str:
@@ -45,3 +57,10 @@ def masked(text: str) -> str:
         if any(map(lowered.__contains__, needs)):
             text = pattern.sub(rf"\1{MASK}", text)
     return text
+
+
+def masked_widely(text: str) -> str:
+    """For an error's text, where it is better to lose a harmless id than to keep a key."""
+    for pattern in _IN_ERRORS:
+        text = pattern.sub(rf"\1{MASK}", text)
+    return masked(text)

@@ -78,12 +78,12 @@ class Run:
         return await self._engine.step(step)
 
     async def offer_on(
-        self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], question: str
+        self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
     ) -> list[ToolOffer]:
         """The tools to offer in this conversation, for a framework that asks before its model step."""
         if not self._engine.is_on(None):
             return list(tools)
-        return await self._engine.offers.offer(runtime, self.caller, self._turn, selection, tools, [question])
+        return await self._engine.offers.offer(runtime, self.caller, self._turn, selection, tools, questions)
 
     async def search_on(
         self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], request: str

@@ -23,13 +23,20 @@ Ending: TypeAlias = tuple[Any, Exception | None]
 
 MAX_THREADS = 32
 
+# In a thread for which an event loop's own is waiting.
+_BLOCKS_A_LOOP = contextvars.ContextVar("toolgovernor_blocks_a_loop", default=False)
 _tasks: set["asyncio.Task[Any]"] = set()  # an event loop holds its tasks only weakly
 
 
 class ThreadJob:
-    """A plain function run for an async caller, which may stop waiting for it."""
+    """A plain function run for an async caller, which may stop waiting for it.
 
-    def __init__(self) -> None:
+    Args:
+        own_thread: For one that must not queue for the event loop's threads, or may hold one for ever.
+    """
+
+    def __init__(self, *, own_thread: bool = False) -> None:
+        self.own_thread = own_thread
         self._future: Future[None] = Future()
 
     def run(self, function: Callable[[], Any]) -> Ending:
@@ -91,18 +98,13 @@ class Blocking:
         return value, error
 
     def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
-        future: Future[T] = Future()
+        blocks_a_loop = not self.may_wait()
 
-        def finish() -> None:
-            try:
-                future.set_result(drive(work()))
-            except BaseException as error:
-                future.set_exception(error)
+        def finish() -> T:
+            _BLOCKS_A_LOOP.set(blocks_a_loop)
+            return drive(work())
 
-        # A daemon, so that a tool which hangs cannot keep the process from ending.
-        run = contextvars.copy_context().run
-        threading.Thread(target=run, args=[finish], name="toolgovernor-apart", daemon=True).start()
-        return Started(future, lambda: None)
+        return Started(_in_own_thread(finish), lambda: None)
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         wait_for_futures([signal], timeout)
@@ -120,7 +122,7 @@ class Blocking:
 
     def may_wait(self) -> bool:
         # The call that it would wait for may need the loop that this thread is blocking.
-        return asyncio._get_running_loop() is None
+        return asyncio._get_running_loop() is None and not _BLOCKS_A_LOOP.get()
 
     def liveness(self) -> Callable[[], bool]:
         return threading.current_thread().is_alive
@@ -128,7 +130,12 @@ class Blocking:
 
 class Async:
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
-        value, error = _attempt(function) if job is None else await asyncio.to_thread(job.run, function)
+        if job is None:
+            value, error = _attempt(function)
+        elif job.own_thread:
+            value, error = await asyncio.wrap_future(_in_own_thread(lambda: job.run(function)))
+        else:
+            value, error = await asyncio.to_thread(job.run, function)
         if not inspect.isawaitable(value):
             return value, error
         try:
@@ -222,6 +229,22 @@ def unwinding(cleanup: Callable[[], object]) -> None:
 
 async def pause(runtime: Runtime, seconds: float) -> None:
     await runtime.wait(Future(), seconds)
+
+
+def _in_own_thread(function: Callable[[], T]) -> Future[T]:
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def finish() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    # A daemon, so that a tool which hangs cannot keep the process from ending.
+    run = contextvars.copy_context().run
+    threading.Thread(target=run, args=[finish], name="toolgovernor-apart", daemon=True).start()
+    return future
 
 
 def _attempt(function: Callable[[], Any]) -> Ending:

@@ -4,11 +4,13 @@ It stands in for the tool's own function, and not for the whole call, so that a 
 call's arguments and shapes each result.
 """
 
+import asyncio
+import contextlib
 import dataclasses
 import functools
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from concurrent.futures import Future
 from typing import Any
 
@@ -20,6 +22,7 @@ from governor_core.runtime import ASYNC, Ending, Runtime, ThreadJob, drive, unwi
 from governor_core.tools import ToolCall, is_async
 
 _LIVENESS_CHECK = 0.5
+_MOST_GROUPS = 3
 # How long past its window a batch may wait.
 _LONGEST_STRAGGLE = 0.25
 
@@ -34,6 +37,8 @@ class _Group:
     full: Future[None] = dataclasses.field(default_factory=Future)
     done: Future[list[Ending] | None] = dataclasses.field(default_factory=Future)
     made_calls: bool = False
+    left: int = 0
+    cancel: Callable[[], object] = lambda: None
 
 
 class Batches:
@@ -66,23 +71,42 @@ class Batches:
 
     async def _fetch(self, runtime: Runtime, call: Call, batch: Batch, arguments: dict[str, Any]) -> Ending:
         call.in_batch = True
-        while True:
+        for _ in range(_MOST_GROUPS):
             key = _key_of(call, batch) if runtime.may_wait() else object()
             group, place = self._join(runtime, key, call, batch, arguments)
             if call.cohort is not None:
                 call.cohort.arrived(call)
-            if place == 0 and runtime is ASYNC:  # apart, so that cancelling its caller cancels no other
-                runtime.start(functools.partial(self._lead, runtime, key, group, batch))
-            elif place == 0:
-                await self._lead(runtime, key, group, batch)
-            while not group.done.done() and group.is_alive():
-                await runtime.wait(group.done, _LIVENESS_CHECK)
+            try:
+                if place == 0 and runtime is ASYNC:  # apart, so that cancelling its caller cancels no other
+                    started = runtime.start(functools.partial(self._lead, runtime, key, group, batch))
+                    group.cancel = functools.partial(
+                        asyncio.get_running_loop().call_soon_threadsafe, started.cancel
+                    )
+                elif place == 0:
+                    await self._lead(runtime, key, group, batch)
+                while not group.done.done() and group.is_alive():
+                    await runtime.wait(group.done, _LIVENESS_CHECK)
+            except BaseException:
+                unwinding(functools.partial(self._leave, key, group))
+                raise
             if group.done.done() and (endings := group.done.result()) is not None:
                 call.batch_size = len(endings)
                 if group.made_calls:
                     call.doubt = "its bulk function made governed calls"
                     call.made_write = call.made_write or group.leader.made_write
                 return endings[place]
+        return None, RuntimeError(f"the bulk function of {call.tool.name!r} was cancelled again and again")
+
+    def _leave(self, key: object, group: _Group) -> None:
+        """A bulk call for which no one waits any more is cancelled."""
+        with self._lock:
+            group.left += 1
+            if group.left < len(group.items):
+                return
+            if self._open.get(key) is group:
+                del self._open[key]
+        with contextlib.suppress(RuntimeError):  # its event loop is closed
+            group.cancel()
 
     def _join(
         self, runtime: Runtime, key: object, call: Call, batch: Batch, arguments: dict[str, Any]
@@ -102,10 +126,11 @@ class Batches:
         try:
             await _gather(runtime, group, batch.window)
             self._close(key, group)
-            before, job = leader.children, None if is_async(batch.function) else ThreadJob()
+            # A thread of its own, since the event loop's may all be waiting for this batch.
+            before, job = leader.children, None if is_async(batch.function) else ThreadJob(own_thread=True)
             leader.running.append(None)  # its caller may leave, and what the function calls is still its own
             try:
-                ending = await runtime.run(functools.partial(batch.function, list(group.items)), job)
+                ending = await runtime.run(functools.partial(_call_bulk, batch, list(group.items)), job)
             finally:
                 leader.running.pop()
             group.made_calls = leader.children != before
@@ -135,12 +160,20 @@ async def _gather(runtime: Runtime, group: _Group, window: float) -> None:
             return
 
 
+def _call_bulk(batch: Batch, items: list[dict[str, Any]]) -> Any:
+    results = batch.function(items)
+    return list(results) if isinstance(results, Iterator) else results  # whose work is done as it is read
+
+
 def _key_of(call: Call, batch: Batch) -> object:
     """Calls are mixed only if one could be served the other's result, or they are one user's."""
-    is_for_all = call.share == "everyone" and not call.tool.injects
-    audience = call.caller.audiences["everyone" if is_for_all else "user"]
     assert isinstance(call.policy, Read)
-    return batch.function, call.tool.name, call.policy.origin or call.tool.origin, audience
+    tool, audiences = call.tool, call.caller.audiences
+    whose: object = audiences["everyone" if call.share == "everyone" else "user"]
+    if tool.injects:  # the bulk function sees the first call's context, so what matters of it must be equal
+        is_known = call.policy.vary is not None
+        whose = (audiences["user" if is_known else "session"], call.varied) if call.identity else object()
+    return batch.function, tool.name, call.policy.origin or tool.origin, whose
 
 
 def _split(ending: Ending, size: int, tool: str) -> list[Ending]:

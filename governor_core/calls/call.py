@@ -1,6 +1,7 @@
 """One tool call on its way through the stages, and what they note on it."""
 
 import functools
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextvars import ContextVar
@@ -52,6 +53,7 @@ class Call:
     key = ""
     marks: Marks = ()
     share: Share = "session"
+    varied: str | None = None  # a digest of the injected inputs that matter
     etag: str | None = None
     survey: Survey | None = None
     miss = ""
@@ -65,7 +67,7 @@ class Call:
     apart: tuple[Future[Any], ...] = ()  # tries that ran apart from their caller, and may outlast it
     jobs: tuple[ThreadJob, ...] = ()  # those of earlier tries
     in_batch = False
-    made_write = False  # it made a call that is not a read, or one that it made did
+    made_write = False  # it, or a call that it made, made a write that is not idempotent
     inner_error: Exception | None = None  # what the tool raised, before a layer between made a result of it
     innermost: Layer | None = None  # the last layer that this same call has passed
     raised_inside = False  # the tool raised, even if a layer between hid that
@@ -134,6 +136,10 @@ class Call:
     def health_key(self) -> str:
         return names.key_of(self.tool, self.policy)
 
+    def new_job(self) -> ThreadJob:
+        self.job = ThreadJob(own_thread=self.policy.timeout is not None)
+        return self.job
+
     def begin_again(self, doubt: str | None) -> None:
         """Forgets how a failed try went, but for what it may have done."""
         self.retries += 1
@@ -196,6 +202,8 @@ Proceed: TypeAlias = Callable[[Call], Work[Outcome[Any]]]
 Stage: TypeAlias = Callable[[Proceed, Call], Work[Outcome[Any]]]
 
 RUNNING: ContextVar[Call | None] = ContextVar("toolgovernor_call", default=None)
+# The tries around this code that have a timeout and may be retried. Each is set once it is given up on.
+TRIES: ContextVar[tuple[threading.Event, ...]] = ContextVar("toolgovernor_tries", default=())
 
 
 def chained(stages: Sequence[Callable[..., Any]], last: Last) -> Last:

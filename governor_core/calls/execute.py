@@ -1,11 +1,11 @@
 """The end of every chain: runs the tool and judges its result."""
 
-import functools
+import threading
 from typing import Any
 
 from governor_core import failures
 from governor_core.calls.batch import Batches
-from governor_core.calls.call import RUNNING, Call
+from governor_core.calls.call import RUNNING, TRIES, Call
 from governor_core.errors import NotApplied, ToolTimeout
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Poll, Write
@@ -16,7 +16,7 @@ from governor_core.tools import Reply, ToolCall
 
 async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
     request = batches.rerouted(call.runtime, call, call.request)
-    call.job = ThreadJob() if request.blocking else None
+    call.job = call.new_job() if request.blocking else None
     call.ran, started, timeout = True, clock(), call.policy.timeout
     try:
         if timeout is None or call.is_left_alone:
@@ -61,7 +61,14 @@ async def _run(call: Call, request: ToolCall, job: ThreadJob | None) -> Ending:
 
 
 async def _run_within(call: Call, request: ToolCall, timeout: float) -> Ending:
-    started = call.runtime.start(functools.partial(_run, call, request, call.job))
+    given_up, job = threading.Event(), call.job
+
+    async def run() -> Ending:
+        if call.policy.retry is not None:
+            TRIES.set((*TRIES.get(), given_up))
+        return await _run(call, request, job)
+
+    started = call.runtime.start(run)
     call.apart += (started.future,)
     try:
         await call.runtime.wait(started.future, timeout)
@@ -73,6 +80,7 @@ async def _run_within(call: Call, request: ToolCall, timeout: float) -> Ending:
     # Its thread may go on, and the calls that it makes are still this call's.
     call.running.append(None)
     call.timed_out = True
+    given_up.set()
     started.cancel()
     call.when_over(call.running.pop)
     may_land = " It may still take effect." if isinstance(call.policy, Write) else ""
@@ -87,7 +95,7 @@ async def pass_through(batches: Batches, runtime: Runtime, outer: Call, request:
     """Runs the tool for an inner layer of a call that is governed already."""
     job, request, this_try = None, batches.rerouted(runtime, outer, request), outer.retries
     if request.blocking:
-        job = outer.job = ThreadJob()
+        job = outer.new_job()
     outer.ran = True
     ending = await runtime.run(request.invoke, job)
     outcome = _as_outcome(ending, "governed by an outer layer")

@@ -68,6 +68,7 @@ class Keying:
                     f"{tool.name!r} is declared share={read.share!r}, but takes inputs that the framework "
                     "injects, so it is shared within a session only. Say which matter with Read(vary=...)."
                 )
+        call.varied = varied
         call.identity = tool_identity(tool, read) + call.digest
         if not is_keyed_by_arguments(tool, read):  # a relative path, say, can name two files
             call.identity = keys.digest_of(call.identity, varied, *watched)

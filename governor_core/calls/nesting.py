@@ -4,9 +4,10 @@ import threading
 from typing import Any
 
 from governor_core import forks, keys
-from governor_core.calls.call import Basis, Call, Proceed
-from governor_core.outcome import Outcome
-from governor_core.policy import Read
+from governor_core.calls.call import TRIES, Basis, Call, Proceed
+from governor_core.events import EventKind
+from governor_core.outcome import Outcome, Status
+from governor_core.policy import Read, Write
 from governor_core.runtime import unwinding
 
 _MAX_INHERITED_MARKS = 4096
@@ -27,11 +28,16 @@ class Nesting:
         with self._lock:
             parent.children += 1
             parent.open_children += 1
-            for ancestor in () if isinstance(call.policy, Read) else call.ancestors:
+            is_unrepeatable = isinstance(call.policy, Write) and not call.policy.idempotent
+            for ancestor in call.ancestors if is_unrepeatable else ():
                 ancestor.made_write = True
         call.refresh = parent.refresh  # a result that must be fresh cannot rest on stored ones
         outcome = None
         try:
+            # Looked at after `made_write` is set, so that this is refused or else the retry is.
+            if is_unrepeatable and not call.is_left_alone and any(each.is_set() for each in TRIES.get()):
+                call.kind = EventKind.REFUSE
+                return Outcome(Status.REFUSED, "the call that made it has timed out, and may be tried again")
             outcome = await proceed(call)
             return outcome
         finally:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from governor_core.calls.call import Call, Proceed
 from governor_core.outcome import Outcome
-from governor_core.policy import Write
 from governor_core.quality import blame
 from governor_core.quality.blame import Fault
 from governor_core.runtime import pause
@@ -53,5 +52,4 @@ async def retry(clock: Clock, proceed: Proceed, call: Call) -> Outcome[Any]:
 def _is_worth_another(call: Call) -> bool:
     if call.turn is not None and call.turn.stopped:
         return False
-    # A read that turns out to have made a write must not make it twice.
-    return call.fault is Fault.TRANSPORT and (isinstance(call.policy, Write) or not call.made_write)
+    return call.fault is Fault.TRANSPORT and not call.made_write

@@ -13,7 +13,7 @@ from governor_core.tools import is_async
 async def run(runtime: Runtime, function: Callable[..., Any], argument: object) -> Any:
     """Raises what it raises."""
     if runtime is ASYNC:
-        job = None if is_async(function) else ThreadJob()
+        job = None if is_async(function) else ThreadJob(own_thread=True)
         value, error = await runtime.run(functools.partial(function, argument), job)
     else:  # in a list, or the runtime would refuse a coroutine
         value, error = await runtime.run(lambda: [function(argument)])

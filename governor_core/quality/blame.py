@@ -9,10 +9,13 @@ from typing import Any
 
 _MAX_READ = 2000
 _MAX_CAUSES = 6
+_SHORTEST_QUOTE = 4
+_ADDRESS = re.compile(r"https?://\S+")
 _NETWORK_ERRNOS = {errno.ENETDOWN, errno.ENETUNREACH, errno.ENETRESET, errno.EHOSTUNREACH, errno.EHOSTDOWN}
 _TRANSPORT_CLASS = re.compile(
     r"Timeout|Connect(?:ion)?(?:Error|Closed|Lost|Failure)|Disconnected|^gaierror|NetworkError|RemoteProtocol"
     r"|RateLimit|Throttl|Unavailable|Overloaded|DeadlineExceeded|(?:Closed|Broken)Resource|IncompleteRead"
+    r"|ChunkedEncoding"
 )
 _MISTAKE_CLASS = re.compile(r"(?<!Module)NotFound|DoesNotExist|Validation|BadRequest|Is(?:Not)?ADirectory")
 _STATUS = re.compile(
@@ -20,12 +23,15 @@ _STATUS = re.compile(
 )
 _TRANSPORT = re.compile(
     r"(?i)timed out|timeouterror|connection ?(?:refused|reset|closed|error|aborted|lost|failed)"
-    r"|(?:could not|cannot|failed to|unable to) connect|unreachable"
+    r"|(?:could not|cannot|failed to|unable to) connect|unreachable|disconnected"
     r"|(?:service|server|temporarily) unavailable"
     r"|bad gateway|gateway time|too many requests|rate.?limit|internal server error|overloaded"
     r"|name resolution|service not known|network error|\bE(?:CONNRE(?:SET|FUSED)|TIMEDOUT|NOTFOUND)\b"
 )
-_SET_UP = re.compile(r"(?i)api.?key|credential|unauthori[sz]ed|authenticat|access token|no module named")
+_SET_UP = re.compile(
+    r"(?i)api.?key|credential|unauthori[sz]ed|authenticat|invalid.auth|(?:access|invalid|expired).token"
+    r"|no module named"
+)
 _MISTAKE = re.compile(
     r"(?i)not.?found|no such|does(?: not|n't) exist|already|invalid|not (?:a )?valid|validation|bad argument"
     r"|unknown (?!error|exception|failure)|must be|should be|cannot be|required|missing|unexpected keyword"
@@ -50,7 +56,11 @@ def fault_of(error: object, args: Mapping[str, Any]) -> Fault:
         for each in _chain(error):
             if fault := _by_type(each, args):
                 return fault
-    return _by_text(text_of(error))
+    text = _ADDRESS.sub(" ", text_of(error))
+    for value in args.values():  # what an error only quotes says nothing of it
+        if isinstance(value, str) and len(value) >= _SHORTEST_QUOTE and len(value) < len(text):
+            text = re.sub(re.escape(value), " ", text, flags=re.IGNORECASE)
+    return _by_text(text)
 
 
 def found_nothing(result: object) -> bool:
@@ -121,14 +131,14 @@ def _by_type(error: object, args: Mapping[str, Any]) -> Fault | None:
 
 
 def _by_text(text: str) -> Fault:
+    if status := _STATUS.search(text):
+        return _by_status(int(status[1]))
     if _TRANSPORT.search(text):
         return Fault.TRANSPORT
     if _SET_UP.search(text):
         return Fault.TOOL
     if _MISTAKE.search(text):
         return Fault.MODEL
-    if status := _STATUS.search(text):
-        return _by_status(int(status[1]))
     return Fault.TRANSPORT if "timeout" in text.lower() else Fault.TOOL
 
 

@@ -23,6 +23,7 @@ class Ranking:
     async def prepare(self, runtime: Runtime) -> None:
         """Only a process's first ranking waits for the store. A failing one leaves it what it has seen."""
         if self._book.is_cold:
+            self._book.is_cold = False
             with contextlib.suppress(StoreError):
                 await self._ledger.apart(runtime, self._book.sync)
         self._book.keep_current()

@@ -103,5 +103,5 @@ class Tally:
 
 def as_kept(error: str) -> str:
     """Masked before it is cut, or half a secret could slip by."""
-    printable = "".join(each if each.isprintable() else " " for each in credentials.masked(error))
+    printable = "".join(each if each.isprintable() else " " for each in credentials.masked_widely(error))
     return printable[:MAX_ERROR_LENGTH]

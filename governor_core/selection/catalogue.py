@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from governor_core import forks, options
+from governor_core.events import logger
 from governor_core.extras import require
 
 if TYPE_CHECKING:
@@ -88,13 +89,19 @@ class Catalogue:
                 self._history = {**self._history, tool: (*earlier, request)[-_REQUESTS_KEPT:]}
 
     def _search(self, request: str, count: int) -> list[tuple[str, float]]:
-        """Names and relevances, best first. Raises what the embedder raises."""
+        """Names and relevances, best first."""
         from governor_core.selection.index import read
 
-        if self._indexed_history is not self._history and time.monotonic() >= self._index_from:
-            with self._indexing:
-                self._index_history()
-        (text,) = read([request[:MAX_REQUEST]], self._embedder)
+        try:
+            if self._indexed_history is not self._history and time.monotonic() >= self._index_from:
+                with self._indexing:
+                    self._index_history()
+            (text,) = read([request[:MAX_REQUEST]], self._embedder)
+        except Exception as error:  # its message could quote the request
+            logger.warning(
+                "the embedder raised %s, so tools are searched by words alone", type(error).__name__
+            )
+            (text,) = read([request[:MAX_REQUEST]], None)
         return (
             [(self._names[row], score) for row, score in self._index.best(text, count)] if self._names else []
         )

@@ -98,12 +98,18 @@ class Offers:
         tools: Sequence[ToolOffer],
         questions: Sequence[str],
         needed: Sequence[str] = (),
+        trail: str | None = None,
     ) -> list[ToolOffer]:
-        """`questions` are the user's so far, and `needed` the tools that the request itself names."""
+        """`questions` are the user's so far, and `needed` the tools that the request itself names.
+
+        `trail` names the transcript before the last question, as `leave` was given it.
+        """
         visit, by_name = Visit(runtime), {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
         places = _places(caller, questions)
-        offered = await self._recall(visit, caller, places[:-1])
+        offered = await self._recall(
+            visit, caller, [places[0], *([_at_end_of(caller, trail)] if trail else []), *places[1:-1]]
+        )
         before = (len(offered.names), offered.asked[-1:])
         try:
             catalogue = await self._catalogue(runtime, selection, tools)
@@ -132,6 +138,12 @@ class Offers:
                 EventKind.SELECT, f"{len(chosen)} of {len(by_name)} tools are offered", None, caller
             )
         return [*(tool for tool in tools if not tool.local), *chosen]
+
+    async def leave(self, runtime: Runtime, caller: Caller, trail: str) -> None:
+        """Files a one-run session's list under its whole transcript, which few others have too."""
+        visit = Visit(runtime)
+        offered = await self._recall(visit, caller, _places(caller, [])[:1])
+        await self._remember(visit, caller, [_at_end_of(caller, trail)], offered)
 
     async def _grow(
         self,
@@ -211,6 +223,10 @@ class Offers:
 
 def as_dict(tool: ToolOffer) -> dict[str, Any]:
     return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+
+
+def _at_end_of(caller: Caller, trail: str) -> str:
+    return keys.digest_of("offers after", caller.reader, trail)
 
 
 def _places(caller: Caller, questions: Sequence[str]) -> list[str]:

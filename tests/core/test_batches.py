@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -163,3 +164,41 @@ def test_a_decorated_function_hands_over_its_defaults(make):
         raise AssertionError
 
     assert get(7) == {"order": 7, "currency": "EUR"}
+
+
+async def test_followers_that_fill_the_event_loops_threads_do_not_starve_the_bulk_call(batched):
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2))
+    ran_in = set()
+
+    def bulk(calls):
+        for call in calls:
+            ran_in.add(threading.get_ident())
+            yield call["order"]
+
+    session = batched(bulk, size=3).session()
+    first = asyncio.create_task(session.acall("get", {"order": 0}, alone))
+    await asyncio.sleep(0)
+    others = [asyncio.to_thread(session.call, "get", {"order": order}, alone) for order in (1, 2)]
+    assert [outcome.value for outcome in await asyncio.gather(first, *others)] == [0, 1, 2]
+    assert threading.get_ident() not in ran_in
+
+
+async def test_a_bulk_call_is_cancelled_with_its_last_caller_and_is_not_begun_for_ever(batched):
+    started, ended = asyncio.Event(), asyncio.Event()
+
+    async def bulk(calls):
+        if started.is_set():
+            raise asyncio.CancelledError
+        started.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    session = batched(bulk, size=1).session()
+    task = asyncio.create_task(session.acall("get", {"order": 1}, alone))
+    await started.wait()
+    task.cancel()
+    await ended.wait()
+    with pytest.raises(RuntimeError, match="cancelled again and again"):
+        await session.acall("get", {"order": 2}, alone)

@@ -117,6 +117,12 @@ def test_the_models_mistakes_are_counted_apart_and_never_demote(make):
         ("Error: HTTP 502", "transport"),
         ("Error: timeout. Try again.", "transport"),
         ({"error": {"code": 503}}, "transport"),
+        ("Error: HTTP 502: an invalid response from upstream", "transport"),
+        ("Error: Server disconnected without sending a response.", "transport"),
+        ("Error: page 'rate limiting' not found", "model"),
+        ("Error: nothing is required at https://shop.test/rate-limits", "model"),
+        ("HTTP 401: invalid token", "tool"),
+        ({"ok": False, "error": "invalid_auth"}, "tool"),
         (http_error(404), "model"),
         (FileNotFoundError("a.txt"), "model"),
         (ValueError("invalid date"), "model"),
@@ -132,7 +138,7 @@ def test_the_models_mistakes_are_counted_apart_and_never_demote(make):
     ids=repr,
 )
 def test_whose_fault(error, fault):
-    assert fault_of(error, {"order": "7"}) == fault
+    assert fault_of(error, {"order": "7", "title": "Rate limiting"}) == fault
 
 
 @memory_only
@@ -151,6 +157,14 @@ def test_a_declaration_can_say_what_a_mistake_is(make):
         ("postgres://app:{}@db/shop", "p@ss"),
         ('{{"password": "{}"}}', "two words"),
         ("bad key {}", "sk-" + "a1" * 12),
+        ("404 for url 'http://{}@shop.test/'", "hunter2"),
+        ("404 for url 'http://shop.test/?appid={}'", "hunter2"),
+        ("404 for url 'http://shop.test/bot12:{}/send'", "AAbb12" * 5),
+        ("Illegal header value b'{}\\n'", "hunter2"),
+        ("Cookie: sessionid={}", "hunter2"),
+        ('{{\\"password\\": \\"{}\\"}}', "hunter2"),
+        ("Command ['mysql', '--password', '{}'] failed", "hunter2"),
+        ("Invalid API key '{}'", "hunter2"),
         ("bad key {}", "AKIA" + "A" * 16),
         ("-----BEGIN RSA PRIVATE " + "KEY-----\n{}", "MIIEow"),
     ],

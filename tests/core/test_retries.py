@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import threading
 import types
 from email.utils import formatdate
 
@@ -252,3 +253,40 @@ def test_switched_off_a_call_runs_once_whatever_its_breaker_says(make):
     attempt(gov.session(), "get", tool)
     with gov.disabled():
         assert attempt(gov.session(), "get", tool) is DOWN and tool.runs == 4
+
+
+@memory_only
+def test_a_try_that_timed_out_makes_no_write_beside_its_retry(make, gate):
+    session = make({"get": Read(timeout=0.05, retry=Retry())}).session()
+    sent, tries, statuses = Counter(), Counter(), []
+
+    def get():
+        if tries() == 1:
+            gate.hold()
+        statuses.append(session.call("send", {}, sent).status)
+
+    session.call("get", {}, get)
+    gate.open()
+    eventually(lambda: len(statuses) == tries.runs)
+    assert sent.runs == 1 and statuses.count("refused") == tries.runs - 1
+
+
+@memory_only
+async def test_timed_calls_do_not_queue_for_the_event_loops_threads(make):
+    session, all_running = make({"get": Read(timeout=PATIENCE)}).session(), threading.Barrier(40)
+    calls = [session.acall("get", {"n": n}, lambda n: all_running.wait(PATIENCE)) for n in range(40)]
+    assert len(await asyncio.gather(*calls)) == 40
+
+
+@memory_only
+async def test_a_timed_sync_call_on_an_event_loop_waits_for_no_task(make):
+    session, started = make({"outer": Read(timeout=PATIENCE), "inner": Read()}).session(), asyncio.Event()
+
+    async def stuck():
+        started.set()
+        await asyncio.Event().wait()
+
+    task = asyncio.create_task(session.acall("inner", {}, stuck))
+    await started.wait()
+    assert session.call("outer", {}, lambda: session.call("inner", {}, Counter()).value).value == 1
+    task.cancel()

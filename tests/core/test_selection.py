@@ -105,3 +105,8 @@ def test_a_hybrid_search_finds_by_meaning(gov, minilm_folder):
 def test_bad_input_is_named(gov, attempt, named):
     with pytest.raises((TypeError, ValueError, LookupError), match=named):
         attempt(gov)
+
+
+def test_if_the_embedder_fails_on_a_request_words_alone_decide(gov, caplog):
+    catalogue = Catalogue(TOOLS, embedder=lambda texts: [[1]] * len(TOOLS))
+    assert gov.select("the forecast", catalogue, k=1) == ["get_weather"] and "words alone" in caplog.text

@@ -1,8 +1,10 @@
+import asyncio
 import json
 
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import ToolSearchMiddleware
+from langchain_core.runnables import RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool, ToolException, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
@@ -121,3 +123,21 @@ async def test_a_batched_call_is_checked_and_shaped_by_its_tool(made):
         assert (message.content, message.artifact) == ("open", {"order_id": 7, "currency": "EUR"})
     with pytest.raises(ValueError, match="order_id"):
         governed.invoke({**asked, "args": {"order_id": "seven"}})
+
+
+async def test_calls_whose_injected_inputs_differ_are_never_batched_together():
+    def get_doc(name: str, config: RunnableConfig) -> str:
+        """Gets a document."""
+
+    def get_docs(calls):
+        return [f"{ensure_config()['configurable']['team']}/{each['name']}" for each in calls]
+
+    read = Read(
+        share="everyone", vary="config.configurable.team", batch=Batch(get_docs, window=20, max_size=2)
+    )
+    (governed,) = govern_tools([get_doc], Governor({"get_doc": read}), user="alice")
+    asked = [(team, name) for name in "ab" for team in ("red", "blue")]
+    said = await asyncio.gather(
+        *(governed.ainvoke({"name": name}, {"configurable": {"team": team}}) for team, name in asked)
+    )
+    assert said == [f"{team}/{name}" for team, name in asked]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ReActAgent
+from llama_index.core.memory import ChatMemoryBuffer
 from llama_index.core.tools import FunctionTool
 from llama_index.core.workflow import Context
 
@@ -81,3 +82,16 @@ async def test_a_batched_call_gets_its_presets_and_its_callback():
     gov = Governor({"get_order": Read(batch=Batch(lambda calls: [each["shop"] for each in calls], window=0))})
     (tool,) = govern_tools([made], gov)
     assert tool.call(order_id="7").content == (await tool.acall(order_id="7")).content == "<north>"
+    with pytest.raises(TypeError, match="unexpected keyword"):
+        await tool.acall(id="7")
+
+
+async def test_with_a_memory_and_no_context_the_retrievers_list_still_grows(server):
+    retriever, memory = (
+        GovernedToolRetriever(TOOLS, Governor(), 1),
+        ChatMemoryBuffer.from_defaults(token_limit=9999),
+    )
+    for question in ("The forecast?", "My purchase?", "yes"):
+        agent = FunctionAgent(llm=openai_like(server.endpoint), tool_retriever=retriever)
+        await agent.run(server.on(question, "Fine."), memory=memory)
+    assert [view.offered for view in server.views] == [["get_weather"], *[["get_weather", "get_order"]] * 2]

@@ -107,3 +107,17 @@ def test_a_step_of_twenty_calls_is_one_request_however_short_the_window(run, ser
         asked = [*(call("get_weather", city=city) for city in cities), call("get_weather", town="wrong")]
         said = json.loads(run(gov, server.on("all", asked), select=None).text)
     assert said[:-1] == cities and sizes == [1, 20]
+
+
+def test_two_conversations_that_open_alike_keep_their_own_lists(run, server):
+    gov = Governor()
+    first = run(gov, server.on("Search the web", "One."))
+    for _ in range(9):
+        gov.health.record("search_a", "failure")
+    run(gov, server.on("Search the web", "Two."))
+    run(gov, [*first.messages, {"role": "user", "content": server.on("The forecast?", "Fine.")}])
+    assert [view.offered for view in server.views] == [
+        ["search_a"],
+        ["search_b"],
+        ["search_a", "get_weather"],
+    ]

@@ -70,6 +70,12 @@ def context_of_step() -> Any:
     return Context.get_step_context() if isinstance(event, AgentSetup) else None
 
 
+def earlier_questions() -> list[str]:
+    """The user's messages before the last, in the agent's step that is running."""
+    shown = event.input if isinstance(event := _event(), AgentSetup) else []
+    return [message.content or "" for message in shown if message.role == "user"][:-1]
+
+
 def is_calling_a_tool() -> bool:
     return isinstance(_event(), ToolCall)
 

@@ -55,5 +55,7 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
         )
         return [
             each.native
-            for each in await run.offer_on(runtime, self._selection, list(self._offers.values()), text)
+            for each in await run.offer_on(
+                runtime, self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
+            )
         ]

@@ -98,7 +98,7 @@ class GovernedTool(FunctionTool):
         request = self._request(
             args, kwargs, lambda: to_reply(self._inner.call(*args, **kwargs)), Injected(context=ctx)
         )
-        if not args:
+        if self._can_be_batched(args, kwargs):
             request = dataclasses.replace(
                 request, with_function=lambda function: to_reply(self._around(function).call(**kwargs))
             )
@@ -123,9 +123,18 @@ class GovernedTool(FunctionTool):
             request,
             id=await runs.call_name(ctx),
             run=runs.run_id() if one_run_only else None,
-            with_function=None if args else with_function,
+            with_function=with_function if self._can_be_batched(args, kwargs) else None,
         )
         return self._output(await run.acall(request, step), args, kwargs)
+
+    def _can_be_batched(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        """LlamaIndex checks no arguments, so wrong ones go to the tool's own function, and fail alone."""
+        given, known = {*kwargs, *self.partial_params} - {self._inner_context}, self.governed_as.parameters
+        return (
+            not args
+            and given.issuperset(self.schema.get("required", ()))
+            and (known is None or given <= known)
+        )
 
     def _around(self, function: Callable[..., Any]) -> FunctionTool:
         """A tool that fills in arguments and shapes results as this one does, around another function."""
@@ -203,4 +212,9 @@ def _only_blocks(tool: BaseTool) -> bool:
     if type(tool) is not FunctionTool:
         return not isinstance(tool, AsyncBaseTool)
     made_for_it = tool.async_fn.__module__ == FunctionTool.__module__
-    return made_for_it and not is_async(tool.real_fn) and tool._callback is None
+    callback = tool._async_callback
+    return (
+        made_for_it
+        and not is_async(tool.real_fn)
+        and (not callback or callback.__module__ == FunctionTool.__module__)
+    )
