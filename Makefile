@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 
 .PHONY: demo test lint cassettes model bench-traces bench-stores bench-near bench-ranking bench-selection bench-batching \
-	bench-inbound soak
+	bench-inbound bench-context soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -43,6 +43,9 @@ bench-batching: $(VENV)/dev.installed
 
 bench-inbound: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.inbound $(DATA) $(TRACES)
+
+bench-context: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.context $(TRACES)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

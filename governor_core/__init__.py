@@ -2,6 +2,7 @@
 
 from governor_core.attempts import Attempt, AttemptState
 from governor_core.calls.once import idempotency_key
+from governor_core.context.settings import Cap, ContextBudget, ImageTool
 from governor_core.errors import GovernorWarning, NoResult, NotApplied, StoreError, ToolTimeout
 from governor_core.etags import file_etag
 from governor_core.events import Event, EventKind
@@ -22,11 +23,14 @@ __all__ = [
     "AttemptState",
     "Batch",
     "Breaker",
+    "Cap",
     "Catalogue",
+    "ContextBudget",
     "Event",
     "EventKind",
     "Governor",
     "GovernorWarning",
+    "ImageTool",
     "Injected",
     "NearMatch",
     "NoResult",

@@ -1,6 +1,6 @@
 """All that an adapter needs from the core."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from governor_core import session as sessions
@@ -8,6 +8,7 @@ from governor_core.admitting import Screened
 from governor_core.calls.observe import Observation
 from governor_core.classes import meet
 from governor_core.codec import is_representable
+from governor_core.context.blocks import as_blocks, image_in
 from governor_core.governor import Governor
 from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys import digest_of, fingerprint
@@ -21,6 +22,7 @@ from governor_core.selection.offers import as_dict
 from governor_core.selection.settings import selection_from
 from governor_core.session import Session, named_run, new_run, run_in
 from governor_core.tools import (
+    PAGER,
     Injected,
     Layer,
     Reply,
@@ -46,6 +48,7 @@ from governor_core.transcript import (
 __all__ = [
     "ASYNC",
     "BLOCKING",
+    "PAGER",
     "Answer",
     "Attachment",
     "Finish",
@@ -66,11 +69,13 @@ __all__ = [
     "ToolCall",
     "ToolOffer",
     "ToolUse",
+    "as_blocks",
     "as_dict",
     "digest_of",
     "drive",
     "fingerprint",
     "identity_of",
+    "image_in",
     "introduce",
     "is_async",
     "is_binding_error",
@@ -81,6 +86,7 @@ __all__ = [
     "new_run",
     "notice_text",
     "origin_of",
+    "own_tools",
     "parameters_of",
     "prompt_for",
     "run_in",
@@ -144,6 +150,11 @@ class Gateway:
     def introduce(self, tools: Iterable[Tool]) -> None:
         """Lets the governor warn of declarations that do not fit an agent's tools."""
         self.governor._engine.declarations.check_against(tools)
+
+
+def own_tools(holder: Governor | Session) -> list[Callable[..., str]]:
+    """The functions that the governor supplies, for an adapter to add to an agent's tools."""
+    return [holder._engine.pager] if holder._engine.pager else []
 
 
 def introduce(session: Session, tools: Iterable[Tool]) -> None:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from governor_core import options
 from governor_core.errors import Warnings
 from governor_core.policy import Arguments, Declaration, Effect, Poll, Read, Write
-from governor_core.tools import Tool
+from governor_core.tools import PAGER, Tool
 
 Policy: TypeAlias = Read | Poll | Write
 
@@ -76,7 +76,7 @@ class Declarations:
     def check_against(self, tools: Iterable[Tool]) -> None:
         """Compares the declarations with the tools of an agent."""
         names = []
-        for tool in tools:
+        for tool in (each for each in tools if each.name != PAGER):
             names.append(tool.name)
             if isinstance(declaration := self._find(tool.name), Effect):
                 self.check_templates(tool.name, declaration, tool.parameters)

@@ -12,6 +12,7 @@ from governor_core.admitting import Admitting
 from governor_core.calls import layers
 from governor_core.calls.batch import Batches
 from governor_core.calls.breaker import Breakers
+from governor_core.calls.budget import Budget
 from governor_core.calls.cache import Cache
 from governor_core.calls.call import Call, Proceed, Stage, chained, running_call
 from governor_core.calls.execute import execute, pass_through
@@ -28,6 +29,8 @@ from governor_core.calls.retry import retry
 from governor_core.calls.screening import Screening
 from governor_core.calls.shortcut import Shortcut
 from governor_core.calls.writes import Polls, write
+from governor_core.context.pages import Pages
+from governor_core.context.settings import ContextBudget
 from governor_core.declarations import Declarations
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.events import Events
@@ -45,12 +48,13 @@ from governor_core.runtime import BLOCKING, Runtime, Work
 from governor_core.selection.offers import Offers
 from governor_core.statistics import Statistics
 from governor_core.steps import step as steps
+from governor_core.steps.budget import Shaping
 from governor_core.steps.replay import Replayer
 from governor_core.steps.screening import Screening as StepScreening
 from governor_core.steps.select import select
 from governor_core.steps.stop import stop
 from governor_core.stores.protocol import Clock, Store
-from governor_core.tools import Layer, Tool, ToolCall
+from governor_core.tools import PAGER, Layer, Tool, ToolCall
 from governor_core.transcript import Answer
 from governor_core.turns import Turn, Turns
 
@@ -70,6 +74,7 @@ class Settings:
     trust_read_only_hint: bool | str | Iterable[str]
     replay: Replay | None
     inbound: Pipeline | None
+    context: ContextBudget | None
 
 
 class Engine:
@@ -118,6 +123,14 @@ class Engine:
             )
         self.admitting = None if settings.inbound is None else Admitting(settings.inbound, self.events)
         self.screening: StepScreening | None = None
+        self.shaping = self.pager = None
+        if (budget := settings.context) is not None:
+            pages = Pages(
+                self.ledger, self.clock, budget.text_limit, lambda: getattr(running_call(), "caller", None)
+            )
+            self.shaping = Shaping(budget, pages, self.events)
+            self.pager = pages.tool if budget.text_limit else None
+            self.declarations.add(PAGER, Read(ttl=0, resources=[]), PAGER)
         self.step_stages = self._build_step_stages()
         store.open(settings.namespace, settings.clock)
         if self.declarations.has_once_only:
@@ -130,7 +143,11 @@ class Engine:
                 self, pipeline, self.declarations, self.ledger, self.events, self.clock
             )
             stages = [screening.listen, *stages, screening.shape]
-        return [*stages, functools.partial(select, self.offers), *filter(None, [self.replayer])]
+        return [
+            *stages,
+            functools.partial(select, self.offers),
+            *(each for each in (self.shaping, self.replayer) if each),
+        ]
 
     def _build_chains(self, cache: Cache, merging: Sequence[Stage]) -> dict[tuple[str, bool, bool], Proceed]:
         """A chain for each kind of call, by whether it has a relay, and whether retries or a breaker."""
@@ -146,6 +163,8 @@ class Engine:
             first.append(self._loops)
         if pipeline is not None:
             first.append(screening.admit)
+        if self.settings.context is not None:
+            first.append(Budget(self.settings.context, ledger, self.warnings, self.clock))
         keying = Keying(self.warnings, limit)
         # The stages before a breaker, and those after it.
         by_kind: dict[str, tuple[list[Stage], list[Stage]]] = {
@@ -184,6 +203,8 @@ class Engine:
         may_block = runtime is BLOCKING or not self.ledger.store.shared
         inbound = self.settings.inbound
         if inbound is not None and ((turn and turn.interrupted) or inbound._builtin(Profiling)):
+            return Visit(runtime)
+        if self.settings.context is not None:  # a hit counts against caps, and may hold an image
             return Visit(runtime)
         if may_block and self.enabled and not self.switched_off and not self.closed:
             try:

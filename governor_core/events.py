@@ -27,13 +27,14 @@ class EventKind(StrEnum):
     BYPASS = "bypass"  # ran, and its result was not stored
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
     ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
-    REFUSE = "refuse"  # a call was held back, as a once-only write or by a breaker or a profile
+    REFUSE = "refuse"  # a call was held back, as a once-only write or by a breaker, a profile or a cap
     BREAKER = "breaker"  # a tool's breaker opened or closed
     SELECT = "select"  # tools were chosen for a conversation
     ADMIT = "admit"  # a user's message passed the pipeline, rewritten or not
     BLOCK = "block"  # it did not
     PARK = "park"  # a write did not run, and waits for the user's confirmation
     CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
+    SHAPE = "shape"  # repeats or long results were left out of a request
     INVALIDATE = "invalidate"  # the application invalidated, cleared or forgot
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
@@ -63,6 +64,7 @@ class Event:
         saved: How long the run that a hit or a join reused had taken.
         input_tokens_saved: What the model had read for the step that a hit or a join replayed.
         output_tokens_saved: What it had written.
+        characters_saved: What shaping took out of a request, counting an image as its data URL.
         failed: Whether the tool raised or returned an error.
         retries: How often the call was tried again.
         batch_size: How many calls went out in its bulk call, or 0 if there was none.
@@ -83,6 +85,7 @@ class Event:
     saved: float = 0.0
     input_tokens_saved: int = 0
     output_tokens_saved: int = 0
+    characters_saved: int = 0
     failed: bool = False
     retries: int = 0
     batch_size: int = 0
@@ -94,7 +97,7 @@ class Event:
 
 Listener: TypeAlias = Callable[[Event], object]
 Tally: TypeAlias = Callable[[EventKind, str, str, float, LoopVerdict | None], None]
-StepTally: TypeAlias = Callable[[EventKind, str, float, tuple[int, int]], None]
+StepTally: TypeAlias = Callable[[EventKind, str, float, tuple[int, int], int], None]
 
 
 class Events:
@@ -143,6 +146,7 @@ class Events:
         seconds: float = 0.0,
         saved: float = 0.0,
         tokens_saved: tuple[int, int] = (0, 0),
+        characters_saved: int = 0,
         failed: bool = False,
         retries: int = 0,
         batch_size: int = 0,
@@ -152,7 +156,7 @@ class Events:
         result: Any = None,
     ) -> None:
         if tool is None:
-            self._tally_step(kind, reason, saved, tokens_saved)
+            self._tally_step(kind, reason, saved, tokens_saved, characters_saved)
         else:
             self.tally(kind, reason, tool, saved, loop)
         level = logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
@@ -173,6 +177,7 @@ class Events:
             saved=saved,
             input_tokens_saved=tokens_saved[0],
             output_tokens_saved=tokens_saved[1],
+            characters_saved=characters_saved,
             failed=failed,
             retries=retries,
             batch_size=batch_size,

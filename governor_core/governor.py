@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar, overload
 from governor_core import codec, decorator, options, settling, upkeep
 from governor_core.answers import Answers
 from governor_core.attempts import Attempt
+from governor_core.context.settings import ContextBudget
 from governor_core.engine import Engine, Settings
 from governor_core.events import Listener
 from governor_core.health import Health
@@ -38,6 +39,7 @@ class Governor:
         namespace: Keeps this application's data apart from others in the same store.
         replay: Switches on the replay of answers.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
+        context: Budgets what tools put into the context: repeats, images and long results.
         loops: Whether to warn of loops and stop them.
         clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
         grace: How long the resources of a write that raised or was cancelled stay uncached.
@@ -60,6 +62,7 @@ class Governor:
         namespace: str = "default",
         replay: Replay | None = None,
         inbound: Pipeline | None = None,
+        context: ContextBudget | None = None,
         loops: bool = True,
         clock: Callable[[], float] | None = None,
         grace: Duration = 60,
@@ -74,7 +77,9 @@ class Governor:
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
         options.instance("replay", replay, Replay, "Replay(ttl=3600)")
         options.instance("inbound", inbound, Pipeline, "Pipeline.default()")
+        options.instance("context", context, ContextBudget, "ContextBudget()")
         settings = Settings(
+            context=context,
             inbound=inbound,
             replay=replay,
             namespace=options.text("namespace", namespace),

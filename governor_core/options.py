@@ -23,11 +23,11 @@ def seconds(option: str, value: object, *, zero: bool = True) -> float:
     return float(value)
 
 
-def count(option: str, value: object) -> int:
+def count(option: str, value: object, *, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, int):
-        raise TypeError(f"{option} must be a whole number of 1 or more; got {value!r}")
-    if value < 1:
-        raise ValueError(f"{option} must be 1 or more; got {value!r}")
+        raise TypeError(f"{option} must be a whole number of {least} or more; got {value!r}")
+    if value < least:
+        raise ValueError(f"{option} must be {least} or more; got {value!r}")
     return value
 
 

@@ -33,6 +33,8 @@ class Outcome(Generic[T]):
         error: The tool's exception. `Session.call` raises it, so only an adapter finds one here.
         extra: What an adapter stored beside the value.
         native: The framework's own result, if this very call produced one.
+        parts: What to show the model in the value's place, where the context budget changed an image: texts
+            and `Attachment` objects. Otherwise None.
     """
 
     attempt_id: str | None = None
@@ -40,6 +42,7 @@ class Outcome(Generic[T]):
     error: Exception | None = None
     extra: Any = None
     native: Any = None
+    parts: list[Any] | None = None
 
     def __init__(self, status: Status, reason: str, value: T = NOTHING, notice: str | None = None) -> None:
         self.status = status

@@ -19,7 +19,7 @@ from governor_core.selection.settings import Selection
 from governor_core.steps.step import Ask, Describe, Step
 from governor_core.steps.stop import final_message
 from governor_core.tools import Tool, ToolCall
-from governor_core.transcript import Answer, Message, ToolOffer
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer
 from governor_core.turns import Turn
 
 
@@ -54,6 +54,13 @@ class Run:
         screening = self._engine.screening
         desk = self._engine.desk(runtime, self.caller, self._turn)
         return await screening.confirmed_calls(desk, tools, parallel=True) if screening else None
+
+    async def shape_on(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
+        """Shapes a request by the context budget, for an adapter that sees no model step."""
+        step = Step(runtime, self.caller, self._turn, lambda: request, lambda edited: Answer())
+        if self._engine.shaping is not None and self._engine.is_on(None):
+            await self._engine.shaping.shape(step)
+        return step.request
 
     def call(self, request: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one call. Calls with an equal `step` came from one model step."""

@@ -104,7 +104,7 @@ class Blocking:
             _BLOCKS_A_LOOP.set(blocks_a_loop)
             return drive(work())
 
-        return Started(_in_own_thread(finish), lambda: None)
+        return Started(in_own_thread(finish), lambda: None)
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         wait_for_futures([signal], timeout)
@@ -133,7 +133,7 @@ class Async:
         if job is None:
             value, error = _attempt(function)
         elif job.own_thread:
-            value, error = await asyncio.wrap_future(_in_own_thread(lambda: job.run(function)))
+            value, error = await asyncio.wrap_future(in_own_thread(lambda: job.run(function)))
         else:
             value, error = await asyncio.to_thread(job.run, function)
         if not inspect.isawaitable(value):
@@ -231,7 +231,7 @@ async def pause(runtime: Runtime, seconds: float) -> None:
     await runtime.wait(Future(), seconds)
 
 
-def _in_own_thread(function: Callable[[], T]) -> Future[T]:
+def in_own_thread(function: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

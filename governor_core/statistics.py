@@ -8,7 +8,7 @@ from typing import Any
 
 from governor_core import forks
 from governor_core.events import EventKind, LoopVerdict
-from governor_core.stores.protocol import ANSWERS, OFFERS, QUESTIONS, REWRITES, Size
+from governor_core.stores.protocol import ANSWERS, OFFERS, PAGES, QUESTIONS, REWRITES, Size
 
 # A model can make up any number of tool names.
 _MAX_TOOLS = 2000
@@ -61,10 +61,11 @@ class Stats:
         misses: Calls that ran and were stored.
         bypasses: Calls that ran and were not stored, by reason.
         already_done: Once-only writes that were answered with their first result.
-        refused: Calls that were refused: as once-only writes, by a breaker or by a profile.
+        refused: Calls that were refused: as once-only writes, or by a breaker, a profile or a cap.
         parked: Writes that were held for confirmation.
         messages: Users' messages that went through the inbound pipeline.
         messages_blocked: Those of them that it blocked or dropped.
+        characters_saved: What the context budget took out of requests, as repeats and cuts.
         loops_warned: Calls that drew a loop warning.
         loops_stopped: Turns that were stopped.
         time_saved: Seconds that the runs reused by hits and joins had taken.
@@ -84,6 +85,7 @@ class Stats:
     parked: int = 0
     messages: int = 0
     messages_blocked: int = 0
+    characters_saved: int = 0
     loops_warned: int = 0
     loops_stopped: int = 0
     time_saved: float = 0.0
@@ -110,6 +112,7 @@ class Statistics:
         self._steps = _Counts()
         self._step_misses: Counter[str] = Counter()
         self._tokens_saved = (0, 0)
+        self._characters_saved = 0
         self.after_fork()
         forks.watch(self)
 
@@ -130,16 +133,19 @@ class Statistics:
             if kind is EventKind.BYPASS:
                 _count_reason(counts.bypasses, reason)
 
-    def tally_step(self, kind: EventKind, reason: str, saved: float, tokens: tuple[int, int]) -> None:
+    def tally_step(
+        self, kind: EventKind, reason: str, saved: float, tokens: tuple[int, int], characters: int
+    ) -> None:
         with self._lock:
             self._steps.kinds[kind] += 1
             self._steps.saved += saved
+            self._characters_saved += characters
             self._tokens_saved = (self._tokens_saved[0] + tokens[0], self._tokens_saved[1] + tokens[1])
             if kind in (EventKind.MISS, EventKind.BYPASS):
                 _count_reason(self._step_misses if kind is EventKind.MISS else self._steps.bypasses, reason)
 
     def snapshot(self, stored: Mapping[str, Size]) -> Stats:
-        sizes = {name: size for name, size in stored.items() if name not in (OFFERS, REWRITES)}
+        sizes = {name: size for name, size in stored.items() if name not in (OFFERS, REWRITES, PAGES)}
         answers, questions = (sizes.pop(name, Size(0, 0)) for name in (ANSWERS, QUESTIONS))
         with self._lock:
             tools = {
@@ -160,7 +166,14 @@ class Statistics:
             overall = _summed(list(self._tools.values()), list(sizes.values()))
             blocked = self._steps.kinds[EventKind.BLOCK]
             messages = self._steps.kinds[EventKind.ADMIT] + blocked
-            return Stats(**overall, messages=messages, messages_blocked=blocked, tools=tools, replay=replay)
+            return Stats(
+                **overall,
+                messages=messages,
+                messages_blocked=blocked,
+                characters_saved=self._characters_saved,
+                tools=tools,
+                replay=replay,
+            )
 
 
 def _share(served: int, missed: int) -> float:

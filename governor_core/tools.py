@@ -10,6 +10,9 @@ from typing import Any
 
 from governor_core.policy import Declaration
 
+# The tool that the governor supplies, to read on in a result that was cut.
+PAGER = "read_cut_result"
+
 _BINDING_ERROR = re.compile(
     r"\(\) (missing \d+ required|got an unexpected keyword|got multiple values|takes )"
 )
@@ -56,6 +59,10 @@ class Tool:
     pinned: bool = False
     declaration: Declaration | None = None
 
+    @property
+    def is_always_allowed(self) -> bool:
+        return self.pinned or self.name == PAGER
+
 
 @dataclass(frozen=True, slots=True)
 class Injected:
@@ -87,6 +94,8 @@ class ToolCall:
         run: Names the run, where a session is no sure bound for what is injected.
         with_function: Does what `invoke` does, with the function that it is given in place of the tool's own.
             That function takes keywords, and is async for an async caller.
+        parts_of: Gives the parts of an outcome that a model would be shown, where those are not the content
+            blocks in its value.
     """
 
     tool: Tool
@@ -99,6 +108,7 @@ class ToolCall:
     function: object = None
     run: str | None = None
     with_function: Callable[[Callable[..., Any]], Any] | None = None
+    parts_of: Callable[[Any], list[Any]] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,11 +20,17 @@ Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "bloc
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """A part of a message that is not text. `url` is an image's address or data URL, where it has one."""
+    """A part of a message that is not text.
+
+    Attributes:
+        url: An image's address or data URL, where it has one.
+        is_file: Whether that is a `file://` URL which the framework itself would read.
+    """
 
     kind: Literal["image", "reasoning", "other"]
     url: str | None = None
     native: Any = field(default=None, compare=False, repr=False)
+    is_file: bool = False
 
 
 Part: TypeAlias = str | Attachment

@@ -1,5 +1,6 @@
 """What has happened since the user last spoke."""
 
+import itertools
 import threading
 from collections.abc import Callable
 
@@ -12,6 +13,8 @@ _MAX_RESULTS_REMEMBERED = 4
 # All turns together, in remembered calls of under 1 KB each.
 _MAX_WEIGHT = 40_000
 _FIRST_WEIGHT = 4
+
+_numbers = itertools.count()
 
 
 class Repeats:
@@ -73,6 +76,7 @@ class Turn:
         "on_served",
         "stopped",
         "tally",
+        "token",
         "weight",
     )
 
@@ -85,6 +89,7 @@ class Turn:
         self.era = self.tally = 0
         self.stopped: str | None = None
         self.acted = self.interrupted = False
+        self.token = f"turn {next(_numbers)}"
         self.last_stop: str | None = None
         self.on_served: Callable[[str], None] | None = None
 

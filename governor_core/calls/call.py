@@ -13,6 +13,7 @@ from governor_core.events import EventKind, LoopVerdict
 from governor_core.keys import Caller, Share
 from governor_core.ledger.ledger import Visit
 from governor_core.marks import Marks
+from governor_core.origin import identity_of
 from governor_core.outcome import NOTHING, Outcome
 from governor_core.policy import Arguments
 from governor_core.quality import names
@@ -127,6 +128,11 @@ class Call:
     def is_left_alone(self) -> bool:
         """Whether it must run just as it would with no governor."""
         return self.switched_off or self.observed
+
+    @property
+    def token(self) -> str:
+        """Names it. An id could be that of another, once this one is gone."""
+        return identity_of(self) or ""
 
     @property
     def outermost_caller(self) -> Caller:

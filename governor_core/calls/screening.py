@@ -54,7 +54,7 @@ class Screening:
         profiling = self._pipeline._builtin(Profiling) if call.parent is None or call.turn else None
         picked = (
             await profiling.profile_at(desk)
-            if profiling and call.tool.exists and not call.tool.pinned
+            if profiling and call.tool.exists and not call.tool.is_always_allowed
             else None
         )
         if picked and not picked[1].has(call.tool.name, call.policy.server or call.tool.server):

@@ -116,7 +116,7 @@ class Offers:
             fixed = {
                 *selection.pinned,
                 *(by_name.keys() - catalogue.names),
-                *(tool.name for tool in tools if tool.governed_as and tool.governed_as.pinned),
+                *(tool.name for tool in tools if tool.governed_as and tool.governed_as.is_always_allowed),
             }
             offered.names.update((name, None) for name in by_name if name in fixed)
             await self._grow(runtime, offered, catalogue, selection.k, by_name.keys() - fixed, questions)

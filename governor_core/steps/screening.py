@@ -76,7 +76,7 @@ class Screening:
     def _is_in(self, profile: Profile, offer: ToolOffer) -> bool:
         tool = offer.governed_as or Tool(offer.name)
         policy = self._declarations.fixed_policy(tool)
-        return tool.pinned or profile.has(offer.name, (policy and policy.server) or tool.server)
+        return tool.is_always_allowed or profile.has(offer.name, (policy and policy.server) or tool.server)
 
     def _desk(self, step: Step) -> Desk:
         caller = outermost_caller(self._owner, step.caller)

@@ -19,7 +19,8 @@ CLEARED = "clear()"
 # A store that knows it has lost records leaves one under this key, with the clock's time as its data.
 LOSS = "loss"
 # What the governor's own entries have in place of a tool's name.
-ANSWERS, QUESTIONS, OFFERS, REWRITES = "<answers>", "<questions>", "<offers>", "<rewrites>"
+ANSWERS, QUESTIONS = "<answers>", "<questions>"
+OFFERS, REWRITES, PAGES = "<offers>", "<rewrites>", "<pages>"
 
 
 class Stamp(NamedTuple):

@@ -11,6 +11,7 @@ ON_EVERY_STORE = (
     "test_events",
     "test_replay",
     "test_answers",
+    "test_caps",
     "test_confirm",
     "test_inbound_state",
     "test_health",

@@ -188,3 +188,12 @@ def test_equal_questions_in_two_processes_share_one_model_call(store_url, waitin
         release.put(None)
         assert follower.result(PATIENCE).text == ask(gov, model, "q").text == "from the worker"
         assert model.calls == 0 and gov.stats().replay.joins == 1
+
+
+def test_eight_loads_in_four_processes_under_a_cap_of_three_admit_three(store_url):
+    reports, start = CONTEXT.Queue(), CONTEXT.Barrier(4)
+    with contextlib.ExitStack() as stack:
+        for _ in range(4):
+            stack.enter_context(worker(workers.load_twice, store_url, reports, start))
+        statuses = [reports.get(timeout=PATIENCE) for _ in range(8)]
+    assert sorted(statuses) == ["executed"] * 3 + ["refused"] * 5

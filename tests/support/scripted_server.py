@@ -134,7 +134,7 @@ def _text(content):
 
 def _as_chat(items):
     messages = []
-    for item in items:
+    for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
         kind = item.get("type", "message")
         if kind.endswith("_call"):
             if not messages or messages[-1]["role"] != "assistant":

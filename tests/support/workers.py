@@ -7,7 +7,7 @@ import os
 import resource
 import signal
 
-from governor_core import Governor, Read, Replay, Write
+from governor_core import ContextBudget, Governor, Read, Replay, Write
 from tests.support.models import ask
 
 CONTEXT = multiprocessing.get_context("spawn")
@@ -77,6 +77,14 @@ def held_step(url, reports, release):
 
     with Governor(store=url, replay=Replay()) as gov:
         ask(gov, model, "q")
+
+
+def load_twice(url, reports, start):
+    with Governor(store=url, context=ContextBudget(image_loads=3, image_tools={"view": "path"})) as gov:
+        session = gov.session("chat", user="alice")
+        start.wait()
+        for _ in range(2):
+            reports.put(str(session.call("view", {"path": "a.png"}, lambda path: "seen").status))
 
 
 def read_invoice(url, reports):

@@ -14,10 +14,10 @@ from governor_adapters.langchain.downstream import downstream_of
 from governor_adapters.langchain.results import to_message, to_reply
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_adapters.langchain.screening import Screening, with_screening
-from governor_adapters.langchain.wrapper import GovernedTool, Wrappers
+from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool
 from governor_core import Governor, Selection
 from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Layer, Reply, Run, Tool, ToolCall, selection_from
+from governor_core.adapting import Answer, Layer, Reply, Run, Tool, ToolCall, own_tools, selection_from
 
 
 class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -39,6 +39,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         if self._gateway.screens and not isinstance(self, Screening):
             # LangChain adds a node to the graph for each hook that a class has, so not all should have this.
             self.__class__ = with_screening(self.__class__)  # type: ignore[arg-type]
+        self.tools = list(map(as_base_tool, own_tools(governor)))
         self._selection = selection_from(select)
         self._wrappers = Wrappers(self._gateway)
         self._introduced = False

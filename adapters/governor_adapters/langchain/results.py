@@ -2,14 +2,14 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 
 from governor_core import Outcome, Status, ToolTimeout
-from governor_core.adapting import Reply, notice_text
+from governor_core.adapting import Reply, as_blocks, notice_text
 
 _KEPT = ("artifact", "additional_kwargs", "response_metadata")
 _EXTRA = "langchain"
@@ -54,6 +54,8 @@ def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
         kept = {"name": name, **(outcome.extra or {}).get(_EXTRA, {})}
         content = outcome.value if _EXTRA in (outcome.extra or {}) else _as_text(outcome.value)
         result = ToolMessage(content, tool_call_id=call_id, **kept)
+    if (parts := outcome.parts) is not None:
+        result = _with_content(result, lambda content: as_blocks(parts, "text"))
     return result if notice is None else _with_notice(result, notice)
 
 
@@ -65,20 +67,25 @@ def to_value(outcome: Outcome[Any]) -> Any:
 
 
 def _with_notice(result: Any, notice: str) -> Any:
-    if isinstance(result, ToolMessage):
-        content = result.content
-        noted = (
+    def noted(content: Any) -> Any:
+        return (
             f"{content}\n\n{notice}"
             if isinstance(content, str)
             else [*content, {"type": "text", "text": notice}]
         )
-        return result.model_copy(update={"content": noted})
+
+    return _with_content(result, noted)
+
+
+def _with_content(result: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(result, ToolMessage):
+        return result.model_copy(update={"content": change(result.content)})
     if isinstance(result, list):
-        return [_with_notice(each, notice) for each in result]
+        return [_with_content(each, change) for each in result]
     update = getattr(result, "update", None)
     if isinstance(update, Mapping) and "messages" in update and dataclasses.is_dataclass(result):
-        noted_update = {**update, "messages": _with_notice(update["messages"], notice)}
-        return dataclasses.replace(result, update=noted_update)  # type: ignore[type-var]
+        changed = {**update, "messages": _with_content(update["messages"], change)}
+        return dataclasses.replace(result, update=changed)  # type: ignore[type-var]
     return result
 
 

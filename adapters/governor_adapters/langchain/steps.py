@@ -16,7 +16,7 @@ from governor_adapters.langchain import output
 from governor_adapters.langchain.describe import Description, offer_of
 from governor_adapters.langchain.downstream import Downstream
 from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Attachment, Message, Part, ToolUse
+from governor_core.adapting import Answer, Attachment, Message, Part, ToolUse, as_blocks, image_in
 
 # Where providers put what is neither text nor a call.
 _BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
@@ -173,12 +173,8 @@ def _part(block: str | dict[str, Any]) -> Part | None:
             return str(block.get("text", ""))
         case "tool_call" | "tool_use" | "function_call":
             return None  # the message's `tool_calls` has it
-        case "image":
-            inline = f"data:{block.get('mime_type')};base64,{block['base64']}" if "base64" in block else None
-            return Attachment("image", block.get("url", inline), block)
-        case "image_url":
-            image = block["image_url"]
-            return Attachment("image", image if isinstance(image, str) else image.get("url"), block)
+        case "image" | "image_url" | "input_image":
+            return Attachment("image", image_in(block), block)
         case "reasoning" | "thinking" | "redacted_thinking":
             return Attachment("reasoning", native=block)
         case _:
@@ -188,11 +184,6 @@ def _part(block: str | dict[str, Any]) -> Part | None:
 def to_native(message: Message) -> Any:
     if not message.edited:
         return message.native
-    blocks = [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else part.native or {"type": "image", "url": part.url}
-        for part in message.parts
-    ]
+    blocks = as_blocks(message.parts, "text")
     only_text = all(isinstance(part, str) for part in message.parts)
     return message.native.model_copy(update={"content": message.text if only_text else blocks})

@@ -26,7 +26,16 @@ from governor_adapters.llamaindex.screening import screened
 from governor_adapters.llamaindex.search import GovernedToolRetriever
 from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
 from governor_core import Governor, Selection
-from governor_core.adapting import Answer, Gateway, ModelRequest, Tool, ToolCall, selection_from
+from governor_core.adapting import (
+    PAGER,
+    Answer,
+    Gateway,
+    ModelRequest,
+    Tool,
+    ToolCall,
+    own_tools,
+    selection_from,
+)
 
 
 class _Tapped:
@@ -77,6 +86,11 @@ class _GovernedAgent(BaseWorkflowAgent):
         super().__init__(*args, gateway=Gateway(governor, user), selection=selection_from(select), **kwargs)
         if self.tools and self.tool_retriever is None:
             self.tools = list(govern_tools(self.tools, governor, user=user))
+        if own := own_tools(governor):
+            self.tools = [
+                *(tool for tool in self.tools or () if wrap(tool, self.gateway).metadata.name != PAGER),
+                *own,
+            ]
         self._govern_tools()
 
     async def take_step(

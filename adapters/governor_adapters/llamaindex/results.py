@@ -1,13 +1,14 @@
 """Translates a `ToolOutput` to a `Reply`, and an `Outcome` back."""
 
+from base64 import b64encode
 from typing import Any
 
-from llama_index.core.base.llms.types import ContentBlock
+from llama_index.core.base.llms.types import ContentBlock, ImageBlock, ThinkingBlock
 from llama_index.core.llms import TextBlock
 from llama_index.core.tools import ToolOutput
 
 from governor_core import Outcome, Status
-from governor_core.adapting import Reply, meet, notice_text
+from governor_core.adapting import Attachment, Part, Reply, meet, notice_text
 
 _EXTRA = "llamaindex"
 
@@ -28,6 +29,39 @@ def to_reply(output: ToolOutput) -> Reply:
     )
 
 
+def parts_of(outcome: Outcome[Any]) -> list[Part]:
+    return [
+        block if isinstance(block, str) else to_part(block)
+        for block in (outcome.extra or {}).get(_EXTRA) or ()
+    ]
+
+
+def to_part(block: Any) -> Part:
+    if isinstance(block, TextBlock):
+        return block.text
+    if not isinstance(block, ImageBlock):
+        return Attachment("reasoning" if isinstance(block, ThinkingBlock) else "other", native=block)
+    if block.image is None and block.path is not None:
+        return Attachment("image", block.path.absolute().as_uri(), block, is_file=True)
+    if block.image is None:
+        return Attachment("image", str(block.url) if block.url else None, block)
+    data = (
+        block.image
+        if isinstance(block.image, bytes)
+        else b64encode(block.serialize_image(block.image) or b"")
+    )
+    return Attachment("image", f"data:{block.image_mimetype};base64,{data.decode()}", block)
+
+
+def to_block(part: Part) -> Any:
+    if isinstance(part, str):
+        return TextBlock(text=part)
+    if part.native is not None and to_part(part.native) == part:
+        return part.native
+    kind, _, data = (part.url or "").removeprefix("data:").partition(";base64,")
+    return ImageBlock(image=data.encode(), image_mimetype=kind, detail=getattr(part.native, "detail", None))
+
+
 def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> ToolOutput:
     notice = notice_text(outcome)
     error = outcome.error
@@ -44,6 +78,8 @@ def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> To
         output = ToolOutput(name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value)
     else:
         output = ToolOutput(name, raw_input=raw_input, is_error=outcome.status is not Status.ALREADY_DONE)
+    if outcome.parts is not None:
+        output = output.model_copy(update={"blocks": list(map(to_block, outcome.parts))})
     if notice is None:
         return output
     return output.model_copy(

@@ -17,20 +17,19 @@ from llama_index.core.agent.react.types import (
     ResponseReasoningStep,
 )
 from llama_index.core.agent.workflow import AgentOutput, BaseWorkflowAgent
-from llama_index.core.base.llms.types import CachePoint, ImageBlock, TextBlock, ThinkingBlock, ToolCallBlock
+from llama_index.core.base.llms.types import CachePoint, TextBlock, ToolCallBlock
 from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
 from governor_adapters import _models
+from governor_adapters.llamaindex.results import to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapting import (
     Answer,
-    Attachment,
     Message,
     ModelRequest,
     OutputFormat,
-    Part,
     Tool,
     ToolOffer,
     ToolUse,
@@ -106,10 +105,7 @@ def native(message: Message) -> Any:
         return original.model_copy(update={"observation": message.text})
     if isinstance(original, BaseReasoningStep):
         return original.model_copy(update={"thought": message.text})
-    blocks = [
-        TextBlock(text=part) if isinstance(part, str) else part.native or ImageBlock(url=part.url)
-        for part in message.parts
-    ]
+    blocks = list(map(to_block, message.parts))
     calls = [block for block in original.blocks if isinstance(block, ToolCallBlock)]
     return original.model_copy(update={"blocks": [*blocks, *calls]})
 
@@ -209,7 +205,9 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
     beside = message.additional_kwargs
     return Message(
         _ROLES.get(message.role.value, "assistant"),
-        tuple(_part(block) for block in message.blocks if not isinstance(block, ToolCallBlock | CachePoint)),
+        tuple(
+            to_part(block) for block in message.blocks if not isinstance(block, ToolCallBlock | CachePoint)
+        ),
         tuple(_use(block) for block in message.blocks if isinstance(block, ToolCallBlock)),
         name=beside.get("name"),
         call_id=beside.get("tool_call_id"),
@@ -217,19 +215,6 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
     )
-
-
-def _part(block: Any) -> Part:
-    if isinstance(block, TextBlock):
-        return block.text
-    if isinstance(block, ImageBlock):
-        inline = (
-            f"data:{block.image_mimetype};base64,{block.image.decode()}"
-            if isinstance(block.image, bytes)
-            else None
-        )
-        return Attachment("image", str(block.url) if block.url else inline, block)
-    return Attachment("reasoning" if isinstance(block, ThinkingBlock) else "other", native=block)
 
 
 def _use(block: ToolCallBlock) -> ToolUse:

@@ -10,7 +10,7 @@ from llama_index.core.tools import AsyncBaseTool, BaseTool, FunctionTool, ToolOu
 from workflows.runtime.types.results import WaitingForEvent
 
 from governor_adapters.llamaindex import runs
-from governor_adapters.llamaindex.results import to_output, to_reply
+from governor_adapters.llamaindex.results import parts_of, to_output, to_reply
 from governor_adapters.llamaindex.runs import User
 from governor_core import Governor, Outcome
 from governor_core.adapting import (
@@ -168,7 +168,16 @@ class GovernedTool(FunctionTool):
                 self._origin_of_preset(name, presets[name]) for name in sorted(presets.keys() - plain.keys())
             ]
             tool = dataclasses.replace(tool, defaults=plain, origin=origin_of(tool.origin, *others))
-        return ToolCall(tool, given, invoke, blocking, injected, _failed_on_arguments, function=self._real_fn)
+        return ToolCall(
+            tool,
+            given,
+            invoke,
+            blocking,
+            injected,
+            _failed_on_arguments,
+            function=self._real_fn,
+            parts_of=parts_of,
+        )
 
     def _origin_of_preset(self, name: str, value: object) -> str:
         """Worked out once for each value, as one that cannot be followed gets a new origin each time."""

@@ -5,9 +5,10 @@ from typing import Any
 
 from governor_adapters.openai.apis import EXCHANGES
 from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
+from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
 from governor_core import Outcome, Session, options
-from governor_core.adapting import ASYNC, BLOCKING, Runtime, drive, introduce, run_in
+from governor_core.adapting import ASYNC, BLOCKING, ModelRequest, Runtime, drive, introduce, own_tools, run_in
 from governor_core.inbound import Admission
 
 
@@ -22,7 +23,7 @@ class ToolHook:
         if not isinstance(session, Session):
             raise TypeError(f"session must come from governor.session(...); got a {type(session).__name__}")
         self._session = session
-        self._toolbox = Toolbox(tools)
+        self._toolbox = Toolbox(tools, own_tools(session))
         self.outcomes: list[Outcome[Any]] = []
         introduce(session, self._toolbox.tools)
 
@@ -53,6 +54,14 @@ class ToolHook:
         """`confirmed` for async code."""
         return await self._confirmed(ASYNC, api)
 
+    def shaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
+        """The messages to send, with repeats and long results shortened. Keep your own list as it is."""
+        return drive(self._shaped(BLOCKING, messages, api))
+
+    async def ashaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
+        """`shaped` for async code."""
+        return await self._shaped(ASYNC, messages, api)
+
     @property
     def stopped(self) -> bool:
         """Whether the turn was stopped, as a loop or by the user. End it then, with `final_message`."""
@@ -71,6 +80,13 @@ class ToolHook:
     async def arun(self, calls: Iterable[Any] | None) -> list[Item]:
         """`run` for async code. Plain functions run in threads."""
         return await self._answer(ASYNC, calls)
+
+    async def _shaped(self, runtime: Runtime, messages: Iterable[Any], api: Api) -> list[Item]:
+        options.choice("api", api, list(EXCHANGES))
+        request = ModelRequest({}, [to_message(as_item(each)) for each in messages], self._toolbox.offers)
+        return [
+            to_item(api, each) for each in (await run_in(self._session).shape_on(runtime, request)).messages
+        ]
 
     async def _confirmed(self, runtime: Runtime, api: Api) -> list[Item]:
         options.choice("api", api, list(EXCHANGES))

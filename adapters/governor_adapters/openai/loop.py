@@ -26,6 +26,7 @@ from governor_core.adapting import (
     Runtime,
     drive,
     new_run,
+    own_tools,
     selection_from,
 )
 
@@ -63,7 +64,9 @@ def run_tools(
     """
     if isinstance(client, AsyncOpenAI):
         raise TypeError("run_tools needs an OpenAI client; for AsyncOpenAI, use arun_tools")
-    loop = _Loop(BLOCKING, client, api, tools, {"model": model, **params}, on_text, on_event)
+    loop = _Loop(
+        BLOCKING, client, api, _toolbox(tools, governor), {"model": model, **params}, on_text, on_event
+    )
     loop.toolbox.refuse_async("arun_tools")
     return drive(loop.run(governor, user, messages, max_steps, selection_from(select)))
 
@@ -86,7 +89,7 @@ async def arun_tools(
     """`run_tools` for async code. Tools and callbacks may be async; plain tools run in threads."""
     if isinstance(client, OpenAI):
         raise TypeError("arun_tools needs an AsyncOpenAI client; for OpenAI, use run_tools")
-    loop = _Loop(ASYNC, client, api, tools, {"model": model, **params}, on_text, on_event)
+    loop = _Loop(ASYNC, client, api, _toolbox(tools, governor), {"model": model, **params}, on_text, on_event)
     return await loop.run(governor, user, messages, max_steps, selection_from(select))
 
 
@@ -96,7 +99,7 @@ class _Loop:
         runtime: Runtime,
         client: Any,
         api: Api,
-        tools: Iterable[ToolLike],
+        toolbox: Toolbox,
         params: Item,
         on_text: Callable[[str], object] | None,
         on_event: Callable[[Any], object] | None,
@@ -110,7 +113,7 @@ class _Loop:
         self._input = params.pop("input", None)
         self._runtime = runtime
         self._api = api
-        self.toolbox = Toolbox(tools)
+        self.toolbox = toolbox
         self._model = Model(runtime, client, api, params, self.toolbox.offers, on_text, on_event)
         self._result = RunResult()
 
@@ -181,6 +184,10 @@ class _Loop:
             result.steps += 1
             result.usage += said.usage
         return asked
+
+
+def _toolbox(tools: Iterable[ToolLike], governor: Governor) -> Toolbox:
+    return Toolbox(tools, own_tools(Gateway(governor).governor))
 
 
 def _sendable_calls(said: Said) -> list[Asked]:

@@ -37,11 +37,12 @@ class _Local:
 
 
 class Toolbox:
-    def __init__(self, tools: Iterable[ToolLike]) -> None:
+    def __init__(self, tools: Iterable[ToolLike], own: Iterable[ToolLike] = ()) -> None:
+        """`own` are those that the governor supplies."""
         if isinstance(tools, Mapping | str) or not isinstance(tools, Iterable):
             raise TypeError(f"tools must be a list; got a {type(tools).__name__}")
         self._local: dict[str, _Local] = {}
-        self.offers = [self._offer(given) for given in tools]
+        self.offers = [self._offer(given) for given in (*tools, *own)]
 
     @property
     def tools(self) -> list[Tool]:
@@ -89,6 +90,8 @@ class Toolbox:
             invoke,
             not is_async(local.function),
             function=local.function,
+            # Chat Completions takes no image from a tool.
+            parts_of=(lambda outcome: []) if asked.api == "chat" else None,
             with_function=lambda other: _reply(other(**{**local.tool.defaults, **checked})),
         )
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic_core import to_json
 
 from governor_core import Outcome
-from governor_core.adapting import Reply, ToolUse, notice_text
+from governor_core.adapting import Reply, ToolUse, as_blocks, notice_text
 
 Api: TypeAlias = Literal["chat", "responses"]
 Item: TypeAlias = dict[str, Any]
@@ -73,6 +73,8 @@ def error_reply(text: str, *, missing: bool = False) -> Reply:
 def to_output(outcome: Outcome[Any]) -> Output:
     if outcome.error is not None:
         output: Output = f"Error: {type(outcome.error).__name__}: {outcome.error}"
+    elif outcome.parts is not None:
+        output = as_blocks(outcome.parts, "input_text")
     elif outcome.native is not None:
         output = outcome.native
     else:

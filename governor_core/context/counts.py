@@ -1,0 +1,72 @@
+"""Counts against a limit, atomically: in a shared store, and otherwise in this process."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cachetools import LRUCache
+
+from governor_core import forks
+from governor_core.errors import StoreError
+from governor_core.inbound.desk import Desk, Fields
+
+_MAX_NAMES = 1000
+_MAX_LOCAL_NAMES = 100_000
+
+
+class Slot(NamedTuple):
+    """One of the `limit` places that `name` has among the counts of `scope`."""
+
+    scope: str
+    name: str
+    limit: int
+    window: float
+    is_local: bool = False
+
+
+class Counts:
+    def __init__(self) -> None:
+        self._local: LRUCache[str, Fields] = LRUCache(
+            _MAX_LOCAL_NAMES, lambda fields: 1 + len(fields["counts"])
+        )
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    async def take(self, desk: Desk, slot: Slot) -> bool:
+        return await self._add(desk, slot, 1) < slot.limit
+
+    async def give_back(self, desk: Desk, slot: Slot) -> None:
+        await self._add(desk, slot, -1)
+
+    async def _add(self, desk: Desk, slot: Slot, step: int) -> int:
+        """Returns the count as it was."""
+        now = desk.clock()
+
+        def live(fields: Fields | None) -> Fields:
+            return {name: each for name, each in (fields or {}).get("counts", {}).items() if each[1] > now}
+
+        def changed(fields: Fields | None) -> Fields | None:
+            counts = live(fields)
+            count, ends = counts.pop(slot.name, (0, now + slot.window))
+            if not 0 <= count + step <= slot.limit:
+                return fields
+            counts = dict([*counts.items(), (slot.name, [count + step, ends])][-_MAX_NAMES:])
+            return {"counts": counts, "expires": max(each[1] for each in counts.values())}
+
+        return int(live(await self._change(desk, slot, changed)).get(slot.name, [0])[0])
+
+    async def _change(
+        self, desk: Desk, slot: Slot, change: Callable[[Fields | None], Fields | None]
+    ) -> Fields | None:
+        if desk.ledger.store.shared and not slot.is_local:
+            with contextlib.suppress(StoreError):  # while it fails, each process counts for itself
+                return await desk.change(f"counts:{slot.scope}", change)
+        with self._lock:
+            before = self._local.get(slot.scope)
+            if (after := change(before)) is not None:
+                self._local[slot.scope] = after
+            return before

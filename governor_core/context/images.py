@@ -1,0 +1,96 @@
+"""Fits each image once, off any event loop, and only a few at a time."""
+
+import base64
+import functools
+import os
+import threading
+
+from cachetools import LRUCache
+
+from governor_core import forks
+from governor_core.context import sources
+from governor_core.context.fitted import BadImage, Fitted, Region
+from governor_core.context.settings import ContextBudget
+from governor_core.errors import Warnings
+from governor_core.extras import require
+from governor_core.runtime import Runtime, ThreadJob
+
+_MAX_FILE = 64 * 1024 * 1024
+_MAX_REMEMBERED = 32 * 1024 * 1024
+_AT_ONCE = 2
+
+
+class Images:
+    def __init__(self, budget: ContextBudget, warnings: Warnings) -> None:
+        self._budget = budget
+        self._warnings = warnings
+        self._done: LRUCache[object, Fitted | str] = LRUCache(_MAX_REMEMBERED, _weigh)
+        self.after_fork()
+        forks.watch(self)
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+        # An image always takes the same lane, so equal ones wait for each other, and memory is bounded.
+        self._lanes = [threading.Lock() for _ in range(_AT_ONCE)]
+
+    async def fit(
+        self, runtime: Runtime, url: str, region: Region | None, is_file: bool
+    ) -> tuple[str, Fitted | None]:
+        """The image's content id, and what became of it if it could be looked at. Raises `BadImage`."""
+        work = functools.partial(self._fit, url, region, is_file)
+        fitted, error = await runtime.run(work, ThreadJob(own_thread=True))
+        if error is not None:
+            raise error
+        return fitted[0], fitted[1]
+
+    def _fit(self, url: str, region: Region | None, is_file: bool) -> tuple[str, Fitted | None]:
+        url = _inlined(url) if is_file else url
+        name = sources.content_id(url)
+        if not url.startswith("data:") or not self._has_pillow():
+            return name, None
+        with self._lanes[int(name[0], 16) % _AT_ONCE]:
+            with self._lock:
+                done = self._done.get((name, region))
+            if done is None:
+                done = self._work_on(url, region)
+                with self._lock:
+                    self._done[name, region] = done
+        if isinstance(done, str):
+            raise BadImage(done)
+        return name, done
+
+    def _work_on(self, url: str, region: Region | None) -> Fitted | str:
+        from governor_core.context import pixels
+
+        try:
+            if len(url) > _MAX_FILE * 4 // 3 + 100:
+                raise BadImage(f"it takes more than {_MAX_FILE >> 20} MiB")
+            data = base64.b64decode(url.partition(",")[2] + "==")
+            return pixels.fit(data, len(url), region, self._budget.image_bytes, self._budget.image_pixels)
+        except BadImage as why:
+            return str(why)
+        except ValueError:
+            return "it is damaged: its data is not base64"
+
+    def _has_pillow(self) -> bool:
+        try:
+            require("PIL", "images", "Fitting images to image_bytes")
+        except ImportError as missing:
+            self._warnings.once(f"{missing}. Until then they pass as they are.")
+            return False
+        return True
+
+
+def _inlined(url: str) -> str:
+    path = sources.path_of(url) or ""
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) > _MAX_FILE:
+            raise BadImage(f"its file is missing, or takes more than {_MAX_FILE >> 20} MiB")
+        with open(path, "rb") as file:
+            return "data:image/jpeg;base64," + base64.b64encode(file.read()).decode()
+    except OSError as error:
+        raise BadImage("its file cannot be read") from error
+
+
+def _weigh(done: Fitted | str) -> int:
+    return 500 + (0 if isinstance(done, str) else len(done.url or ""))

@@ -1,0 +1,137 @@
+"""What a user sets about context."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from governor_core import options
+from governor_core.errors import GovernorWarning
+from governor_core.options import Duration
+from governor_core.policy import Arguments
+
+_LEAST_IMAGE_BYTES, _MOST_IMAGE_BYTES = 64 * 1024, 4 * 1024 * 1024
+_LEAST_TEXT_LIMIT = 1000
+
+
+@dataclass(frozen=True, init=False)
+class ImageTool:
+    """A tool that loads images.
+
+    Args:
+        source: Its argument that has the image's path, URL or data URL.
+        region: Its argument that may have `[left, top, right, bottom]`, in the pixels of the upright image.
+            The tool returns the whole image, and the governor crops it.
+        crops: Says that the tool does the cropping itself.
+    """
+
+    source: str
+    region: str | None
+    crops: bool
+
+    def __init__(self, source: str, *, region: str | None = None, crops: bool = False) -> None:
+        vars(self).update(
+            source=options.text("ImageTool's source", source),
+            region=None if region is None else options.text("ImageTool(region=)", region),
+            crops=options.flag("ImageTool(crops=)", crops),
+        )
+
+
+@dataclass(frozen=True, init=False)
+class Cap:
+    """The most calls of a tool, cached or not. A call that fails gives its place back.
+
+    Args:
+        per: Whose calls count together: a `"turn"`'s, a `"session"`'s or a `"user"`'s.
+        key: An argument's name, or a function of the arguments. Each of its values has a count of its own.
+        window: How long after its first call a session's or a user's count starts again.
+    """
+
+    limit: int
+    per: Literal["turn", "session", "user"]
+    key: str | Callable[[Arguments], object] | None
+    window: float
+
+    def __init__(
+        self,
+        limit: int,
+        *,
+        per: Literal["turn", "session", "user"] = "turn",
+        key: str | Callable[[Arguments], object] | None = None,
+        window: Duration = 86400,
+    ) -> None:
+        options.choice("Cap(per=)", per, ("turn", "session", "user"))
+        if key is not None and not isinstance(key, str):
+            options.plain_function("Cap(key=)", key, "the arguments, or an argument's name")
+        window = options.seconds("Cap(window=)", window, zero=False)
+        vars(self).update(limit=options.count("Cap's limit", limit), per=per, key=key, window=window)
+
+
+@dataclass(frozen=True, init=False)
+class ContextBudget:
+    """Keeps what tools return from filling the model's context.
+
+    Args:
+        repeats: Whether a long result or an image that is in a request already becomes a pointer to it.
+        text_limit: The most characters of one result that the model is sent. 0 is unlimited.
+        image_bytes: The most that one image may take, as a data URL: from 64 KiB to 4 MiB.
+        image_pixels: A larger image is an error, and is not decoded.
+        image_loads: How often one image may be loaded in a session. 0 is unlimited. Unset, it is 3 in each
+            delegated run, and unlimited in the main one.
+        image_tools: For tools' names or globs, an `ImageTool` or just the name of the source argument.
+            Any other tool's image is known by its content.
+        caps: For tools' names or globs, a `Cap`. The tools of one glob share a count.
+    """
+
+    repeats: bool
+    text_limit: int
+    image_bytes: int
+    image_pixels: int
+    image_loads: int | None
+    image_tools: Mapping[str, ImageTool]
+    caps: Mapping[str, Cap]
+
+    def __init__(
+        self,
+        *,
+        repeats: bool = True,
+        text_limit: int = 100_000,
+        image_bytes: int = 256 * 1024,
+        image_pixels: int = 50_000_000,
+        image_loads: int | None = None,
+        image_tools: Mapping[str, str | ImageTool] | None = None,
+        caps: Mapping[str, Cap] | None = None,
+    ) -> None:
+        if 0 < options.count("text_limit", text_limit, least=0) < _LEAST_TEXT_LIMIT:
+            raise ValueError(f"text_limit must be 0, or {_LEAST_TEXT_LIMIT} or more; got {text_limit}")
+        clamped = min(
+            max(options.count("image_bytes", image_bytes, least=0), _LEAST_IMAGE_BYTES), _MOST_IMAGE_BYTES
+        )
+        if clamped != image_bytes:
+            message = f"image_bytes must be from 64 KiB to 4 MiB, so {image_bytes} is taken as {clamped}."
+            warnings.warn(message, GovernorWarning, stacklevel=2)
+        named = _by_tool("image_tools", image_tools, (ImageTool, str), "{'view_image': 'path'}")
+        vars(self).update(
+            repeats=options.flag("repeats", repeats),
+            text_limit=text_limit,
+            image_bytes=clamped,
+            image_pixels=options.count("image_pixels", image_pixels),
+            image_loads=None if image_loads is None else options.count("image_loads", image_loads, least=0),
+            image_tools={
+                name: ImageTool(each) if isinstance(each, str) else each for name, each in named.items()
+            },
+            caps=_by_tool("caps", caps, (Cap,), "{'search': Cap(50)}"),
+        )
+
+
+def image_tool(budget: ContextBudget, name: str) -> ImageTool | None:
+    matching = (tool for glob, tool in budget.image_tools.items() if fnmatchcase(name, glob))
+    return budget.image_tools.get(name) or next(matching, None)
+
+
+def _by_tool(option: str, given: object, kinds: tuple[type, ...], example: str) -> dict[str, object]:
+    given = {} if given is None else given
+    if not isinstance(given, Mapping) or not all(isinstance(each, kinds) for each in given.values()):
+        raise TypeError(f"{option} must be a dict such as {example}; got {given!r}")
+    return {options.text(f"each name in {option}", name): each for name, each in given.items()}
