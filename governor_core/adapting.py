@@ -20,7 +20,7 @@ from governor_core.run import Run
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
 from governor_core.selection.offers import as_dict
 from governor_core.selection.settings import selection_from
-from governor_core.session import Session, named_run, new_run, run_in
+from governor_core.session import Session, named_run, new_run, own_run, run_in
 from governor_core.tools import (
     PAGER,
     Injected,
@@ -86,6 +86,7 @@ __all__ = [
     "new_run",
     "notice_text",
     "origin_of",
+    "own_run",
     "own_tools",
     "parameters_of",
     "prompt_for",

@@ -11,6 +11,7 @@ from governor_core.calls.call import running_call
 from governor_core.events import Events
 from governor_core.inbound import memory, reception
 from governor_core.inbound.desk import Desk
+from governor_core.inbound.memory import Verdict
 from governor_core.inbound.message import WITHHELD, Admission
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.transcript import Answer, Message
@@ -48,28 +49,33 @@ class Admitting:
 
     async def screen(self, desk: Desk, messages: Sequence[Message]) -> Screened:
         """Admits each message of the user's that nothing has answered. A resumed run has none."""
-        start = len(messages)
-        while start and messages[start - 1].role in ("user", "system"):
-            start -= 1
+        new = _unanswered(messages)
+        earlier = await memory.verdicts_at(desk) if new[1:] else {}
         edits: dict[int, Message] = {}
-        admission = None
-        for index, message in enumerate(messages[start:], start):
-            if message.role != "user" or message.spoken == WITHHELD or self._was_seen(desk, message):
-                continue
-            admission = desk.caller.take_admission(message.spoken) or await self.admit(desk, message.spoken)
-            before = messages[index - 1].spoken if index and messages[index - 1].role != "system" else ""
-            text = WITHHELD if admission.blocked else admission.text
-            await memory.remember(
-                desk, memory.name_of(before, message.spoken), None if text == message.spoken else text
+        verdicts: dict[str, Verdict] = {}
+        admission = answer = None
+        for index in new:
+            message, text = messages[index], messages[index].spoken
+            # One that was dropped stays unanswered in an application's own copy of the history.
+            was_dropped = index != new[-1] and WITHHELD in (
+                text,
+                earlier.get(keys.digest_of(text), [None])[0],
             )
-            if admission.blocked:  # and with it those after it, which no step has seen
-                rest = [at for at in range(index, len(messages)) if messages[at].role == "user"]
-                edits |= {at: messages[at].with_parts(WITHHELD) for at in rest}
-                return Screened(edits, Answer(admission.reply or "", finish="blocked"), admission)
-            if text != message.spoken:
-                edits[index] = message = message.with_text(text)
-            self._note_seen(desk, message)
-        return Screened(edits, None, admission)
+            if answer is None and not was_dropped and not self._was_seen(desk, message):
+                desk.position = _position(messages, index)
+                admission = desk.caller.take_admission(text) or await self.admit(desk, text)
+                if admission.blocked:
+                    answer = Answer(admission.reply or "", finish="blocked")
+                elif admission.text != text:
+                    edits[index], verdicts[text] = message.with_text(admission.text), Verdict(admission.text)
+                if not admission.blocked:
+                    self._note_seen(desk, edits.get(index, message))
+            if answer is not None or was_dropped:  # a block takes those after it too, which no step has seen
+                edits[index] = message.with_parts(WITHHELD)
+                verdicts[text] = Verdict(WITHHELD, answer.text if answer else "")
+        if verdicts:
+            await memory.remember(desk, verdicts)
+        return Screened(edits, answer, admission)
 
     def _was_seen(self, desk: Desk, message: Message) -> bool:
         with self._lock:
@@ -79,6 +85,24 @@ class Admitting:
         if message.id is not None:
             with self._lock:
                 self._seen[_name_of(desk, message)] = None
+
+
+def _unanswered(messages: Sequence[Message]) -> list[int]:
+    """The indexes of the user's last messages. An assistant's words at the very end may be a prefill."""
+    end = len(messages)
+    while end and messages[end - 1].role in ("assistant", "system") and not messages[end - 1].calls:
+        end -= 1
+    start = end
+    while start and messages[start - 1].role in ("user", "system"):
+        start -= 1
+    return [index for index in range(start, end) if messages[index].role == "user"]
+
+
+def _position(messages: Sequence[Message], index: int) -> str | None:
+    """Equal when a request is sent again. None where no earlier message tells one request from another."""
+    said = [each for each in messages[: index + 1] if each.role != "system"]
+    texts = (text for each in said for text in (each.role, each.text, *(use.id for use in each.calls)))
+    return keys.digest_of(*texts)[:16] if len(said) > 1 else None
 
 
 def _name_of(desk: Desk, message: Message) -> str:

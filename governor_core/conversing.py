@@ -1,6 +1,8 @@
 """The part of a session that deals with what its user says."""
 
 import copy
+from collections.abc import Mapping
+from contextvars import ContextVar
 
 from governor_core import options
 from governor_core.engine import Engine
@@ -10,20 +12,26 @@ from governor_core.inbound.desk import Desk
 from governor_core.inbound.message import Admission
 from governor_core.keys import Caller
 from governor_core.options import Duration, Name
+from governor_core.origin import identity_of
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
 from governor_core.turns import Turn
+
+# Who last spoke in this thread or task, by session object. Others may be speaking through the same one.
+_SPEAKING: ContextVar[Mapping[str | None, Caller]] = ContextVar("toolgovernor_speaking")
+_MAX_SPEAKING = 16
 
 
 class Conversing:
     _engine: Engine
     _caller: Caller
+    _has_senders = False
 
     def admit(
         self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
     ) -> Admission:
         """Takes a user's message through the inbound pipeline. With no pipeline it passes.
 
-        `platform`, `sender` and `is_bot` are as for `Governor.session`, and hold from here on.
+        `platform`, `sender` and `is_bot` are as for `Governor.session`, and hold for this thread or task.
         """
         return drive(self._admit(BLOCKING, text, platform, sender, is_bot))
 
@@ -64,14 +72,20 @@ class Conversing:
         raise NotImplementedError
 
     def _desk(self, runtime: Runtime) -> Desk:
-        return self._engine.desk(runtime, self._caller, self._turn())
+        return self._engine.desk(runtime, self._speaking(), self._turn())
 
-    def _hear_from(self, platform: str | None, sender: Name | None, is_bot: bool) -> Caller:
-        caller = copy.copy(self._caller)  # a message or a call that is under way keeps its own sender
+    def _speaking(self) -> Caller:
+        caller = _SPEAKING.get({}).get(identity_of(self)) if self._has_senders else None
+        if caller is None:
+            return self._caller
+        user = self._caller.user
+        return caller if user is None or caller.user == user else caller.as_user(user)
+
+    def _heard_from(self, platform: str | None, sender: Name | None, is_bot: bool) -> Caller:
+        caller = copy.copy(self._speaking())
         caller.platform = caller.platform if platform is None else options.text("platform", platform)
         if options.flag("is_bot", is_bot) or sender is not None:
             caller.sender, caller.is_bot = options.checked_name("sender", sender) or caller.sender, is_bot
-        self._caller = caller
         return caller
 
     def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
@@ -83,9 +97,11 @@ class Conversing:
     ) -> Admission:
         if not isinstance(text, str):
             raise TypeError(f"admit takes a message's text; got a {type(text).__name__}")
-        caller = self._caller
+        caller = self._speaking()
         if platform is not None or sender is not None or is_bot is not False:
-            caller = self._hear_from(platform, sender, is_bot)
+            caller, self._has_senders = self._heard_from(platform, sender, is_bot), True
+            others = list(_SPEAKING.get({}).items())[-_MAX_SPEAKING:]
+            _SPEAKING.set({**dict(others), identity_of(self): caller})
         desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.admitting
         if admitting is None or not self._engine.is_on(None):
             return Admission(text=text)

@@ -5,8 +5,11 @@ import re
 MASK = "[secret]"
 
 _NAMES = "password|passwd|passphrase|pwd|secret|token|(?:api|access|private|secret)[_ -]?key"
-# Quoted, or else not a call, a variable or a placeholder.
-_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|(?![$<{\[*]|[\w.]{1,60}[(\[])[^\s&,;"')]{4,})"""
+_QUOTED = r"\"[^\"\n]{1,500}\"|'[^'\n]{1,500}'"
+# Not a variable, a placeholder, a call or a count.
+_LITERAL = r"(?-i:(?!\$[A-Z_{]{2}|[<{\[*]|[a-z_][\w.]{0,60}[(\[]))"
+_VALUE = rf"""(?:{_QUOTED}|{_LITERAL}(?!\d{{1,6}}\b)[^\s&,;"')]{{4,}})"""
+_PASSWORD = rf"""(?:{_QUOTED}|{_LITERAL}[^\s"']{{3,}}[^\s"',;])"""
 _NO_SECRET = "(?!(?:str|none|null|true|false|string|bytes|required|optional|expired|invalid|missing)\\b)"
 # Text without which a pattern cannot match, and the pattern. Its group is what stays.
 _PATTERNS = [
@@ -22,6 +25,10 @@ _PATTERNS = [
         ),
         ("bearer ", r"(?i)(\bbearer )(?=[a-z]{0,30}[\d_-]|[a-z]{1,30}\.\w|[a-z]{20})[\w.~+/=-]{6,}"),
         ("://", r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)"),
+        (
+            "passw|pwd",
+            rf"""(?i)((?:passw(?:or)?d|pwd)["']?[ ]{{0,3}}[:=][ ]{{0,3}}){_NO_SECRET}{_PASSWORD}""",
+        ),
         (
             "passw|passphrase|pwd|secret|token|key",
             rf"""(?i)((?:{_NAMES})["']?[ ]{{0,3}}[:=][ ]{{0,3}}){_NO_SECRET}{_VALUE}""",

@@ -119,7 +119,7 @@ class Governor:
         """
         session = Session(self._engine, id, user)
         if platform is not None or sender is not None or is_bot is not False:
-            session._hear_from(platform, sender, is_bot)
+            session._caller = session._heard_from(platform, sender, is_bot)
         return session
 
     @overload

@@ -73,8 +73,9 @@ class Caller:
         }
 
     @property
-    def speaker(self) -> str | None:
-        return self.user if self.sender is None else self.sender
+    def speaker(self) -> str:
+        """Tells apart those who speak in one session."""
+        return digest_of(self.user if self.sender is None else self.sender, "bot" if self.is_bot else None)
 
     def as_user(self, user: str) -> "Caller":
         """The same caller, now known to be this user."""

@@ -84,6 +84,7 @@ class Session(Conversing):
             or type(args) is not dict
             or hasattr(function, "__governed__")
             or RUNNING.get()
+            or self._has_senders
         ):
             return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
         engine, turn = self._engine, self._own_turn
@@ -162,13 +163,13 @@ class Session(Conversing):
             self._caller = self._caller if self.user else taken
 
     def _run(self) -> Run:
-        return Run(self._engine, self._caller, self._turn())
+        return Run(self._engine, self._speaking(), self._turn())
 
     def _step(self, runtime: Runtime, given: object, ask: Callable[[ModelRequest], Any]) -> Work[Answer]:
         request = transcript.check(given)
         options.function("ask", ask, "a ModelRequest")
         step = Step(
-            runtime, self._caller, self._turn(), lambda: request, lambda edited: ask(edited or request)
+            runtime, self._speaking(), self._turn(), lambda: request, lambda edited: ask(edited or request)
         )
         step.blocks = not is_async(ask)
         return self._engine.step(step)
@@ -235,14 +236,23 @@ def run_in(session: Session) -> Run:
 
 def new_run(session: Session) -> Run:
     """A new turn, for an adapter that keeps hold of it."""
-    return Run(session._engine, session._caller, Turn())
+    return Run(session._engine, session._speaking(), Turn())
 
 
-def named_run(session: Session, run: str, question: str, resumed: bool) -> Run:
+def own_run(session: Session) -> Run:
+    """The turn that this very object began, even if another for the same conversation has begun one since."""
+    if session._own_turn is None or running_call() is not None:
+        return session._run()
+    return Run(session._engine, session._speaking(), session._own_turn)
+
+
+def named_run(session: Session, run: str, question: str, resumed: bool, invocation: str | None = None) -> Run:
     """A turn that a framework's hooks find again by name. One that is `resumed` goes on with `question`."""
-    caller = session._caller
+    caller = session._speaking()
     key, asked = (keys.digest_of(caller.audiences["session"], name) for name in (run, question))
-    return Run(session._engine, caller, session._engine.turns.of_run(key, asked, resumed))
+    turn = session._engine.turns.of_run(key, asked, resumed)
+    turn.invocation = invocation
+    return Run(session._engine, caller, turn)
 
 
 def _entered(engine: Engine) -> _Entered | None:

@@ -154,6 +154,7 @@ class ModelRequest:
         model: The endpoint, the model's name and its parameters, `tool_choice` among them.
         unseen: Why the model may see more than this, as when the provider holds earlier messages.
         parallel_calls: Whether one step may make several calls.
+        has_other_tools: Whether the agent can also run tools that it does not offer in this request.
     """
 
     model: Mapping[str, Any]
@@ -162,6 +163,7 @@ class ModelRequest:
     output: OutputFormat | None = None
     unseen: str | None = None
     parallel_calls: bool = field(default=True, compare=False)
+    has_other_tools: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,7 @@ class Turn:
         tally: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
         interrupted: Whether it was the user who stopped it.
+        invocation: Names the call of a framework that it is part of, which may hold several turns.
         last_stop: The token of the last stop from before it began, once that is known.
         acted: Whether a step of it has called anything but a read.
         on_served: Is told the name of each tool that runs in it and succeeds.
@@ -70,6 +71,7 @@ class Turn:
         "current",
         "era",
         "interrupted",
+        "invocation",
         "key",
         "last_stop",
         "lock",
@@ -90,6 +92,7 @@ class Turn:
         self.stopped: str | None = None
         self.acted = self.interrupted = False
         self.token = f"turn {next(_numbers)}"
+        self.invocation: str | None = None
         self.last_stop: str | None = None
         self.on_served: Callable[[str], None] | None = None
 

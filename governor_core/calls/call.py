@@ -62,6 +62,7 @@ class Call:
     once_key: str | None = None
     job: ThreadJob | None = None
     cohort: "Cohort | None" = None
+    confirmation: list[object] | None = None  # until an inner layer of this same call takes it
     is_probe = False  # the one call that an open breaker lets through
 
     # While the tool runs.

@@ -18,6 +18,7 @@ from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Write
 from governor_core.stores.protocol import Clock
+from governor_core.tools import Layer
 
 _NOT_RUN = "This call was not run."
 _ASK = (
@@ -65,6 +66,8 @@ class Screening:
     async def confirm(self, proceed: Proceed, call: Call) -> Outcome[Any]:
         if not isinstance(call.policy, Write) or not call.policy.confirm or call.is_left_alone:
             return await proceed(call)
+        if _is_confirmed_outside(call):
+            return await proceed(call)
         confirming, desk = self._pipeline._builtin(Confirming), self._desk(call)
         if confirming is None:
             self._warnings.once(
@@ -81,6 +84,7 @@ class Screening:
             return _refused(
                 call, f"it cannot wait for confirmation: {why}", f"{_NOT_RUN} It cannot be confirmed now."
             )
+        call.confirmation = [confirmed]
         outcome = await proceed(call)
         if call.paused:
             with contextlib.suppress(StoreError):
@@ -95,13 +99,23 @@ class Screening:
             )
         step = os.urandom(8).hex() if call.step is None else keys.digest_of(repr(call.step))
         fields = confirm.as_fields(call.tool.name, call.request.args, digest, self._max_bytes)
-        replaced = await confirming.park(desk, fields, step)
+        turns = [each.turn for each in (call, *call.ancestors) if each.turn]
+        replaced = await confirming.park(desk, fields, step, turns[-1].invocation if turns else None)
         call.kind = EventKind.PARK
         notice = f"{_ASK} It replaces the call that was waiting before." if replaced else _ASK
         return Outcome(Status.REFUSED, "it waits for the user's confirmation", notice=notice)
 
     def _desk(self, call: Call) -> Desk:
         return Desk(self._ledger, self._clock, call.visit, call.outermost_caller, call.turn)
+
+
+def _is_confirmed_outside(call: Call) -> bool:
+    """A decorated function gets its arguments converted by the framework, and so as a call of its own."""
+    outer = call.parent
+    if outer is None or call.tool.layer is not Layer.DECORATOR or outer.tool.name != call.tool.name:
+        return False
+    is_on_its_way = Layer.DECORATOR not in (outer.tool.layer, outer.innermost)
+    return bool(is_on_its_way and outer.confirmation and outer.confirmation.pop())
 
 
 def _refused(call: Call, reason: str, notice: str) -> Outcome[Any]:

@@ -20,6 +20,7 @@ from governor_core.options import Duration
 
 _TOPIC = "parked"
 MAX_CALLS = 50
+_YESES_KEPT = 20
 _MAX_VOID = 100_000
 
 
@@ -54,7 +55,7 @@ class Confirming(Builtin):
         self._void.pop(key, None)
         return bool(cancelled)
 
-    async def park(self, desk: Desk, call: Fields, step: str) -> bool:
+    async def park(self, desk: Desk, call: Fields, step: str, run: str | None) -> bool:
         """Whether it replaced calls of an earlier step, which the user may never have been asked about."""
 
         def parked(record: Fields | None) -> Fields:
@@ -64,7 +65,7 @@ class Confirming(Builtin):
             if len(kept) >= MAX_CALLS:
                 raise StoreError("too many calls are waiting for confirmation")
             calls = [*kept, {**call, "state": "parked"}]
-            return {"calls": calls, "step": step, "expires": desk.clock() + self.expires}
+            return {"calls": calls, "step": step, "run": run, "expires": desk.clock() + self.expires}
 
         if _key(desk) in self._void:
             await self.cancel(desk)
@@ -97,12 +98,14 @@ class Confirming(Builtin):
             lambda record: {**(record or fresh), "calls": [*_calls_in(record), {**call, "state": "issued"}]},
         )
 
-    async def issue(self, desk: Desk, tools: Container[str], most: int = MAX_CALLS) -> list[Parked]:
-        """The confirmed calls of these tools, for the agent to make. Each is given out once."""
+    async def issue(self, desk: Desk, tools: Container[str] | None, most: int = MAX_CALLS) -> list[Parked]:
+        """The confirmed calls of these tools, or of any, for the agent to make. Each is given out once."""
 
         def due(record: Fields | None) -> list[Fields]:
             return [
-                each for each in _calls_in(record) if each["state"] == "confirmed" and each["tool"] in tools
+                each
+                for each in _calls_in(record)
+                if each["state"] == "confirmed" and (tools is None or each["tool"] in tools)
             ][:most]
 
         def issued(record: Fields | None) -> Fields | None:
@@ -113,9 +116,15 @@ class Confirming(Builtin):
         return _as_parked(before, due(before))
 
     async def _take(self, message: InboundMessage, desk: Desk) -> Verdict:
+        run = desk.turn.invocation if desk.turn else None
+
+        def is_for(record: Fields | None) -> bool:
+            """No person answers within the run that asked, though a graph's node may speak for one."""
+            return record is not None and (run is None or record.get("run") != run)
+
         def confirmed(record: Fields | None) -> Fields | None:
             calls = [{**c, "state": "confirmed"} if c["state"] == "parked" else c for c in _calls_in(record)]
-            if record is None or calls == record["calls"]:
+            if record is None or not is_for(record) or calls == record["calls"]:
                 return record
             return {**record, "calls": calls, "expires": desk.clock() + self.expires}
 
@@ -124,9 +133,21 @@ class Confirming(Builtin):
                 message.diagnostics["two_phase_confirm"] = "cancelled"
             return None
         with contextlib.suppress(StoreError):  # the model will ask again
-            if await desk.change(_key(desk), confirmed):
+            if await self._is_new(desk) and is_for(await desk.change(_key(desk), confirmed)):
                 message.diagnostics["two_phase_confirm"] = "confirmed"
         return None
+
+    async def _is_new(self, desk: Desk) -> bool:
+        """The yes of a request that is sent again must not confirm what was parked after it."""
+        if desk.position is None:
+            return True
+
+        def with_it(heard: Fields | None) -> Fields:
+            positions = [*(heard or {}).get("positions", ()), desk.position][-_YESES_KEPT:]
+            return {"positions": positions, "expires": desk.clock() + 2 * self.expires}
+
+        before = await desk.change(desk.key_for("yeses", desk.caller.speaker), with_it)
+        return desk.position not in (before or {}).get("positions", ())
 
 
 def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:

@@ -23,7 +23,7 @@ _LINGER = 5.0
 class Desk:
     """A record is its fields, with `expires` by the governor's clock. Each method raises `StoreError`."""
 
-    __slots__ = ("caller", "clock", "ledger", "turn", "visit")
+    __slots__ = ("caller", "clock", "ledger", "position", "turn", "visit")
 
     def __init__(self, ledger: Ledger, clock: Clock, visit: Visit, caller: Caller, turn: Turn | None) -> None:
         self.ledger = ledger
@@ -31,6 +31,7 @@ class Desk:
         self.visit = visit
         self.caller = caller
         self.turn = turn
+        self.position: str | None = None  # of the message that is being admitted, in its transcript
 
     def key_for(self, topic: str, *whose: str | None) -> str:
         """Of the conversation, or of one party to it."""

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from governor_core import credentials, options
 from governor_core.inbound.desk import Desk
 from governor_core.inbound.message import Block, InboundMessage
+from governor_core.inbound.running import scanning
 from governor_core.inbound.step import Builtin, Transform, Verdict
 
 Handling: TypeAlias = Literal["mask", "block", "pass"]
@@ -46,7 +47,7 @@ def io_guardrail(
                 f"Your message is too long: {len(text):,} characters, and the limit is {max_length:,}."
             )
         for handling, mask, what in checks:
-            if handling != "pass" and (masked := mask(text)) != text:
+            if handling != "pass" and (masked := await scanning(desk.visit.runtime, mask, text)) != text:
                 message.diagnostics.setdefault("io_guardrail", []).append(what)
                 if handling == "block":
                     return Block(f"Your message seems to hold {what}. Please send it again without that.")

@@ -2,42 +2,54 @@
 
 import contextlib
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from governor_core import codec, keys
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound.desk import FORMAT, Desk
+from governor_core.inbound.message import WITHHELD
 from governor_core.stores.protocol import REWRITES, Entry
+from governor_core.transcript import Message
 
 _KEPT_FOR = 7 * 86400.0
 _MAX_REWRITES = 100
 _MAX_CHARACTERS = 500_000
 
 
-def name_of(before: str, text: str) -> str:
-    """Names a message by the one before it too, so that one "yes" is not taken for another."""
-    return keys.digest_of(before, text)
+class Verdict(NamedTuple):
+    """What a message became. `reply` is what answered one that was withheld."""
+
+    text: str
+    reply: str = ""
+
+    def fits(self, following: Message | None) -> bool:
+        """An equal message may have passed at another time. It was then answered otherwise."""
+        if self.text != WITHHELD or following is None or following.role != "assistant":
+            return True
+        return not following.calls and following.text.strip() == self.reply.strip()
 
 
-async def rewrites_at(desk: Desk) -> Mapping[str, str]:
+async def verdicts_at(desk: Desk) -> dict[str, Verdict]:
+    """By the digest of a message's text."""
     with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
         entry, _ = await desk.ledger.lookup(desk.visit, _key(desk), (), desk.caller.reader)
-        version, rewrites = codec.decode(entry.payload) if entry else (None, {})
+        version, verdicts = codec.decode(entry.payload) if entry else (None, {})
         if version == FORMAT:
-            return dict(rewrites)
+            return {name: Verdict(*each) for name, each in verdicts.items()}
     return {}
 
 
-async def remember(desk: Desk, name: str, text: str | None) -> None:
-    """With None, forgets an earlier verdict on a message that has now passed as it is."""
-    earlier = await rewrites_at(desk)
-    if earlier.get(name) == text:
-        return
-    kept = [item for item in {**earlier, name: text}.items() if item[1] is not None][-_MAX_REWRITES:]
-    while len(kept) > 1 and sum(len(each or "") for _, each in kept) > _MAX_CHARACTERS:
+async def remember(desk: Desk, verdicts: Mapping[str, Verdict]) -> None:
+    """`verdicts` are by the messages' texts."""
+    earlier = await verdicts_at(desk)
+    kept = list({**earlier, **{keys.digest_of(text): each for text, each in verdicts.items()}}.items())
+    del kept[:-_MAX_REWRITES]
+    while len(kept) > 1 and sum(len(each.text) for _, each in kept) > _MAX_CHARACTERS:
         del kept[0]
     with contextlib.suppress(StoreError, Unrepresentable):
         _, survey = await desk.ledger.lookup(desk.visit, None, (), desk.caller.reader)
-        entry = Entry(REWRITES, codec.encode([FORMAT, dict(kept)]), survey.now, desk.clock() + _KEPT_FOR)
+        payload = codec.encode([FORMAT, {name: list(each) for name, each in kept}])
+        entry = Entry(REWRITES, payload, survey.now, desk.clock() + _KEPT_FOR)
         await desk.ledger.ask(
             desk.visit, desk.ledger.store.save, _key(desk), entry, desk.caller.reader, _KEPT_FOR
         )

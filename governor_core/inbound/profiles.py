@@ -68,8 +68,8 @@ class Profiling(Builtin):
             for name, profile in profiles.items()
             if profile.keywords
         }
-        # Each session's last pick in this process, and whether a shared store has taken it.
-        self._picked: LRUCache[str, tuple[str, bool]] = LRUCache(_MAX_SESSIONS)
+        # Each session's last pick in this process, whether a shared store has it, and when it ends.
+        self._picked: LRUCache[str, tuple[str | None, bool, float]] = LRUCache(_MAX_SESSIONS)
         self.after_fork()
         forks.watch(self)
 
@@ -80,29 +80,37 @@ class Profiling(Builtin):
         """The session's profile and its name, or None if it may use every tool."""
         key = desk.key_for(_TOPIC)
         with self._lock:
-            name, is_in_store = self._picked.get(key, (None, desk.ledger.store.shared))
-        if is_in_store:
+            name, is_in_store, ends = self._picked.get(key, (None, True, 0.0))
+        if ends <= desk.clock():
+            name, is_in_store = None, True
+        if is_in_store and desk.ledger.store.shared:
             with contextlib.suppress(StoreError):
-                name = record["name"] if (record := await desk.read(key)) else name
+                name = record["name"] if (record := await desk.read(key)) else None
         name = name if name in self._profiles else self._default
         return None if name is None else (name, self._profiles[name])
 
     async def _pick(self, message: InboundMessage, desk: Desk) -> Verdict:
-        name = None if self._choose is None else await running.run(desk.visit.runtime, self._choose, message)
-        if name is None:
-            name = next((each for each, words in self._keywords.items() if words.search(message.text)), None)
-        if name is None:
-            return None
-        options.choice("the profile that was chosen", name, list(self._profiles))
-        message.diagnostics["mcp_profile"], key = name, desk.key_for(_TOPIC)
-        is_in_store = False
+        try:
+            name = await running.run(desk.visit.runtime, self._choose, message) if self._choose else None
+            if name is not None:
+                options.choice("the profile that was chosen", name, list(self._profiles))
+        except Exception:
+            await self._keep(desk, None)  # the last one may be wider than this message was to get
+            raise
+        matching = (each for each, words in self._keywords.items() if words.search(message.text))
+        if name := name or next(matching, None):
+            message.diagnostics["mcp_profile"] = name
+            await self._keep(desk, name)
+        return None
+
+    async def _keep(self, desk: Desk, name: str | None) -> None:
+        key, ends, is_in_store = desk.key_for(_TOPIC), desk.clock() + _KEPT_FOR, False
         with contextlib.suppress(StoreError):
             if desk.ledger.store.shared:
-                await desk.change(key, lambda earlier: {"name": name, "expires": desk.clock() + _KEPT_FOR})
+                await desk.change(key, lambda earlier: {"name": name, "expires": ends})
                 is_in_store = True
         with self._lock:
-            self._picked[key] = (name, is_in_store)
-        return None
+            self._picked[key] = (name, is_in_store, ends)
 
 
 def mcp_profile(

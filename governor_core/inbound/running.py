@@ -4,10 +4,14 @@ import asyncio
 import functools
 import inspect
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from governor_core.runtime import ASYNC, Runtime, ThreadJob, Work
 from governor_core.tools import is_async
+
+T = TypeVar("T")
+
+_QUICK_LENGTH = 5000
 
 
 async def run(runtime: Runtime, function: Callable[..., Any], argument: object) -> Any:
@@ -23,6 +27,14 @@ async def run(runtime: Runtime, function: Callable[..., Any], argument: object) 
     if not inspect.isawaitable(value):
         return value
     return runtime.start(functools.partial(_on_a_loop_of_its_own, value)).future.result()
+
+
+async def scanning(runtime: Runtime, scan: Callable[[str], T], text: str) -> T:
+    """Our own work on a text, which for a long one would hold up an event loop."""
+    if len(text) <= _QUICK_LENGTH:
+        return scan(text)
+    scanned: T = await run(runtime, scan, text)
+    return scanned
 
 
 async def within(runtime: Runtime, work: Callable[[], Work[Any]], timeout: float | None) -> Any:

@@ -5,6 +5,7 @@ import dataclasses
 import os
 from collections.abc import Sequence
 
+from governor_core import keys
 from governor_core.calls.call import outermost_caller
 from governor_core.declarations import Declarations
 from governor_core.errors import StoreError
@@ -54,13 +55,13 @@ class Screening:
             tools = tuple(tool for tool in tools if self._is_in(picked[1], tool))
         if messages is not request.messages or len(tools) < len(request.tools):
             step.edit(dataclasses.replace(request, messages=messages, tools=tools))
-        offered = [tool.name for tool in tools]
+        offered = None if request.has_other_tools else [tool.name for tool in tools]
         return await self.confirmed_calls(desk, offered, request.parallel_calls) or await proceed(step)
 
-    async def confirmed_calls(self, desk: Desk, tools: Sequence[str], parallel: bool) -> Answer | None:
+    async def confirmed_calls(self, desk: Desk, tools: Sequence[str] | None, parallel: bool) -> Answer | None:
         """The governor makes them itself, as a model might change their arguments, or not call at all."""
         confirming, due = self._pipeline._builtin(Confirming), []
-        if confirming and tools:
+        if confirming and (tools is None or tools):
             with contextlib.suppress(StoreError):
                 due = await confirming.issue(desk, tools, MAX_CALLS if parallel else 1)
         if not due:
@@ -85,17 +86,19 @@ class Screening:
 
 async def _as_admitted(desk: Desk, messages: Sequence[Message]) -> Sequence[Message]:
     """With earlier messages as they were rewritten, and without those that were blocked or their replies."""
-    if sum(message.role == "user" for message in messages) < 2:
+    if sum(message.role != "system" for message in messages) < 2:
         return messages
-    rewrites, kept, is_withheld, before = await memory.rewrites_at(desk), [], False, ""
-    last = max(index for index, message in enumerate(messages) if message.role == "user")
+    verdicts, kept, is_withheld = await memory.verdicts_at(desk), [], False
+    last = max((index for index, message in enumerate(messages) if message.role == "user"), default=-1)
     for index, message in enumerate(messages):
-        text, was_withheld, is_withheld = message.spoken, is_withheld, False
-        if message.role == "user" and index < last:
-            admitted = rewrites.get(memory.name_of(before, text), text)
-            is_withheld = admitted == WITHHELD
-            message = message if admitted == text else message.with_text(admitted)
-        before = "" if message.role == "system" else text
+        was_withheld, is_withheld = is_withheld, False
+        following = messages[index + 1] if index + 1 < len(messages) else None
+        if message.role == "user" and following is not None:
+            text = message.spoken
+            verdict = verdicts.get(keys.digest_of(text)) if verdicts else None
+            admitted = verdict.text if verdict and verdict.fits(following) else text
+            is_withheld = admitted == WITHHELD and index < last
+            message = message if admitted in (text, WITHHELD) else message.with_text(admitted)
         if not is_withheld and not (was_withheld and message.role == "assistant" and not message.calls):
             kept.append(message)
     return kept if len(kept) < len(messages) or any(message.edited for message in kept) else messages

@@ -139,3 +139,17 @@ def test_what_cannot_be_confirmed_is_refused(make, gov, pay):
     assert "cannot wait" in gov.session().call("pay", {"to": object()}, pay).reason
     with pytest.warns(GovernorWarning, match="nothing can confirm it"):
         assert make(DECLARED).session().call("pay", TEN, pay).status == "refused"
+
+
+def test_a_bystander_who_speaks_through_the_same_session_object_does_not_become_the_owner(gov, pay):
+    room = gov.session("room")
+    room.admit("Pay", sender="ann")
+    in_thread(room.admit, "lol", sender="bob").result(PATIENCE)
+    room.call("pay", TEN, pay)
+    for who, status in (
+        ({"sender": "bob"}, "refused"),
+        ({"sender": "ann", "is_bot": True}, "refused"),
+        ({"sender": "ann"}, "executed"),
+    ):
+        room.admit("yes", **who)
+        assert room.call("pay", TEN, pay).status == status

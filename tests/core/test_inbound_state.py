@@ -144,3 +144,14 @@ def test_a_failing_store_blocks_no_message_and_confirms_nothing(make, monkeypatc
         assert "could not" in session.admit("/stop").reply
     session.admit("yes")
     assert session.call("pay", {}, tool).status == "refused" and tool.runs == 0
+
+
+@pytest.mark.parametrize("how", ["a day passes", "choosing fails"])
+def test_a_wide_profile_does_not_last(workers, clock, how):
+    profiles = {"shop": Profile(tools="get_*"), "admin": Profile(tools="*")}
+    gov, _ = workers(lambda: mcp_profile(profiles, default="shop", choose=lambda message: message.text))
+    session = gov.session("chat")
+    session.admit("admin")
+    assert session.call("wipe", {}, Counter()).has_value
+    clock.advance(86400) if how == "a day passes" else session.admit("no such profile")
+    assert not session.call("wipe", {}, Counter()).has_value

@@ -175,6 +175,9 @@ def test_the_length_limit(admit):
         "Bearer abc123def456",
         "my password is hunter2",
         "DB_PASSWORD=hunter2",
+        "password=Tr0ub4dor&3xyz",
+        "password=$up3rS3cret",
+        "password: Summer(2024)",
         "-----BEGIN PRIVATE " + "KEY-----\nMIIE",
     ],
 )
@@ -192,6 +195,8 @@ def test_secrets_are_masked_or_blocked(admit, text):
     "text",
     [
         "I forgot my password",
+        "max_token: 4096",
+        "password=$DB_PASSWORD",
         "My password is wrong.",
         "def login(token: str)",
         "api_key = os.environ['KEY']",

@@ -4,7 +4,9 @@ import pytest
 from llama_index.core.base.llms.types import ImageBlock, TextBlock
 from llama_index.core.llms import ChatMessage
 from llama_index.core.memory import Memory
+from llama_index.core.objects import ObjectRetriever
 from llama_index.core.storage.chat_store.base_db import MessageStatus
+from llama_index.core.tools import FunctionTool
 from pydantic import BaseModel
 
 from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAgent
@@ -69,3 +71,22 @@ async def test_calls_that_one_step_parked_are_confirmed_together(build, server, 
     with gov.session("chat"):
         await build().run(server.on("Pay", [call("pay", amount=1), call("pay", amount=2)]))
         assert str(await build(kind).run("yes")) == '["paid", "paid"]' and sorted(paid) == [1, 2]
+
+
+@pytest.mark.parametrize("kind", [GovernedFunctionAgent, GovernedReActAgent])
+async def test_a_retrieved_tool_with_nested_arguments_is_confirmed(server, gov, paid, kind):
+    def pay(lines: list[dict]) -> str:
+        """Pays."""
+        return paid.append(lines) or "paid"
+
+    class ByName(ObjectRetriever):
+        async def aretrieve(self, query):
+            return [FunctionTool.from_defaults(pay)] if "pay" in query else []
+
+    agent = kind(
+        llm=openai_like(server.endpoint), tool_retriever=ByName(None, None), governor=gov, user="ann"
+    )
+    server.on("pay", call("pay", lines=[{"sku": {"id": 1}}])), server.on("yes", lambda view: "Done.")
+    with gov.session("chat"):
+        await agent.run("pay"), await agent.run("yes")
+    assert paid == [[{"sku": {"id": 1}}]]

@@ -1,10 +1,12 @@
 import json
+from datetime import date
 
 import pytest
 
 from governor_adapters.openai import ToolHook, injection_classifier, run_tools
 from governor_core import Governor, Write
-from governor_core.inbound import Gate, Pipeline, injection_llm
+from governor_core.inbound import DROP, Gate, Guard, Pipeline, Transform, injection_llm
+from governor_core.inbound.message import WITHHELD
 from tests.support.drivers import openai_client, wait
 from tests.support.scripted_server import call
 
@@ -104,3 +106,71 @@ def test_an_async_clients_classifier_blocks_when_the_model_gives_no_verdict(serv
         "passed",
         "blocked by injection_llm, which raised ValueError",
     ]
+
+
+def assistant(content):
+    return {"role": "assistant", "content": content}
+
+
+def test_a_request_that_is_sent_again_confirms_nothing_that_was_parked_since(run, server, gov):
+    server.on(
+        "yes", lambda view: call("pay", amount=8) if view.results == ["paid 7"] else json.dumps(view.results)
+    )
+    with gov.session("chat") as session:
+        asked = [*run(server.on("Pay", call("pay", amount=7))).messages, user("yes")]
+        assert "paid 7" in run(asked).text and run(asked).text == "[]"
+        assert [(each.arguments, each.confirmed) for each in session.parked()] == [({"amount": 8}, False)]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [user("pwd=hunter2"), assistant("Noted."), user("Thanks")],
+        [user("pwd=hunter2"), assistant("Answer:")],
+        [user("/stop"), user("pwd=hunter3"), assistant("Stopped."), user("Thanks")],
+    ],
+    ids=["a sliding window", "a prefill", "one behind a blocked message"],
+)
+def test_no_copy_of_the_history_brings_a_secret_back(run, server, later):
+    server.on("pwd=[secret]", lambda view: "Noted."), server.on("Thanks", "Bye.")
+    run([user("Hello"), assistant("Hi."), user("pwd=hunter2")])
+    run([user("/stop"), user("pwd=hunter3")])
+    run(later)
+    assert len(server.views) == 2 and "hunter" not in json.dumps([view.body for view in server.views])
+
+
+def test_a_block_takes_no_equal_message_that_passed_and_a_drop_takes_no_later_one(run, server, gov):
+    server.on("next", "Here."), server.on("Thanks", "Bye.")
+    gov.inbound.append(Transform("tired", lambda message: DROP if message.text == "next" else message.text))
+    history = [user("next"), assistant("Here."), user("next")]
+    assert run(history).admission.dropped and run([*history, user("Thanks")]).text == "Bye."
+    assert [each["content"] for each in server.views[-1].body["messages"]] == ["next", "Here.", "Thanks"]
+
+
+def test_typing_the_placeholder_skips_no_step(run, gov):
+    gov.inbound.append(Guard("closed", lambda message: "Closed."))
+    assert run(WITHHELD).text == "Closed."
+
+
+def test_a_hook_stays_stopped_when_another_has_begun_the_next_turn(gov):
+    old, stopping, new = (ToolHook(gov.session("chat", user="ann"), [pay]) for _ in range(3))
+    old.admit("Work"), stopping.admit("/stop"), new.admit("Do this instead")
+    old.run([{"id": "1", "type": "function", "function": {"name": "pay", "arguments": '{"amount": 5}'}}])
+    assert old.stopped and not new.stopped
+
+
+def test_a_decorated_tool_whose_arguments_are_converted_is_confirmed_once(server):
+    gov, days = Governor(inbound=Pipeline.default()), []
+
+    @gov.govern(Write(confirm=True))
+    def book(day: date) -> str:
+        """Books."""
+        return days.append(day) or "booked"
+
+    server.on("Book", call("book", day="2027-01-02")), server.on("yes", lambda view: view.results[0])
+    with gov.session("chat"):
+        said = [
+            run_tools(openai_client(server.endpoint), gov, model="m", messages=text, tools=[book]).text
+            for text in ("Book", "yes")
+        ]
+    assert said[1] == "booked" and days == [date(2027, 1, 2)]

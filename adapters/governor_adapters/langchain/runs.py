@@ -1,9 +1,12 @@
 """Finds the session, the turn and the step of a call in what LangGraph passes around."""
 
 import inspect
+import threading
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from cachetools import LRUCache
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.runnables.config import var_child_runnable_config
 
@@ -11,6 +14,9 @@ from governor_core import Governor
 from governor_core.adapting import Gateway, Injected, Name, Run, digest_of, identity_of, named_run, run_in
 
 User: TypeAlias = Name | Callable[[Any], Name | None] | None
+
+_lock = threading.Lock()
+_controls: LRUCache[int, tuple[object, str]] = LRUCache(10_000)
 
 
 def gateway_for(governor: Governor, user: User) -> Gateway:
@@ -71,7 +77,11 @@ class RunView:
             return run_in(session)
         last_answer, question, resumed = _position(_messages_in(self.state))
         return named_run(
-            session, digest_of(invocation, lane, last_answer), digest_of(lane, last_answer, question), resumed
+            session,
+            digest_of(invocation, lane, last_answer),
+            digest_of(lane, last_answer, question),
+            resumed,
+            self._outermost_invocation() if gateway.screens else None,
         )
 
     def _user(self, gateway: Gateway) -> Any:
@@ -92,6 +102,14 @@ class RunView:
         """
         writer = getattr(self._runtime, "stream_writer", None)
         return identity_of(writer) if "<locals>" in getattr(writer, "__qualname__", "") else None
+
+    def _outermost_invocation(self) -> str | None:
+        """Subgraphs share their parent's `RunControl`. It is kept, so that its id stays its own."""
+        control = getattr(self._runtime, "control", None)
+        if control is None:
+            return None
+        with _lock:
+            return _controls.setdefault(id(control), (control, uuid.uuid4().hex))[1]
 
     def _read_state(self) -> Any:
         read = self._configurable.get("__pregel_read")

@@ -85,3 +85,12 @@ def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> To
     return output.model_copy(
         update={"blocks": [*output.blocks, TextBlock(text=f"\n{notice}" if output.blocks else notice)]}
     )
+
+
+def plain_json(value: Any) -> Any:
+    """ReAct's parser gives nested arguments as its own kinds of dict and list."""
+    if not type(value).__module__.startswith("dirtyjson"):
+        return value
+    if isinstance(value, dict):
+        return {key: plain_json(each) for key, each in value.items()}
+    return list(map(plain_json, value)) if isinstance(value, list) else value

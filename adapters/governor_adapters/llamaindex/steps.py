@@ -22,7 +22,7 @@ from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
 from governor_adapters import _models
-from governor_adapters.llamaindex.results import to_block, to_part
+from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapting import (
@@ -83,6 +83,7 @@ def describe(
         output=output,
         unseen=unseen,
         parallel_calls=formatter is None,
+        has_other_tools=agent.tool_retriever is not None and output is None,
     )
 
 
@@ -118,7 +119,7 @@ def to_answer(output: AgentOutput, streamed: Sequence[Any], note: object) -> Ans
     is_known_shape = any("choices" in raw or "sequence_number" in raw for raw in raws)
     answer = Answer(
         message.text,
-        tuple(ToolUse(call.tool_name, call.tool_kwargs, call.tool_id) for call in output.tool_calls),
+        tuple(ToolUse(call.tool_name, _plain(call.tool_kwargs), call.tool_id) for call in output.tool_calls),
         finish=_models.finish_of(_models.endings_in(raws), expected=is_known_shape),
         reasoned=message.has_reasoning,
         opaque=bool(output.retry_messages) or message.has_attachment or bool(message.extra),
@@ -198,7 +199,10 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         return Message("tool", (message.observation,), native=message)
     if isinstance(message, ActionReasoningStep):
         return Message(
-            "assistant", (message.thought,), (ToolUse(message.action, message.action_input),), native=message
+            "assistant",
+            (message.thought,),
+            (ToolUse(message.action, _plain(message.action_input)),),
+            native=message,
         )
     if isinstance(message, BaseReasoningStep):
         return Message("assistant", (message.get_content(),), native=message)
@@ -215,6 +219,10 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
     )
+
+
+def _plain(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: plain_json(value) for name, value in arguments.items()}
 
 
 def _use(block: ToolCallBlock) -> ToolUse:

@@ -10,7 +10,7 @@ from llama_index.core.tools import AsyncBaseTool, BaseTool, FunctionTool, ToolOu
 from workflows.runtime.types.results import WaitingForEvent
 
 from governor_adapters.llamaindex import runs
-from governor_adapters.llamaindex.results import parts_of, to_output, to_reply
+from governor_adapters.llamaindex.results import parts_of, plain_json, to_output, to_reply
 from governor_adapters.llamaindex.runs import User
 from governor_core import Governor, Outcome
 from governor_core.adapting import (
@@ -157,6 +157,7 @@ class GovernedTool(FunctionTool):
     ) -> ToolCall:
         names = [*self.schema.get("properties", {}), *(f"argument {index}" for index in range(len(args)))]
         given = {**dict(zip(names, args, strict=False)), **self._without_context(kwargs)}
+        given = {name: plain_json(value) for name, value in given.items()}
         # Preset values can be changed after wrapping, and the model's arguments override them.
         tool = self.governed_as
         if presets := {

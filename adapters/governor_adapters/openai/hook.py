@@ -8,7 +8,16 @@ from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
 from governor_core import Outcome, Session, options
-from governor_core.adapting import ASYNC, BLOCKING, ModelRequest, Runtime, drive, introduce, own_tools, run_in
+from governor_core.adapting import (
+    ASYNC,
+    BLOCKING,
+    ModelRequest,
+    Runtime,
+    drive,
+    introduce,
+    own_run,
+    own_tools,
+)
 from governor_core.inbound import Admission
 
 
@@ -65,12 +74,12 @@ class ToolHook:
     @property
     def stopped(self) -> bool:
         """Whether the turn was stopped, as a loop or by the user. End it then, with `final_message`."""
-        return self._session.stopped
+        return self.final_message is not None
 
     @property
     def final_message(self) -> str | None:
         """What to tell the user of a stopped turn, and otherwise None."""
-        return run_in(self._session).final_message
+        return own_run(self._session).final_message
 
     def run(self, calls: Iterable[Any] | None) -> list[Item]:
         """The results of one step's calls, in order: a message's `tool_calls`, or a response's `output`."""
@@ -85,12 +94,12 @@ class ToolHook:
         options.choice("api", api, list(EXCHANGES))
         request = ModelRequest({}, [to_message(as_item(each)) for each in messages], self._toolbox.offers)
         return [
-            to_item(api, each) for each in (await run_in(self._session).shape_on(runtime, request)).messages
+            to_item(api, each) for each in (await own_run(self._session).shape_on(runtime, request)).messages
         ]
 
     async def _confirmed(self, runtime: Runtime, api: Api) -> list[Item]:
         options.choice("api", api, list(EXCHANGES))
-        answer = await run_in(self._session).confirmed_on(
+        answer = await own_run(self._session).confirmed_on(
             runtime, [tool.name for tool in self._toolbox.tools]
         )
         if answer is None:
@@ -100,5 +109,5 @@ class ToolHook:
 
     async def _answer(self, runtime: Runtime, calls: Iterable[Any] | None) -> list[Item]:
         asked = [each for call in calls or () if (each := asked_in(as_item(call)))]
-        results, self.outcomes = await self._toolbox.answer(run_in(self._session), runtime, asked)
+        results, self.outcomes = await self._toolbox.answer(own_run(self._session), runtime, asked)
         return results

@@ -92,9 +92,10 @@ class Model:
         sent = [to_item(self._api, each) for each in edited.messages] if edited else items[self._server_has :]
         tools = [definition_for(self._api, offer) for offer in (edited.tools if edited else self._offers)]
         exchange = EXCHANGES[self._api]()
-        response = await self._do(
-            exchange.send, self._client, sent, {**self._params, **({"tools": tools} if tools else {})}
-        )
+        params = {**self._params, "tools": tools} if tools else dict(self._params)
+        for name in ("tool_choice", "parallel_tool_calls") if self._offers and not tools else ():
+            params.pop(name, None)  # a server refuses them without tools
+        response = await self._do(exchange.send, self._client, sent, params)
         if self._params.get("stream"):
             response = await self._drain(exchange, response)
         said = exchange.read(response)
