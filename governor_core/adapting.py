@@ -8,7 +8,7 @@ from governor_core.admitting import Screened
 from governor_core.calls.observe import Observation
 from governor_core.classes import meet
 from governor_core.codec import is_representable
-from governor_core.context.blocks import as_blocks, image_in
+from governor_core.context.blocks import as_blocks, image_in, parts_in_list
 from governor_core.governor import Governor
 from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys import digest_of, fingerprint
@@ -89,6 +89,7 @@ __all__ = [
     "own_run",
     "own_tools",
     "parameters_of",
+    "parts_in_list",
     "prompt_for",
     "run_in",
     "score_in",

@@ -12,6 +12,8 @@ from governor_core.tools import PAGER, Tool
 
 Policy: TypeAlias = Read | Poll | Write
 
+NOT_DECLARED = "not declared"
+
 _UNDECLARED = Write()
 _HINTED_READ = Read()
 _MAX_REMEMBERED = 10_000
@@ -56,7 +58,7 @@ class Declarations:
             return declaration, None
         if declaration is None:
             trusted = self._trusted if isinstance(self._trusted, bool) else tool.server in self._trusted
-            return (_HINTED_READ, None) if tool.read_only_hint and trusted else (_UNDECLARED, "not declared")
+            return (_HINTED_READ, None) if tool.read_only_hint and trusted else (_UNDECLARED, NOT_DECLARED)
         try:
             policy = declaration(args)
         except Exception as error:

@@ -155,6 +155,7 @@ class ModelRequest:
         unseen: Why the model may see more than this, as when the provider holds earlier messages.
         parallel_calls: Whether one step may make several calls.
         has_other_tools: Whether the agent can also run tools that it does not offer in this request.
+        shows_tool_images: False where the framework drops the images in tools' results.
     """
 
     model: Mapping[str, Any]
@@ -163,6 +164,7 @@ class ModelRequest:
     output: OutputFormat | None = None
     unseen: str | None = None
     parallel_calls: bool = field(default=True, compare=False)
+    shows_tool_images: bool = field(default=True, compare=False)
     has_other_tools: bool = field(default=False, compare=False)
 
 

@@ -110,3 +110,16 @@ def test_a_file_that_llamaindex_would_read_is_fitted_too(server, tmp_path):
         server, Governor(context=ContextBudget()), question, lambda url: ImageBlock(path=tmp_path / "a.png")
     )
     assert [from_url(url).size for url in images_in(server.views[-1])] == [(1568, 100)]
+
+
+def test_a_file_that_changes_later_does_not_change_an_earlier_message(server, tmp_path):
+    def overwriting(url):
+        from_url(url).resize((20, 20)).save(tmp_path / "a.png")
+        return ImageBlock(path=tmp_path / "a.png")
+
+    question = server.on("look", call("view", path="red"), call("view", path="blue"), "Done.")
+    through_llamaindex(server, Governor(context=ContextBudget()), question, overwriting)
+    assert [from_url(url).getpixel((0, 0)) for url in images_in(server.views[-1])] == [
+        (255, 0, 0),
+        (0, 0, 255),
+    ]

@@ -69,6 +69,7 @@ class Call:
     apart: tuple[Future[Any], ...] = ()  # tries that ran apart from their caller, and may outlast it
     jobs: tuple[ThreadJob, ...] = ()  # those of earlier tries
     in_batch = False
+    images_inside: frozenset[str] = frozenset()  # those that calls which it made were counted for
     made_write = False  # it, or a call that it made, made a write that is not idempotent
     inner_error: Exception | None = None  # what the tool raised, before a layer between made a result of it
     innermost: Layer | None = None  # the last layer that this same call has passed

@@ -1,10 +1,13 @@
 """Content blocks that are dicts, in the forms of OpenAI, Anthropic, LangChain and MCP."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from governor_core.outcome import Outcome
 from governor_core.transcript import Attachment, Part
 
+_INLINE = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|tiff);base64,")
 _TEXT = ("text", "input_text")
 _IMAGES = ("image", "image_url", "input_image")
 _PAYLOAD = {"url", "base64", "data", "source", "source_type", "mime_type", "mimeType"}
@@ -13,21 +16,27 @@ _PAYLOAD = {"url", "base64", "data", "source", "source_type", "mime_type", "mime
 def parts_of(value: object) -> list[Part]:
     """Those of a tool's result, if it has an image."""
     if isinstance(value, str):
-        return [Attachment("image", value)] if value.startswith("data:image/") else []
-    blocks = value if isinstance(value, list) else [value]
+        return [Attachment("image", value)] if _INLINE.match(value) else []
+    blocks = value if isinstance(value, list) else []
     if not any(isinstance(block, Mapping) and block.get("type") in _IMAGES for block in blocks):
         return []
     return list(map(_part, blocks))
 
 
+def parts_in_list(outcome: Outcome[Any]) -> list[Part]:
+    """For a framework that sends a text as text, whatever is in it."""
+    return parts_of(outcome.value) if isinstance(outcome.value, list) else []
+
+
 def image_in(block: Mapping[str, Any]) -> str | None:
     """The address or data URL of an image block."""
-    inner = block.get("image_url") or block.get("source") or block
+    source = block.get("source")
+    inner = block.get("image_url") or (source if isinstance(source, Mapping) else block)
     if not isinstance(inner, Mapping):
         return inner if isinstance(inner, str) else None
     if isinstance(data := inner.get("base64") or inner.get("data"), str):
         kind = inner.get("mime_type") or inner.get("mimeType") or inner.get("media_type")
-        return f"data:{kind};base64,{data}"
+        return f"data:{kind};base64,{data}" if kind else None
     return url if isinstance(url := inner.get("url"), str) else None
 
 
@@ -65,7 +74,7 @@ def _block(part: Attachment, text_type: str) -> Any:
         return {**block, "image_url": {**inner, "url": url} if isinstance(inner, Mapping) else url}
     kind, _, data = url.removeprefix("data:").partition(";base64,")
     rest = {name: value for name, value in block.items() if name not in _PAYLOAD}
-    if "source" in block:
+    if isinstance(block.get("source"), Mapping):
         return {**rest, "source": {"type": "base64", "media_type": kind, "data": data}}
     return {
         **rest,

@@ -15,6 +15,9 @@ from governor_core.errors import Warnings
 from governor_core.extras import require
 from governor_core.runtime import Runtime, ThreadJob
 
+_Shown = tuple[str, str, Fitted | None]
+
+_SIGNATURES = {b"\xff\xd8": "jpeg", b"GI": "gif", b"RI": "webp"}
 _MAX_FILE = 64 * 1024 * 1024
 _MAX_REMEMBERED = 32 * 1024 * 1024
 _AT_ONCE = 2
@@ -33,21 +36,19 @@ class Images:
         # An image always takes the same lane, so equal ones wait for each other, and memory is bounded.
         self._lanes = [threading.Lock() for _ in range(_AT_ONCE)]
 
-    async def fit(
-        self, runtime: Runtime, url: str, region: Region | None, is_file: bool
-    ) -> tuple[str, Fitted | None]:
-        """The image's content id, and what became of it if it could be looked at. Raises `BadImage`."""
+    async def fit(self, runtime: Runtime, url: str, region: Region | None, is_file: bool) -> _Shown:
+        """The image's content id, what to send, and how that differs if it does. Raises `BadImage`."""
         work = functools.partial(self._fit, url, region, is_file)
-        fitted, error = await runtime.run(work, ThreadJob(own_thread=True))
+        shown, error = await runtime.run(work, ThreadJob(own_thread=True))
         if error is not None:
             raise error
-        return fitted[0], fitted[1]
+        return shown[0], shown[1], shown[2]
 
-    def _fit(self, url: str, region: Region | None, is_file: bool) -> tuple[str, Fitted | None]:
+    def _fit(self, url: str, region: Region | None, is_file: bool) -> _Shown:
         url = _inlined(url) if is_file else url
         name = sources.content_id(url)
         if not url.startswith("data:") or not self._has_pillow():
-            return name, None
+            return name, url, None
         with self._lanes[int(name[0], 16) % _AT_ONCE]:
             with self._lock:
                 done = self._done.get((name, region))
@@ -57,7 +58,7 @@ class Images:
                     self._done[name, region] = done
         if isinstance(done, str):
             raise BadImage(done)
-        return name, done
+        return (name, url, None) if done.url is None else (name, done.url, done)
 
     def _work_on(self, url: str, region: Region | None) -> Fitted | str:
         from governor_core.context import pixels
@@ -87,7 +88,8 @@ def _inlined(url: str) -> str:
         if not os.path.isfile(path) or os.path.getsize(path) > _MAX_FILE:
             raise BadImage(f"its file is missing, or takes more than {_MAX_FILE >> 20} MiB")
         with open(path, "rb") as file:
-            return "data:image/jpeg;base64," + base64.b64encode(file.read()).decode()
+            data = file.read()
+        return f"data:image/{_SIGNATURES.get(data[:2], 'png')};base64,{base64.b64encode(data).decode()}"
     except OSError as error:
         raise BadImage("its file cannot be read") from error
 

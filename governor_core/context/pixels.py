@@ -32,9 +32,9 @@ def fit(data: bytes, length: int, region: Region | None, max_bytes: int, max_pix
             image = (
                 ImageOps.exif_transpose(opened) if opened.getexif().get(_EXIF_ORIENTATION, 1) != 1 else opened
             )
-            whole = image.size
+            image, whole = _in_8_bits(image), image.size
             region = region and _within(region, whole)
-            url, shown = _encoded(_in_8_bits(image.crop(region) if region else image), max_bytes)
+            url, shown = _encoded(image.crop(region) if region else image, max_bytes)
             return Fitted(url, whole, shown, region, is_animated)
     except BadImage:
         raise

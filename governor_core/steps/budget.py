@@ -13,6 +13,7 @@ from governor_core.steps.step import Proceed, Step
 from governor_core.tools import PAGER
 from governor_core.transcript import Answer, ModelRequest
 
+_QUICK_LENGTH = 100_000
 # With these the provider keeps or trims the history, so a pointer could outlive what it points to.
 _TRIMMED_ELSEWHERE = (
     "conversation",
@@ -37,11 +38,12 @@ class Shaping:
         request = step.request
         pager = [tool for tool in request.tools if tool.name == PAGER]
         work = functools.partial(
-            shaped, request.messages, self._settings, may_point=_stays_whole(request), may_page=bool(pager)
+            shaped, request, self._settings, may_point=_stays_whole(request), may_page=bool(pager)
         )
-        has_images = any(message.has_attachment for message in request.messages)
+        is_large = sum(len(message.text) for message in request.messages) > _QUICK_LENGTH
+        is_large = is_large or any(message.has_attachment for message in request.messages)
         result: Shaped
-        result, error = await step.runtime.run(work, ThreadJob() if has_images else None)
+        result, error = await step.runtime.run(work, ThreadJob() if is_large else None)
         if error is not None:
             raise error
         visit = Visit(step.runtime)

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from governor_core import Cap, ContextBudget, ImageTool, Read
+from governor_core import Cap, ContextBudget, ImageTool, Read, Write
 from governor_core.context import counts
 from tests.support.doubles import PATIENCE, Counter, eventually, in_thread
 from tests.support.pictures import block, plain
@@ -15,7 +15,7 @@ from tests.support.pictures import block, plain
 def budgeted(make):
     def budgeted(**options):
         budget = ContextBudget(image_tools={"view": ImageTool("path", region="region")}, **options)
-        return make({"search*": Read(), "shoot": Read()}, context=budget)
+        return make({"search*": Read(), "shoot": Read(), "publish": Write(once_within=60)}, context=budget)
 
     return budgeted
 
@@ -146,3 +146,29 @@ def test_the_counters_are_bounded(budgeted, monkeypatch):
 def test_bad_options_are_named(bad):
     with pytest.raises((TypeError, ValueError), match=next(iter(bad))):
         ContextBudget(**bad)
+
+
+@pytest.mark.parametrize("image", [plain(9, 9), "data:image/png;base64,AAAA"], ids=["too often", "damaged"])
+def test_a_write_that_ran_keeps_its_outcome_and_its_place_whatever_becomes_of_its_image(budgeted, image):
+    session, tool = (
+        budgeted(image_loads=1, caps={"publish": Cap(3, per="session")}).session(),
+        Counter(block(image)),
+    )
+    outcomes = [session.call("publish", {"n": n}, tool) for n in (1, 2, 2, 3)]
+    assert [each.status for each in outcomes] == ["executed", "executed", "already_done", "refused"]
+    assert (
+        outcomes[1].parts == []
+        and outcomes[1].attempt_id
+        and outcomes[1].notice.startswith("The call itself ran.")
+    )
+
+
+@pytest.mark.memory_only
+def test_an_image_is_counted_once_when_a_tool_passes_on_anothers(budgeted):
+    session, picture = budgeted(image_loads=2).session(), Counter(block(plain(9, 9)))
+    passed_on = session.call("outer", {}, lambda: session.call("inner", {}, picture).value)
+    own = [
+        session.call("outer", {}, lambda: session.call("lookup", {}, Counter()) and picture())
+        for _ in range(2)
+    ]
+    assert [each.parts for each in (passed_on, *own)] == [None, None, []]

@@ -174,3 +174,28 @@ def test_without_pillow_images_pass_with_a_warning(view, monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
     with pytest.warns(GovernorWarning, match="'images' extra"):
         assert view(plain(3136, 200)).parts is None
+
+
+def test_an_image_in_an_error_result_is_fitted_too(make):
+    failure = [{"type": "text", "text": "Error: no such button"}, *block(plain(3136, 200))]
+    outcome = make(context=ContextBudget()).session().call("click", {}, lambda: failure)
+    assert outcome.failed and from_url(outcome.parts[1].url).size == (1568, 100)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "data:image/svg+xml;utf8,<svg/>",
+        {"type": "image", "data": "nginx"},
+        [{"type": "image", "data": "nginx"}],
+    ],
+)
+def test_text_and_records_that_only_mention_images_are_left_alone(make, value):
+    outcome = make(context=ContextBudget()).session().call("get", {}, lambda: value)
+    assert (outcome.value, outcome.parts, outcome.notice) == (value, None, None)
+
+
+def test_a_crop_of_a_16_bit_image_keeps_its_brightness(view):
+    image = Image.new("I;16", (100, 100), 60_000)
+    image.paste(Image.new("I;16", (50, 50), 4000))
+    assert shown(view(as_url(image), [0, 0, 20, 20])).getpixel((1, 1))[0] == 15

@@ -132,3 +132,25 @@ def test_a_long_result_is_cut_and_its_own_session_pages_through_it(gov, other):
         assert len(page) <= 2000
     assert read == text and "That is the end" in page
     assert session.call(PAGER, {"result_id": name, "start": -1}, pager).failed
+
+
+def test_no_pointer_leads_into_what_was_cut_or_dropped(gov):
+    assert shown(gov, "q", *results(["x" * 1500, LONG, "z" * 1500], LONG))[1] == (LONG,)
+    image = Attachment("image", plain(1, 1))
+    assert shown(gov, "q", *results([image], [image]), shows_tool_images=False) == [(image,)] * 2
+
+
+def test_a_pointer_says_which_of_several_images(gov):
+    images = [Attachment("image", plain(size, size)) for size in (1, 2, 3)]
+    assert "image 3 of tool result 1" in shown(gov, "q", *results(images, images[2:]))[1][0]
+
+
+@pytest.mark.parametrize(
+    ("between", "args"), [([Message("assistant", "Seen."), "And now?"], {}), ([], {"page": 1})]
+)
+def test_an_address_stands_for_an_image_only_in_its_own_turn_and_with_no_other_argument(gov, between, args):
+    address, image = "https://127.0.0.1:1/camera.png", Attachment("image", plain(1, 1))
+    asked = Message("user", [Attachment("image", address)])
+    assert shown(gov, asked, *between, calls(use("view", path=address, **args)), result([image])) == [
+        (image,)
+    ]

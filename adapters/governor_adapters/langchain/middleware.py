@@ -17,7 +17,17 @@ from governor_adapters.langchain.screening import Screening, with_screening
 from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool
 from governor_core import Governor, Selection
 from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Layer, Reply, Run, Tool, ToolCall, own_tools, selection_from
+from governor_core.adapting import (
+    Answer,
+    Layer,
+    Reply,
+    Run,
+    Tool,
+    ToolCall,
+    own_tools,
+    parts_in_list,
+    selection_from,
+)
 
 
 class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -133,6 +143,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
                 asked["args"],
                 invoke,
                 id=view.call_name(asked["id"]),
+                parts_of=parts_in_list,
             )
         described = request.tool.governed_as
         # `ToolNode` drops whatever a model passes for an injected argument.
@@ -144,6 +155,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             invoke,
             injected=inputs,
             function=described.function,
+            parts_of=parts_in_list,
             id=view.call_name(asked["id"]),
         )
 

@@ -62,6 +62,8 @@ def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
 def to_value(outcome: Outcome[Any]) -> Any:
     """What a tool gives when it is called with plain arguments."""
     value = outcome.value if outcome.or_raise().native is None else outcome.native
+    if outcome.parts is not None and outcome.native is None:
+        value = as_blocks(outcome.parts, "text")
     notice = notice_text(outcome)
     return f"{value}\n\n{notice}" if notice and type(value) is str else value
 

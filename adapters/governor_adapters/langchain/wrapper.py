@@ -18,7 +18,7 @@ from governor_adapters.langchain.describe import Description, describe, failed_o
 from governor_adapters.langchain.results import to_message, to_reply, to_value
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_core import Governor, Outcome
-from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_async, is_representable
+from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_async, is_representable, parts_in_list
 
 _Through: TypeAlias = Callable[[BaseTool], Any]
 
@@ -186,6 +186,7 @@ class _Entry:
             failed_on_arguments,
             self._view.call_name(self._call_id),
             described.function,
+            parts_of=parts_in_list,
             with_function=lambda function: other(_with_function(inner, function, described)),
         )
 

@@ -83,6 +83,10 @@ def describe(
         output=output,
         unseen=unseen,
         parallel_calls=formatter is None,
+        # Its converter for Chat Completions drops them.
+        shows_tool_images=all(
+            kind.__module__ != "llama_index.llms.openai.base" for kind in type(agent.llm).__mro__
+        ),
         has_other_tools=agent.tool_retriever is not None and output is None,
     )
 

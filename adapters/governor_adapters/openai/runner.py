@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from openai.lib.responses_tool_runner import AsyncRegisteredFunction, RegisteredFunction
 from pydantic import BaseModel
 
-from governor_adapters.openai.wire import Output, to_output, to_reply
+from governor_adapters.openai.wire import Output, parts_of, to_output, to_reply
 from governor_core import Governor
 from governor_core.adapting import (
     Gateway,
@@ -62,6 +62,7 @@ def _governed(function: Any, tool: Tool, gateway: Gateway) -> Any:
             _plain(arguments),
             lambda: to_reply(function.execute(arguments)),
             function=function.execute,
+            parts_of=parts_of,
             with_function=lambda other: to_reply(other(**_plain(arguments))),
         )
         return to_output(run_in(gateway.session_of_call(gateway.user)).call(call))
@@ -74,7 +75,12 @@ def _governed(function: Any, tool: Tool, gateway: Gateway) -> Any:
             return to_reply(await other(**_plain(arguments)))
 
         call = ToolCall(
-            tool, _plain(arguments), invoke, function=function.execute, with_function=with_function
+            tool,
+            _plain(arguments),
+            invoke,
+            function=function.execute,
+            parts_of=parts_of,
+            with_function=with_function,
         )
         return to_output(await run_in(gateway.session_of_call(gateway.user)).acall(call))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from governor_adapters.openai.functions import BadArguments, Signature, as_keyed
-from governor_adapters.openai.wire import Api, Asked, Item, error_reply, to_reply
+from governor_adapters.openai.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_core import Catalogue, Outcome
 from governor_core.adapting import (
     Reply,
@@ -91,7 +91,7 @@ class Toolbox:
             not is_async(local.function),
             function=local.function,
             # Chat Completions takes no image from a tool.
-            parts_of=(lambda outcome: []) if asked.api == "chat" else None,
+            parts_of=(lambda outcome: []) if asked.api == "chat" else parts_of,
             with_function=lambda other: _reply(other(**{**local.tool.defaults, **checked})),
         )
 

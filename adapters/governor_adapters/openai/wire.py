@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic_core import to_json
 
 from governor_core import Outcome
-from governor_core.adapting import Reply, ToolUse, as_blocks, notice_text
+from governor_core.adapting import Part, Reply, ToolUse, as_blocks, notice_text, parts_in_list
 
 Api: TypeAlias = Literal["chat", "responses"]
 Item: TypeAlias = dict[str, Any]
@@ -66,6 +66,11 @@ def to_reply(value: object) -> Reply:
     return Reply(value, shown=output, native=output)
 
 
+def parts_of(outcome: Outcome[Any]) -> list[Part]:
+    """Only a list of the API's own parts is sent as parts."""
+    return parts_in_list(outcome) if _is_parts(outcome.value) else []
+
+
 def error_reply(text: str, *, missing: bool = False) -> Reply:
     return Reply(f"Error: {text}", failed=True, ran=False, missing=missing)
 
@@ -87,14 +92,18 @@ def to_output(outcome: Outcome[Any]) -> Output:
     return f"{output}\n\n{notice}" if output else notice
 
 
+def _is_parts(value: object) -> bool:
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(p, dict) and p.get("type") in _PARTS for p in value)
+    )
+
+
 def _rendered(value: object) -> Output:
     if isinstance(value, str):
         return value
-    if (
-        isinstance(value, list)
-        and value
-        and all(isinstance(p, dict) and p.get("type") in _PARTS for p in value)
-    ):
+    if isinstance(value, list) and _is_parts(value):
         return value
     try:
         return to_json(value, fallback=str, bytes_mode="base64").decode()
