@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
 .PHONY: demo test lint cassettes model bench-traces bench-stores bench-near bench-ranking bench-selection bench-batching \
 	bench-inbound bench-context soak
@@ -51,7 +52,7 @@ soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 $(VENV)/%.installed: requirements/%.txt requirements/demo.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --editable . --requirement $<
+	$(INSTALL) --editable . --requirement $<
 	@touch $@
 
 $(BIN)/pip:

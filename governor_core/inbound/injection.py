@@ -1,5 +1,6 @@
 """Scores a text as an attempt to override an agent's instructions. It is a heuristic, and for English."""
 
+import functools
 import math
 import re
 import unicodedata
@@ -132,6 +133,7 @@ def _undisguised(text: str) -> str:
     return text.translate({ord(each): _as_plain(each) for each in set(text)})
 
 
+@functools.lru_cache(maxsize=4096)
 def _as_plain(character: str) -> str:
     if ord(character) in _INVISIBLE_ASCII:
         return chr(ord(character) - 0xE0000).lower()
