@@ -90,7 +90,9 @@ class Run:
         """The tools to offer in this conversation, for a framework that asks before its model step."""
         if not self._engine.is_on(None):
             return list(tools)
-        return await self._engine.offers.offer(runtime, self.caller, self._turn, selection, tools, questions)
+        return await self._engine.offers.offer(
+            Visit(runtime), self.caller, self._turn, selection, tools, questions
+        )
 
     async def search_on(
         self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], request: str

@@ -32,7 +32,7 @@ class Step:
 
     Args:
         function: Of an `InboundMessage`, plain or async.
-        enabled: False, or a quick plain function of the message that says whether the step runs.
+        enabled: False, or a quick plain function, of the message or of nothing, that says whether it runs.
         timeout: How long the function may take.
         fail_open: Lets a message pass if the function raises, times out or returns the wrong type.
     """
@@ -57,8 +57,7 @@ class Step:
         options.function(f"the function of {name!r}", function, "the message")
         if not isinstance(enabled, bool):
             options.plain_function(f"enabled= of {name!r}", enabled, "the message, or True or False")
-            if not _takes_an_argument(enabled):
-                raise TypeError(f"enabled= of {name!r} must take the message, as `lambda message: ...`")
+            enabled = enabled if _takes_an_argument(enabled) else _without_the_message(enabled)
         vars(self).update(
             name=name,
             function=function,
@@ -110,3 +109,7 @@ def _takes_an_argument(function: Callable[..., object]) -> bool:
         return bool(inspect.signature(function).parameters)
     except (TypeError, ValueError):
         return True
+
+
+def _without_the_message(flag: Callable[..., object]) -> Callable[[InboundMessage], object]:
+    return lambda message: flag()

@@ -91,7 +91,7 @@ class Offers:
 
     async def offer(
         self,
-        runtime: Runtime,
+        visit: Visit,
         caller: Caller,
         turn: Turn | None,
         selection: Selection,
@@ -104,7 +104,7 @@ class Offers:
 
         `trail` names the transcript before the last question, as `leave` was given it.
         """
-        visit, by_name = Visit(runtime), {tool.name: tool for tool in tools if tool.local}
+        runtime, by_name = visit.runtime, {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
         places = _places(caller, questions)
         offered = await self._recall(
@@ -139,9 +139,8 @@ class Offers:
             )
         return [*(tool for tool in tools if not tool.local), *chosen]
 
-    async def leave(self, runtime: Runtime, caller: Caller, trail: str) -> None:
+    async def leave(self, visit: Visit, caller: Caller, trail: str) -> None:
         """Files a one-run session's list under its whole transcript, which few others have too."""
-        visit = Visit(runtime)
         offered = await self._recall(visit, caller, _places(caller, [])[:1])
         await self._remember(visit, caller, [_at_end_of(caller, trail)], offered)
 

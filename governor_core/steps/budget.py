@@ -7,7 +7,6 @@ from governor_core.context.pages import Pages
 from governor_core.context.settings import ContextBudget
 from governor_core.context.shaping import Shaped, shaped
 from governor_core.events import EventKind, Events
-from governor_core.ledger.ledger import Visit
 from governor_core.runtime import ThreadJob
 from governor_core.steps.step import Proceed, Step
 from governor_core.tools import PAGER
@@ -46,9 +45,8 @@ class Shaping:
         result, error = await step.runtime.run(work, ThreadJob() if is_large else None)
         if error is not None:
             raise error
-        visit = Visit(step.runtime)
         for name, text in result.cut.items() if pager else ():
-            await self._pages.keep(visit, step.caller, name, text)
+            await self._pages.keep(step.visit, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
         tools = [*(tool for tool in request.tools if tool.name != PAGER), *(pager if is_needed else ())]
         if pager or result.repeats or result.cut:

@@ -82,7 +82,7 @@ class Replayer:
             self.near = near.NearQuestions(settings.near, ledger, clock)
 
     async def __call__(self, proceed: Proceed, step: Step) -> Answer:
-        asking = _Asking(step, proceed, Visit(step.runtime))
+        asking = _Asking(step, proceed, step.visit)
         try:
             answer = await self._answer(asking)
         except BaseException as error:

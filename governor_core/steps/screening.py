@@ -17,7 +17,7 @@ from governor_core.inbound.interrupt import Interrupting, notice_stop
 from governor_core.inbound.message import WITHHELD
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.profiles import Profile, Profiling
-from governor_core.ledger.ledger import Ledger, Visit
+from governor_core.ledger.ledger import Ledger
 from governor_core.steps.step import Proceed, Step
 from governor_core.stores.protocol import Clock
 from governor_core.tools import Tool
@@ -81,7 +81,7 @@ class Screening:
 
     def _desk(self, step: Step) -> Desk:
         caller = outermost_caller(self._owner, step.caller)
-        return Desk(self._ledger, self._clock, Visit(step.runtime), caller, step.turn)
+        return Desk(self._ledger, self._clock, step.visit, caller, step.turn)
 
 
 async def _as_admitted(desk: Desk, messages: Sequence[Message]) -> Sequence[Message]:

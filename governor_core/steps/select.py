@@ -20,12 +20,12 @@ async def select(offers: Offers, proceed: Proceed, step: Step) -> Answer:
     questions = [messages[index].text for index in asked_at]
     trail = _trail(messages[: asked_at[-1]]) if step.caller.lasts_one_run and asked_at[1:] else None
     tools = await offers.offer(
-        step.runtime, step.caller, step.turn, step.selection, request.tools, questions, needed, trail
+        step.visit, step.caller, step.turn, step.selection, request.tools, questions, needed, trail
     )
     step.edit(dataclasses.replace(request, tools=tuple(tools)))
     answer = await proceed(step)
     if step.caller.lasts_one_run and not answer.calls:
-        await offers.leave(step.runtime, step.caller, _trail([*messages, answer.message]))
+        await offers.leave(step.visit, step.caller, _trail([*messages, answer.message]))
     return answer
 
 

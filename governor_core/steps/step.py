@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
 from governor_core.keys import Caller
+from governor_core.ledger.ledger import Visit
 from governor_core.runtime import Runtime, ThreadJob, Work
 from governor_core.selection.settings import Selection
 from governor_core.transcript import Answer, ModelRequest
@@ -23,6 +24,7 @@ class Step:
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask
     ) -> None:
         self.runtime = runtime
+        self.visit = Visit(runtime)  # one for all its stages, so that a failing store costs it one wait
         self.caller = caller
         self.turn = turn
         self._describe = describe

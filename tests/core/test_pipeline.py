@@ -44,6 +44,7 @@ async def test_steps_run_in_order_plain_or_async_for_any_caller(make, is_async):
             lambda message: seen.append(message) or message.diagnostics.update(noted=True) or "ignored",
         ),
         Guard("off", lambda message: "no", enabled=lambda message: message.platform == "sms"),
+        Guard("flagged off", lambda message: "no", enabled=lambda: False),
         Guard("refuse", lambda message: "No shouting." if message.text.endswith("!") else None),
         Transform("last", lambda message: message.text + "?"),
     ]
@@ -146,7 +147,7 @@ def test_no_change_is_lost_among_threads():
         (lambda make: Pipeline.default().remove("io_guardrails"), "Did you mean 'io_guardrail'"),
         (lambda make: Pipeline([print]), "must be a Guard"),
         (lambda make: Guard("a", "no"), "function"),
-        (lambda make: Guard("a", print, enabled=lambda: True), "must take the message"),
+        (lambda make: Guard("a", print, enabled="yes"), "enabled="),
         (lambda make: Guard("a", print, timeout=0), "timeout"),
         (lambda make: io_guardrail(secrets="hide"), "secrets"),
         (lambda make: make(inbound=[Guard("a", print)]), "Pipeline"),

@@ -9,8 +9,10 @@ import threading
 import pytest
 
 from governor_core import Governor, NearMatch, Replay, StoreError
+from governor_core.inbound import Pipeline
 from governor_core.ledger import breaker, keeper, ledger
 from governor_core.stores import MemoryStore
+from governor_core.transcript import Message
 from tests.support.doubles import Counter, eventually
 from tests.support.models import Model, ask
 from tests.support.workers import ORDER, TOOLS
@@ -197,3 +199,10 @@ def test_no_failure_fails_a_model_step_or_brings_back_a_forgotten_answer(store, 
         assert ask(gov, model, "q").text == "answer 2"
         store.failing = ()
         assert ask(gov, model, "q").text != "answer 1"
+
+
+def test_a_model_step_waits_for_a_failing_store_once_however_many_stages_it_has(store, monkeypatch):
+    with Governor(store=store, replay=Replay(), inbound=Pipeline.default()) as gov:
+        asked = Counter(StoreError("down"))
+        monkeypatch.setattr(gov._engine.ledger._breaker, "through", lambda *given: asked())
+        assert ask(gov, Model(), "a", Message("assistant", "b"), "q").text == "answer 1" and asked.runs == 1
