@@ -3,7 +3,7 @@
 from governor_core.attempts import Attempt, AttemptState
 from governor_core.calls.once import idempotency_key
 from governor_core.context.settings import Cap, ContextBudget, ImageTool
-from governor_core.errors import GovernorWarning, NoResult, NotApplied, StoreError, ToolTimeout
+from governor_core.errors import GovernorWarning, NoResult, NotApplied, PolicyError, StoreError, ToolTimeout
 from governor_core.etags import file_etag
 from governor_core.events import Event, EventKind
 from governor_core.governor import Governor
@@ -37,6 +37,7 @@ __all__ = [
     "NotApplied",
     "Outcome",
     "Pair",
+    "PolicyError",
     "Poll",
     "Read",
     "Replay",

@@ -15,6 +15,10 @@ class ToolTimeout(TimeoutError):
     """A call outlasted its declared `timeout`. The tool may still be running."""
 
 
+class PolicyError(ValueError):
+    """A policy file cannot be used. The message names the file, the key and the cause."""
+
+
 class StoreError(RuntimeError):
     """The store cannot be used. No tool call raises this; opening a store and settling attempts can."""
 

@@ -1,10 +1,11 @@
 """The face of the library."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self, TypeVar, overload
 
-from governor_core import codec, decorator, options, settling, upkeep
+from governor_core import codec, decorator, options, policy_file, settling, upkeep
 from governor_core.answers import Answers
 from governor_core.attempts import Attempt
 from governor_core.context.settings import ContextBudget
@@ -95,6 +96,19 @@ class Governor:
         self._engine.enabled = enabled
         self.answers = Answers(self._engine)
         self.health = Health(self._engine)
+
+    @classmethod
+    def from_file(
+        cls, path: str | os.PathLike[str], tools: Mapping[str, Declaration] | None = None, **overrides: Any
+    ) -> Self:
+        """Makes one from a TOML policy file. `tools` and other options are laid over the file's.
+
+        Raises `PolicyError` for a mistake in the file.
+        """
+        found = policy_file.read(path, Governor, overrides)
+        declared = {name: each for name, each in found.pop("tools", {}).items() if each is not None}
+        # Python's come first, as the first glob that matches wins.
+        return cls({**(tools or {}), **declared, **(tools or {})}, **{**found, **overrides})
 
     @property
     def inbound(self) -> Pipeline | None:
