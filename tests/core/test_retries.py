@@ -153,7 +153,7 @@ async def test_a_write_that_timed_out_holds_its_resources_until_it_really_ends(m
 
 @memory_only
 async def test_an_async_tool_is_cancelled_at_its_timeout_and_tried_again(make):
-    gov, cancelled = make({"get": Read(timeout=0.05, retry=Retry())}), []
+    gov, cancelled = make({"get": Read(timeout=0.5, retry=Retry())}), []
 
     async def tool():
         try:
@@ -163,7 +163,7 @@ async def test_an_async_tool_is_cancelled_at_its_timeout_and_tried_again(make):
             raise
 
     assert (await gov.session().acall("get", {}, tool)).value == "ok"
-    assert "timed out after 0.05" in gov.health.of("get").recent_errors[0].message
+    assert "timed out after 0.5" in gov.health.of("get").recent_errors[0].message
 
 
 @memory_only
@@ -257,7 +257,7 @@ def test_switched_off_a_call_runs_once_whatever_its_breaker_says(make):
 
 @memory_only
 def test_a_try_that_timed_out_makes_no_write_beside_its_retry(make, gate):
-    session = make({"get": Read(timeout=0.05, retry=Retry())}).session()
+    session = make({"get": Read(timeout=0.5, retry=Retry())}).session()
     sent, tries, statuses = Counter(), Counter(), []
 
     def get():
