@@ -123,7 +123,7 @@ def test_a_failed_try_of_a_write_may_still_land_after_a_later_one_succeeds(make,
     session = gov.session()
     assert session.call("set", {}, Counter(DOWN, "ok")).value == "ok"
     assert "may still land" in session.call("get", {}, Counter()).reason
-    clock.advance(60)
+    clock.advance(61)  # not 60: the wait was random, and Redis rounds the time at which a grace ends
     assert [session.call("get", {}, Counter()).status for _ in range(2)] == ["executed", "cached"]
 
 
