@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from governor_core import forks
-from governor_core.calls.call import Call, Proceed
+from governor_core.calls.call import Call, Proceed, refused
 from governor_core.events import EventKind, Events
-from governor_core.outcome import Outcome, Status
+from governor_core.outcome import Outcome
 from governor_core.quality import names
 from governor_core.quality.blame import Fault
 from governor_core.quality.book import Book
@@ -108,14 +108,14 @@ class Breakers:
             return f"open for {settings.cooldown:g} s, after {trouble.failures} transport failures in a row"
 
     def _refused(self, call: Call, wait: float) -> Outcome[Any]:
-        call.kind, others = EventKind.REFUSE, self.stand_ins(call.health_key)
+        others = self.stand_ins(call.health_key)
         notice = (
             f"This call was not run: the tool {call.tool.name[:100]!r} keeps failing. "
             f"It can be tried again in {math.ceil(wait)} seconds."
         )
         if others:
             notice += f" These do the same job and are healthy: {', '.join(others)}."
-        return Outcome(Status.REFUSED, "its breaker is open", notice=notice)
+        return refused(call, "its breaker is open", notice)
 
     def _name_if_healthy(self, given: str) -> str | None:
         try:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from governor_core import keys
-from governor_core.calls.call import Call, Proceed
+from governor_core.calls.call import Call, Proceed, refused
 from governor_core.context import blocks, sources
 from governor_core.context.counts import Counts, Slot
 from governor_core.context.fitted import BadImage, region_from
@@ -14,10 +14,9 @@ from governor_core.context.images import Images
 from governor_core.context.settings import Cap, ContextBudget, ImageTool, image_tool
 from governor_core.declarations import NOT_DECLARED
 from governor_core.errors import Warnings
-from governor_core.events import EventKind
 from governor_core.inbound.desk import Desk
 from governor_core.ledger.ledger import Ledger, Visit
-from governor_core.outcome import Outcome, Status
+from governor_core.outcome import Outcome
 from governor_core.policy import Write
 from governor_core.runtime import BLOCKING, ThreadJob, drive, in_own_thread, unwinding
 from governor_core.stores.protocol import Clock
@@ -66,7 +65,7 @@ class Budget:
                         f"This call was not run: the limit is {cap.limit} such calls for each {cap.per}. "
                         "Use the results that you have, or tell the user what is missing."
                     )
-                    return _refused(call, f"it is over its cap of {cap.limit} for each {cap.per}", notice)
+                    return refused(call, f"it is over its cap of {cap.limit} for each {cap.per}", notice)
                 taken.append(slot)
         return None
 
@@ -78,7 +77,7 @@ class Budget:
             return None
         name, _ = await call.runtime.run(functools.partial(sources.source_id, source), ThreadJob())
         if not await self._counts.take(desk, slot := slot._replace(name=name)):
-            return _refused(call, _TOO_OFTEN, _too_often(slot))
+            return refused(call, _TOO_OFTEN, _too_often(slot))
         taken.append(slot)
         return None
 
@@ -162,7 +161,7 @@ def _showing(
     is_write = isinstance(call.policy, Write) and not (faults and call.doubt == NOT_DECLARED)
     if said and not parts and not is_write:
         if not faults:
-            return _refused(call, _TOO_OFTEN, said)
+            return refused(call, _TOO_OFTEN, said)
         failure: Outcome[Any] = Outcome(outcome.status, "its image cannot be shown", notice=said)
         failure.failed = True
         return failure
@@ -181,11 +180,6 @@ def _too_often(slot: Slot) -> str:
         "Do not load it or a region of it again. "
         "Go on with what you noted of it, or say what you could not make out."
     )
-
-
-def _refused(call: Call, reason: str, notice: str) -> Outcome[Any]:
-    call.kind = EventKind.REFUSE
-    return Outcome(Status.REFUSED, reason, notice=notice)
 
 
 def _is_image(part: Part) -> bool:

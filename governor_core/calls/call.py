@@ -14,7 +14,7 @@ from governor_core.keys import Caller, Share
 from governor_core.ledger.ledger import Visit
 from governor_core.marks import Marks
 from governor_core.origin import identity_of
-from governor_core.outcome import NOTHING, Outcome
+from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy import Arguments
 from governor_core.quality import names
 from governor_core.quality.blame import Fault
@@ -22,6 +22,8 @@ from governor_core.runtime import ThreadJob, Work
 from governor_core.stores.protocol import Entry, Stamp, Survey
 from governor_core.tools import Layer, Reply, ToolCall
 from governor_core.turns import Turn
+
+NOT_RUN = "This call was not run."
 
 Last = TypeVar("Last", bound=Callable[..., Any])
 
@@ -219,6 +221,11 @@ def chained(stages: Sequence[Callable[..., Any]], last: Last) -> Last:
     for stage in reversed(stages):
         chain = functools.partial(stage, chain)
     return chain  # type: ignore[no-any-return]
+
+
+def refused(call: Call, reason: str, notice: str | None = None) -> Outcome[Any]:
+    call.kind = EventKind.REFUSE
+    return Outcome(Status.REFUSED, reason, notice=notice)
 
 
 def running_call() -> Call | None:

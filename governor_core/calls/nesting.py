@@ -4,9 +4,8 @@ import threading
 from typing import Any
 
 from governor_core import forks, keys
-from governor_core.calls.call import TRIES, Basis, Call, Proceed
-from governor_core.events import EventKind
-from governor_core.outcome import Outcome, Status
+from governor_core.calls.call import TRIES, Basis, Call, Proceed, refused
+from governor_core.outcome import Outcome
 from governor_core.policy import Read, Write
 from governor_core.runtime import unwinding
 
@@ -36,8 +35,7 @@ class Nesting:
         try:
             # Looked at after `made_write` is set, so that this is refused or else the retry is.
             if is_unrepeatable and not call.is_left_alone and any(each.is_set() for each in TRIES.get()):
-                call.kind = EventKind.REFUSE
-                return Outcome(Status.REFUSED, "the call that made it has timed out, and may be tried again")
+                return refused(call, "the call that made it has timed out, and may be tried again")
             outcome = await proceed(call)
             return outcome
         finally:

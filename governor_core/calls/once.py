@@ -8,7 +8,7 @@ from typing import Any
 from governor_core import attempts, keys
 from governor_core.attempts import AttemptState, Filed
 from governor_core.calls import results
-from governor_core.calls.call import Call, Proceed, running_call
+from governor_core.calls.call import NOT_RUN, Call, Proceed, refused, running_call
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.events import EventKind
 from governor_core.ledger.duties import Claim
@@ -20,9 +20,8 @@ from governor_core.stores.protocol import LOSS, Clock, Record
 
 # Longer than a lease, so that a repeat learns whether the first attempt's worker is dead.
 _LONGEST_WAIT = 5.0
-_NOT_RUN = "This call was not run."
 _UNKNOWN = (
-    f"{_NOT_RUN} An earlier attempt at it failed, and its outcome is unknown: it may have taken effect. "
+    f"{NOT_RUN} An earlier attempt at it failed, and its outcome is unknown: it may have taken effect. "
     "Do not repeat it, even with other arguments. Check whether it took effect, or tell the user."
 )
 
@@ -71,8 +70,8 @@ class Once:
         if call.switched_off:
             return await proceed(call)
         if call.once_key is None:
-            return _refused(
-                call, "its arguments cannot be keyed", f"{_NOT_RUN} Its arguments are too large or complex."
+            return refused(
+                call, "its arguments cannot be keyed", f"{NOT_RUN} Its arguments are too large or complex."
             )
         self.warn_of_weak_store()
         filed = Filed.new(call.once_key, call.tool.name, call.caller, call.policy.once_within, self._clock())
@@ -136,8 +135,8 @@ class Once:
             reason = (
                 "the store lost its once-only records; wait out the window, or call accept_lost_attempts()"
             )
-            return _refused(
-                call, reason, f"{_NOT_RUN} It cannot be told whether it was done before. Tell the user."
+            return refused(
+                call, reason, f"{NOT_RUN} It cannot be told whether it was done before. Tell the user."
             )
         return None
 
@@ -167,15 +166,15 @@ def _repeat(call: Call, earlier: Filed) -> Outcome[Any]:
     if earlier.state is AttemptState.DONE:
         outcome = _already_done(call, earlier)
     elif earlier.state is AttemptState.PAUSED:
-        outcome = _refused(
-            call, "an equal call is paused", f"{_NOT_RUN} The same call is waiting for approval."
+        outcome = refused(
+            call, "an equal call is paused", f"{NOT_RUN} The same call is waiting for approval."
         )
     elif earlier.state is AttemptState.RUNNING and _is_outermost(call):
-        outcome = _refused(
-            call, "an equal call is still running", f"{_NOT_RUN} The same call is still running."
+        outcome = refused(
+            call, "an equal call is still running", f"{NOT_RUN} The same call is still running."
         )
     else:
-        outcome = _refused(call, "outcome unknown: an earlier attempt may have taken effect", _UNKNOWN)
+        outcome = refused(call, "outcome unknown: an earlier attempt may have taken effect", _UNKNOWN)
     outcome.attempt_id = earlier.id
     return outcome
 
@@ -191,13 +190,8 @@ def _already_done(call: Call, earlier: Filed) -> Outcome[Any]:
     return outcome
 
 
-def _refused(call: Call, reason: str, notice: str) -> Outcome[Any]:
-    call.kind = EventKind.REFUSE
-    return Outcome(Status.REFUSED, reason, notice=notice)
-
-
 def _unrecorded(call: Call, failure: StoreError) -> Outcome[Any]:
-    return _refused(call, f"it cannot be recorded: {failure}", f"{_NOT_RUN} It can be tried again later.")
+    return refused(call, f"it cannot be recorded: {failure}", f"{NOT_RUN} It can be tried again later.")
 
 
 def _is_outermost(call: Call) -> bool:

@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from governor_core import keys
-from governor_core.calls.call import Call, Proceed
+from governor_core.calls.call import NOT_RUN, Call, Proceed, refused
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.events import EventKind
 from governor_core.inbound import confirm
@@ -20,9 +20,8 @@ from governor_core.policy import Write
 from governor_core.stores.protocol import Clock
 from governor_core.tools import Layer
 
-_NOT_RUN = "This call was not run."
 _ASK = (
-    f"{_NOT_RUN} It needs the user's confirmation. Tell them exactly what it would do, ask them to answer "
+    f"{NOT_RUN} It needs the user's confirmation. Tell them exactly what it would do, ask them to answer "
     "yes or no, and end your turn. Do not call it again before they have answered."
 )
 
@@ -44,7 +43,7 @@ class Screening:
         if call.turn is None or not call.turn.interrupted:
             return await proceed(call)
         call.kind = EventKind.STOP
-        return Outcome(Status.STOPPED, "the user asked to stop", notice=f"{_NOT_RUN} The user asked to stop.")
+        return Outcome(Status.STOPPED, "the user asked to stop", notice=f"{NOT_RUN} The user asked to stop.")
 
     async def admit(self, proceed: Proceed, call: Call) -> Outcome[Any]:
         """Refuses a tool outside the session's profile."""
@@ -59,8 +58,8 @@ class Screening:
             else None
         )
         if picked and not picked[1].has(call.tool.name, call.policy.server or call.tool.server):
-            notice = f"{_NOT_RUN} That tool is not available in this conversation."
-            return _refused(call, f"it is outside the profile {picked[0]!r}", notice)
+            notice = f"{NOT_RUN} That tool is not available in this conversation."
+            return refused(call, f"it is outside the profile {picked[0]!r}", notice)
         return await proceed(call)
 
     async def confirm(self, proceed: Proceed, call: Call) -> Outcome[Any]:
@@ -74,15 +73,15 @@ class Screening:
                 f"{call.tool.name!r} is declared confirm=True, but nothing can confirm it, so it is refused. "
                 "Give the Governor inbound=Pipeline.default(), or a pipeline with two_phase_confirm()."
             )
-            return _refused(call, "nothing can confirm it", f"{_NOT_RUN} It cannot be confirmed here.")
+            return refused(call, "nothing can confirm it", f"{NOT_RUN} It cannot be confirmed here.")
         try:
             # With the arguments that `ignore=` names, since it is exactly these that were confirmed.
             digest = keys.call_digest(call.tool.name, call.args, (), self._max_bytes)
             if (confirmed := await confirming.use(desk, digest)) is None:
                 return await self._park(confirming, desk, call, digest)
         except (StoreError, Unrepresentable) as why:
-            return _refused(
-                call, f"it cannot wait for confirmation: {why}", f"{_NOT_RUN} It cannot be confirmed now."
+            return refused(
+                call, f"it cannot wait for confirmation: {why}", f"{NOT_RUN} It cannot be confirmed now."
             )
         call.confirmation = [confirmed]
         outcome = await proceed(call)
@@ -116,8 +115,3 @@ def _is_confirmed_outside(call: Call) -> bool:
         return False
     is_on_its_way = Layer.DECORATOR not in (outer.tool.layer, outer.innermost)
     return bool(is_on_its_way and outer.confirmation and outer.confirmation.pop())
-
-
-def _refused(call: Call, reason: str, notice: str) -> Outcome[Any]:
-    call.kind = EventKind.REFUSE
-    return Outcome(Status.REFUSED, reason, notice=notice)
