@@ -9,6 +9,7 @@ from governor_core.events import Event, EventKind
 from governor_core.governor import Governor
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Poll, Read, Write
+from governor_core.recording.settings import Recording
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.replay.stored import Pair
 from governor_core.resilience import Batch, Breaker, Retry
@@ -40,6 +41,7 @@ __all__ = [
     "PolicyError",
     "Poll",
     "Read",
+    "Recording",
     "Replay",
     "ReplayStats",
     "Retry",

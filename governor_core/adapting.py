@@ -119,11 +119,11 @@ class Gateway:
 
     @property
     def replays(self) -> bool:
-        return self.governor._engine.replayer is not None
+        return self.governor._engine.steps.replayer is not None
 
     @property
     def screens(self) -> bool:
-        return self.governor.inbound is not None
+        return self.governor._engine.pipeline is not None
 
     def warn(self, message: str) -> None:
         """Warns once."""
@@ -156,7 +156,7 @@ class Gateway:
 
 def own_tools(holder: Governor | Session) -> list[Callable[..., str]]:
     """The functions that the governor supplies, for an adapter to add to an agent's tools."""
-    return [holder._engine.pager] if holder._engine.pager else []
+    return [holder._engine.steps.pager] if holder._engine.steps.pager else []
 
 
 def introduce(session: Session, tools: Iterable[Tool]) -> None:

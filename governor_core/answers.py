@@ -72,9 +72,9 @@ class Answers:
 
     @property
     def _replayer(self) -> Replayer:
-        if self._engine.replayer is None:
+        if self._engine.steps.replayer is None:
             raise RuntimeError("replay is off; switch it on with Governor(replay=Replay())")
-        return self._engine.replayer
+        return self._engine.steps.replayer
 
     async def _forget(self, runtime: Runtime, question: str | None, user: Name | None) -> None:
         settings, ledger, visit = self._replayer.settings, self._engine.ledger, Visit(runtime)

@@ -102,8 +102,8 @@ class Conversing:
             caller, self._has_senders = self._heard_from(platform, sender, is_bot), True
             others = list(_SPEAKING.get({}).items())[-_MAX_SPEAKING:]
             _SPEAKING.set({**dict(others), identity_of(self): caller})
-        desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.admitting
-        if admitting is None or not self._engine.is_on(None):
+        desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.steps.admitting
+        if admitting is None or not self._engine.acts:
             return Admission(text=text)
         admission = await admitting.admit(desk, text)
         caller.admitted = (text, admission)

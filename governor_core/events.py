@@ -5,11 +5,13 @@ import inspect
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from governor_core import forks, options
+from governor_core.counting import Counting
 from governor_core.keys import Caller
 
 logger = logging.getLogger("toolgovernor")
@@ -25,6 +27,7 @@ class EventKind(StrEnum):
     JOIN = "join"  # served by an equal call in flight
     MISS = "miss"  # ran, and its result was stored
     BYPASS = "bypass"  # ran, and its result was not stored
+    VERIFY = "verify"  # a hit was run again in the background
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
     ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
     REFUSE = "refuse"  # a call was held back, as a once-only write or by a breaker, a profile or a cap
@@ -66,12 +69,18 @@ class Event:
         output_tokens_saved: What it had written.
         characters_saved: What shaping took out of a request, counting an image as its data URL.
         failed: Whether the tool raised or returned an error.
+        raised: Whether that was an exception, or a framework's flag for one.
+        wrong: Whether the decision proved wrong, where verification or shadow mode could tell.
+        shadow: Whether it is only what would have been decided.
+        turn: Equal for the calls of one turn in this process.
+        step: Equal for the calls of one model step in that turn.
         retries: How often the call was tried again.
         batch_size: How many calls went out in its bulk call, or 0 if there was none.
         loop: Whether this call drew a loop warning, or stopped its turn.
         attempt_id: The once-only attempt that the call made or repeated.
         arguments: The call's arguments, only for a listener that asked for values.
         result: The call's result or exception, only for a listener that asked for values.
+        fingerprint: Equal for results that a model could not tell apart, likewise.
     """
 
     kind: EventKind
@@ -87,32 +96,52 @@ class Event:
     output_tokens_saved: int = 0
     characters_saved: int = 0
     failed: bool = False
+    raised: bool = False
+    wrong: bool | None = None
+    shadow: bool = False
+    turn: str | None = None
+    step: str | None = None
     retries: int = 0
     batch_size: int = 0
     loop: LoopVerdict | None = None
     attempt_id: str | None = None
     arguments: Mapping[str, Any] | None = field(default=None, repr=False)
     result: Any = field(default=None, repr=False)
+    fingerprint: str | None = field(default=None, repr=False)
 
 
 Listener: TypeAlias = Callable[[Event], object]
-Tally: TypeAlias = Callable[[EventKind, str, str, float, LoopVerdict | None], None]
-StepTally: TypeAlias = Callable[[EventKind, str, float, tuple[int, int], int], None]
+
+_VALUES = ("arguments", "result", "fingerprint")
+
+
+class Tracer(Protocol):
+    """Is told what an event comes too late for."""
+
+    def around_call(self, tool: str | None) -> AbstractContextManager[object]:
+        """Encloses a call and its event. None is a tool that does not exist."""
+
+    def used_store(self, tool: str | None, operation: str, result: str, began_ns: int) -> None:
+        """A `"lookup"` or a `"store"` has just ended. None is a model step."""
 
 
 class Events:
-    """Hands each decision to the tally, and builds an `Event` only if someone else wants it."""
+    """Counts each decision, and builds an `Event` only if someone else wants it."""
 
-    def __init__(
-        self, namespace: str, clock: Callable[[], float], tally: Tally, tally_step: StepTally
-    ) -> None:
+    tracer: Tracer | None = None
+
+    def __init__(self, namespace: str, clock: Callable[[], float], shadow: bool) -> None:
         self._namespace = namespace
         self._clock = clock
-        self.tally = tally
-        self._tally_step = tally_step
+        self._shadow = shadow
+        self.counting = Counting()
         self._listeners: dict[object, tuple[Listener, bool]] = {}
         self.after_fork()
         forks.watch(self)
+
+    @property
+    def wants_values(self) -> bool:
+        return any(values for _, values in self._listeners.values())
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
@@ -132,9 +161,9 @@ class Events:
 
         return unsubscribe
 
-    def is_heard(self) -> bool:
-        """Whether anything but the tally wants to hear of an ordinary hit."""
-        return bool(self._listeners) or logger.isEnabledFor(logging.DEBUG)
+    def is_heard(self, kind: EventKind) -> bool:
+        """Whether anything but the counts wants to hear of it."""
+        return bool(self._listeners) or logger.isEnabledFor(_LEVELS.get(kind, logging.DEBUG))
 
     def emit(
         self,
@@ -142,29 +171,20 @@ class Events:
         reason: str,
         tool: str | None = None,
         caller: Caller | None = None,
-        *,
-        seconds: float = 0.0,
-        saved: float = 0.0,
-        tokens_saved: tuple[int, int] = (0, 0),
-        characters_saved: int = 0,
-        failed: bool = False,
-        retries: int = 0,
-        batch_size: int = 0,
-        loop: LoopVerdict | None = None,
-        attempt_id: str | None = None,
-        arguments: Mapping[str, Any] | None = None,
-        result: Any = None,
+        **fields: Any,
     ) -> None:
-        if tool is None:
-            self._tally_step(kind, reason, saved, tokens_saved, characters_saved)
-        else:
-            self.tally(kind, reason, tool, saved, loop)
-        level = logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
+        """`fields` are the rest of `Event`'s."""
+        loop, wrong = fields.get("loop"), fields.get("wrong")
+        self.counting.count_event(kind, reason, tool, fields)
+        level = logging.WARNING if wrong else logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level):
+            notes = ((f"loop {loop}", loop), ("shadow", self._shadow), ("wrong", wrong))
+            noted = "".join(f" ({note})" for note, holds in notes if holds)
             # %r, because a model chooses tool names and could put a line break in one.
-            logger.log(level, "%s %r: %r%s", kind, tool, reason, f" (loop {loop})" if loop else "")
+            logger.log(level, "%s %r: %r%s", kind, tool, reason, noted)
         if not self._listeners:
             return
+        values = {name: fields.pop(name) for name in _VALUES if name in fields}
         event = Event(
             kind=kind,
             reason=reason,
@@ -173,19 +193,11 @@ class Events:
             tool=tool,
             session=caller.session if caller else None,
             user=caller.user if caller else None,
-            seconds=seconds,
-            saved=saved,
-            input_tokens_saved=tokens_saved[0],
-            output_tokens_saved=tokens_saved[1],
-            characters_saved=characters_saved,
-            failed=failed,
-            retries=retries,
-            batch_size=batch_size,
-            loop=loop,
-            attempt_id=attempt_id,
+            shadow=self._shadow,
+            **fields,
         )
-        for listener, values in self._listeners.values():
+        for listener, wants_values in self._listeners.values():
             try:
-                listener(dataclasses.replace(event, arguments=arguments, result=result) if values else event)
+                listener(dataclasses.replace(event, **values) if wants_values else event)
             except Exception:
                 logger.exception("an event listener raised")

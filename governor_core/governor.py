@@ -9,7 +9,7 @@ from governor_core import codec, decorator, options, policy_file, settling, upke
 from governor_core.answers import Answers
 from governor_core.attempts import Attempt
 from governor_core.context.settings import ContextBudget
-from governor_core.engine import Engine, Settings
+from governor_core.engine import Engine
 from governor_core.events import Listener
 from governor_core.health import Health
 from governor_core.inbound.pipeline import Pipeline
@@ -17,11 +17,14 @@ from governor_core.options import Duration, Name
 from governor_core.outcome import NOTHING
 from governor_core.policy import Declaration, Effect, Poll, Read, Write
 from governor_core.quality.ranking import Scores
+from governor_core.recording.recorder import Recorder
+from governor_core.recording.settings import Recording
 from governor_core.replay.settings import Replay
-from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, drive
 from governor_core.selection.catalogue import Catalogue
 from governor_core.selection.choosing import choose
 from governor_core.session import Session
+from governor_core.settings import Settings
 from governor_core.statistics import Stats
 from governor_core.stores.protocol import Store
 from governor_core.stores.urls import store_from
@@ -41,6 +44,9 @@ class Governor:
         replay: Switches on the replay of answers.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
+        recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
+        shadow: Runs every call as if there were no governor, and only reports what it would have done.
+        verify: The share of hits to run again in the background and compare, from 0 to 1.
         loops: Whether to warn of loops and stop them.
         clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
         grace: How long the resources of a write that raised or was cancelled stay uncached.
@@ -64,6 +70,9 @@ class Governor:
         replay: Replay | None = None,
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
+        recording: Recording | str | os.PathLike[str] | None = None,
+        shadow: bool = False,
+        verify: float = 0,
         loops: bool = True,
         clock: Callable[[], float] | None = None,
         grace: Duration = 60,
@@ -79,12 +88,17 @@ class Governor:
         options.instance("replay", replay, Replay, "Replay(ttl=3600)")
         options.instance("inbound", inbound, Pipeline, "Pipeline.default()")
         options.instance("context", context, ContextBudget, "ContextBudget()")
+        if isinstance(recording, str | os.PathLike):
+            recording = Recording(recording)
+        options.instance("recording", recording, Recording, "Recording('trace.jsonl')")
         settings = Settings(
             context=context,
             inbound=inbound,
             replay=replay,
             namespace=options.text("namespace", namespace),
             clock=clock,
+            shadow=options.flag("shadow", shadow),
+            verify=options.fraction("verify", verify),
             loops=options.flag("loops", loops),
             grace=options.seconds("grace", grace),
             join_timeout=options.seconds("join_timeout", join_timeout, zero=False),
@@ -94,6 +108,9 @@ class Governor:
         options.flag("enabled", enabled)
         self._engine = Engine({} if tools is None else tools, store_from(store), settings)
         self._engine.enabled = enabled
+        self._recorder = None if recording is None else Recorder(recording)
+        if self._recorder is not None:
+            self.subscribe(self._recorder, values=True)
         self.answers = Answers(self._engine)
         self.health = Health(self._engine)
 
@@ -253,11 +270,11 @@ class Governor:
 
     def close(self) -> None:
         """Lets go of the store. Later calls raise."""
-        drive(self._engine.close(BLOCKING))
+        drive(self._close(BLOCKING))
 
     async def aclose(self) -> None:
         """`close` for async code."""
-        await self._engine.close(ASYNC)
+        await self._close(ASYNC)
 
     def __enter__(self) -> Self:
         return self
@@ -277,6 +294,11 @@ class Governor:
 
     def __repr__(self) -> str:
         return f"Governor(namespace={self._engine.settings.namespace!r})"
+
+    async def _close(self, runtime: Runtime) -> None:
+        await self._engine.close(runtime)
+        if self._recorder is not None:
+            await runtime.run(self._recorder.flush, ThreadJob())
 
     async def _select(self, runtime: Runtime, request: object, catalogue: object, k: int) -> list[str]:
         if not isinstance(request, str) or not isinstance(catalogue, Catalogue):

@@ -5,9 +5,9 @@ from typing import Literal
 from governor_core import options
 from governor_core.engine import Engine
 from governor_core.options import Duration
-from governor_core.quality import blame, insight, names
+from governor_core.quality import blame, findings, names
 from governor_core.quality.blame import Fault
-from governor_core.quality.insight import (
+from governor_core.quality.findings import (
     MIN_CALLS,
     PROBLEMATIC_BELOW,
     HealthReport,
@@ -64,11 +64,11 @@ class Health:
 
     def summary(self) -> HealthSummary:
         """All the records, added up."""
-        return insight.summary_of(*drive(self._read(BLOCKING)))
+        return findings.summary_of(*drive(self._read(BLOCKING)))
 
     async def asummary(self) -> HealthSummary:
         """`summary` for async code."""
-        return insight.summary_of(*await self._read(ASYNC))
+        return findings.summary_of(*await self._read(ASYNC))
 
     def best(
         self, count: int = 10, *, backend: str | None = None, min_calls: int = MIN_CALLS
@@ -96,11 +96,11 @@ class Health:
 
     def report(self) -> HealthReport:
         """A summary, a breakdown by backend and server, recommendations, and every record."""
-        return insight.report_of(*drive(self._read(BLOCKING)))
+        return findings.report_of(*drive(self._read(BLOCKING)))
 
     async def areport(self) -> HealthReport:
         """`report` for async code."""
-        return insight.report_of(*await self._read(ASYNC))
+        return findings.report_of(*await self._read(ASYNC))
 
     def reset(self, tool: str | None = None) -> None:
         """Drops a tool's record, or all, and closes its breaker in this process."""
@@ -119,7 +119,7 @@ class Health:
         return await self._engine.ledger.apart(runtime, self._book.tallies, tool), self._engine.clock()
 
     async def _of(self, runtime: Runtime, tool: str) -> ToolHealth:
-        found = insight.each_of(*await self._read(runtime, options.text("tool", tool)))
+        found = findings.each_of(*await self._read(runtime, options.text("tool", tool)))
         if not found:
             raise LookupError(f"{tool!r} has no record.{options.suggestion(tool, self._book.known_names())}")
         return found[0]
@@ -129,12 +129,12 @@ class Health:
     ) -> list[ToolHealth]:
         backend = None if backend is None else options.text("backend", backend)
         count, min_calls = options.count("count", count), options.count("min_calls", min_calls)
-        return insight.best(insight.each_of(*await self._read(runtime)), backend, min_calls)[:count]
+        return findings.best(findings.each_of(*await self._read(runtime)), backend, min_calls)[:count]
 
     async def _problematic(self, runtime: Runtime, below: float, min_calls: int) -> list[ToolHealth]:
         below, min_calls = options.fraction("below", below), options.count("min_calls", min_calls)
-        return insight.problematic(insight.each_of(*await self._read(runtime)), below, min_calls)
+        return findings.problematic(findings.each_of(*await self._read(runtime)), below, min_calls)
 
     async def _reset(self, runtime: Runtime, tool: str | None) -> None:
         tool = None if tool is None else options.text("tool", tool)
-        self._engine.breakers.close(await self._engine.ledger.apart(runtime, self._book.reset, tool))
+        self._engine.chains.breakers.close(await self._engine.ledger.apart(runtime, self._book.reset, tool))

@@ -16,6 +16,7 @@ from governor_core.context.settings import Cap, ContextBudget, ImageTool
 from governor_core.errors import GovernorWarning, PolicyError
 from governor_core.inbound import Pipeline, Profile
 from governor_core.policy import Effect, Poll, Read, Running, Write
+from governor_core.recording.settings import Recording
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.resilience import Breaker, Retry
 from governor_core.stores.urls import store_from
@@ -28,7 +29,7 @@ Reader: TypeAlias = Callable[[Key, Any], Any]
 _MAX_BYTES = 16 * 1024 * 1024
 _EFFECTS: dict[str, type[Effect]] = {"read": Read, "poll": Poll, "write": Write}
 _FUNCTIONS = frozenset(
-    "clock is_error is_mistake not_applied etag batch mask hooks choose on_answer classifier".split()
+    "clock is_error is_mistake not_applied etag batch mask hooks choose on_answer classifier redact".split()
 )
 
 
@@ -53,7 +54,13 @@ def read(
             raise _Wrong(
                 ("format",), f"this toolgovernor reads format {FORMAT}, and the file has {version!r}"
             )
-        nested = {"tools": _each(_declaration), "replay": _replay, "inbound": _pipeline, "context": _context}
+        nested = {
+            "tools": _each(_declaration),
+            "replay": _replay,
+            "inbound": _pipeline,
+            "context": _context,
+            "recording": _recording,
+        }
         found = _options((), table, _parameters(governor), nested)
         # Each is tried alone, to name the one that is wrong. A store is not opened for that.
         for name in found.keys() - {"store", "tools", *nested}:
@@ -142,6 +149,10 @@ def _near(key: Key, given: object) -> Any:
 
 def _image_tool(key: Key, given: object) -> Any:
     return given if isinstance(given, str) else _making(ImageTool)(key, given)
+
+
+def _recording(key: Key, given: object) -> Any:
+    return _making(Recording)(key, {"path": given} if isinstance(given, str) else given)
 
 
 def _pipeline(key: Key, given: object) -> Pipeline:

@@ -40,26 +40,26 @@ class Run:
     @property
     def final_message(self) -> str | None:
         """What to tell the user if the turn was stopped, and otherwise None."""
-        return final_message(self._turn)
+        return None if self._engine.settings.shadow else final_message(self._turn)
 
     async def screen_on(self, runtime: Runtime, describe: Callable[[], Sequence[Message]]) -> Screened:
         """Takes the new messages at the end of a transcript through the inbound pipeline, if there is one."""
         engine = self._engine
-        if engine.admitting is None or not engine.is_on(None):
+        if engine.steps.admitting is None or not engine.acts:
             return Screened({})
-        return await engine.admitting.screen(engine.desk(runtime, self.caller, self._turn), describe())
+        return await engine.steps.admitting.screen(engine.desk(runtime, self.caller, self._turn), describe())
 
     async def confirmed_on(self, runtime: Runtime, tools: Sequence[str]) -> Answer | None:
         """The calls of these tools that the user has confirmed, for an adapter that sees no model step."""
-        screening = self._engine.screening
+        screening = self._engine.steps.screening
         desk = self._engine.desk(runtime, self.caller, self._turn)
         return await screening.confirmed_calls(desk, tools, parallel=True) if screening else None
 
     async def shape_on(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         """Shapes a request by the context budget, for an adapter that sees no model step."""
         step = Step(runtime, self.caller, self._turn, lambda: request, lambda edited: Answer())
-        if self._engine.shaping is not None and self._engine.is_on(None):
-            await self._engine.shaping.shape(step)
+        if self._engine.steps.shaping is not None and self._engine.acts:
+            await self._engine.steps.shaping.shape(step)
         return step.request
 
     def call(self, request: ToolCall, step: object = None) -> Outcome[Any]:
@@ -88,9 +88,9 @@ class Run:
         self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
     ) -> list[ToolOffer]:
         """The tools to offer in this conversation, for a framework that asks before its model step."""
-        if not self._engine.is_on(None):
+        if not self._engine.acts:
             return list(tools)
-        return await self._engine.offers.offer(
+        return await self._engine.steps.offers.offer(
             Visit(runtime), self.caller, self._turn, selection, tools, questions
         )
 
@@ -98,7 +98,7 @@ class Run:
         self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], request: str
     ) -> list[tuple[ToolOffer, float]]:
         """The tools that match what a model searches for, with their scores."""
-        return await self._engine.offers.search(runtime, self._turn, selection, tools, request)
+        return await self._engine.steps.offers.search(runtime, self._turn, selection, tools, request)
 
     async def calls_on(self, runtime: Runtime, requests: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs the calls of one model step: reads run together, and a write runs alone in its place."""

@@ -62,6 +62,7 @@ class Started(NamedTuple, Generic[T]):
 
     future: Future[T]
     cancel: Callable[[], object]
+    can_go_on: Callable[[], bool] = lambda: True
 
 
 class Runtime(Protocol):
@@ -155,7 +156,7 @@ class Async:
 
         _tasks.add(task := asyncio.ensure_future(work()))
         task.add_done_callback(finish)
-        return Started(future, task.cancel)
+        return Started(future, task.cancel, self.liveness())
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         # Not `wrap_future`, which would pass this waiter's cancellation on to the others.

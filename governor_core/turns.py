@@ -116,6 +116,11 @@ class Turn:
             known = self.calls[digest] = Repeats(era, [result], {result: 1}, counted_at, step)
         return known
 
+    def has_seen(self, digest: str | None, result: str) -> bool:
+        with self.lock:
+            repeats = self.repeats_of(digest or "")
+            return repeats is not None and result in repeats.seen
+
     def remember(self, digest: str, known: Repeats | None) -> Repeats:
         if known is not None:
             del self.calls[digest]  # to move it to the end

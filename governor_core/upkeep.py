@@ -12,7 +12,7 @@ from governor_core.ledger.duties import Clearing
 from governor_core.ledger.ledger import Visit
 from governor_core.policy import Arguments
 from governor_core.runtime import Runtime
-from governor_core.statistics import Stats
+from governor_core.statistics import Stats, stats_of
 from governor_core.templates import MAX_RESOURCES
 from governor_core.tools import Tool
 
@@ -39,7 +39,10 @@ async def invalidate(
         for hold in holds:  # the store failed, or the caller was cancelled
             engine.ledger.tell_soon(hold)
     engine.events.emit(
-        EventKind.INVALIDATE, f"the application invalidated {' and '.join(what) or 'nothing'}", tool
+        EventKind.INVALIDATE,
+        f"the application invalidated {' and '.join(what) or 'nothing'}",
+        tool,
+        arguments={"resources": list(resources), "args": args},
     )
 
 
@@ -48,14 +51,17 @@ async def clear(engine: Engine, runtime: Runtime) -> None:
     await engine.ledger.tell(visit, Clearing())
     with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
         await engine.ledger.ask(visit, engine.ledger.store.sweep)
-    engine.events.emit(EventKind.INVALIDATE, "the application cleared the cache")
+    engine.events.emit(
+        EventKind.INVALIDATE, "the application cleared the cache", arguments={"resources": ["*"]}
+    )
 
 
 async def stats(engine: Engine, runtime: Runtime) -> Stats:
     try:
-        return engine.statistics.snapshot(await engine.ledger.ask(Visit(runtime), engine.ledger.store.sizes))
+        sizes = await engine.ledger.ask(Visit(runtime), engine.ledger.store.sizes)
     except StoreError:
-        return engine.statistics.snapshot({})
+        sizes = {}
+    return stats_of(engine.events.counting.snapshot(), sizes)
 
 
 def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:

@@ -1,6 +1,7 @@
 """Serves a read from the store, and stores its result."""
 
 import threading
+import time
 from typing import Any
 
 from cachetools import LRUCache
@@ -10,12 +11,12 @@ from governor_core.calls import results
 from governor_core.calls.call import Basis, Call, Proceed
 from governor_core.calls.keying import Doubt, etag_of
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.events import EventKind
+from governor_core.events import EventKind, Events
 from governor_core.keys import Share
 from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Read
-from governor_core.stores.protocol import Clock, Entry, Survey
+from governor_core.stores.protocol import ANSWERS, Clock, Entry, Survey
 
 FRESH = "a stored result is still fresh"
 IN_FLIGHT = "an equal call was in flight"
@@ -165,3 +166,28 @@ def staleness(entry: Entry, survey: Survey, now: float, etag: str | None) -> str
     if entry.expires <= now:
         return "expired"
     return None if entry.etag == etag else "its etag changed"
+
+
+class TracedCache(Cache):
+    """Tells a tracer of each call's first lookup, and of each save. Replay tells of its own lookups."""
+
+    def __init__(self, ledger: Ledger, clock: Clock, max_bytes: int, events: Events) -> None:
+        super().__init__(ledger, clock, max_bytes)
+        self._events = events
+
+    async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:
+        began, is_first = time.time_ns(), call.survey is None
+        hit = await super().find(call, status)
+        if self._events.tracer and is_first and call.tool.name != ANSWERS:
+            result = "hit" if hit else "error" if call.doubt == _FAILING else "miss"
+            self._events.tracer.used_store(call.tool.name, "lookup", result, began)
+        return hit
+
+    async def _store(self, call: Call, outcome: Outcome[Any]) -> str:
+        began = time.time_ns()
+        reason = await super()._store(call, outcome)
+        if self._events.tracer:
+            result = "stored" if call.kind is EventKind.MISS else "error" if reason == _FAILING else "skipped"
+            tool = None if call.tool.name == ANSWERS else call.tool.name
+            self._events.tracer.used_store(tool, "store", result, began)
+        return reason

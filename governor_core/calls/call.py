@@ -48,6 +48,8 @@ class Call:
     digest: str | None = None
 
     switched_off = False
+    shadow = False  # it is decided, and then runs whatever was decided
+    verifies = False  # it is a hit being run again
 
     # Going down.
     doubt: str | None = None  # why the result must not be reused
@@ -99,6 +101,8 @@ class Call:
     seconds = 0.0
     saved = 0.0
     loop: LoopVerdict | None = None
+    wrong: bool | None = None
+    reason_in_shadow: str | None = None
     _fingerprint: Any = NOTHING
 
     def __init__(
@@ -131,7 +135,7 @@ class Call:
     @property
     def is_left_alone(self) -> bool:
         """Whether it must run just as it would with no governor."""
-        return self.switched_off or self.observed
+        return self.switched_off or self.observed or self.shadow
 
     @property
     def token(self) -> str:
@@ -159,6 +163,9 @@ class Call:
         self.job = self.reply = self.innermost = self.inner_error = self.inherited_error = None
         self.fault = self.failure = None
         self.raised_inside = self.answered_by_another = self.unjudged = False
+
+    def forget_result(self) -> None:
+        self.entry, self._fingerprint = None, NOTHING
 
     def when_over(self, callback: Callable[[], object]) -> None:
         """Neither cancelling a caller nor a timeout stops the thread that runs its tool."""

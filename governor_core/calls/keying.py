@@ -70,6 +70,8 @@ class Keying:
                 )
         call.varied = varied
         call.identity = tool_identity(tool, read) + call.digest
+        if call.shadow:  # what a declaration on trial stored must never be served
+            call.identity = keys.digest_of("shadow", call.identity)
         if not is_keyed_by_arguments(tool, read):  # a relative path, say, can name two files
             call.identity = keys.digest_of(call.identity, varied, *watched)
 

@@ -36,6 +36,8 @@ class Nesting:
             # Looked at after `made_write` is set, so that this is refused or else the retry is.
             if is_unrepeatable and not call.is_left_alone and any(each.is_set() for each in TRIES.get()):
                 return refused(call, "the call that made it has timed out, and may be tried again")
+            if not isinstance(call.policy, Read) and any(each.verifies for each in call.ancestors):
+                return refused(call, "a verification makes nothing but reads")
             outcome = await proceed(call)
             return outcome
         finally:

@@ -73,7 +73,8 @@ class Once:
             return refused(
                 call, "its arguments cannot be keyed", f"{NOT_RUN} Its arguments are too large or complex."
             )
-        self.warn_of_weak_store()
+        if not call.shadow:
+            self.warn_of_weak_store()
         filed = Filed.new(call.once_key, call.tool.name, call.caller, call.policy.once_within, self._clock())
         filed.restart_window(self._own_time(), self._ledger.grace)
         claim = Claim(
@@ -200,7 +201,7 @@ def _is_outermost(call: Call) -> bool:
 
 
 def _may_wait(call: Call) -> bool:
-    return call.runtime.may_wait() and _is_outermost(call)
+    return call.runtime.may_wait() and _is_outermost(call) and not call.shadow
 
 
 def _resume_name(call: Call) -> str | None:

@@ -2,34 +2,62 @@
 
 from typing import Any
 
+from governor_core import keys
 from governor_core.calls.call import Call, Proceed
 from governor_core.events import EventKind, Events
 from governor_core.outcome import Outcome
 from governor_core.runtime import unwinding
 
-_MAX_NAME = 200
+MAX_NAME = 200
+
+_PLAIN = (EventKind.MISS, EventKind.BYPASS)
 
 
 async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
-    name = call.tool.name[:_MAX_NAME]
+    name = call.tool.name[:MAX_NAME]
     try:
         outcome = await proceed(call)
     except BaseException:
-        unwinding(lambda: events.emit(EventKind.BYPASS, "cancelled", name, call.caller, arguments=call.args))
+        unwinding(
+            lambda: events.emit(
+                EventKind.BYPASS, "cancelled", name, call.caller, raised=call.ran, arguments=call.args
+            )
+        )
         raise
+    if call.kind in _PLAIN and call.loop is None and not events.is_heard(call.kind):
+        events.counting.count(call.kind, outcome.reason, name)
+        return outcome
+    has_result = outcome.has_value or outcome.failed
     events.emit(
         call.kind,
-        outcome.reason,
+        call.reason_in_shadow or outcome.reason,
         name,
         call.caller,
         seconds=call.seconds,
         saved=call.saved,
         failed=outcome.failed,
+        raised=outcome.failed and (outcome.error is not None or bool(call.reply and call.reply.failed)),
+        wrong=call.wrong,
+        turn=call.turn and call.turn.token,
+        step=step_name(call.step),
         retries=call.retries,
         batch_size=call.batch_size,
         loop=call.loop,
         attempt_id=outcome.attempt_id,
         arguments=call.args,
         result=outcome.value if outcome.has_value else outcome.error,
+        fingerprint=call.fingerprint(outcome) if has_result and events.wants_values else None,
     )
     return outcome
+
+
+async def traced(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
+    # An observed call begins and ends in different contexts, and the framework has its own span for it.
+    if events.tracer is None or call.observed:
+        return await proceed(call)
+    with events.tracer.around_call(call.tool.name[:MAX_NAME] if call.tool.exists else None):
+        return await proceed(call)
+
+
+def step_name(step: object) -> str | None:
+    return None if step is None else keys.digest_of(repr(step))[:12]

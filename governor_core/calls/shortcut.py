@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from governor_core.calls.cache import FRESH, staleness
 from governor_core.calls.keying import is_keyed_by_arguments, tool_identity
 from governor_core.calls.loops import Loops
+from governor_core.calls.report import step_name
 from governor_core.calls.results import unpack
 from governor_core.declarations import Declarations
 from governor_core.errors import Unrepresentable
@@ -78,19 +79,22 @@ class Shortcut:
         verdict, result = None, entry.fingerprint
         if turn and loops and not (result and turn.note_first(digest, result, step)):
             verdict = loops.count(turn, outcome, tool.name, digest, result, read, step, began)
-        if verdict or self._events.is_heard():
+        if verdict or self._events.is_heard(_HIT):
             self._events.emit(
                 _HIT,
                 FRESH,
                 tool.name,
                 caller,
                 saved=entry.seconds,
+                turn=turn and turn.token,
+                step=step_name(step),
                 loop=verdict,
                 arguments=args,
                 result=outcome.value,
+                fingerprint=result,
             )
         else:
-            self._events.tally(_HIT, FRESH, tool.name, entry.seconds, None)
+            self._events.counting.add(tool.name, {_HIT: 1, "saved": entry.seconds})
         return outcome
 
     def _plan(self, tool: Tool) -> tuple[Tool, _Route | None]:

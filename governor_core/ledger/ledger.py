@@ -49,6 +49,11 @@ class Ledger:
         # Our own, since users' slow tools can fill the event loop's.
         self._threads = ThreadPoolExecutor(_THREADS, "toolgovernor-store")
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether there is a change that the store has not heard of."""
+        return bool(self._keeper.owed)
+
     def hold(self, marks: Marks, cause: str) -> Hold:
         return Hold(marks, cause, self._clock, self.grace)
 

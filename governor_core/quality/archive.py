@@ -31,13 +31,9 @@ def add(store: Store, key: str, batch: str, new: Tally) -> tuple[int, Standing]:
     """Adds a batch to a tool's record, unless it is there already. Returns its calls and standing."""
 
     def added(fields: Fields) -> Fields:
-        batches = fields.get("batches", [])
-        if batch in batches:  # the store took it, and its reply was lost
-            return fields
-        tally = (_tally_in(fields) or Tally()).add(new)
-        return {"key": key, "tally": tally.as_json(), "batches": [*batches, batch][-_BATCHES_REMEMBERED:]}
+        return {"key": key, "tally": (_tally_in(fields) or Tally()).add(new).as_json()}
 
-    tally = _tally_in(_update(store, _name_of(key), added)) or Tally()
+    tally = _tally_in(update_once(store, _name_of(key), batch, added)) or Tally()
     return tally.successes + tally.failures, tally.standing
 
 
@@ -55,11 +51,11 @@ def publish(store: Store, changed: Mapping[str, tuple[int, Standing]]) -> None:
 
 
 def standings(store: Store) -> dict[str, Standing]:
-    return {key: Standing(*row[1:]) for key, row in _fields_of(store.read(_INDEX)).get("tools", {}).items()}
+    return {key: Standing(*row[1:]) for key, row in fields_of(store.read(_INDEX)).get("tools", {}).items()}
 
 
 def tallies(store: Store, tools: Iterable[str]) -> dict[str, Tally]:
-    return {key: tally for key in tools if (tally := _tally_in(_fields_of(store.read(_name_of(key)))))}
+    return {key: tally for key in tools if (tally := _tally_in(fields_of(store.read(_name_of(key)))))}
 
 
 def remove(store: Store, tools: Iterable[str]) -> None:
@@ -73,10 +69,20 @@ def remove(store: Store, tools: Iterable[str]) -> None:
     )
 
 
+def update_once(store: Store, name: str, batch: str, change: Callable[[Fields], Fields]) -> Fields:
+    def changed(fields: Fields) -> Fields:
+        batches = fields.get("batches", [])
+        if batch in batches:  # the store took it, and its reply was lost
+            return fields
+        return {**change(fields), "batches": [*batches, batch][-_BATCHES_REMEMBERED:]}
+
+    return _update(store, name, changed)
+
+
 def _update(store: Store, name: str, change: Callable[[Fields], Fields]) -> Fields:
     present = store.read(name)
     for _ in range(_ATTEMPTS):
-        fields = change(_fields_of(present))
+        fields = change(fields_of(present))
         data = orjson.dumps({**fields, "format": FORMAT})
         # Emptied and not deleted, or a swap that was under way would bring back the old counts.
         new = Record(os.urandom(8).hex(), data, KEPT_FOR if fields else _EMPTY_KEPT_FOR)
@@ -86,7 +92,7 @@ def _update(store: Store, name: str, change: Callable[[Fields], Fields]) -> Fiel
     raise StoreError("a tool's health is being changed by too many processes at once")
 
 
-def _fields_of(record: Record | None) -> Fields:
+def fields_of(record: Record | None) -> Fields:
     try:
         fields = orjson.loads(record.data) if record else {}
     except ValueError:  # damaged, and so begun anew

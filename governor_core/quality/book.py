@@ -10,12 +10,14 @@ import weakref
 from collections.abc import Iterator
 
 from governor_core import forks
+from governor_core.counting import Counting
 from governor_core.errors import StoreError
 from governor_core.events import logger
 from governor_core.quality import archive, names
 from governor_core.quality.blame import Fault
 from governor_core.quality.standing import Standing
 from governor_core.quality.tally import Tally
+from governor_core.quality.totals import Totals
 from governor_core.stores.protocol import Clock, Store
 
 INTERVAL = 2.0
@@ -32,8 +34,9 @@ class Book:
         is_cold: Whether what the store holds has never been asked for.
     """
 
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, clock: Clock, counting: Counting) -> None:
         self._store = store
+        self._totals = Totals(counting)
         self._clock = clock
         self.is_cold = store.shared
         self._closed = False
@@ -48,6 +51,7 @@ class Book:
     def after_fork(self) -> None:
         if self._store.shared:  # the parent hands over its own
             self._new = {}
+            self._totals.forget_unsent()
         self._sending: dict[str, Tally] = {}
         self._batch = ""
         self._lock = threading.Lock()
@@ -163,6 +167,8 @@ class Book:
             with self._lock:
                 self._stored.update({key: standing for key, (_, standing) in changed.items()})
                 self._sending = {}
+        if self._store.shared:
+            self._totals.send(self._store)
 
     def _fetch(self) -> None:
         if self._store.shared:

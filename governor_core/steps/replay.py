@@ -6,6 +6,7 @@ A step goes down the stages of a read, so that freshness, merging and a failing 
 import contextlib
 import dataclasses
 import functools
+import time
 from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
@@ -14,12 +15,12 @@ from governor_core import keys, marks
 from governor_core.calls import call as calls
 from governor_core.calls.cache import NOTHING_STORED, Cache
 from governor_core.calls.call import Call, chained
-from governor_core.declarations import Declarations
 from governor_core.errors import StoreError
-from governor_core.events import EventKind, Events
+from governor_core.events import EventKind
 from governor_core.keys import Share
-from governor_core.ledger.ledger import Ledger, Visit
+from governor_core.ledger.ledger import Visit
 from governor_core.outcome import Outcome, Status
+from governor_core.parts import Parts
 from governor_core.policy import Read
 from governor_core.replay import fitness, stored
 from governor_core.replay.fitness import Unfit
@@ -28,7 +29,7 @@ from governor_core.replay.reasons import Reasons
 from governor_core.replay.settings import Replay
 from governor_core.runtime import unwinding
 from governor_core.steps.step import Proceed, Step
-from governor_core.stores.protocol import ANSWERS, Clock
+from governor_core.stores.protocol import ANSWERS
 from governor_core.tools import Tool, ToolCall
 from governor_core.transcript import Answer
 
@@ -53,25 +54,19 @@ class _Asking:
     tokens_saved: tuple[int, int] = (0, 0)
     rejected: str | None = None
     live: Answer | None = None
+    wrong: bool | None = None
 
 
 class Replayer:
-    def __init__(
-        self,
-        settings: Replay,
-        declarations: Declarations,
-        ledger: Ledger,
-        cache: Cache,
-        merging: Sequence[calls.Stage],
-        events: Events,
-        clock: Clock,
-    ) -> None:
+    def __init__(self, settings: Replay, parts: Parts, cache: Cache, merging: Sequence[calls.Stage]) -> None:
+        ledger, clock = parts.ledger, parts.clock
         self.settings = settings
-        self._declarations = declarations
+        self._shadow = parts.settings.shadow
+        self._declarations = parts.declarations
         self._ledger = ledger
         self._cache = cache
         self._merging = [*merging, cache.recheck]
-        self._events = events
+        self._events = parts.events
         self._clock = clock
         self._read = Read(ttl=settings.ttl)
         self._reasons = Reasons(ledger, clock)
@@ -85,6 +80,12 @@ class Replayer:
         asking = _Asking(step, proceed, step.visit)
         try:
             answer = await self._answer(asking)
+            if self._shadow and answer.replayed:
+                live = await self._ask_model(asking)
+                asking.wrong, answer = (
+                    _said(live) != _said(answer),
+                    dataclasses.replace(live, reason=answer.reason),
+                )
         except BaseException as error:
             reason = "the model's call raised" if isinstance(error, Exception) else "cancelled"
             unwinding(lambda: self._events.emit(EventKind.BYPASS, reason, None, step.caller, failed=True))
@@ -96,7 +97,9 @@ class Replayer:
             step.caller,
             seconds=asking.seconds,
             saved=asking.saved,
-            tokens_saved=asking.tokens_saved,
+            input_tokens_saved=asking.tokens_saved[0],
+            output_tokens_saved=asking.tokens_saved[1],
+            wrong=asking.wrong,
             result=answer,
         )
         return answer
@@ -108,9 +111,14 @@ class Replayer:
             return dataclasses.replace(await self._ask_model(asking), reason=str(why))
         if REGENERATING.get():
             asking.rejected = "the run asked to regenerate"
-        elif found := await self._find(asking, outline):
-            return found
-        return await self._ask_once(asking, outline)
+            return await self._ask_once(asking, outline)
+        began = time.time_ns()
+        found = await self._find(asking, outline)
+        if tracer := self._events.tracer:
+            tracer.used_store(
+                None, "lookup", "hit" if found else "error" if asking.visit.failure else "miss", began
+            )
+        return found or await self._ask_once(asking, outline)
 
     def _outline(self, step: Step) -> Outline:
         if step.turn is not None and step.turn.acted:
@@ -254,3 +262,8 @@ class Replayer:
         call.identity, call.share, call.marks = identity, share, marks.of_question(outline.question)
         call.key = call.key_for(share)
         return call
+
+
+def _said(answer: Answer) -> object:
+    calls = [*answer.calls, *filter(None, [answer.output_call])]
+    return answer.text, [(use.name, use.arguments) for use in calls]

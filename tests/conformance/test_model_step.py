@@ -13,7 +13,7 @@ pytestmark = pytest.mark.needs_step_door
 
 @pytest.fixture
 def add_stage(gov):
-    return gov._engine.step_stages.append
+    return gov._engine.steps.after.append
 
 
 def test_a_stage_sees_the_request_and_its_edits_reach_only_the_model(agent, server, add_stage):

@@ -17,6 +17,8 @@ ON_EVERY_STORE = (
     "test_health",
     "test_retries",
     "test_near_matches",
+    "test_shadow",
+    "test_verify",
 )
 
 

@@ -58,7 +58,7 @@ def test_python_is_laid_over_it(load):
         60,
         Write(),
     )
-    assert gov._engine.replayer is None and not Path("governor.db").exists()
+    assert gov._engine.steps.replayer is None and not Path("governor.db").exists()
 
 
 def test_profiles_and_an_empty_table(load):

@@ -82,7 +82,7 @@ def test_any_other_part_misses_and_says_which(gov, change, reason):
     model = Model('{"n": 1}')
     ask(gov, model, "q")
     assert ask(gov, model, "q", **change).reason == reason and model.calls == 2
-    assert gov.stats().replay.misses[reason] >= 1
+    assert gov.stats().replay.miss_reasons[reason] >= 1
 
 
 @memory_only

@@ -68,16 +68,16 @@ class SQLiteStore:
             raise ValueError(
                 "an SQLite store needs a file, as in 'sqlite:///governor.db'; or use 'memory://'"
             )
-        self._path = Path(path).expanduser().resolve()
-        if self._path.is_dir() or not self._path.parent.is_dir():
-            raise ValueError(f"the store {str(self._path)!r} must be a file in a folder that exists")
+        self.path = Path(path).expanduser().resolve()
+        if self.path.is_dir() or not self.path.parent.is_dir():
+            raise ValueError(f"the store {str(self.path)!r} must be a file in a folder that exists")
         self._max_bytes = options.count("max_bytes", max_bytes)
         self._max_marks = options.count("max_marks", max_marks)
         self._timeout = options.seconds("timeout", timeout, zero=False)
         self._namespace: str | None = None
 
     def __repr__(self) -> str:
-        return f"SQLiteStore({str(self._path)!r})"
+        return f"SQLiteStore({str(self.path)!r})"
 
     def open(self, namespace: str, clock: Clock | None) -> None:
         was_open, self._namespace = self._namespace, check_namespace(self._namespace, namespace)
@@ -86,7 +86,7 @@ class SQLiteStore:
         self._space = id_of(namespace)
         self._clock = clock or time.time
         self._marks = MarkTable(self._space, self._clock, self._max_marks)
-        self._db = Database(File(self._path, self._clock), self._timeout, self._enrol)
+        self._db = Database(File(self.path, self._clock), self._timeout, self._enrol)
         try:
             self._db.read(lambda db: None, _OPENING_TIMEOUT)
         except WrongFile:

@@ -1,12 +1,13 @@
 """What the tools' records say, as plain data."""
 
 import dataclasses
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from governor_core.display.figures import Data, Figures
+from governor_core.display.table import Cell, Table
 from governor_core.quality import names
 from governor_core.quality.blame import Fault
 from governor_core.quality.tally import Tally
@@ -18,21 +19,8 @@ _UNRELIABLE_BELOW = 0.8
 _SLOW_SECONDS = 10.0
 
 
-class _Data:
-    __slots__ = ()
-
-    def to_dict(self: Any) -> dict[str, Any]:
-        """As JSON values."""
-        fields: dict[str, Any] = json.loads(self.to_json())
-        return fields
-
-    def to_json(self: Any) -> str:
-        """As JSON text."""
-        return json.dumps(dataclasses.asdict(self))
-
-
 @dataclass(frozen=True, slots=True)
-class RecentError(_Data):
+class RecentError(Data):
     """A failure or a mistake. Its message is one line of at most 500 characters, with secrets masked."""
 
     at: float
@@ -41,7 +29,7 @@ class RecentError(_Data):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ToolHealth(_Data):
+class ToolHealth(Data):
     """One tool's record. A rate or a time is None while there is nothing to work it out from.
 
     Attributes:
@@ -77,7 +65,7 @@ class ToolHealth(_Data):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class HealthSummary(_Data):
+class HealthSummary(Data):
     """The records of several tools, added up. `problematic` is how many of the `tools` are."""
 
     tools: int
@@ -91,7 +79,7 @@ class HealthSummary(_Data):
 
 
 @dataclass(frozen=True, slots=True)
-class Recommendation(_Data):
+class Recommendation(Data):
     """What to do about the tool with this key, and in words why."""
 
     tool: str
@@ -100,7 +88,7 @@ class Recommendation(_Data):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class HealthReport(_Data):
+class HealthReport(Data, Figures):
     """All the records at one moment. `by_server` is keyed by `backend:server`."""
 
     at: float
@@ -109,6 +97,32 @@ class HealthReport(_Data):
     by_server: Mapping[str, HealthSummary]
     recommendations: tuple[Recommendation, ...]
     tools: tuple[ToolHealth, ...]
+
+    def _by_tool(self) -> Table:
+        columns = [each.name for each in dataclasses.fields(ToolHealth) if each.name != "recent_errors"]
+        return Table("Tools", columns, [[getattr(tool, name) for name in columns] for tool in self.tools])
+
+    def _tables(self) -> list[Table]:
+        columns = ["Tool", "Runs", "Failures", "Mistakes", "Success rate", "Median s", "95% s"]
+        rows: list[list[Cell]] = [
+            [
+                tool.key.removeprefix("python:default:"),
+                *(
+                    tool.calls,
+                    tool.failures,
+                    tool.mistakes,
+                    tool.success_rate,
+                    tool.p50_latency,
+                    tool.p95_latency,
+                ),
+            ]
+            for tool in sorted(self.tools, key=lambda tool: (-tool.failures, -tool.calls))
+        ]
+        advice = Table("Recommendations", ["Advice"], [[each.advice] for each in self.recommendations])
+        return [
+            Table("Tool health and latency", columns, rows, "Failures"),
+            *([advice] if advice.rows else []),
+        ]
 
 
 def health_of(key: str, tally: Tally, now: float) -> ToolHealth:

@@ -1,0 +1,137 @@
+"""Puts the stages of a call in order."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from governor_core.calls import layers
+from governor_core.calls.batch import Batches
+from governor_core.calls.breaker import Breakers
+from governor_core.calls.cache import TracedCache
+from governor_core.calls.call import Call, Proceed, Stage, chained
+from governor_core.calls.execute import execute
+from governor_core.calls.flight import Flights
+from governor_core.calls.judge import judge
+from governor_core.calls.keying import Keying
+from governor_core.calls.lease import Leases
+from governor_core.calls.loops import Loops
+from governor_core.calls.nesting import Nesting
+from governor_core.calls.once import Once
+from governor_core.calls.report import report, traced
+from governor_core.calls.retry import retry
+from governor_core.calls.shadow import shadow
+from governor_core.calls.writes import Polls, write
+from governor_core.parts import Parts
+from governor_core.policy import Poll, Write
+from governor_core.tools import Layer
+
+if TYPE_CHECKING:
+    from governor_core.calls.screening import Screening
+
+
+class Shape(NamedTuple):
+    """All of a call that decides its stages."""
+
+    effect: str
+    relayed: bool
+    guarded: bool
+    confirmed: bool
+    nested: bool
+
+
+def shape_of(call: Call) -> Shape:
+    policy, effect = call.policy, "read"
+    if not call.tool.exists:
+        effect = "missing"
+    elif isinstance(policy, Write):
+        effect = "once" if policy.once_within and not call.observed else "write"
+    elif isinstance(policy, Poll):
+        effect = "poll"
+    guarded = policy.retry is not None or policy.breaker is not None
+    confirmed = isinstance(policy, Write) and policy.confirm and call.tool.exists
+    return Shape(effect, call.tool.layer is Layer.MIDDLEWARE, guarded, confirmed, call.parent is not None)
+
+
+class Chains:
+    """A chain is built when a call first needs it. A stage that is not configured is not in it."""
+
+    def __init__(self, parts: Parts, again: Callable[[Call], Call]) -> None:
+        self._parts = parts
+        settings, ledger, clock = parts.settings, parts.ledger, parts.clock
+        limit, wait = settings.max_value_bytes, settings.join_timeout
+        self.cache = TracedCache(ledger, clock, limit, parts.events)
+        self.merging: list[Stage] = [Flights(self.cache, ledger, wait)]
+        if ledger.store.shared:
+            self.merging.append(Leases(self.cache, ledger, wait))
+        if settings.shadow:  # in which no call waits for another
+            self.merging = []
+        self.loops = Loops(parts.turns, clock) if settings.loops else None
+        self.once = Once(ledger, parts.warnings, settings.namespace, settings.clock, limit, wait)
+        self.breakers = Breakers(parts.book, parts.events, clock)
+        self.batches = Batches()
+        self._nesting, self._polls = Nesting(), Polls(ledger)
+        self._built: dict[Shape, Proceed] = {}
+        self._budget: list[Stage] = []
+        if parts.budget is not None:
+            from governor_core.calls.budget import Budget
+
+            self._budget = [Budget(parts.budget, ledger, parts.warnings, clock)]
+        self.verifier = None
+        if settings.verify and not settings.shadow:
+            from governor_core.calls.verify import Verifier
+
+            self.verifier = Verifier(settings.verify, ledger, parts.events, again, self._executing([]))
+
+    def of(self, shape: Shape) -> Proceed:
+        if shape not in self._built:
+            self._built[shape] = self._build(shape)
+        return self._built[shape]
+
+    def rebuild(self) -> None:
+        self._built = {}
+
+    def _build(self, shape: Shape) -> Proceed:
+        parts = self._parts
+        running: list[Stage] = [functools.partial(write, parts.ledger)] * (shape.effect in ("write", "once"))
+        if shape.effect == "poll":
+            running = [self._polls]
+        if shape.guarded:
+            running = [self.breakers, *running, functools.partial(retry, parts.clock)]
+        relay: list[Stage] = [functools.partial(layers.relay, parts.ledger)] * shape.relayed
+        return chained([*self._first(shape), *self._deciding(shape), *running], self._executing(relay))
+
+    def _first(self, shape: Shape) -> list[Stage]:
+        parts, settings = self._parts, self._parts.settings
+        stages: list[Stage] = [functools.partial(traced, parts.events)] if parts.events.tracer else []
+        stages.append(functools.partial(report, parts.events))
+        if shape.nested:
+            stages.append(self._nesting)
+        if settings.shadow:
+            stages.append(shadow)
+        loops: list[Stage] = [self.loops] if self.loops else []
+        if parts.pipeline is None:
+            stages += loops
+        else:
+            screening = self._screening()
+            stages += [screening.listen, *loops, screening.admit]
+        return [*stages, *self._budget]
+
+    def _deciding(self, shape: Shape) -> list[Stage]:
+        if shape.effect != "read":
+            confirm: list[Stage] = [self._screening().confirm] if shape.confirmed else []
+            return [*confirm, self.once] if shape.effect == "once" else confirm
+        cache, keying = self.cache, Keying(self._parts.warnings, self._parts.settings.max_value_bytes)
+        verify = [self.verifier] if self.verifier else []
+        return [keying, *verify, cache.serve, *self.merging, cache.recheck, cache.keep]
+
+    def _executing(self, relay: list[Stage]) -> Proceed:
+        last: Proceed = functools.partial(execute, self._parts.clock, self.batches)
+        return chained([functools.partial(judge, self._parts.book), *relay], last)
+
+    def _screening(self) -> "Screening":
+        from governor_core.calls.screening import Screening
+        from governor_core.inbound.pipeline import Pipeline
+
+        parts = self._parts
+        pipeline = Pipeline() if parts.pipeline is None else parts.pipeline
+        return Screening(pipeline, parts.ledger, parts.warnings, parts.clock, parts.settings.max_value_bytes)

@@ -1,0 +1,1 @@
+"""Figures as tables: for Jupyter, a page, a terminal and pandas."""

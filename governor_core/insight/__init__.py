@@ -1,0 +1,21 @@
+"""Shows what a governor would save, and whether it is right: from traces, from a store, and as telemetry."""
+
+from governor_core.insight.advice import advise
+from governor_core.insight.instrumenting import instrument
+from governor_core.insight.reporting import Report, report
+from governor_core.insight.review import Moment
+from governor_core.insight.simulation import Savings, Simulation, StaleHit, simulate
+from governor_core.insight.traces.call import TraceError
+
+__all__ = [
+    "Moment",
+    "Report",
+    "Savings",
+    "Simulation",
+    "StaleHit",
+    "TraceError",
+    "advise",
+    "instrument",
+    "report",
+    "simulate",
+]

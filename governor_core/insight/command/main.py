@@ -1,0 +1,106 @@
+"""Parses the command line, and turns what goes wrong into a message and an exit code."""
+
+import argparse
+import importlib.metadata
+import io
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from governor_core.display.table import printable
+from governor_core.errors import GovernorWarning, StoreError
+from governor_core.insight.command import on_stores, on_traces
+from governor_core.insight.command.on_stores import Misuse
+
+_TRACE = "a recording, episodes, a message log or OTLP JSON, plain or gzipped; - is standard input"
+_EXITS = "Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted."
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", GovernorWarning)
+            warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+            code: int = options.run(options) or 0
+        sys.stdout.flush()
+        return code
+    except Misuse as misuse:
+        options.parser.error(str(misuse))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as from `| head`; Python's own flush at exit must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+    except (ValueError, LookupError, StoreError, ImportError) as error:
+        _say("error", error)
+    return 1
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"governor: {kind}: {printable(str(message))}", file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="governor", description="Checks policies on traces, and tends a store.", epilog=_EXITS
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"governor {importlib.metadata.version('toolgovernor')}"
+    )
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+
+    def command(run: Callable[[argparse.Namespace], Any], summary: str, *, has_json: bool = False) -> Any:
+        each = commands.add_parser(run.__name__, help=summary, description=summary, epilog=_EXITS)
+        each.set_defaults(run=run, parser=each)
+        if has_json:
+            each.add_argument("--json", action="store_true", help="print JSON")
+        return each
+
+    def on_store(each: Any, policy: str = "take the store and the namespace from this policy file") -> Any:
+        each.add_argument("--store", metavar="URL", help="sqlite:///FILE or redis://HOST:PORT/DB")
+        each.add_argument("--namespace", help="the governor's namespace, if it is not 'default'")
+        each.add_argument("--policy", metavar="FILE", help=policy)
+        return each
+
+    each = command(
+        on_traces.simulate, "show what a policy would save on traces, and get wrong", has_json=True
+    )
+    each.add_argument("traces", nargs="+", metavar="TRACE", help=_TRACE)
+    each.add_argument("--policy", metavar="FILE", help="the policy file; without one, no tool is declared")
+    each.add_argument("--fail-on-stale", action="store_true", help="exit with 1 if a hit is stale")
+
+    each = command(on_traces.advise, "print a policy file for traces, with its evidence")
+    each.add_argument("traces", nargs="+", metavar="TRACE", help=_TRACE)
+
+    each = command(on_traces.report, "report on traces, or on a store", has_json=True)
+    each.add_argument("traces", nargs="*", metavar="SOURCE", help=f"a store's URL or file, or {_TRACE}")
+    on_store(each, "with traces, the policy to play them through; else where the store is")
+    each.add_argument("--session", metavar="ID", help="whose timeline to show, in place of the first")
+    each.add_argument("--html", metavar="FILE", help="write one self-contained page")
+
+    each = on_store(command(on_stores.invalidate, "say that something changed outside the agent"))
+    each.add_argument("resources", nargs="*", metavar="RESOURCE", help="such as order:7")
+    each.add_argument("--tool", metavar="NAME", help="every call of this tool")
+    each.add_argument("--args", metavar="JSON", help="only its call with these arguments")
+
+    on_store(command(on_stores.clear, "drop every cached result and answer; once-only records stay"))
+    on_store(command(on_stores.attempts, "list the once-only writes that are unsettled", has_json=True))
+
+    each = on_store(command(on_stores.settle, "say what became of a once-only write"))
+    each.add_argument("attempt", metavar="ATTEMPT", help="its id, from `governor attempts`")
+    verdict = each.add_mutually_exclusive_group(required=True)
+    verdict.add_argument("--applied", action="store_true", help="it took effect; repeats are already done")
+    verdict.add_argument("--not-applied", action="store_true", help="it did not; the next repeat runs")
+    return parser

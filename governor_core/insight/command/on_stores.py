@@ -1,0 +1,77 @@
+"""The commands that tend a store."""
+
+import contextlib
+import dataclasses
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from governor_core import policy_file, stores
+from governor_core.display import terminal
+from governor_core.errors import StoreError
+from governor_core.governor import Governor
+from governor_core.insight.reporting import attempts_table
+from governor_core.stores.urls import store_from
+
+
+class Misuse(Exception):
+    """The command line is wrong."""
+
+
+def invalidate(options: Namespace) -> None:
+    if not options.tool and (options.args is not None or not options.resources):
+        raise Misuse("name a RESOURCE or a --tool; --args goes with --tool")
+    try:
+        args = None if options.args is None else {**json.loads(options.args)}
+    except (ValueError, TypeError):
+        raise Misuse('--args must be a JSON object, such as \'{"order_id": "7"}\'') from None
+    if args is not None and options.policy is None:
+        raise Misuse("--args needs --policy, which says what the tool's key leaves out")
+    with opened(options) as governor:
+        governor.invalidate(options.resources, tool=options.tool, args=args)
+    print(f"Invalidated, in the namespace {governor._engine.settings.namespace!a}.")
+
+
+def clear(options: Namespace) -> None:
+    with opened(options) as governor:
+        governor.clear()
+    print(f"Cleared the namespace {governor._engine.settings.namespace!a}.")
+
+
+def attempts(options: Namespace) -> None:
+    with opened(options) as governor:
+        found = governor.unsettled()
+    if options.json:
+        print(json.dumps(list(map(dataclasses.asdict, found)), indent=2))
+    else:
+        terminal.show([attempts_table(found)], sys.stdout)
+
+
+def settle(options: Namespace) -> None:
+    with opened(options) as governor:
+        governor.settle(options.attempt, applied=options.applied)
+    print(f"Settled as {'applied' if options.applied else 'not applied'}.")
+
+
+@contextlib.contextmanager
+def opened(options: Namespace) -> Iterator[Governor]:
+    """Raises `StoreError` unless the store has heard all, where an application would carry on."""
+    given = {} if options.policy is None else policy_file.read(options.policy, Governor, ["store"])
+    url = options.store or given.get("store")
+    if not isinstance(url, str):
+        raise Misuse("give --store, or a --policy that names one")
+    store = store_from(f"sqlite:///{url}" if "://" not in url and Path(url).is_file() else url)
+    if not store.shared:
+        raise ValueError("a memory store lives within its process, so no command can reach it")
+    if isinstance(store, stores.SQLiteStore) and not store.path.exists():
+        raise FileNotFoundError(2, "there is no such store", str(store.path))
+    declared = {name: each for name, each in given.get("tools", {}).items() if each is not None}
+    namespace = options.namespace or given.get("namespace", "default")
+    with Governor(declared, store=store, namespace=namespace) as governor:
+        ledger = governor._engine.ledger
+        ledger.look(None, (), "")
+        yield governor
+        if ledger.is_behind:
+            raise StoreError("the store is failing, and may not have heard; run the command again")

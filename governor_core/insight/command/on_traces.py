@@ -1,0 +1,108 @@
+"""The commands that read traces."""
+
+import contextlib
+import importlib.util
+import io
+import json
+import os
+import shutil
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from governor_core import insight
+from governor_core.display import terminal
+from governor_core.display.table import printable
+from governor_core.insight.command.on_stores import Misuse, opened
+from governor_core.insight.traces.reader import Progress
+
+_SQLITE = b"SQLite format 3\0"
+
+
+def simulate(options: Namespace) -> int:
+    # There may be too many stale hits to hold, and the totals come first.
+    with tempfile.SpooledTemporaryFile(1 << 20, "w+") as stale:
+
+        def keep(hit: insight.StaleHit) -> None:
+            stale.write(f"{',' if stale.tell() else ''}\n    {hit.to_json()}")
+
+        with _progress(options.traces) as progress:
+            found = insight.simulate(
+                options.traces, options.policy, on_stale=keep if options.json else None, progress=progress
+            )
+        if options.json:
+            sys.stdout.write(json.dumps({**found.to_dict(), "stale_hits": []}, indent=2).removesuffix("]\n}"))
+            stale.seek(0)
+            shutil.copyfileobj(stale, sys.stdout)
+            print("]\n}")
+        else:
+            terminal.show(found._tables(), sys.stdout)
+    return int(options.fail_on_stale and found.stale > 0)
+
+
+def advise(options: Namespace) -> None:
+    with _progress(options.traces) as progress:
+        advice = insight.advise(options.traces, progress=progress)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # TOML is UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(advice)
+
+
+def report(options: Namespace) -> None:
+    if len(options.traces) == 1 and options.store is None and _is_store(options.traces[0]):
+        options.store = options.traces.pop()
+    if options.html and any(
+        _is_same(options.html, each) for each in (*options.traces, options.policy, options.store)
+    ):
+        raise Misuse("--html would overwrite a file that the report reads")
+    if options.traces and (options.store or options.namespace):
+        raise Misuse("report on traces or on a store, not on both")
+    if options.traces:
+        with _progress(options.traces) as progress:
+            found = insight.report(options.traces, options.policy, session=options.session, progress=progress)
+    elif options.session is not None:
+        raise Misuse("--session needs a trace, as a store keeps no calls")
+    elif options.store is None and options.policy is None:
+        raise Misuse("give a trace, or a store")
+    else:
+        with opened(options) as governor:
+            found = insight.report(governor)
+    if options.html:
+        Path(options.html).write_text(found.to_html(), encoding="utf-8")
+    if options.json:
+        print(json.dumps(found.to_dict(), indent=2))
+    elif options.html:
+        print(f"Wrote {printable(options.html)}.")
+    else:
+        print(printable(found.source))
+        terminal.show(found._tables(), sys.stdout)
+
+
+def _is_store(source: str) -> bool:
+    if not os.path.isfile(source):
+        return "://" in source
+    with open(source, "rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
+
+
+def _is_same(path: str, other: str | None) -> bool:
+    other = (other or "").removeprefix("sqlite:///")
+    return os.path.isfile(path) and os.path.isfile(other) and os.path.samefile(path, other)
+
+
+@contextlib.contextmanager
+def _progress(paths: list[str]) -> Iterator[Progress | None]:
+    if not sys.stderr.isatty() or importlib.util.find_spec("rich") is None:
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    total = sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
+    with Bar(
+        console=Console(stderr=True), transient=True, refresh_per_second=4, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Reading", total=total)
+        yield lambda size: bar.advance(task, size)

@@ -1,0 +1,156 @@
+"""Gathers how each tool's repeated calls compared, in bounded memory."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from cachetools import LRUCache
+
+from governor_core import failures
+from governor_core.counting import MAX_TOOLS
+from governor_core.insight.traces.call import TracedCall
+from governor_core.outcome import NOTHING
+
+Reach: TypeAlias = Literal["session", "user", "users", "sessions"]  # the last where a user is unknown
+
+_MAX_CALLS = 150_000
+_EMPTY_SESSION = 8  # what one weighs, in remembered calls
+_MAX_IN_SESSION = 2000
+_MAX_PATTERNS = 2000
+_ENOUGH = 3
+
+
+@dataclass
+class ToolEvidence:
+    """Repeats are counted only where both calls succeeded.
+
+    Attributes:
+        repeats: How many, by their reach and whether they agreed.
+        between: Repeats within a session, by the tools that ran in between and whether they agreed.
+        anywhere: Disagreements between sessions, by each tool that ran in between in any session.
+        linked: Disagreements within a session, by a tool in between and an argument that it had in common.
+        broke: Repeats within a session that failed, where the call before had succeeded.
+        arguments: A few distinct ones, as are `results`.
+        soonest_change: The shortest time in which one user's result changed between sessions.
+    """
+
+    calls: int = 0
+    failures: int = 0
+    repeats: Counter[tuple[Reach, bool]] = field(default_factory=Counter)
+    between: Counter[tuple[frozenset[str], bool]] = field(default_factory=Counter)
+    anywhere: Counter[str] = field(default_factory=Counter)
+    linked: Counter[tuple[str, str]] = field(default_factory=Counter)
+    broke: int = 0
+    arguments: set[int] = field(default_factory=set)
+    results: set[int] = field(default_factory=set)
+    soonest_change: float | None = None
+
+    @property
+    def always_says_the_same(self) -> bool:
+        return len(self.arguments) >= _ENOUGH and len(self.results) == 1
+
+
+class _Seen(NamedTuple):
+    number: int
+    result: int
+    user: str | None
+    at: float | None
+
+
+class _Session:
+    """When each tool, each call and each value of a tool's argument was last seen."""
+
+    def __init__(self) -> None:
+        self.tools: dict[str, int] = {}
+        self.calls: dict[int, _Seen] = {}
+        self.values: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.calls) + len(self.values)
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.tools: dict[str, ToolEvidence] = {}
+        self.calls = self.served = 0
+        self._latest: dict[str, int] = {}
+        self._seen: LRUCache[int, _Seen] = LRUCache(_MAX_CALLS)
+        self._sessions: LRUCache[tuple[str, str | None], _Session] = LRUCache(_MAX_CALLS, _weight)
+
+    def add(self, call: TracedCall) -> None:
+        self.served += call.is_call and not call.ran
+        if not (call.is_call and call.ran) or (call.tool not in self.tools and len(self.tools) >= MAX_TOOLS):
+            return
+        self.calls += 1
+        tool = self.tools.get(call.tool) or self.tools.setdefault(call.tool, ToolEvidence())
+        session = self._sessions.get((call.conversation, call.user))
+        if session is None or len(session) > _MAX_IN_SESSION:
+            session = _Session()
+        failed = call.raised or failures.looks_like_error(call.comparable)
+        tool.calls += 1
+        tool.failures += failed
+        if call.args is not None and (failed or call.comparable is not NOTHING):
+            self._compare(call, tool, session, failed)
+        session.tools[call.tool] = self._latest[call.tool] = self.calls
+        session.values.update({_value(call.tool, *each): self.calls for each in (call.args or {}).items()})
+        self._sessions[call.conversation, call.user] = session
+
+    def _compare(self, call: TracedCall, tool: ToolEvidence, session: _Session, failed: bool) -> None:
+        key = hash((call.tool, call.world, _hash(call.args)))
+        if failed:
+            tool.broke += session.calls.pop(key, None) is not None
+            return
+        now = _Seen(self.calls, _hash(call.comparable), call.user, call.at)
+        for few, new in ((tool.arguments, key), (tool.results, now.result)):
+            if len(few) < _ENOUGH:
+                few.add(new)
+        if earlier := session.calls.get(key):
+            _within(call, tool, session, earlier, now)
+        else:
+            own = None if call.user is None else self._seen.get(hash((key, call.user)))
+            if earlier := own or self._seen.get(key):
+                self._across(tool, earlier, now)
+        session.calls[key] = self._seen[key] = now
+        if call.user is not None:
+            self._seen[hash((key, call.user))] = now
+
+    def _across(self, tool: ToolEvidence, earlier: _Seen, now: _Seen) -> None:
+        reach: Reach = (
+            "sessions"
+            if None in (now.user, earlier.user)
+            else "user"
+            if now.user == earlier.user
+            else "users"
+        )
+        tool.repeats[reach, earlier.result == now.result] += 1
+        if earlier.result == now.result:
+            return
+        tool.anywhere.update(name for name, number in self._latest.items() if number > earlier.number)
+        if reach == "user" and now.at is not None and earlier.at is not None:
+            took = abs(now.at - earlier.at)
+            tool.soonest_change = took if tool.soonest_change is None else min(took, tool.soonest_change)
+
+
+def _within(call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _Seen, now: _Seen) -> None:
+    agreed = earlier.result == now.result
+    tool.repeats["session", agreed] += 1
+    between = frozenset(name for name, number in session.tools.items() if number > earlier.number)
+    if (between, agreed) in tool.between or len(tool.between) < _MAX_PATTERNS:
+        tool.between[between, agreed] += 1
+    for other in () if agreed or len(tool.linked) >= _MAX_PATTERNS else between:
+        for name, value in (call.args or {}).items():
+            if session.values.get(_value(other, name, value), 0) > earlier.number:
+                tool.linked[other, name] += 1
+
+
+def _weight(session: _Session) -> int:
+    return min(len(session) + _EMPTY_SESSION, _MAX_CALLS)
+
+
+def _value(tool: str, name: str, value: Any) -> int:
+    return hash((tool, name, _hash(value)))
+
+
+def _hash(value: Any) -> int:
+    return hash(value if type(value) is str else (json.dumps(value, sort_keys=True),))

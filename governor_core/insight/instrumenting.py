@@ -1,0 +1,36 @@
+"""Connects a governor to OpenTelemetry."""
+
+from collections.abc import Callable
+from typing import Any
+
+from governor_core import extras, options
+from governor_core.governor import Governor
+
+
+def instrument(
+    governor: Governor, *, tracer_provider: Any = None, meter_provider: Any = None, values: bool = False
+) -> Callable[[], None]:
+    """Gives a governor spans and counters, and returns a function that ends them. Needs the `otel` extra.
+
+    Args:
+        tracer_provider: In place of the global one, as is `meter_provider`.
+        values: Puts arguments and results on the spans, each cut to 16,384 characters.
+    """
+    extras.require("opentelemetry.trace", "otel", "instrument")
+    from governor_core.insight.otel import Telemetry
+
+    if not isinstance(governor, Governor):
+        raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
+    engine = governor._engine
+    if engine.events.tracer is not None:
+        raise ValueError("this governor is instrumented already")
+    telemetry = Telemetry(tracer_provider, meter_provider, options.flag("values", values))
+    unsubscribe = governor.subscribe(telemetry, values=True)  # for the type of an exception, at least
+    engine.trace_with(telemetry)
+
+    def end() -> None:
+        unsubscribe()
+        if engine.events.tracer is telemetry:
+            engine.trace_with(None)
+
+    return end

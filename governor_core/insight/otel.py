@@ -1,0 +1,129 @@
+"""Spans and counters for OpenTelemetry, by its GenAI conventions."""
+
+import contextlib
+import importlib.metadata
+import json
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Any
+
+from opentelemetry import metrics, trace
+from opentelemetry.trace import Span, StatusCode
+
+from governor_core.counting import CALLS
+from governor_core.events import Event
+
+_OTHER = "_OTHER"
+_MAX_DISTINCT = 200
+_MAX_NAME = 128
+_MAX_VALUE = 16_384
+_OPERATIONS = {"admit": "message", "block": "message", "store": "store_health"}
+
+_SPAN: ContextVar[tuple["Telemetry", Span] | None] = ContextVar("toolgovernor_span", default=None)
+
+
+class _Bounded:
+    """Lets only so many distinct texts through, as a model can make up any number."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def __call__(self, text: str | None) -> str:
+        text = _OTHER if text is None else text[:_MAX_NAME].encode(errors="replace").decode()
+        if len(self._seen) < _MAX_DISTINCT:
+            self._seen.add(text)
+        return text if text in self._seen else _OTHER
+
+
+class Telemetry:
+    """A `Tracer` and a listener."""
+
+    def __init__(self, tracer_provider: Any, meter_provider: Any, values: bool) -> None:
+        version = importlib.metadata.version("toolgovernor")
+        self._tracer = trace.get_tracer("toolgovernor", version, tracer_provider)
+        meter = metrics.get_meter("toolgovernor", version, meter_provider)
+        self._operations = meter.create_counter(
+            "toolgovernor.operations", "{operation}", "By operation and result."
+        )
+        self._saved = meter.create_counter("toolgovernor.time_saved", "s", "What the reused runs had taken.")
+        self._values = values
+        self._tool, self._reason, self._error = _Bounded(), _Bounded(), _Bounded()
+
+    @contextlib.contextmanager
+    def around_call(self, tool: str | None) -> Iterator[None]:
+        attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": (name := self._tool(tool))}
+        # An exception's message can hold an argument.
+        with self._tracer.start_as_current_span(
+            f"execute_tool {name}",
+            attributes=attributes,
+            record_exception=False,
+            set_status_on_exception=False,
+        ) as span:
+            before = _SPAN.get()
+            _SPAN.set((self, span))
+            try:
+                yield
+            finally:
+                _SPAN.set(before)
+
+    def used_store(self, tool: str | None, operation: str, result: str, began_ns: int) -> None:
+        name = f"{'replay' if tool is None else 'cache'}_{operation}"
+        attributes = self._count(name, result, tool)
+        span = self._tracer.start_span(f"toolgovernor.{name}", attributes=attributes, start_time=began_ns)
+        if result == "error":
+            span.set_attribute("error.type", "StoreError")
+            span.set_status(StatusCode.ERROR)
+        span.end()
+
+    def __call__(self, event: Event) -> None:
+        tool = _OTHER if event.reason == "no such tool" else event.tool
+        kind = event.kind.value
+        if kind not in CALLS:
+            self._count(_OPERATIONS.get(kind, kind), _result_of(event), tool, event.shadow)
+            return
+        attributes = self._count("model_step" if tool is None else "execute_tool", kind, tool, event.shadow)
+        if event.saved:
+            self._saved.add(event.saved, attributes)
+        if event.loop:
+            self._count("loop", event.loop, tool, event.shadow)
+        if event.wrong is not None:
+            self._count("verify", _result_of(event), tool, event.shadow)
+        owner, span = _SPAN.get() or (None, None)
+        if tool is not None and span is not None and owner is self:
+            self._describe(span, event, attributes)
+
+    def _count(self, operation: str, result: str, tool: str | None, shadow: bool = False) -> dict[str, Any]:
+        attributes: dict[str, Any] = {"toolgovernor.operation": operation, "toolgovernor.result": result}
+        attributes |= {} if tool is None else {"gen_ai.tool.name": self._tool(tool)}
+        attributes |= {"toolgovernor.shadow": True} if shadow else {}
+        self._operations.add(1, attributes)
+        return attributes
+
+    def _describe(self, span: Span, event: Event, attributes: dict[str, Any]) -> None:
+        span.set_attributes({**attributes, "toolgovernor.reason": self._reason(event.reason)})
+        if event.loop:
+            span.set_attribute("toolgovernor.loop", event.loop)
+        if event.failed or event.raised:
+            is_exception = isinstance(event.result, BaseException)
+            span.set_attribute(
+                "error.type", self._error(type(event.result).__name__ if is_exception else None)
+            )
+            span.set_status(StatusCode.ERROR)
+        if self._values:
+            span.set_attribute("gen_ai.tool.call.arguments", _text(dict(event.arguments or {})))
+            if event.fingerprint is not None and not event.raised:
+                span.set_attribute("gen_ai.tool.call.result", _text(event.result))
+
+
+def _result_of(event: Event) -> str:
+    if event.kind == "verify" or event.wrong is not None:
+        return {None: "unknown", True: "wrong", False: "right"}[event.wrong]
+    return event.kind.value if event.kind in ("admit", "block") else "error" if event.failed else "ok"
+
+
+def _text(value: object) -> str:
+    try:
+        text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError):
+        text = repr(value)
+    return text[:_MAX_VALUE].encode(errors="replace").decode()

@@ -1,0 +1,172 @@
+"""Plays traced calls through a real engine, in memory, on the trace's own time."""
+
+import copy
+import functools
+import itertools
+import os
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from governor_core import marks, policy_file
+from governor_core.calls.report import MAX_NAME
+from governor_core.governor import Governor
+from governor_core.insight.traces.call import TracedCall
+from governor_core.keys import Caller
+from governor_core.outcome import NOTHING, Outcome, Status
+from governor_core.policy import Declaration, Effect, Read
+from governor_core.runtime import BLOCKING, drive
+from governor_core.stores.memory import MemoryStore
+from governor_core.stores.protocol import Clock
+from governor_core.tools import Layer, Reply, Tool, ToolCall
+from governor_core.turns import Turn
+
+Policy: TypeAlias = str | os.PathLike[str] | Mapping[str, Declaration] | None
+
+_OPTIONS = ("loops", "grace", "max_value_bytes")
+# These need the real tool, its real results or a person.
+_UNPLAYABLE = {
+    **dict.fromkeys(("timeout", "retry", "breaker", "batch", "etag", "is_error", "is_mistake")),
+    "not_applied": (),
+    "confirm": False,
+}
+_UNRECORDED = "\0unrecorded "
+_MAX_REMEMBERED = 20_000
+_MAX_UNDONE = 10_000
+
+
+class _Store(MemoryStore):
+    """Its graces can be let pass, in a trace with no times, without any result expiring."""
+
+    ahead = 0.0
+
+    def open(self, namespace: str, clock: Clock | None) -> None:
+        assert clock is not None
+        super().open(namespace, lambda: clock() + self.ahead)
+
+    def weakness(self) -> None:
+        return None
+
+
+class Player:
+    def __init__(self, policy: Policy) -> None:
+        self._now = 0.0
+        self._store = _Store()
+        given: dict[str, Any] = {"tools": policy or {}}
+        if isinstance(policy, str | os.PathLike):
+            given = policy_file.read(policy, Governor, ["store"])
+        declared = {
+            name: _playable(each) for name, each in given.get("tools", {}).items() if each is not None
+        }
+        options: dict[str, Any] = {name: given[name] for name in _OPTIONS if name in given}
+        self.governor = Governor(declared, store=self._store, clock=lambda: self._now, **options)
+        self._engine = self.governor._engine
+        self._callers = functools.lru_cache(_MAX_REMEMBERED)(Caller)
+        self._tools = functools.lru_cache(_MAX_REMEMBERED)(_tool)
+        self._unique = itertools.count()
+        self._last = TracedCall("", None, None, "", "")
+        self._caller = Caller("", None)
+        self._turn: Turn | None = None
+        self._written: list[tuple[Tool, dict[str, Any]]] = []
+
+    def play(self, call: TracedCall) -> tuple[Outcome[Any], bool | None] | None:
+        """What the governor does, and for a hit that can be checked whether it is stale. None for no call."""
+        if not call.is_call:
+            self._hear(call)
+            return None
+        if not call.ran and call.recorded is not None and call.recorded["kind"] not in ("hit", "join"):
+            return None  # it was held back, so it has no result and changed nothing
+        last = self._last
+        if call.conversation != last.conversation or call.turn != last.turn or call.user != last.user:
+            self._enter(call)
+        self._last = call
+        if call.at is not None:
+            self._now = call.at - (call.seconds or 0.0)
+        tool = self._tools(call.tool, call.world)
+        args = {_UNRECORDED: next(self._unique)} if call.args is None else call.args
+        result = call.result if call.recorded is None else call.comparable
+        outcome = self._send(tool, args, call, result)
+        if outcome.status is not Status.CACHED:
+            if call.world is not None and len(self._written) <= _MAX_UNDONE:
+                self._written.append((tool, args))
+            if outcome.status is not Status.EXECUTED:
+                self._change(tool, args, call)
+            return outcome, None
+        served = outcome.value
+        if not call.ran or result is NOTHING or (type(served) is str and served.startswith(_UNRECORDED)):
+            return outcome, None
+        stale = call.raised or not (served == result or repr(served) == repr(result))  # NaN equals nothing
+        self._engine.events.counting.add(call.tool[:MAX_NAME], {"checked": 1, "stale": stale})
+        return outcome, stale
+
+    def _send(self, tool: Tool, args: dict[str, Any], call: TracedCall, result: Any) -> Outcome[Any]:
+        def invoke() -> Any:
+            self._now += call.seconds or 0.0
+            value = f"{_UNRECORDED}{next(self._unique)}" if result is NOTHING else result
+            return Reply(value, failed=True) if call.raised else value
+
+        return drive(
+            self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
+        )
+
+    def _enter(self, call: TracedCall) -> None:
+        if call.conversation != self._last.conversation and call.at is None:
+            self._undo_writes()
+            self._store.ahead += self._engine.settings.grace + 1
+        self._caller, self._turn = self._callers(call.conversation, call.user), None
+        if call.turn is not None:
+            key, turns = f"{self._caller.audiences['session']} {call.turn}", self._engine.turns
+            self._turn = turns.get(key) or turns.start(key)
+
+    def _undo_writes(self) -> None:
+        """The next episode begins from its world's first state."""
+        written, self._written = self._written, []
+        resources = {"*"} if len(written) > _MAX_UNDONE else set()
+        for tool, args in written:
+            policy = self._engine.declarations.policy_for(tool, args)[0]
+            if not isinstance(policy, Read):
+                named = _resources(policy, args)
+                resources.update(["*"] if named is None else named)
+        if resources:
+            self._invalidate(marks.changed_from_outside(list(resources)), "a new episode")
+
+    def _change(self, tool: Tool, args: dict[str, Any], call: TracedCall) -> None:
+        """The governor would have held it back, but in the trace it ran, and later results show that."""
+        policy = self._engine.declarations.policy_for(tool, args)[0]
+        if not isinstance(policy, Read):
+            self._invalidate(marks.changed_by_write(_resources(policy, args), self._caller.reader), call.tool)
+
+    def _invalidate(self, changed: marks.Marks, cause: str) -> None:
+        self._engine.ledger.tell_soon(self._engine.ledger.hold(changed, cause).end())
+
+    def _hear(self, event: TracedCall) -> None:
+        if event.recorded is None or event.recorded["kind"] != "invalidate" or event.args is None:
+            return
+        resources, args = event.args.get("resources") or [], event.args.get("args")
+        if resources and (event.recorded.get("digests") or not isinstance(resources, list)):
+            resources = ["*"]
+        is_exact = isinstance(args, dict) and event.tool.strip() and not event.recorded.get("digests")
+        self.governor.invalidate(
+            [str(each).strip() or "*" for each in resources],
+            tool=event.tool.strip() or None,
+            args=args if is_exact else None,
+        )
+
+
+def _tool(name: str, world: str | None) -> Tool:
+    return Tool(name, Layer.SESSION, origin=world)
+
+
+def _resources(policy: Effect, args: dict[str, Any]) -> list[str] | None:
+    try:
+        return policy.named_resources(args)
+    except Exception:
+        return ["*"]
+
+
+def _playable(declaration: Any) -> Any:
+    if not isinstance(declaration, Effect):
+        is_function = callable(declaration) and not isinstance(declaration, type)
+        return (lambda args: _playable(declaration(args))) if is_function else declaration
+    plain = copy.copy(declaration)
+    vars(plain).update({name: value for name, value in _UNPLAYABLE.items() if name in vars(plain)})
+    return plain

@@ -1,0 +1,128 @@
+"""Goes through traces once, and gathers what a report shows."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from governor_core import attempts, failures
+from governor_core.attempts import Attempt, AttemptState
+from governor_core.calls.report import MAX_NAME
+from governor_core.counting import MAX_TOOLS
+from governor_core.display.figures import Data
+from governor_core.insight.player import Player, Policy
+from governor_core.insight.traces.call import TracedCall
+from governor_core.insight.traces.reader import Progress, Traces, read
+from governor_core.outcome import NOTHING, Outcome
+from governor_core.quality import blame, findings, names
+from governor_core.quality.blame import Fault
+from governor_core.quality.findings import HealthReport
+from governor_core.quality.tally import Tally
+from governor_core.statistics import Stats, stats_of
+from governor_core.tools import Tool
+
+_MAX_MOMENTS = 500
+_MAX_UNSETTLED = 1000
+_MAX_NAMED = 5
+_MAX_ARGUMENTS = 200
+_STATUSES = {"hit": "cached", "join": "joined", "stop": "stopped", "already_done": "already_done"}
+_STATUSES |= {"miss": "executed", "bypass": "executed", "refuse": "refused", "park": "refused"}
+
+
+@dataclass(frozen=True, slots=True)
+class Moment(Data):
+    """One call of a timeline. `decision` is its `Status`, with any verdict on that."""
+
+    at: float | None
+    tool: str
+    arguments: str | None
+    decision: str
+    reason: str
+    seconds: float | None
+
+
+class Review:
+    def __init__(self, policy: Policy, session: str | None) -> None:
+        self._player, self._has_policy = Player(policy), policy is not None
+        self._counting = self._player.governor._engine.events.counting
+        self._tallies: dict[str, Tally] = {}
+        self._unsettled: dict[str, Attempt] = {}
+        self._was_played = self._was_shadow = False
+        self._now = 0.0
+        self.session = session
+        self.sessions: list[str] = []
+        self.timeline: list[Moment] = []
+
+    def read(self, traces: Traces, progress: Progress | None) -> None:
+        for call in read(traces, progress):
+            if call.recorded is not None and not self._has_policy:
+                self._take_as_recorded(call, dict(call.recorded))
+            elif played := self._player.play(call):
+                self._was_played = True
+                self._take_as_played(call, *played)
+            if call.is_call and call.ran:
+                self._count_health(call)
+
+    def describe(self) -> str:
+        if self._has_policy:
+            return "What the policy would have done"
+        if self._was_played:
+            return "With no tool declared"
+        return "What shadow mode would have done" if self._was_shadow else "What the governor did"
+
+    def stats(self) -> Stats:
+        return stats_of(self._counting.snapshot(), {})
+
+    def health(self) -> HealthReport:
+        return findings.report_of(self._tallies, self._now)
+
+    def unsettled(self) -> list[Attempt]:
+        return [*self._unsettled.values(), *self._player.governor.unsettled()][:_MAX_UNSETTLED]
+
+    def _take_as_recorded(self, call: TracedCall, line: dict[str, Any]) -> None:
+        kind, reason = line["kind"], line.get("reason") or ""
+        self._counting.count_event(kind, reason, call.tool[:MAX_NAME] or None, line)
+        self._was_shadow |= bool(line.get("shadow"))
+        if isinstance(attempt := line.get("attempt_id"), str):
+            if kind in ("settle", "already_done") or (kind == "bypass" and not line.get("failed")):
+                self._unsettled.pop(attempt, None)
+            elif attempt not in self._unsettled and len(self._unsettled) < _MAX_UNSETTLED:
+                self._unsettled[attempt] = _attempt(attempt, call)
+        if call.is_call:
+            verdicts = [line.get("loop") and f"loop {line['loop']}", line.get("wrong") and "WRONG"]
+            self._note(call, ", ".join(filter(None, [_STATUSES[kind], *verdicts])), reason)
+
+    def _take_as_played(self, call: TracedCall, outcome: Outcome[Any], stale: bool | None) -> None:
+        reason = f"{outcome.reason}. {outcome.notice}" if outcome.notice else outcome.reason
+        self._note(call, f"{outcome.status}{', WRONG' if stale else ''}", reason)
+
+    def _note(self, call: TracedCall, decision: str, reason: str) -> None:
+        if len(self.sessions) < _MAX_NAMED and call.session not in self.sessions:
+            self.sessions.append(call.session)
+        self.session = call.session if self.session is None else self.session
+        if call.session == self.session and len(self.timeline) < _MAX_MOMENTS:
+            shown = None if call.args is None else json.dumps(call.args, ensure_ascii=False)[:_MAX_ARGUMENTS]
+            seconds = call.seconds if call.ran else None
+            self.timeline.append(Moment(call.at, call.tool[:MAX_NAME], shown, decision, reason, seconds))
+
+    def _count_health(self, call: TracedCall) -> None:
+        key = names.key_of(Tool(call.tool), None)
+        if key not in self._tallies and len(self._tallies) >= MAX_TOOLS:
+            return
+        fault = None
+        if call.raised or failures.looks_like_error(call.comparable):
+            fault = Fault.TOOL if call.result is NOTHING else blame.fault_of(call.result, call.args or {})
+        self._now = max(self._now, call.at or 0.0)
+        tally = self._tallies.get(key) or self._tallies.setdefault(key, Tally())
+        tally.count(self._now, fault, call.seconds, None)
+
+
+def _attempt(attempt_id: str, call: TracedCall) -> Attempt:
+    return Attempt(
+        id=attempt_id,
+        state=AttemptState.UNKNOWN,
+        idempotency_key=attempts.key_in(attempt_id),
+        tool=call.tool,
+        user=call.user,
+        session=call.session,
+        started=(call.at or 0.0) - (call.seconds or 0.0),
+    )

@@ -1,0 +1,153 @@
+"""What a policy would have done to a trace."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from governor_core.calls.report import MAX_NAME
+from governor_core.display.figures import Data, Figures
+from governor_core.display.table import Cell, Table
+from governor_core.insight.player import Player, Policy
+from governor_core.insight.traces.call import TracedCall
+from governor_core.insight.traces.reader import Progress, Traces, read
+from governor_core.outcome import Status
+from governor_core.statistics import Stats
+
+_MAX_KEPT = 1000
+_MAX_SHOWN = 20
+_COLUMNS = {
+    "calls": "Calls",
+    "hits": "Hits",
+    "stale": "Stale",
+    "loops_stopped": "Loops stopped",
+    "time_saved": "Seconds saved",
+    "characters_saved": "Characters saved",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class StaleHit(Data):
+    """A call that would have been served another result than the one it really got.
+
+    Attributes:
+        number: Which call of the simulation it is, from 1.
+        call: Its id, or its place in its episode, where the trace has one.
+    """
+
+    number: int
+    tool: str
+    file: str
+    line: int
+    session: str
+    call: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Savings(Data):
+    """What would have become of some calls. The figures mean what they do in `Stats`, but for the last.
+
+    Attributes:
+        characters_saved: The length of the results that would have been served and not fetched.
+    """
+
+    calls: int
+    hits: int
+    stale: int
+    checked: int
+    misses: int
+    already_done: int
+    refused: int
+    loops_warned: int
+    loops_stopped: int
+    stopped: int
+    time_saved: float
+    miss_reasons: Mapping[str, int]
+    bypasses: Mapping[str, int]
+    characters_saved: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Simulation(Savings, Figures):
+    """The savings in all, and in `tools` by tool. `stale_hits` has the first thousand."""
+
+    tools: Mapping[str, Savings] = field(default_factory=dict)
+    stale_hits: tuple[StaleHit, ...] = ()
+
+    def _by_tool(self) -> Table:
+        names = [
+            each.name for each in dataclasses.fields(Savings) if each.name not in ("miss_reasons", "bypasses")
+        ]
+        rows = [[tool, *(getattr(each, name) for name in names)] for tool, each in self.tools.items()]
+        return Table("Tools", ["tool", *names], rows)
+
+    def _tables(self) -> list[Table]:
+        ranked = sorted(self.tools.items(), key=lambda item: (-item[1].hits, -item[1].calls))
+        rows = [[tool, *(getattr(each, name) for name in _COLUMNS)] for tool, each in ranked]
+        note = f"Calls: {self.calls:,}. Hits: {self.hits:,}. Stale: {self.stale:,}."
+        note += f" Loops stopped: {self.loops_stopped:,}."
+        if unchecked := self.hits - self.checked:
+            note += f" {unchecked:,} hits cannot be checked, as the trace has no fresh result for them."
+        return [
+            Table("What the policy would save", ["Tool", *_COLUMNS.values()], rows, "Hits", note),
+            self._stale(),
+        ]
+
+    def _stale(self) -> Table:
+        rows: list[list[Cell]] = [
+            [hit.tool, f"{hit.file}:{hit.line}", hit.session, hit.call]
+            for hit in self.stale_hits[:_MAX_SHOWN]
+        ]
+        note = f"The first {len(rows)} of {self.stale:,}." if self.stale > len(rows) else ""
+        return Table("Stale hits", ["Tool", "Where", "Session", "Call"], rows, note=note)
+
+
+def simulate(
+    traces: Traces,
+    policy: Policy = None,
+    *,
+    on_stale: Callable[[StaleHit], object] | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Plays traces through the real engine, in memory. No tool is run, and the policy's store is not opened.
+
+    Raises `TraceError`, `PolicyError` or `OSError`.
+
+    Args:
+        traces: A file, or several.
+        policy: A policy file, or declarations as `Governor` takes them.
+        on_stale: Is told of every stale hit.
+        progress: Is told how many more bytes have been read.
+    """
+    player, number = Player(policy), 0
+    kept: list[StaleHit] = []
+    counting = player.governor._engine.events.counting
+    for call in read(traces, progress):
+        if (played := player.play(call)) is None:
+            continue
+        number += 1
+        if played[0].status is Status.CACHED:
+            counting.add(call.tool[:MAX_NAME], {"characters": call.characters})
+        if played[1]:
+            hit = _stale_hit(number, call)
+            kept += [hit] if len(kept) < _MAX_KEPT else []
+            if on_stale is not None:
+                on_stale(hit)
+    stats = player.governor.stats()
+    characters = {tool: int(counts.get("characters", 0)) for tool, counts in counting.snapshot().items()}
+    return Simulation(
+        **_figures(stats, sum(characters.values())),
+        tools={
+            name: Savings(**_figures(each, characters.get(name, 0))) for name, each in stats.tools.items()
+        },
+        stale_hits=tuple(kept),
+    )
+
+
+def _stale_hit(number: int, call: TracedCall) -> StaleHit:
+    return StaleHit(number, call.tool, call.file, call.line, call.session, call.id)
+
+
+def _figures(stats: Stats, characters: int) -> dict[str, Any]:
+    figures = {each.name: getattr(stats, each.name) for each in dataclasses.fields(Savings)}
+    return {**figures, "time_saved": round(stats.time_saved, 3), "characters_saved": characters}

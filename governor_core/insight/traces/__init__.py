@@ -1,0 +1,1 @@
+"""Reads traces of several formats as one stream of calls."""

@@ -1,0 +1,144 @@
+"""Finds the calls in logs of messages, and counts a call once however many later requests repeat it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from cachetools import LRUCache
+
+from governor_core.insight.traces.call import TracedCall, name_in
+from governor_core.insight.traces.messages import Answered, Asked, Item, Said, items_in
+
+_MAX_OPEN = 20_000
+_MAX_UNANSWERED = 1000
+_WRAPPERS = ("request", "response", "body", "values")
+_SESSIONS = ("session", "session_id", "conversation", "conversation_id", "thread_id")
+_USERS = ("user", "user_id", "safety_identifier")
+
+
+class Conversation:
+    __slots__ = ("key", "name", "step", "turn", "unanswered", "user")
+
+    def __init__(self, number: int, name: str | None = None, user: str | None = None) -> None:
+        self.name, self.user = name or f"conversation {number}", user
+        self.key = f"named {name}" if name else self.name
+        self.turn = self.step = 0
+        self.unanswered: list[tuple[Asked, int]] = []
+
+    def take(self, item: Item) -> TracedCall | None:
+        """The call that this item completes, if any."""
+        if isinstance(item, Said):
+            if item.role == "user":
+                self.turn, self.unanswered = self.turn + 1, []
+            return None
+        if isinstance(item, Asked):
+            self.step += not self.unanswered
+            self.unanswered = [*self.unanswered[-_MAX_UNANSWERED:], (item, self.step)]
+            return None
+        # The first that fits, as providers send null ids, or one id again and again.
+        found = next((each for each in self.unanswered if each[0].id == item.id), None)
+        if found is None:
+            return None
+        self.unanswered.remove(found)
+        asked, step = found
+        call = TracedCall(asked.tool, asked.args, item.result, self.name, self.key, asked.id or None)
+        call.turn, call.step, call.raised, call.user = str(self.turn), step, item.raised, self.user
+        return call
+
+
+class Conversations:
+    """`orphan` is told of each result whose call is not in the log."""
+
+    def __init__(self, number: Callable[[], int], orphan: Callable[[], object]) -> None:
+        self._number = number
+        self._orphan = orphan
+        self._loose: Conversation | None = None
+        # By the hash of their items up to their latest result, with how many items they had in all.
+        self._by_history: LRUCache[int, tuple[Conversation, int]] = LRUCache(_MAX_OPEN)
+        self._by_response: LRUCache[str, Conversation] = LRUCache(_MAX_OPEN)
+
+    def end(self) -> None:
+        self._loose = None
+
+    def calls_in_message(self, message: dict[str, Any]) -> Iterator[TracedCall]:
+        """For one that stands alone, and goes on from the one before."""
+        items = items_in(message)
+        is_opening = isinstance(items[0], Said) and items[0].role == "system"
+        if self._loose is None or (is_opening and self._loose.turn and not self._loose.unanswered):
+            self._loose = Conversation(self._number())
+        return self._calls(self._loose, items)
+
+    def calls_in_record(self, record: dict[str, Any]) -> Iterator[TracedCall]:
+        """For a whole conversation, a request, a response, or the two together."""
+        fields = unwrapped(record)
+        items = [item for message in _messages(fields) for item in items_in(message)]
+        name, user = name_in(fields, *_SESSIONS), name_in(fields, *_USERS)
+        conversation = self._by_response.get(name_in(fields, "previous_response_id") or "")
+        if conversation is None and "conversation" in fields:  # which the provider holds
+            conversation = self._by_response.get(f"in {name}")
+        skipped = 0
+        if conversation is None:
+            is_repeating = "model" in fields or "request" in record or name is not None
+            conversation, skipped = self._continued(items, name, user, is_repeating)
+        for key in (name_in(fields, "id"), name and f"in {name}"):
+            if key:
+                self._by_response[key] = conversation
+        return self._calls(conversation, items[skipped:])
+
+    def _continued(
+        self, items: list[Item], name: str | None, user: str | None, is_repeating: bool
+    ) -> tuple[Conversation, int]:
+        """The conversation that these items carry on, and how many of them it has seen."""
+        history, results = hash((name, user)), []
+        for index, item in enumerate(items if is_repeating else ()):
+            history = hash(
+                (history, repr(item) if not isinstance(item, Said) or item.role == "user" else None)
+            )
+            results += [(history, index + 1)] if isinstance(item, Answered) else []
+        conversation, seen = None, 0
+        for known, count in reversed(results):
+            if known in self._by_history and (name or self._by_history[known][1] < len(items)):
+                conversation, seen = self._by_history.pop(known)[0], count
+                conversation.unanswered = []
+                conversation.turn = sum(
+                    isinstance(each, Said) and each.role == "user" for each in items[:seen]
+                )
+                break
+        conversation = conversation or Conversation(self._number(), name, user)
+        if results:
+            self._by_history[results[-1][0]] = (conversation, len(items))
+        return conversation, seen
+
+    def _calls(self, conversation: Conversation, items: list[Item]) -> Iterator[TracedCall]:
+        for item in items:
+            if call := conversation.take(item):
+                yield call
+            elif isinstance(item, Answered):
+                self._orphan()
+
+
+def is_record(value: dict[str, Any]) -> bool:
+    fields = unwrapped(value)
+    is_question = "input" in fields and "model" in fields
+    return is_question or any(
+        type(fields.get(name)) is list for name in ("messages", "input", "output", "choices")
+    )
+
+
+def unwrapped(record: dict[str, Any], depth: int = 0) -> dict[str, Any]:
+    fields = dict(record)
+    for name in _WRAPPERS if depth < 2 else ():
+        if isinstance(record.get(name), dict):
+            fields |= {
+                key: each for key, each in unwrapped(record[name], depth + 1).items() if each is not None
+            }
+    return fields
+
+
+def _messages(fields: dict[str, Any]) -> Iterator[Any]:
+    if isinstance(fields.get("input"), str):
+        yield {"role": "user", "content": fields["input"]}
+    for name in ("messages", "input", "output"):
+        yield from fields[name] if isinstance(fields.get(name), list) else ()
+    for choice in fields["choices"][:1] if isinstance(fields.get("choices"), list) else ():
+        if isinstance(choice, dict) and "message" in choice:
+            yield choice["message"]

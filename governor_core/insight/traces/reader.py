@@ -1,0 +1,117 @@
+"""Reads trace files, each told by its content, as one stream of calls."""
+
+import contextlib
+import gzip
+import heapq
+import itertools
+import os
+import sys
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+from governor_core.errors import GovernorWarning
+from governor_core.insight.traces import conversations, episodes, messages, recordings, spans
+from governor_core.insight.traces.call import Malformed, TracedCall, TraceError
+from governor_core.insight.traces.conversations import Conversations
+from governor_core.insight.traces.text import as_text
+from governor_core.insight.traces.values import BOUNDARY, Values
+from governor_core.recording.lines import MARKER
+
+Traces: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Progress: TypeAlias = Callable[[int], object]
+
+STANDARD_INPUT = "-"
+
+_MAX_WARNINGS = 10
+_UNKNOWN = "it is no recording, episode, OpenAI or LangChain message, log of those, or OTLP export of spans"
+
+
+def paths_in(traces: Traces) -> list[str]:
+    paths = [os.fspath(each) for each in ([traces] if isinstance(traces, str | os.PathLike) else traces)]
+    if not paths:
+        raise ValueError("give at least one trace")
+    return paths
+
+
+def read(traces: Traces, progress: Progress | None = None) -> Iterator[TracedCall]:
+    """Files that have times are merged by them, as each worker may have written its own."""
+    timed, numbers = [], itertools.count(1)
+    for path in paths_in(traces):
+        calls = iter(_File(path, numbers.__next__, progress or (lambda size: None)))
+        if (first := next(calls, None)) is None:
+            continue
+        if first.at is None:
+            yield first
+            yield from calls
+        else:
+            timed.append(itertools.chain([first], calls))
+    yield from heapq.merge(*timed, key=lambda call: call.at or 0.0)
+
+
+class _File:
+    def __init__(self, path: str, number: Callable[[], int], progress: Progress) -> None:
+        self._path = path
+        self._number = number
+        self._progress = progress
+        self._warnings = self._orphans = 0
+        self._conversations = Conversations(number, self._count_orphan)
+
+    def __iter__(self) -> Iterator[TracedCall]:
+        path, calls, bare, values = self._path, 0, 0, None
+        try:
+            with self._opened() as file:
+                values = Values(
+                    as_text(file, self._progress, lambda: self._warn("its gzip is cut short")), self._warn
+                )
+                for value in values:
+                    for call in self._calls_in(value):
+                        call.file, call.line = path, values.line
+                        calls += call.is_call
+                        bare += call.is_call and call.args is None
+                        yield call
+        except (Malformed, RecursionError, gzip.BadGzipFile, zlib.error) as fault:
+            cause = {Malformed: str(fault), RecursionError: "it is nested too deep"}.get(type(fault))
+            cause = cause or f"its gzip is damaged: {fault}"
+            raise TraceError(f"{path}, line {values.line if values else 1}: {cause}") from None
+        self._warnings = 0
+        if not calls:
+            self._warn("it holds no tool call with a result")
+        if bare:
+            self._warn(f"{bare:,} calls have no arguments recorded, so none of them can be a hit")
+        if self._orphans:
+            self._warn(f"{self._orphans:,} results answer no call in the log, and are left out")
+
+    def _opened(self) -> contextlib.AbstractContextManager[Any]:
+        return (
+            contextlib.nullcontext(sys.stdin.buffer)
+            if self._path == STANDARD_INPUT
+            else open(self._path, "rb")
+        )
+
+    def _calls_in(self, value: Any) -> Iterable[TracedCall]:
+        if value is BOUNDARY:
+            self._conversations.end()
+            return ()
+        if MARKER in value:
+            return (recordings.event_in(value),)
+        if "calls" in value:
+            return episodes.calls_in(value, self._number())
+        if "resourceSpans" in value:
+            return spans.calls_in(value)
+        if "resourceMetrics" in value or "resourceLogs" in value:  # a collector may write them to one file
+            return ()
+        if messages.is_message(value) and "messages" not in value:
+            return self._conversations.calls_in_message(value)
+        if conversations.is_record(value):
+            return self._conversations.calls_in_record(value)
+        raise Malformed(f"{_UNKNOWN}; its keys are {ascii(list(value)[:8])[:200]}")
+
+    def _count_orphan(self) -> None:
+        self._orphans += 1
+
+    def _warn(self, message: str) -> None:
+        self._warnings += 1
+        if self._warnings <= _MAX_WARNINGS:
+            warnings.warn(f"{self._path}: {message}", GovernorWarning, stacklevel=2)

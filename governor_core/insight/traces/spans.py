@@ -1,0 +1,89 @@
+"""Reads the `execute_tool` spans of OpenTelemetry's GenAI conventions, as OTLP JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from governor_core.insight.traces.call import Malformed, TracedCall, arguments_in, member, name_in
+from governor_core.outcome import NOTHING
+
+_SESSIONS = ("gen_ai.conversation.id", "session.id")
+_USERS = ("user.id", "enduser.id", "enduser.pseudo.id")
+_ERROR = (2, "STATUS_CODE_ERROR")
+_SERVED = ("hit", "join", "already_done", "refuse", "stop", "park")
+
+
+def calls_in(export: dict[str, Any]) -> list[TracedCall]:
+    spans = list(_spans(export))
+    # The conversation and the user are often only on the agent's span, or the model's.
+    around: dict[str, dict[str, Any]] = {}
+    for span, attributes in spans:
+        known = around.setdefault(str(span.get("traceId")), {})
+        known |= {name: attributes[name] for name in (*_SESSIONS, *_USERS) if name in attributes}
+    calls = [
+        _call(span, around[str(span.get("traceId"))] | attributes)
+        for span, attributes in spans
+        if attributes.get("gen_ai.operation.name") == "execute_tool"
+    ]
+    return sorted(calls, key=lambda call: call.at or 0.0)
+
+
+def _spans(export: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    for resource in member(export, "resourceSpans", list, "an export"):
+        for scope in member(resource, "scopeSpans", list, "each of resourceSpans", []):
+            for span in member(scope, "spans", list, "each of scopeSpans", []):
+                yield span, _pairs(member(span, "attributes", list, "a span", []))
+
+
+def _call(span: dict[str, Any], attributes: dict[str, Any]) -> TracedCall:
+    tool = (
+        name_in(attributes, "gen_ai.tool.name")
+        or str(span.get("name", "")).removeprefix("execute_tool").strip()
+    )
+    if not tool:
+        raise Malformed("an execute_tool span needs 'gen_ai.tool.name'")
+    trace = str(span.get("traceId"))
+    session = name_in(attributes, *_SESSIONS) or trace
+    began, ended = _time(span, "startTimeUnixNano"), _time(span, "endTimeUnixNano")
+    arguments = attributes.get("gen_ai.tool.call.arguments", NOTHING)
+    return TracedCall(
+        tool,
+        None if arguments is NOTHING else arguments_in(arguments),
+        attributes.get("gen_ai.tool.call.result", NOTHING),
+        session,
+        f"spans {session}",
+        name_in(attributes, "gen_ai.tool.call.id") or name_in(span, "spanId"),
+        turn=trace,
+        raised="error.type" in attributes or member(span, "status", dict, "a span", {}).get("code") in _ERROR,
+        user=name_in(attributes, *_USERS),
+        at=(ended or began) / 1e9 or None,
+        seconds=max(0, ended - began) / 1e9 if began and ended else None,
+        ran=attributes.get("toolgovernor.result") not in _SERVED
+        or bool(attributes.get("toolgovernor.shadow")),
+    )
+
+
+def _time(span: dict[str, Any], name: str) -> int:
+    try:
+        if 0 <= (nanoseconds := int(span.get(name) or 0)) < 2**64:
+            return nanoseconds
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise Malformed(f"a span needs {name!r} to be a whole number")
+
+
+def _pairs(pairs: list[Any]) -> dict[str, Any]:
+    return {member(pair, "key", str, "an attribute"): _value(pair.get("value")) for pair in pairs}
+
+
+def _value(given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    if "kvlistValue" in given:
+        return _pairs(member(given["kvlistValue"], "values", list, "a kvlistValue", []))
+    if "arrayValue" in given:
+        return list(map(_value, member(given["arrayValue"], "values", list, "an arrayValue", [])))
+    value = next(iter(given.values()), None)
+    try:
+        return int(value) if "intValue" in given and isinstance(value, str) else value
+    except ValueError:
+        raise Malformed("an intValue must be a whole number") from None

@@ -1,0 +1,1 @@
+"""Writes events to a JSON Lines file."""

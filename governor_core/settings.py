@@ -1,0 +1,24 @@
+"""`Governor`'s options, checked."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from governor_core.context.settings import ContextBudget
+    from governor_core.inbound.pipeline import Pipeline
+    from governor_core.replay.settings import Replay
+
+
+class Settings(NamedTuple):
+    namespace: str
+    clock: Callable[[], float] | None
+    loops: bool
+    grace: float
+    join_timeout: float
+    max_value_bytes: int
+    trust_read_only_hint: bool | str | Iterable[str]
+    shadow: bool
+    verify: float
+    replay: "Replay | None"
+    inbound: "Pipeline | None"
+    context: "ContextBudget | None"
