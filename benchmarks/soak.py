@@ -21,7 +21,8 @@ import threading
 import time
 from pathlib import Path
 
-from governor_core import Governor, Read, Write, marks
+from governor_core import Governor, Read, Write
+from governor_core.marking import Marking
 from tests.support.redis_server import RedisServer
 
 CONTEXT = multiprocessing.get_context("spawn")
@@ -56,7 +57,7 @@ class World:
 def work(url, folder, resources, seed, threads, broken):
     """Calls until it is killed."""
     if broken:
-        marks.changed_by_write = lambda named, reader: ()
+        Marking.changed = lambda self, args, reader: ()
     world, gov = World(folder), Governor(TOOLS, store=url, grace=1)
     history = os.open(f"{folder}/history", os.O_WRONLY | os.O_APPEND)
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from governor_core import session as sessions
 from governor_core.admitting import Screened
+from governor_core.calls import layers
+from governor_core.calls.call import running_call
 from governor_core.calls.observe import Observation
 from governor_core.classes import meet
 from governor_core.codec import is_representable
@@ -108,7 +110,7 @@ class Gateway:
     def __init__(self, governor: Governor, user: Any = None) -> None:
         if not isinstance(governor, Governor):
             raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
-        if not callable(user):
+        if user is not None and not callable(user):
             governor.session(user=user)  # checks it
         self.governor = governor
         self.user = user
@@ -124,6 +126,10 @@ class Gateway:
     @property
     def screens(self) -> bool:
         return self.governor._engine.pipeline is not None
+
+    def reads_answers(self, selection: object) -> bool:
+        """Whether any stage looks into what a model said. If not, an `Answer` needs only its `native`."""
+        return bool(self.governor._engine.steps.after or self.screens or selection is not None)
 
     def warn(self, message: str) -> None:
         """Warns once."""
@@ -144,6 +150,13 @@ class Gateway:
     def session(self, conversation: Name | None, user: Name | None, *, made_up: bool = False) -> Session:
         """The enclosing session, or else the framework's conversation, or else a session of its own."""
         return sessions.find_session(self.governor._engine, conversation, user, made_up)
+
+    def run_continued_by(self, request: ToolCall) -> Run | None:
+        """The run of an outer layer that governs this very call, so that it need not be found again."""
+        outer, engine = running_call(), self.governor._engine
+        if outer is None or outer.owner is not engine or not layers.would_continue(outer, request):
+            return None
+        return Run(engine, outer.caller, outer.turn)
 
     def session_of_call(self, user: Name | None) -> Session:
         """The session for a tool that was called outside any run of the framework."""

@@ -10,7 +10,6 @@ from governor_core.errors import StoreError, Unrepresentable
 from governor_core.events import EventKind
 from governor_core.keys import Caller, Share
 from governor_core.ledger.ledger import Visit
-from governor_core.marks import Marks
 from governor_core.options import Duration, Name, checked_name
 from governor_core.outcome import Outcome, Status
 from governor_core.replay import fitness, stored
@@ -117,7 +116,7 @@ class Answers:
                 () if pair.user is None else (marks.of_asker(owner.reader),)
             )
             key = owner.key_for(stored.identity_of(stored.PRELOADED, question, None), share)
-            await self._save(visit, key, payload, watched, owner, share, seconds)
+            await self._engine.ledger.put(visit, key, owner.reader, ANSWERS, payload, seconds, watched, share)
             if replayer.near is not None:
                 place = owner.key_for(stored.PRELOADED, share)
                 await replayer.near.add(visit, place, question, watched, seconds)
@@ -144,14 +143,6 @@ class Answers:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"pair {number} cannot be preloaded, so none was: {error}") from None
         return pair, normalised(self._replayer.settings, pair.question), payload
-
-    async def _save(
-        self, visit: Visit, key: str, payload: bytes, watched: Marks, owner: Caller, share: Share, ttl: float
-    ) -> None:
-        ledger = self._engine.ledger
-        _, survey = await ledger.lookup(visit, None, watched, owner.reader)
-        entry = Entry(ANSWERS, payload, survey.now, self._engine.clock() + ttl, watched, share)
-        await ledger.ask(visit, ledger.store.save, key, entry, owner.reader, ttl)
 
     async def _export(self, runtime: Runtime) -> list[Pair]:
         settings, ledger, visit = self._replayer.settings, self._engine.ledger, Visit(runtime)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from governor_core.calls import layers
 from governor_core.calls.batch import Batches
 from governor_core.calls.breaker import Breakers
-from governor_core.calls.cache import TracedCache
+from governor_core.calls.cache import Cache
 from governor_core.calls.call import Call, Proceed, Stage, chained
 from governor_core.calls.execute import execute
 from governor_core.calls.flight import Flights
@@ -59,7 +59,7 @@ class Chains:
         self._parts = parts
         settings, ledger, clock = parts.settings, parts.ledger, parts.clock
         limit, wait = settings.max_value_bytes, settings.join_timeout
-        self.cache = TracedCache(ledger, clock, limit, parts.events)
+        self.cache = Cache(ledger, parts.events, clock, limit)
         self.merging: list[Stage] = [Flights(self.cache, ledger, wait)]
         if ledger.store.shared:
             self.merging.append(Leases(self.cache, ledger, wait))
@@ -70,6 +70,7 @@ class Chains:
         self.breakers = Breakers(parts.book, parts.events, clock)
         self.batches = Batches()
         self._nesting, self._polls = Nesting(), Polls(ledger)
+        self._judging: list[Stage] = [functools.partial(judge, parts.book)]
         self._built: dict[Shape, Proceed] = {}
         self._budget: list[Stage] = []
         if parts.budget is not None:
@@ -86,6 +87,10 @@ class Chains:
         if shape not in self._built:
             self._built[shape] = self._build(shape)
         return self._built[shape]
+
+    def leave_out_what_needs_real_calls(self) -> None:
+        """For playing a trace, in which no two calls overlap and no tool's health is at stake."""
+        self.merging, self._judging = [], []
 
     def rebuild(self) -> None:
         self._built = {}
@@ -122,11 +127,12 @@ class Chains:
             return [*confirm, self.once] if shape.effect == "once" else confirm
         cache, keying = self.cache, Keying(self._parts.warnings, self._parts.settings.max_value_bytes)
         verify = [self.verifier] if self.verifier else []
-        return [keying, *verify, cache.serve, *self.merging, cache.recheck, cache.keep]
+        merging = [*self.merging, cache.recheck] if self.merging else []
+        return [keying, *verify, cache.serve, *merging, cache.keep]
 
     def _executing(self, relay: list[Stage]) -> Proceed:
         last: Proceed = functools.partial(execute, self._parts.clock, self.batches)
-        return chained([functools.partial(judge, self._parts.book), *relay], last)
+        return chained([*self._judging, *relay], last)
 
     def _screening(self) -> "Screening":
         from governor_core.calls.screening import Screening

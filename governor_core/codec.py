@@ -38,6 +38,8 @@ class TooLarge(Unrepresentable):
 
 def encode(value: object, max_bytes: int = MAX_BYTES, *, canonical: bool = False) -> bytes:
     """`canonical` gives equal values equal bytes whatever their order: for keys, not for storage."""
+    if type(value) is str and len(value) < max_bytes >> 2:
+        return _TEXT + value.encode("utf-8", "surrogatepass")
     budget = _Budget(max_bytes)
     try:
         if type(value) is str:
@@ -85,6 +87,10 @@ def decode(data: bytes, start: int = 0) -> Any:
     except Exception as error:
         raise Unrepresentable("it is damaged") from error
     raise Unrepresentable("it is damaged")
+
+
+def is_plain(encoded: bytes) -> bool:
+    return encoded.startswith(_PLAIN)
 
 
 def is_representable(value: object) -> bool:

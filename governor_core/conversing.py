@@ -1,20 +1,24 @@
 """The part of a session that deals with what its user says."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Mapping
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
 
 from governor_core import options
 from governor_core.engine import Engine
-from governor_core.inbound import confirm, human
-from governor_core.inbound.confirm import Parked
-from governor_core.inbound.desk import Desk
-from governor_core.inbound.message import Admission
 from governor_core.keys import Caller
 from governor_core.options import Duration, Name
 from governor_core.origin import identity_of
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, Work, drive
 from governor_core.turns import Turn
+
+if TYPE_CHECKING:
+    from governor_core.inbound.confirm import Parked
+    from governor_core.inbound.desk import Desk
+    from governor_core.inbound.message import Admission
 
 # Who last spoke in this thread or task, by session object. Others may be speaking through the same one.
 _SPEAKING: ContextVar[Mapping[str | None, Caller]] = ContextVar("toolgovernor_speaking")
@@ -24,7 +28,7 @@ _MAX_SPEAKING = 16
 class Conversing:
     _engine: Engine
     _caller: Caller
-    _has_senders = False
+    _has_senders: bool
 
     def admit(
         self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
@@ -43,11 +47,11 @@ class Conversing:
 
     def parked(self) -> list[Parked]:
         """The sender's writes that wait for their yes, or have it and have not run. Raises `StoreError`."""
-        return drive(confirm.parked_at(self._desk(BLOCKING)))
+        return drive(self._parked(BLOCKING))
 
     async def aparked(self) -> list[Parked]:
         """`parked` for async code."""
-        return await confirm.parked_at(self._desk(ASYNC))
+        return await self._parked(ASYNC)
 
     def put_question(self, question: str, *, expires: Duration = 600) -> str:
         """Says that the application has asked the sender for a yes or no, which `human_gate` will take.
@@ -62,11 +66,11 @@ class Conversing:
 
     def answer_to(self, question_id: str) -> bool | None:
         """Whether they said yes, or None while it is pending. Raises `LookupError` once it has expired."""
-        return drive(human.answer_to(self._desk(BLOCKING), question_id))
+        return drive(self._answer_to(BLOCKING, question_id))
 
     async def aanswer_to(self, question_id: str) -> bool | None:
         """`answer_to` for async code."""
-        return await human.answer_to(self._desk(ASYNC), question_id)
+        return await self._answer_to(ASYNC, question_id)
 
     def _turn(self) -> Turn | None:
         raise NotImplementedError
@@ -88,7 +92,19 @@ class Conversing:
             caller.sender, caller.is_bot = options.checked_name("sender", sender) or caller.sender, is_bot
         return caller
 
+    def _parked(self, runtime: Runtime) -> Work[list[Parked]]:
+        from governor_core.inbound import confirm
+
+        return confirm.parked_at(self._desk(runtime))
+
+    def _answer_to(self, runtime: Runtime, question_id: str) -> Work[bool | None]:
+        from governor_core.inbound import human
+
+        return human.answer_to(self._desk(runtime), question_id)
+
     def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
+        from governor_core.inbound import human
+
         seconds = options.seconds("expires", expires, zero=False)
         return human.put_question(self._desk(runtime), options.text("question", question), seconds)
 
@@ -104,6 +120,8 @@ class Conversing:
             _SPEAKING.set({**dict(others), identity_of(self): caller})
         desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.steps.admitting
         if admitting is None or not self._engine.acts:
+            from governor_core.inbound.message import Admission
+
             return Admission(text=text)
         admission = await admitting.admit(desk, text)
         caller.admitted = (text, admission)

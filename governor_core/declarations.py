@@ -67,9 +67,12 @@ class Declarations:
             return _UNDECLARED, "its declaring function returned no Read, Poll or Write"
         return policy, None
 
+    def is_fixed(self, tool: Tool) -> bool:
+        return not callable(tool.declaration or self._find(tool.name))
+
     def fixed_policy(self, tool: Tool) -> Policy | None:
         """The policy of all of a tool's calls, or None if a function decides it for each."""
-        return None if callable(tool.declaration or self._find(tool.name)) else self.policy_for(tool, {})[0]
+        return self.policy_for(tool, {})[0] if self.is_fixed(tool) else None
 
     @property
     def has_once_only(self) -> bool:

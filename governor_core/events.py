@@ -135,13 +135,13 @@ class Events:
         self._clock = clock
         self._shadow = shadow
         self.counting = Counting()
-        self._listeners: dict[object, tuple[Listener, bool]] = {}
+        self.listeners: dict[object, tuple[Listener, bool]] = {}
         self.after_fork()
         forks.watch(self)
 
     @property
     def wants_values(self) -> bool:
-        return any(values for _, values in self._listeners.values())
+        return any(values for _, values in self.listeners.values())
 
     def after_fork(self) -> None:
         self._lock = threading.Lock()
@@ -153,17 +153,13 @@ class Events:
         ticket = object()
         # Replaced, never changed, so that `emit` needs no lock.
         with self._lock:
-            self._listeners = {**self._listeners, ticket: (listener, options.flag("values", values))}
+            self.listeners = {**self.listeners, ticket: (listener, options.flag("values", values))}
 
         def unsubscribe() -> None:
             with self._lock:
-                self._listeners = {key: each for key, each in self._listeners.items() if key is not ticket}
+                self.listeners = {key: each for key, each in self.listeners.items() if key is not ticket}
 
         return unsubscribe
-
-    def is_heard(self, kind: EventKind) -> bool:
-        """Whether anything but the counts wants to hear of it."""
-        return bool(self._listeners) or logger.isEnabledFor(_LEVELS.get(kind, logging.DEBUG))
 
     def emit(
         self,
@@ -182,7 +178,7 @@ class Events:
             noted = "".join(f" ({note})" for note, holds in notes if holds)
             # %r, because a model chooses tool names and could put a line break in one.
             logger.log(level, "%s %r: %r%s", kind, tool, reason, noted)
-        if not self._listeners:
+        if not self.listeners:
             return
         values = {name: fields.pop(name) for name in _VALUES if name in fields}
         event = Event(
@@ -196,7 +192,7 @@ class Events:
             shadow=self._shadow,
             **fields,
         )
-        for listener, wants_values in self._listeners.values():
+        for listener, wants_values in self.listeners.values():
             try:
                 listener(dataclasses.replace(event, **values) if wants_values else event)
             except Exception:

@@ -1,4 +1,4 @@
-"""Turns a missing package into an error that says what to install."""
+"""Imports that wait until they are needed, and errors that say what to install."""
 
 import importlib.util
 
@@ -10,3 +10,14 @@ def require(package: str, extra: str, needed_by: str) -> None:
         found = False
     if not found:
         raise ImportError(f"{needed_by} needs {package}; install toolgovernor with its '{extra}' extra")
+
+
+class Deferred:
+    """Stands in a module's globals for another that is slow to import, and gives way to it at first use."""
+
+    def __init__(self, name: str, home: dict[str, object]) -> None:
+        self._name, self._home = name, home
+
+    def __getattr__(self, attribute: str) -> object:
+        module = self._home[self._name] = importlib.import_module(self._name)
+        return getattr(module, attribute)

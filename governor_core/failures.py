@@ -19,19 +19,23 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 _TRACEBACK = "Traceback (most recent call last):"
-_SIGNS_IN_JSON = re.compile(r'(?i)error|traceback|["\']success["\']|["\']ok["\']')
+_SIGNS_IN_JSON = ("error", "traceback", '"success"', "'success'", '"ok"', "'ok'")
+_TELLING_FIELDS = frozenset({"content", "status", "error", "errors", "success", "ok", "isError", "is_error"})
+_JSON_STARTS = frozenset('{["')
 _MAX_WRAPPINGS = 4
 _MAX_PARSED = 4 * 1024 * 1024
 
 
 def looks_like_error(value: object, depth: int = 0) -> bool:
+    if type(value) is str:
+        return _is_error_text(value, depth)
     if isinstance(value, bytes):
         value = value[:_MAX_PARSED].decode(errors="replace") if value[:100].isascii() else ""
     if isinstance(value, str):
         return _is_error_text(value, depth)
     if isinstance(value, BaseException):
         return True
-    if depth > _MAX_WRAPPINGS:
+    if depth > _MAX_WRAPPINGS or (type(value) is dict and _TELLING_FIELDS.isdisjoint(value)):
         return False
     if isinstance(value, list | tuple):
         # A list of many is data, even if some of it tells of errors. A tuple starts with its message.
@@ -67,12 +71,15 @@ def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> b
 
 
 def _is_error_text(text: str, depth: int) -> bool:
-    if _OPENING.match(text) or text.lstrip().startswith(_TRACEBACK) or "\n" + _TRACEBACK in text:
+    start = text[:200].lower()  # one of these is in every opening, and is far quicker to look for
+    if ("error" in start or "fa" in start or "except" in start or "unable" in start) and _OPENING.match(text):
+        return True
+    if _TRACEBACK in text and (text.lstrip().startswith(_TRACEBACK) or "\n" + _TRACEBACK in text):
         return True
     if (
         depth <= _MAX_WRAPPINGS
-        and text[:100].lstrip().startswith(("{", "[", '"'))
-        and _SIGNS_IN_JSON.search(text)
+        and start.lstrip()[:1] in _JSON_STARTS
+        and any(map(text.lower().__contains__, _SIGNS_IN_JSON))
     ):
         return any(looks_like_error(parsed, depth + 1) for parsed in _parsed(text))
     return False

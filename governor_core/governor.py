@@ -1,33 +1,36 @@
 """The face of the library."""
 
+from __future__ import annotations
+
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-from governor_core import codec, decorator, options, policy_file, settling, upkeep
-from governor_core.answers import Answers
+from governor_core import codec, decorator, options, settling, upkeep
 from governor_core.attempts import Attempt
-from governor_core.context.settings import ContextBudget
 from governor_core.engine import Engine
 from governor_core.events import Listener
-from governor_core.health import Health
-from governor_core.inbound.pipeline import Pipeline
 from governor_core.options import Duration, Name
 from governor_core.outcome import NOTHING
 from governor_core.policy import Declaration, Effect, Poll, Read, Write
 from governor_core.quality.ranking import Scores
-from governor_core.recording.recorder import Recorder
 from governor_core.recording.settings import Recording
-from governor_core.replay.settings import Replay
 from governor_core.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, drive
-from governor_core.selection.catalogue import Catalogue
-from governor_core.selection.choosing import choose
 from governor_core.session import Session
-from governor_core.settings import Settings
-from governor_core.statistics import Stats
+from governor_core.settings import Settings, check_capabilities
 from governor_core.stores.protocol import Store
 from governor_core.stores.urls import store_from
+
+if TYPE_CHECKING:
+    from governor_core.answers import Answers
+    from governor_core.context.settings import ContextBudget
+    from governor_core.health import Health
+    from governor_core.inbound.pipeline import Pipeline
+    from governor_core.replay.settings import Replay
+    from governor_core.selection.catalogue import Catalogue
+    from governor_core.statistics import Stats
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -55,10 +58,6 @@ class Governor:
         trust_read_only_hint: Treats an undeclared MCP tool that says it is read-only as `Read()`:
             True for every server, or the names of the servers to trust.
         enabled: With False nothing is served, merged or stopped, as inside `disabled()`.
-
-    Attributes:
-        answers: Preloads, exports, forgets and regenerates replayed answers.
-        health: Says how well each tool works.
     """
 
     def __init__(
@@ -85,9 +84,7 @@ class Governor:
             options.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        options.instance("replay", replay, Replay, "Replay(ttl=3600)")
-        options.instance("inbound", inbound, Pipeline, "Pipeline.default()")
-        options.instance("context", context, ContextBudget, "ContextBudget()")
+        check_capabilities(replay, inbound, context)
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
         options.instance("recording", recording, Recording, "Recording('trace.jsonl')")
@@ -107,12 +104,14 @@ class Governor:
         )
         options.flag("enabled", enabled)
         self._engine = Engine({} if tools is None else tools, store_from(store), settings)
-        self._engine.enabled = enabled
-        self._recorder = None if recording is None else Recorder(recording)
-        if self._recorder is not None:
+        if not enabled:
+            self._engine.switch((), off=True)
+        self._recorder = None
+        if recording is not None:
+            from governor_core.recording.recorder import Recorder
+
+            self._recorder = Recorder(recording)
             self.subscribe(self._recorder, values=True)
-        self.answers = Answers(self._engine)
-        self.health = Health(self._engine)
 
     @classmethod
     def from_file(
@@ -122,10 +121,26 @@ class Governor:
 
         Raises `PolicyError` for a mistake in the file.
         """
+        from governor_core import policy_file
+
         found = policy_file.read(path, Governor, overrides)
         declared = {name: each for name, each in found.pop("tools", {}).items() if each is not None}
         # Python's come first, as the first glob that matches wins.
         return cls({**(tools or {}), **declared, **(tools or {})}, **{**found, **overrides})
+
+    @functools.cached_property
+    def answers(self) -> Answers:
+        """Preloads, exports, forgets and regenerates replayed answers."""
+        from governor_core.answers import Answers
+
+        return Answers(self._engine)
+
+    @functools.cached_property
+    def health(self) -> Health:
+        """Says how well each tool works."""
+        from governor_core.health import Health
+
+        return Health(self._engine)
 
     @property
     def inbound(self) -> Pipeline | None:
@@ -262,11 +277,11 @@ class Governor:
         Every call then runs. Writes still invalidate, so nothing is stale afterwards.
         """
         names = options.texts("the tools to switch off", tools)
-        self._engine.switched_off.append(names)
+        self._engine.switch(names, off=True)
         try:
             yield
         finally:
-            self._engine.switched_off.remove(names)
+            self._engine.switch(names, off=False)
 
     def close(self) -> None:
         """Lets go of the store. Later calls raise."""
@@ -301,6 +316,9 @@ class Governor:
             await runtime.run(self._recorder.flush, ThreadJob())
 
     async def _select(self, runtime: Runtime, request: object, catalogue: object, k: int) -> list[str]:
+        from governor_core.selection.catalogue import Catalogue
+        from governor_core.selection.choosing import choose
+
         if not isinstance(request, str) or not isinstance(catalogue, Catalogue):
             raise TypeError("select takes a request's text and a catalogue: select(text, Catalogue(tools))")
         chosen = await choose(runtime, self._engine.ranking, catalogue, request, options.count("k", k))

@@ -1,5 +1,6 @@
 """Digests: of a call, of who makes it, and of what it returned."""
 
+import functools
 from collections.abc import Collection, Mapping
 from hashlib import blake2b
 from typing import Any, Literal, TypeAlias
@@ -24,23 +25,36 @@ def digest_of(*parts: str | None) -> str:
 
 def call_digest(name: str, args: Mapping[str, Any], ignore: Collection[str], max_bytes: int) -> str:
     """Equal for equal calls of a tool. Raises `Unrepresentable`."""
-    kept = (
-        args if type(args) is dict and not ignore else {key: args[key] for key in args if key not in ignore}
-    )
-    data = codec.encode_arguments(kept, max_bytes)
-    return blake2b(b"%a%b" % (name, data), digest_size=16).hexdigest()
+    return digest_of_call(name, encoded_call(args, ignore, max_bytes))
+
+
+def encoded_call(args: Mapping[str, Any], ignore: Collection[str], max_bytes: int) -> bytes:
+    if ignore or type(args) is not dict:
+        args = {key: args[key] for key in args if key not in ignore}
+    return codec.encode_arguments(args, max_bytes)
+
+
+def digest_of_call(name: str, encoded: bytes) -> str:
+    return blake2b(b"%a%b" % (name, encoded), digest_size=16).hexdigest()
 
 
 def fingerprint(value: object) -> str | None:
     """Equal for equal values, or None where that cannot be told."""
     try:
-        return digest(codec.encode(value, _MAX_COMPARED_BYTES, canonical=True))
+        return blake2b(codec.encode(value, _MAX_COMPARED_BYTES, canonical=True), digest_size=16).hexdigest()
     except Unrepresentable:
         return None
 
 
 def narrowest(first: Share, second: Share) -> Share:
     return min(first, second, key=SHARES.index)
+
+
+def _digests(session: str, user: str | None) -> tuple[str, str]:
+    return digest_of("user", user), digest_of("session", user, session)
+
+
+_audiences = functools.lru_cache(256)(_digests)  # an adapter makes a caller at each step
 
 
 class Caller:
@@ -64,8 +78,9 @@ class Caller:
         self.session = session
         self.user = user
         # Whose "own writes" these are. All sessions with no user have the same.
-        self.reader = digest_of("user", user)
-        in_session = digest_of("session", user, session)
+        self.reader, in_session = (_audiences if len(session) + len(user or "") <= 200 else _digests)(
+            session, user
+        )
         self.audiences: dict[Share, str] = {
             "session": in_session,
             "user": in_session if user is None else self.reader,

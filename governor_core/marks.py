@@ -16,50 +16,50 @@ Marks: TypeAlias = tuple[str, ...]
 
 PERSONAL = "@"
 OWN_WRITE = PERSONAL + "write:"
-_OWN_UNKNOWN_WRITE = PERSONAL + "unknown:"
+OWN_UNKNOWN_WRITE = PERSONAL + "unknown:"
 _OUTSIDE_CHANGE = "outside"
-_LENGTH = 12  # short, for speed; two marks that collide only invalidate each other
+LENGTH = 12  # short, for speed; two marks that collide only invalidate each other
 
 
 def watched_by_read(named: Sequence[str] | None) -> Marks:
     if named is None:
         return (OWN_WRITE, _OUTSIDE_CHANGE)
-    return _merged((_watched(resources.parse(text)) for text in named), _OWN_UNKNOWN_WRITE)
+    return _merged((watched(resources.parse(text)) for text in named), OWN_UNKNOWN_WRITE)
 
 
 def changed_by_write(named: Sequence[str] | None, reader: str) -> Marks:
     if named is None:
-        return (OWN_WRITE + reader, _OWN_UNKNOWN_WRITE + reader)
+        return (OWN_WRITE + reader, OWN_UNKNOWN_WRITE + reader)
     if not named:
         return ()
-    return _merged((_changed(resources.parse(text)) for text in named), OWN_WRITE + reader)
+    return _merged((changed(resources.parse(text)) for text in named), OWN_WRITE + reader)
 
 
 def changed_from_outside(named: Sequence[str]) -> Marks:
-    return _merged((_changed(resources.parse(text)) for text in named), _OUTSIDE_CHANGE)
+    return _merged((changed(resources.parse(text)) for text in named), _OUTSIDE_CHANGE)
 
 
 def of_tool(name: str) -> str:
-    return "t" + digest_of(name)[:_LENGTH]
+    return "t" + digest_of(name)[:LENGTH]
 
 
 def of_call(call_digest: str) -> str:
-    return "c" + call_digest[:_LENGTH]
+    return "c" + call_digest[:LENGTH]
 
 
 def of_shortest_call(call_digest: str) -> str:
     """For a tool with defaults: the call without the arguments that it could have left out."""
-    return "s" + call_digest[:_LENGTH]
+    return "s" + call_digest[:LENGTH]
 
 
 def of_question(question: str) -> Marks:
     """Forgetting it for all changes the first, and forgetting it for one user the second."""
-    name = "q" + digest_of(question)[:_LENGTH]
+    name = "q" + digest_of(question)[:LENGTH]
     return (name, f"{PERSONAL}{name}:")
 
 
 def of_asker(reader: str) -> str:
-    return "u" + reader[:_LENGTH]
+    return "u" + reader[:LENGTH]
 
 
 def for_reader(marks: Iterable[str], reader: str) -> list[str]:
@@ -67,12 +67,12 @@ def for_reader(marks: Iterable[str], reader: str) -> list[str]:
     return [mark + reader if mark[0] == PERSONAL else mark for mark in marks]
 
 
-def _watched(path: Resource) -> Marks:
+def watched(path: Resource) -> Marks:
     prefixes = _prefixes(path)
     return (*("=" + prefix for prefix in prefixes), "<" + prefixes[-1])
 
 
-def _changed(path: Resource) -> Marks:
+def changed(path: Resource) -> Marks:
     """`=p` says that p changed, with all below it; `<p` says that something below p did."""
     *ancestors, whole = _prefixes(path)
     return (*("<" + ancestor for ancestor in ancestors), "=" + whole)
@@ -84,12 +84,12 @@ def _prefixes(path: Resource) -> list[str]:
 
 def _short_name(path: Resource) -> str:
     # Only the first segments recur, and memoising the rest would keep users' arguments in memory.
-    return _common_name(path) if len(path) <= 1 and len("".join(path)) <= 64 else digest_of(*path)[:_LENGTH]
+    return _common_name(path) if len(path) <= 1 and len("".join(path)) <= 64 else digest_of(*path)[:LENGTH]
 
 
 @functools.lru_cache(maxsize=1024)
 def _common_name(path: Resource) -> str:
-    return digest_of(*path)[:_LENGTH]
+    return digest_of(*path)[:LENGTH]
 
 
 def _merged(groups: Iterable[Marks], last: str) -> Marks:

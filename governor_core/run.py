@@ -1,12 +1,13 @@
 """The doors that adapters use: a user's message, a model step and a tool call."""
 
+from __future__ import annotations
+
 import functools
 import itertools
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from governor_core.admitting import Screened
 from governor_core.calls.call import Call, Cohort
 from governor_core.calls.observe import Observation
 from governor_core.engine import Engine
@@ -15,12 +16,15 @@ from governor_core.ledger.ledger import Visit
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments, Write
 from governor_core.runtime import ASYNC, BLOCKING, MAX_THREADS, Runtime, drive
-from governor_core.selection.settings import Selection
 from governor_core.steps.step import Ask, Describe, Step
 from governor_core.steps.stop import final_message
 from governor_core.tools import Tool, ToolCall
 from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer
 from governor_core.turns import Turn
+
+if TYPE_CHECKING:
+    from governor_core.admitting import Screened
+    from governor_core.selection.settings import Selection
 
 
 class Run:
@@ -46,6 +50,8 @@ class Run:
         """Takes the new messages at the end of a transcript through the inbound pipeline, if there is one."""
         engine = self._engine
         if engine.steps.admitting is None or not engine.acts:
+            from governor_core.admitting import Screened
+
             return Screened({})
         return await engine.steps.admitting.screen(engine.desk(runtime, self.caller, self._turn), describe())
 
@@ -64,10 +70,12 @@ class Run:
 
     def call(self, request: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one call. Calls with an equal `step` came from one model step."""
-        return drive(self._engine.call(BLOCKING, self.caller, self._turn, request, step))
+        begun = self._engine.call(BLOCKING, self.caller, self._turn, request, step)
+        return begun if isinstance(begun, Outcome) else drive(begun)
 
     async def acall(self, request: ToolCall, step: object = None) -> Outcome[Any]:
-        return await self._engine.call(ASYNC, self.caller, self._turn, request, step)
+        begun = self._engine.call(ASYNC, self.caller, self._turn, request, step)
+        return begun if isinstance(begun, Outcome) else await begun
 
     def step(self, describe: Describe, ask: Ask, selection: Selection | None = None) -> Answer:
         """Governs one model step. `describe` translates its request, and `ask` calls the model."""
@@ -108,22 +116,33 @@ class Run:
         ]
         outcomes: list[Outcome[Any]] = []
         for writes, group in itertools.groupby(calls, lambda call: isinstance(call.policy, Write)):
-            together = list(group)
-            cohort = None if writes else Cohort(together[:MAX_THREADS])
-            works = [functools.partial(self._send, call, cohort) for call in together]
-            if writes or len(works) == 1:
-                outcomes += [await work() for work in works]
+            if writes:
+                outcomes += [await self._engine.send(call) for call in group]
             else:
-                outcomes += await runtime.together(works)
+                outcomes += await self._together(runtime, list(group))
         return outcomes
 
-    async def _send(self, call: Call, cohort: Cohort | None) -> Outcome[Any]:
+    async def _together(self, runtime: Runtime, calls: list[Call]) -> list[Outcome[Any]]:
+        """Hits first, as they need no thread."""
+        hits = [self._hit(call) for call in calls]
+        rest = [call for call, hit in zip(calls, hits, strict=True) if hit is None]
+        cohort = Cohort(rest[:MAX_THREADS])
+        works = [functools.partial(self._send, call, cohort) for call in rest]
+        ran = iter(await runtime.together(works) if works[1:] else [await work() for work in works])
+        return [hit or next(ran) for hit in hits]
+
+    def _hit(self, call: Call) -> Outcome[Any] | None:
+        if call.parent is not None:
+            return None
+        tried = self._engine.try_hit(call.visit, call.route, call.caller, call.turn, call.args, call.step)
+        return tried if isinstance(tried, Outcome) else None
+
+    async def _send(self, call: Call, cohort: Cohort) -> Outcome[Any]:
         call.cohort = cohort
         try:
             return await self._engine.send(call)
         finally:
-            if cohort is not None:
-                cohort.arrived(call)
+            cohort.arrived(call)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
         """Tells of a call that the framework is about to run itself. None if it is governed already."""

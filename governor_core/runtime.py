@@ -5,7 +5,6 @@ end with no event loop, and each rule is written once.
 """
 
 import _thread
-import asyncio
 import contextlib
 import contextvars
 import inspect
@@ -14,7 +13,15 @@ import threading
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for_futures
-from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+
+from governor_core.extras import Deferred
+
+if TYPE_CHECKING:
+    import asyncio
+else:
+    asyncio = Deferred("asyncio", globals())
 
 T = TypeVar("T")
 Work: TypeAlias = Coroutine[Any, Any, T]
@@ -91,7 +98,7 @@ class Runtime(Protocol):
 class Blocking:
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         value, error = _attempt(function)
-        if inspect.iscoroutine(value):
+        if type(value) is CoroutineType:
             value.close()
             return None, TypeError(
                 "a sync call was given an async function; use acall or the async entry point"
@@ -123,7 +130,9 @@ class Blocking:
 
     def may_wait(self) -> bool:
         # The call that it would wait for may need the loop that this thread is blocking.
-        return asyncio._get_running_loop() is None and not _BLOCKS_A_LOOP.get()
+        return (
+            "asyncio" not in sys.modules or asyncio._get_running_loop() is None
+        ) and not _BLOCKS_A_LOOP.get()
 
     def liveness(self) -> Callable[[], bool]:
         return threading.current_thread().is_alive

@@ -2,15 +2,16 @@
 
 import functools
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from contextvars import ContextVar, Token
 from typing import Any, Self, TypeVar, overload
 
-from governor_core import keys, options, transcript
+from governor_core import options, transcript
 from governor_core.calls.call import RUNNING, Call, running_call
 from governor_core.conversing import Conversing
 from governor_core.engine import Engine
 from governor_core.keys import Caller
+from governor_core.ledger.ledger import Visit
 from governor_core.options import Name, checked_name
 from governor_core.origin import origin_of
 from governor_core.outcome import Outcome
@@ -49,6 +50,7 @@ class Session(Conversing):
             checked_name("a session's id", id) or os.urandom(16).hex(), checked_name("user", user)
         )
         self._own_turn: Turn | None = None
+        self._has_senders = False
         self._taken: dict[str, Caller] = {}
         self._open: list[_Entered] = []
         self._take_user(_user_around(engine) if user is None else None)
@@ -79,22 +81,24 @@ class Session(Conversing):
 
     def call(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
         """Runs `function(**args)` as the tool `name`, unless that can be saved. Raises what it raises."""
-        if (
-            type(name) is not str
-            or type(args) is not dict
-            or hasattr(function, "__governed__")
-            or RUNNING.get()
-            or self._has_senders
-        ):
+        engine, turn, caller = self._engine, self._own_turn, self._caller
+        route = engine.routes.get(name) if type(name) is str and type(args) is dict else None
+        if route is None or RUNNING.get() or self._has_senders or hasattr(function, "__governed__"):
             return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
-        engine, turn = self._engine, self._own_turn
         if turn is None or not turn.current:
             turn = self._turn()
-        tried = engine.try_hit(BLOCKING, self._caller, turn, _named_tool(name), args)
+        # What `Engine.call` does, but with no request built for a hit.
+        if route.is_quick and engine.is_direct:
+            tried, visit = engine.shortcut.hit(route, caller, turn, args, None), None
+        else:
+            tried = engine.try_hit(visit := Visit(BLOCKING), route, caller, turn, args, None)
         if isinstance(tried, Outcome):
             return tried
-        request = self._request(name, args, function, blocking=False)
-        return drive(engine.send(engine.prepare(tried, self._caller, turn, request, None))).or_raise()
+        request = _request_of(route.tool, args, function, False)
+        call = engine.prepare_on(
+            route, visit or Visit(BLOCKING), caller, turn, request, request.args, None, tried
+        )
+        return drive(engine.send(call)).or_raise()
 
     @overload
     async def acall(
@@ -184,26 +188,34 @@ class Session(Conversing):
         self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool
     ) -> ToolCall:
         name = options.text("a tool's name", name)
-        if not isinstance(args, Mapping) or not all(isinstance(key, str) for key in args):
-            raise TypeError(
-                f"the arguments of {name!r} must be a dict with string keys; got a {type(args).__name__}"
-            )
-        options.function(f"the tool {name!r}", function, "its arguments")
-        self._engine.declarations.check_call(name, lambda: parameters_of(function))
-        args = dict(args)
-        tool = _named_tool(name)
+        if not isinstance(args, Mapping):
+            raise _not_arguments(name, args)
+        tool = (self._engine.routes.get(name) or self._engine.route(name)).tool
         if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
             tool = Tool(name, Layer.SESSION, origin=origin_of(function))
+        request = _request_of(tool, args, function, blocking)
+        self._engine.declarations.check_call(name, lambda: parameters_of(function))
+        return request
+
+
+def _request_of(
+    tool: Tool, given: Mapping[str, Any], function: Callable[..., Any], blocking: bool
+) -> ToolCall:
+    args = {**given}
+    try:
         invoke = functools.partial(function, **args)
-        return ToolCall(
-            tool,
-            args,
-            invoke,
-            blocking,
-            never_ran=is_binding_error,
-            function=function,
-            with_function=lambda other: other(**args),
-        )
+    except TypeError:
+        options.function(f"the tool {tool.name!r}", function, "its arguments")
+        raise _not_arguments(tool.name, given) from None
+    request = ToolCall(tool, args, invoke, blocking, None, is_binding_error, None, function)
+    request.with_function = lambda other: other(**args)
+    return request
+
+
+def _not_arguments(name: str, args: object) -> TypeError:
+    return TypeError(
+        f"the arguments of {name!r} must be a dict with string keys; got a {type(args).__name__}"
+    )
 
 
 def find_session(
@@ -246,11 +258,13 @@ def own_run(session: Session) -> Run:
     return Run(session._engine, session._speaking(), session._own_turn)
 
 
-def named_run(session: Session, run: str, question: str, resumed: bool, invocation: str | None = None) -> Run:
-    """A turn that a framework's hooks find again by name. One that is `resumed` goes on with `question`."""
+def named_run(
+    session: Session, run: Hashable, question: Hashable, resumed: bool, invocation: str | None = None
+) -> Run:
+    """A turn that a framework's hooks find again by a short name. A `resumed` one goes on with `question`."""
     caller = session._speaking()
-    key, asked = (keys.digest_of(caller.audiences["session"], name) for name in (run, question))
-    turn = session._engine.turns.of_run(key, asked, resumed)
+    audience = caller.audiences["session"]
+    turn = session._engine.turns.of_run((audience, run), (audience, question), resumed)
     turn.invocation = invocation
     return Run(session._engine, caller, turn)
 
@@ -281,8 +295,3 @@ def _call_around(engine: Engine) -> Call | None:
 def _user_around(engine: Engine) -> str | None:
     around = _enclosing(engine) or getattr(_call_around(engine), "caller", None)
     return None if around is None else around.user
-
-
-@functools.lru_cache(maxsize=1024)
-def _named_tool(name: str) -> Tool:
-    return Tool(name, Layer.SESSION)

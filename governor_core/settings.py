@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from governor_core import options
+
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
     from governor_core.inbound.pipeline import Pipeline
@@ -22,3 +24,19 @@ class Settings(NamedTuple):
     replay: "Replay | None"
     inbound: "Pipeline | None"
     context: "ContextBudget | None"
+
+
+def check_capabilities(replay: object, inbound: object, context: object) -> None:
+    """Imports only those that are given."""
+    if replay is not None:
+        from governor_core.replay.settings import Replay
+
+        options.instance("replay", replay, Replay, "Replay(ttl=3600)")
+    if inbound is not None:
+        from governor_core.inbound.pipeline import Pipeline
+
+        options.instance("inbound", inbound, Pipeline, "Pipeline.default()")
+    if context is not None:
+        from governor_core.context.settings import ContextBudget
+
+        options.instance("context", context, ContextBudget, "ContextBudget()")

@@ -68,9 +68,11 @@ class StepChain:
     def __call__(self, step: Step) -> "Work[Answer]":
         selects = step.selection is not None and not self._parts.settings.shadow
         if selects not in self._built:
-            from governor_core.steps.select import select
+            selecting: list[Stage] = []
+            if selects:
+                from governor_core.steps.select import select
 
-            selecting = [functools.partial(select, self.offers)] if selects else []
+                selecting = [functools.partial(select, self.offers)]
             last: Proceed = Step.ask_model
             self._built[selects] = chained([*self._before, *selecting, *self.after], last)
         return self._built[selects](step)

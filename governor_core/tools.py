@@ -81,7 +81,7 @@ class Injected:
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would make it five times as slow to build
 class ToolCall:
     """One call to be governed.
 
@@ -111,7 +111,7 @@ class ToolCall:
     parts_of: Callable[[Any], list[Any]] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reply:
     """What a framework made of a tool's result.
 

@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from cachetools import LRUCache
 
@@ -12,7 +12,7 @@ _MAX_CALLS_REMEMBERED = 1024
 _MAX_RESULTS_REMEMBERED = 4
 # All turns together, in remembered calls of under 1 KB each.
 _MAX_WEIGHT = 40_000
-_FIRST_WEIGHT = 4
+_FIRST_WEIGHT = 8
 
 _numbers = itertools.count()
 
@@ -82,7 +82,7 @@ class Turn:
         "weight",
     )
 
-    def __init__(self, key: str | None = None) -> None:
+    def __init__(self, key: Hashable = None) -> None:
         self.key = key
         self.current = key is not None
         self.weight = _FIRST_WEIGHT
@@ -100,11 +100,10 @@ class Turn:
         self.interrupted, self.stopped = True, "the user asked to stop"
 
     def note_first(self, digest: str, result: str, step: object) -> bool:
-        """Counts a read if it is new to the turn and there is room, which is all that most calls need."""
-        if len(self.calls) >= self.weight:
-            return False
-        first = (self.era, result, self.tally + 1, step)
-        if self.calls.setdefault(digest, first) is not first:  # atomic, so it needs no lock
+        """Counts a call if it is new to the turn and there is room, which is all that most calls need."""
+        calls, first = self.calls, (self.era, result, self.tally + 1, step)
+        # `setdefault` is atomic, so it needs no lock.
+        if len(calls) >= self.weight or calls.setdefault(digest, first) is not first:
             return False
         self.tally += 1
         return True
@@ -133,8 +132,8 @@ class Turn:
         return len(self.calls) > self.weight
 
 
-class _ByName(LRUCache[str, Turn]):
-    def popitem(self) -> tuple[str, Turn]:
+class _ByName(LRUCache[Hashable, Turn]):
+    def popitem(self) -> tuple[Hashable, Turn]:
         key, turn = super().popitem()
         turn.current = False
         return key, turn
@@ -145,7 +144,7 @@ class Turns:
 
     def __init__(self) -> None:
         self._turns = _ByName(_MAX_WEIGHT, lambda turn: turn.weight)
-        self._latest: LRUCache[str, str] = LRUCache(_MAX_WEIGHT // _FIRST_WEIGHT)
+        self._latest: LRUCache[Hashable, Hashable] = LRUCache(_MAX_WEIGHT // _FIRST_WEIGHT)
         self.after_fork()
         forks.watch(self)
 
@@ -154,20 +153,20 @@ class Turns:
         for turn in list(self._turns.values()):
             turn.lock = threading.Lock()
 
-    def get(self, key: str) -> Turn | None:
+    def get(self, key: Hashable) -> Turn | None:
         if key not in self._turns:
             return None
         with self._lock:
             return self._turns.get(key)
 
-    def start(self, key: str) -> Turn:
+    def start(self, key: Hashable) -> Turn:
         with self._lock:
             if earlier := self._turns.get(key):
                 earlier.current = False
             turn = self._turns[key] = Turn(key)
             return turn
 
-    def of_run(self, key: str, question: str, resumed: bool) -> Turn:
+    def of_run(self, key: Hashable, question: Hashable, resumed: bool) -> Turn:
         """The turn of a framework's run. One that resumes work on the same question takes over its count."""
         with self._lock:
             turn = self._turns.get(key)

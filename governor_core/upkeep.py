@@ -1,8 +1,11 @@
 """What the application does to the cache from outside: invalidates it, clears it and measures it."""
 
+from __future__ import annotations
+
 import contextlib
 import itertools
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from governor_core import keys, marks
 from governor_core.engine import Engine
@@ -12,9 +15,11 @@ from governor_core.ledger.duties import Clearing
 from governor_core.ledger.ledger import Visit
 from governor_core.policy import Arguments
 from governor_core.runtime import Runtime
-from governor_core.statistics import Stats, stats_of
 from governor_core.templates import MAX_RESOURCES
 from governor_core.tools import Tool
+
+if TYPE_CHECKING:
+    from governor_core.statistics import Stats
 
 _MAX_OPTIONAL_ARGUMENTS = 8
 
@@ -49,6 +54,7 @@ async def invalidate(
 async def clear(engine: Engine, runtime: Runtime) -> None:
     visit = Visit(runtime)
     await engine.ledger.tell(visit, Clearing())
+    engine.shortcut.forget()
     with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
         await engine.ledger.ask(visit, engine.ledger.store.sweep)
     engine.events.emit(
@@ -57,6 +63,8 @@ async def clear(engine: Engine, runtime: Runtime) -> None:
 
 
 async def stats(engine: Engine, runtime: Runtime) -> Stats:
+    from governor_core.statistics import stats_of
+
     try:
         sizes = await engine.ledger.ask(Visit(runtime), engine.ledger.store.sizes)
     except StoreError:

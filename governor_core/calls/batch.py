@@ -4,7 +4,6 @@ It stands in for the tool's own function, and not for the whole call, so that a 
 call's arguments and shapes each result.
 """
 
-import asyncio
 import contextlib
 import dataclasses
 import functools
@@ -78,6 +77,8 @@ class Batches:
                 call.cohort.arrived(call)
             try:
                 if place == 0 and runtime is ASYNC:  # apart, so that cancelling its caller cancels no other
+                    import asyncio
+
                     started = runtime.start(functools.partial(self._lead, runtime, key, group, batch))
                     group.cancel = functools.partial(
                         asyncio.get_running_loop().call_soon_threadsafe, started.cancel

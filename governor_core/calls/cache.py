@@ -14,14 +14,16 @@ from governor_core.errors import StoreError, Unrepresentable
 from governor_core.events import EventKind, Events
 from governor_core.keys import Share
 from governor_core.ledger.ledger import Ledger
-from governor_core.outcome import Outcome, Status
+from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy import Read
-from governor_core.stores.protocol import ANSWERS, Clock, Entry, Survey
+from governor_core.runtime import Work
+from governor_core.stores.protocol import ANSWERS, Clock, Entry, Survey, made
 
 FRESH = "a stored result is still fresh"
 IN_FLIGHT = "an equal call was in flight"
 NOTHING_STORED = "no stored result"
 
+_MISS = EventKind.MISS
 _FAILING = "the store is failing"
 _MAX_NARROWED = 10_000
 
@@ -29,12 +31,15 @@ _MAX_NARROWED = 10_000
 class Cache:
     """Three stages: `serve`, and then, after the merging of calls in flight, `recheck` and `keep`."""
 
-    def __init__(self, ledger: Ledger, clock: Clock, max_bytes: int) -> None:
+    def __init__(self, ledger: Ledger, events: Events, clock: Clock, max_bytes: int) -> None:
+        self._events = events
         self._ledger = ledger
         self._clock = clock
         self._max_bytes = max_bytes
+        self._saves = 0
         # Reads that inherited a narrower audience than they declare, and so are stored under another key.
         self._narrowed: LRUCache[str, Share] = LRUCache(_MAX_NARROWED)
+        self._has_narrowed = False
         self.after_fork()
         forks.watch(self)
 
@@ -43,21 +48,32 @@ class Cache:
 
     async def serve(self, proceed: Proceed, call: Call) -> Outcome[Any]:
         if call.doubt is None:
-            call.key = call.key_for(self._likely_share(call))
-            if hit := await self.find(call):
+            call.key = call.caller.key_for(
+                call.identity, self._likely_share(call) if self._has_narrowed else call.share
+            )
+            began = self._events.tracer and time.time_ns()
+            hit = await self.find(call)
+            if began and call.tool.name != ANSWERS:  # replay tells of its own lookups
+                self._trace(
+                    call, "lookup", "hit" if hit else "error" if call.doubt == _FAILING else "miss", began
+                )
+            if hit:
                 return hit
         return await proceed(call)
 
-    async def recheck(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    def recheck(self, proceed: Proceed, call: Call) -> Work[Outcome[Any]]:
         """An equal call may have landed between this one's miss and its turn to run."""
-        if call.doubt is None and (hit := await self.find(call)):
-            return hit
-        return await proceed(call)
+        may_have = call.alone or call.saves_seen != self._saves or self._ledger.store.shared
+        return self._look_again(proceed, call) if may_have and call.doubt is None else proceed(call)
+
+    async def _look_again(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        return await self.find(call) or await proceed(call)
 
     async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:
         """A hit, or None with the call ready to run."""
         assert isinstance(call.policy, Read)
         key = call.key if call.policy.ttl and not call.refresh else None
+        call.saves_seen = self._saves
         try:
             entry, survey = await self._ledger.lookup(call.visit, key, call.marks, call.caller.reader)
         except StoreError:
@@ -65,7 +81,7 @@ class Cache:
             return None
         now = self._clock()
         call.survey = survey
-        call.basis = Basis(survey.now, call.marks, now + call.policy.ttl, call.share)
+        call.basis = made(Basis, (survey.now, call.marks, now + call.policy.ttl, call.share))
         if survey.held:
             call.doubt = f"{survey.cause} is running or may still land"
         elif entry is None:
@@ -80,8 +96,12 @@ class Cache:
         outcome = await proceed(call)
         if call.open_children and call.doubt is None:
             call.doubt = "a call that it made was still running"
-        if outcome.has_value and not outcome.failed and not call.paused:
+        if not outcome.failed and not call.paused and outcome._value is not NOTHING:
+            began = call.doubt is None and self._events.tracer and time.time_ns()
             outcome.reason = call.doubt or await self._store(call, outcome)
+            if began:
+                result = "error" if outcome.reason == _FAILING else "skipped"
+                self._trace(call, "store", "stored" if call.kind is EventKind.MISS else result, began)
         return outcome
 
     async def _store(self, call: Call, outcome: Outcome[Any]) -> str:
@@ -89,59 +109,57 @@ class Cache:
         basis = call.basis
         assert basis is not None and isinstance(call.policy, Read)
         try:
-            payload = results.pack(outcome, self._max_bytes)
+            payload = results.pack(outcome, self._max_bytes, self._ledger.is_infallible)
         except Unrepresentable as why:
             return f"the result cannot be stored: {why}"
         try:
-            if await etag_of(call) != call.etag:
+            if call.policy.etag is not None and await etag_of(call) != call.etag:
                 raise Doubt("its etag changed while it ran")
         except Doubt as doubt:
             return str(doubt)
         fingerprint = call.fingerprint(outcome)
-        entry = call.entry = Entry(
-            call.tool.name,
-            payload,
-            basis.stamp,
-            basis.expires,
-            basis.marks,
-            basis.share,
-            call.etag,
-            fingerprint,
-            call.seconds,
-        )
-        call.key = call.key_for(basis.share)
-        self._note_share(call, basis.share)
-        ttl = basis.expires - self._clock()
+        stamp, marks, expires, share = basis
+        fields = (call.tool.name, payload, stamp, expires, marks, share, call.etag, fingerprint, call.seconds)
+        entry = call.entry = made(Entry, fields)
+        if share != call.share or self._has_narrowed:
+            call.key = call.key_for(share)
+            self._note_share(call, share)
+        ttl = expires - self._clock()
         if ttl <= 0:
             return "it expired before it could be stored" if call.policy.ttl else "ttl is 0"
         try:
-            survey = await self._ledger.ask(
-                call.visit, self._ledger.store.save, call.key, entry, call.caller.reader, ttl
-            )
+            survey = await self._ledger.save(call.visit, call.key, entry, call.caller.reader, ttl)
         except StoreError:
             return _FAILING
+        self._saves += 1
         if not survey.allows(entry.stamp):
             began_in_time = call.survey is not None and survey.allows(call.survey.now)
             call.doubt = (
                 f"it {'rests on a result from before' if began_in_time else 'overlapped'} {survey.cause}"
             )
             return call.doubt
-        call.kind = EventKind.MISS
+        call.kind = _MISS
         return call.miss
 
+    def _trace(self, call: Call, operation: str, result: str, began_ns: int) -> None:
+        if tracer := self._events.tracer:
+            tracer.used_store(
+                None if call.tool.name == ANSWERS else call.tool.name, operation, result, began_ns
+            )
+
     def _likely_share(self, call: Call) -> Share:
-        if call.share == "session" or not self._narrowed:
+        if call.share == "session":
             return call.share
         with self._lock:
             return keys.narrowest(call.share, self._narrowed.get(call.identity, call.share))
 
     def _note_share(self, call: Call, share: Share) -> None:
-        if share != call.share or self._narrowed:
-            with self._lock:
-                if share == call.share:
-                    self._narrowed.pop(call.identity, None)
-                else:
-                    self._narrowed[call.identity] = share
+        self._has_narrowed = True
+        with self._lock:
+            if share == call.share:
+                self._narrowed.pop(call.identity, None)
+            else:
+                self._narrowed[call.identity] = share
 
 
 def reuse(call: Call, entry: Entry, status: Status) -> Outcome[Any] | None:
@@ -166,28 +184,3 @@ def staleness(entry: Entry, survey: Survey, now: float, etag: str | None) -> str
     if entry.expires <= now:
         return "expired"
     return None if entry.etag == etag else "its etag changed"
-
-
-class TracedCache(Cache):
-    """Tells a tracer of each call's first lookup, and of each save. Replay tells of its own lookups."""
-
-    def __init__(self, ledger: Ledger, clock: Clock, max_bytes: int, events: Events) -> None:
-        super().__init__(ledger, clock, max_bytes)
-        self._events = events
-
-    async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:
-        began, is_first = time.time_ns(), call.survey is None
-        hit = await super().find(call, status)
-        if self._events.tracer and is_first and call.tool.name != ANSWERS:
-            result = "hit" if hit else "error" if call.doubt == _FAILING else "miss"
-            self._events.tracer.used_store(call.tool.name, "lookup", result, began)
-        return hit
-
-    async def _store(self, call: Call, outcome: Outcome[Any]) -> str:
-        began = time.time_ns()
-        reason = await super()._store(call, outcome)
-        if self._events.tracer:
-            result = "stored" if call.kind is EventKind.MISS else "error" if reason == _FAILING else "skipped"
-            tool = None if call.tool.name == ANSWERS else call.tool.name
-            self._events.tracer.used_store(tool, "store", result, began)
-        return reason

@@ -1,6 +1,7 @@
 """One tool call on its way through the stages, and what they note on it."""
 
 import functools
+import inspect
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -8,7 +9,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from governor_core import keys
-from governor_core.declarations import Policy
+from governor_core.calls.route import Route
 from governor_core.events import EventKind, LoopVerdict
 from governor_core.keys import Caller, Share
 from governor_core.ledger.ledger import Visit
@@ -16,7 +17,6 @@ from governor_core.marks import Marks
 from governor_core.origin import identity_of
 from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy import Arguments
-from governor_core.quality import names
 from governor_core.quality.blame import Fault
 from governor_core.runtime import ThreadJob, Work
 from governor_core.stores.protocol import Entry, Stamp, Survey
@@ -52,7 +52,6 @@ class Call:
     verifies = False  # it is a hit being run again
 
     # Going down.
-    doubt: str | None = None  # why the result must not be reused
     refresh: str | None = None  # why a stored result must not be served
     identity = ""  # the cache key, less its audience
     key = ""
@@ -61,6 +60,7 @@ class Call:
     varied: str | None = None  # a digest of the injected inputs that matter
     etag: str | None = None
     survey: Survey | None = None
+    saves_seen = 0
     miss = ""
     alone = False  # it has waited for an equal call already, or must not
     once_key: str | None = None
@@ -112,7 +112,7 @@ class Call:
         caller: Caller,
         request: ToolCall,
         args: Arguments,
-        policy: Policy,
+        route: Route,
     ) -> None:
         self.owner = owner
         self.visit = visit
@@ -121,8 +121,15 @@ class Call:
         self.request = request
         self.tool = request.tool
         self.args = args
-        self.policy = policy
+        self.route = route
+        self.policy = route.policy
+        self.doubt = route.doubt  # why the result must not be reused
         self.running: list[None] = []  # an item for each try whose tool is running
+        # Every call reads these, which is several times as quick on the object as on its class.
+        self.turn = self.parent = self.reply = self.entry = self.loop = self.refresh = self.etag = (
+            self.job
+        ) = None
+        self.paused = self.observed = self.alone = False
 
     @property
     def ancestors(self) -> "list[Call]":
@@ -148,7 +155,7 @@ class Call:
 
     @property
     def health_key(self) -> str:
-        return names.key_of(self.tool, self.policy)
+        return self.route.health_key
 
     def new_job(self) -> ThreadJob:
         self.job = ThreadJob(own_thread=self.policy.timeout is not None)
@@ -184,7 +191,8 @@ class Call:
         if self.entry is not None:
             return self.entry.fingerprint
         if self._fingerprint is NOTHING:
-            self._fingerprint = keys.fingerprint(self._shown(outcome))
+            is_text = self.reply is None and type(outcome._value) is str
+            self._fingerprint = keys.fingerprint(outcome._value if is_text else self._shown(outcome))
         fingerprint: str | None = self._fingerprint
         return fingerprint
 
@@ -226,7 +234,9 @@ TRIES: ContextVar[tuple[threading.Event, ...]] = ContextVar("toolgovernor_tries"
 def chained(stages: Sequence[Callable[..., Any]], last: Last) -> Last:
     chain: Any = last
     for stage in reversed(stages):
-        chain = functools.partial(stage, chain)
+        # An object's bound method is quicker to call than the object.
+        is_object = inspect.isfunction(type(stage).__call__)
+        chain = functools.partial(stage.__call__ if is_object else stage, chain)
     return chain  # type: ignore[no-any-return]
 
 

@@ -13,10 +13,13 @@ from governor_core.runtime import Ending, Runtime, ThreadJob
 from governor_core.stores.protocol import Clock
 from governor_core.tools import Reply, ToolCall
 
+_EXECUTED = Status.EXECUTED
+
 
 async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
-    request = batches.rerouted(call.runtime, call, call.request)
-    call.job = call.new_job() if request.blocking else None
+    request = call.request if call.route.batch is None else batches.rerouted(call.runtime, call, call.request)
+    if request.blocking:
+        call.new_job()
     call.ran, started, timeout = True, clock(), call.policy.timeout
     try:
         if timeout is None or call.is_left_alone:
@@ -24,7 +27,7 @@ async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
         else:
             ending = await _run_within(call, request, timeout)
     finally:
-        call.seconds = max(0.0, clock() - started)
+        call.seconds = took if (took := clock() - started) > 0 else 0.0
 
     outcome = _as_outcome(ending)
     if outcome.error is not None:
@@ -34,8 +37,8 @@ async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
         if isinstance(ending[0], Reply):
             call.reply = ending[0]
             call.doubt = call.doubt or ending[0].unstorable
-        outcome.failed = outcome.failed or _is_error(call, outcome.value)
-    call.ran = _may_have_had_effect(call, call.request, ending, outcome.failed)
+        outcome.failed = outcome.failed or _is_error(call, outcome._value)
+    call.ran = not outcome.failed or _may_have_had_effect(call, call.request, ending, True)
     if outcome.error is not None:
         outcome.reason = "it paused the run" if call.paused else _how_it_raised(outcome.error)
     elif call.missing:
@@ -43,7 +46,9 @@ async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
     elif outcome.failed:
         outcome.reason = "error results are not stored"
     else:
-        outcome.reason = call.doubt or f"a {'poll' if isinstance(call.policy, Poll) else 'write'} always runs"
+        outcome.reason = call.doubt or (
+            "a poll always runs" if isinstance(call.policy, Poll) else "a write always runs"
+        )
     return outcome
 
 
@@ -154,7 +159,7 @@ def _as_outcome(ending: Ending, reason: str = "") -> Outcome[Any]:
         outcome = Outcome(Status.EXECUTED, reason, value.value)
         outcome.extra, outcome.native, outcome.failed = value.extra, value.native, value.failed
     else:
-        outcome = Outcome(Status.EXECUTED, reason, value)
+        outcome = Outcome(_EXECUTED, reason, value)
     return outcome
 
 

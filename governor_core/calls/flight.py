@@ -1,10 +1,10 @@
 """Runs equal reads once while they are in flight."""
 
+import functools
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
 from typing import Any
 
 from governor_core import forks
@@ -20,14 +20,14 @@ from governor_core.stores.protocol import Stamp
 _LIVENESS_CHECK = 0.5
 
 
-@dataclass(eq=False)
 class _Flight:
     """`landed` becomes True when the leader has finished, and False when it was cancelled."""
 
-    leader: Call
-    stamp: Stamp
-    is_alive: Callable[[], bool]
-    landed: Future[bool] = field(default_factory=Future)
+    __slots__ = ("is_alive", "is_followed", "landed", "leader", "stamp")
+    landed: Future[bool]  # made for its first follower, as most have none
+
+    def __init__(self, leader: Call, stamp: Stamp, is_alive: Callable[[], bool]) -> None:
+        self.leader, self.stamp, self.is_alive, self.is_followed = leader, stamp, is_alive, False
 
 
 class Flights:
@@ -44,14 +44,22 @@ class Flights:
         self._waiting: dict[Call, _Flight] = {}
 
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        deadline = time.monotonic() + self._join_timeout
+        deadline = None
         while call.doubt is None:
             with self._lock:
                 flight = self._board(call)
             if flight is None:
                 break
             if flight.leader is call:
-                return await self._lead(flight, proceed, call)
+                key = call.key
+                try:
+                    outcome = await proceed(call)
+                except BaseException:
+                    unwinding(functools.partial(self._land, key, flight, False))
+                    raise
+                self._land(key, flight, True)
+                return outcome
+            deadline = deadline or time.monotonic() + self._join_timeout
             gave_up = await self._wait(flight, call, deadline)
             if flight.landed.done() and flight.landed.result():
                 if joined := await self._join(flight, call):
@@ -77,6 +85,8 @@ class Flights:
         ):
             if not call.runtime.may_wait() or self._waits_on(flight.leader, call.ancestors):
                 return None
+            if not flight.is_followed:
+                flight.is_followed, flight.landed = True, Future()
             self._waiting[call] = flight
             return flight
         flight = self._flights[call.key] = _Flight(call, call.survey.now, call.runtime.liveness())
@@ -91,21 +101,12 @@ class Flights:
             for follower, flight in self._waiting.items()
         )
 
-    async def _lead(self, flight: _Flight, proceed: Proceed, call: Call) -> Outcome[Any]:
-        key, finished = call.key, False
-
-        def land() -> None:
-            with self._lock:
-                if self._flights.get(key) is flight:
-                    del self._flights[key]
+    def _land(self, key: str, flight: _Flight, finished: bool) -> None:
+        with self._lock:
+            if self._flights.get(key) is flight:
+                del self._flights[key]
+        if flight.is_followed:  # which cannot change now that no call can find it
             flight.landed.set_result(finished)
-
-        try:
-            outcome = await proceed(call)
-            finished = True
-            return outcome
-        finally:
-            unwinding(land)
 
     async def _wait(self, flight: _Flight, call: Call, deadline: float) -> bool:
         """True if the call gave up on a leader that is still alive."""

@@ -25,7 +25,7 @@ async def judge(book: Book, proceed: Proceed, call: Call) -> Outcome[Any]:
         call.fault = Fault.MODEL
     elif call.turn is not None and call.turn.on_served is not None:
         call.turn.on_served(call.tool.name)
-    book.count(call.health_key, call.fault, call.seconds, message)
+    book.count(call.route.health_key, call.fault, call.seconds, message)
     return outcome
 
 
@@ -43,7 +43,7 @@ def _fault_of(call: Call, outcome: Outcome[Any]) -> Fault:
 
 
 def _found_nothing(call: Call, value: object) -> bool:
-    verdict = _users_verdict(call, value)
+    verdict = None if call.policy.is_mistake is None else _users_verdict(call, value)
     return blame.found_nothing(value) if verdict is None else verdict
 
 

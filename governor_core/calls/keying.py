@@ -10,29 +10,11 @@ from governor_core.errors import Unrepresentable, Warnings
 from governor_core.outcome import Outcome
 from governor_core.policy import Read
 from governor_core.runtime import ThreadJob
-from governor_core.tools import Injected, Tool, is_async
-
-_KEY_FORMAT = "1"
+from governor_core.tools import Injected, is_async
 
 
 class Doubt(Exception):
     """Why a read cannot be keyed."""
-
-
-def tool_identity(tool: Tool, read: Read) -> str:
-    """The start of a key. The declared resources are in it, as an entry watches those it was stored with."""
-    declared = (
-        ["unknown"] if read.resources is None else [each for each in read.resources if isinstance(each, str)]
-    )
-    return keys.digest_of(_KEY_FORMAT, tool.schema, read.origin or tool.origin, read.version, *declared)
-
-
-def is_keyed_by_arguments(tool: Tool, read: Read) -> bool:
-    """Whether the tool's identity and the call's digest are all of its key, but for the audience."""
-    templates = read.templates
-    if tool.injects or len(templates) != len(read.resources or ()):
-        return False
-    return all(not each.may_be_a_file and each.arguments.isdisjoint(read.ignore) for each in templates)
 
 
 class Keying:
@@ -45,19 +27,21 @@ class Keying:
             assert isinstance(call.policy, Read)
             try:
                 self._key(call, call.policy)
-                call.etag = await etag_of(call)
+                if call.policy.etag is not None:
+                    call.etag = await etag_of(call)
             except Doubt as doubt:
                 call.doubt = str(doubt)
         return await proceed(call)
 
     def _key(self, call: Call, read: Read) -> None:
-        tool = call.tool
+        tool, route = call.tool, call.route
         assert call.digest is not None
         try:
-            watched = marks.watched_by_read(read.named_resources(call.args))
+            watched = route.marking.watched(call.args)
         except Exception as error:
             raise Doubt(f"its resources function failed with {type(error).__name__}") from error
-        call.marks = (*watched, marks.of_tool(tool.name), self._own_mark(call, read))
+        own = self._shortest_mark(call, read) if tool.defaults else marks.of_call(call.digest)
+        call.marks = (*watched, route.tool_mark, own)
         call.share, varied = read.share, None
         if tool.injects and read.vary is not None:
             varied = _varied(read, call.request.injected or Injected())
@@ -69,17 +53,14 @@ class Keying:
                     "injects, so it is shared within a session only. Say which matter with Read(vary=...)."
                 )
         call.varied = varied
-        call.identity = tool_identity(tool, read) + call.digest
+        call.identity = route.identity + call.digest
         if call.shadow:  # what a declaration on trial stored must never be served
             call.identity = keys.digest_of("shadow", call.identity)
-        if not is_keyed_by_arguments(tool, read):  # a relative path, say, can name two files
+        if not route.is_keyed_by_arguments:  # a relative path, say, can name two files
             call.identity = keys.digest_of(call.identity, varied, *watched)
 
-    def _own_mark(self, call: Call, read: Read) -> str:
-        assert call.digest is not None
+    def _shortest_mark(self, call: Call, read: Read) -> str:
         defaults = call.tool.defaults
-        if not defaults:
-            return marks.of_call(call.digest)
         implied = [name for name in defaults if _same(call.args[name], defaults[name])]
         return marks.of_shortest_call(
             keys.call_digest(call.tool.name, call.args, {*read.ignore, *implied}, self._max_bytes)

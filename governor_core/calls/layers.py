@@ -11,23 +11,27 @@ from governor_core.tools import Layer, ToolCall
 
 
 def continues(outer: Call, inner: ToolCall) -> bool:
-    """Whether `inner` is the call `outer` itself, one layer further in. If so, notes that it got here.
+    """`would_continue`, and if so notes that it got here."""
+    if does := would_continue(outer, inner):
+        outer.innermost = inner.tool.layer
+    return does
+
+
+def would_continue(outer: Call, inner: ToolCall) -> bool:
+    """Whether `inner` is the call `outer` itself, one layer further in.
 
     A second arrival is a retry, and one with other arguments was edited: each is a call of its own.
     """
     reached = outer.tool.layer if outer.innermost is None else outer.innermost
     if inner.tool.name != outer.tool.name or inner.tool.layer >= reached:
         return False
-    given, arrived = (
-        {name: value for name, value in args.items() if name not in outer.policy.ignore}
-        for args in (outer.request.args, inner.args)
-    )
+    given, arrived = outer.request.args, inner.args
+    if ignored := outer.policy.ignore:
+        given, arrived = (
+            {name: args[name] for name in args if name not in ignored} for args in (given, arrived)
+        )
     # A function's own defaults may be added on the way, but nothing that another middleware adds.
-    exact = reached is Layer.MIDDLEWARE
-    if not _all_in(given, arrived) or (exact and len(given) != len(arrived)):
-        return False
-    outer.innermost = inner.tool.layer
-    return True
+    return _all_in(given, arrived) and (reached is not Layer.MIDDLEWARE or len(given) == len(arrived))
 
 
 def announces(governed: Call, name: str, args: Arguments) -> bool:

@@ -29,8 +29,8 @@ class Loops:
             notice = f"This call was not run: the turn was stopped because {turn.stopped}."
             return Outcome(Status.STOPPED, "the turn was stopped as a loop", notice=notice)
         began = turn.tally
-        afresh = self.reason_to_refresh(turn, call.digest or "", call.step)
-        call.refresh = call.refresh or afresh
+        if afresh := call.digest in turn.calls and self.reason_to_refresh(turn, call.digest or "", call.step):
+            call.refresh = call.refresh or afresh
         outcome = await proceed(call)
         if call.paused:
             return outcome
@@ -41,6 +41,10 @@ class Loops:
             )
         else:
             result = call.fingerprint(outcome)
+            if digest and result and digest not in turn.calls and not isinstance(call.policy, Poll):
+                turn.era += isinstance(call.policy, Write)
+                if turn.note_first(digest, result, call.step):
+                    return outcome
             call.loop = self.count(
                 turn, outcome, name, digest, result, call.policy, call.step, began, bool(afresh)
             )

@@ -1,6 +1,5 @@
 """Takes a call that the framework runs itself through the stages, which wait at the tool for its result."""
 
-import asyncio
 import contextlib
 from collections.abc import Callable, Generator
 from typing import Any
@@ -38,5 +37,7 @@ class Observation:
 
     def lost(self) -> None:
         """Its end will never be heard of."""
+        import asyncio
+
         with contextlib.suppress(asyncio.CancelledError):
             self._work.throw(asyncio.CancelledError())

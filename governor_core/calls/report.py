@@ -1,20 +1,20 @@
 """Emits the one event of each call."""
 
+import logging
 from typing import Any
 
 from governor_core import keys
 from governor_core.calls.call import Call, Proceed
-from governor_core.events import EventKind, Events
+from governor_core.counting import count
+from governor_core.events import EventKind, Events, logger
 from governor_core.outcome import Outcome
 from governor_core.runtime import unwinding
-
-MAX_NAME = 200
 
 _PLAIN = (EventKind.MISS, EventKind.BYPASS)
 
 
 async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
-    name = call.tool.name[:MAX_NAME]
+    name = call.route.name
     try:
         outcome = await proceed(call)
     except BaseException:
@@ -24,8 +24,8 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
             )
         )
         raise
-    if call.kind in _PLAIN and call.loop is None and not events.is_heard(call.kind):
-        events.counting.count(call.kind, outcome.reason, name)
+    if call.kind in _PLAIN and not (call.loop or events.listeners or logger.isEnabledFor(logging.DEBUG)):
+        count(call.route.counts, call.kind, outcome.reason)
         return outcome
     has_result = outcome.has_value or outcome.failed
     events.emit(
@@ -55,7 +55,7 @@ async def traced(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
     # An observed call begins and ends in different contexts, and the framework has its own span for it.
     if events.tracer is None or call.observed:
         return await proceed(call)
-    with events.tracer.around_call(call.tool.name[:MAX_NAME] if call.tool.exists else None):
+    with events.tracer.around_call(call.route.name if call.tool.exists else None):
         return await proceed(call)
 
 

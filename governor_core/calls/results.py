@@ -9,18 +9,26 @@ from governor_core.outcome import Outcome, Status
 _VALUE, _VALUE_AND_EXTRA = b"v", b"x"
 
 
-def pack(outcome: Outcome[Any], max_bytes: int) -> bytes:
-    """Raises `Unrepresentable`."""
+def pack(outcome: Outcome[Any], max_bytes: int, in_memory: bool = False) -> bytes:
+    """Raises `Unrepresentable`.
+
+    For our own memory store, ASCII text is left as it is: it cannot be changed, and weighs its length.
+    """
     if outcome.extra is None:
-        return _VALUE + codec.encode(outcome.value, max_bytes)
+        value = outcome.value
+        if in_memory and type(value) is str and value.isascii() and len(value) < max_bytes:
+            return value  # type: ignore[return-value]
+        return _VALUE + codec.encode(value, max_bytes)
     return _VALUE_AND_EXTRA + codec.encode([outcome.value, outcome.extra], max_bytes)
 
 
-def unpack(payload: bytes, status: Status, reason: str, function: object = None) -> Outcome[Any]:
+def unpack(payload: bytes | str, status: Status, reason: str, function: object = None) -> Outcome[Any]:
     """A copy of its own for each caller. Raises `Unrepresentable`.
 
     `function` is the tool's, whose return annotation can name a class that only other processes have met.
     """
+    if isinstance(payload, str):
+        return Outcome(status, reason, payload)
     try:
         stored = codec.decode(payload, 1)
     except Unrepresentable:

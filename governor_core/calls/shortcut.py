@@ -3,111 +3,155 @@
 It only ever gives the answer that the chain would give, by the same rules. In any doubt it gives none.
 """
 
-from typing import Any, NamedTuple
+import logging
+import marshal
+from typing import Any
 
-from governor_core.calls.cache import FRESH, staleness
-from governor_core.calls.keying import is_keyed_by_arguments, tool_identity
+from governor_core import codec, keys
+from governor_core.calls import results
+from governor_core.calls.cache import FRESH
 from governor_core.calls.loops import Loops
 from governor_core.calls.report import step_name
-from governor_core.calls.results import unpack
-from governor_core.declarations import Declarations
+from governor_core.calls.route import Route
 from governor_core.errors import Unrepresentable
-from governor_core.events import EventKind, Events
-from governor_core.keys import Caller, call_digest
+from governor_core.events import EventKind, Events, LoopVerdict, logger
+from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Arguments, Read
-from governor_core.stores.protocol import Clock
-from governor_core.tools import Tool
+from governor_core.stores.protocol import Clock, Entry
 from governor_core.turns import Turn
 
-_MAX_ROUTES = 4096
-_CACHED, _HIT = Status.CACHED, EventKind.HIT
+_MEMO_OVERHEAD = 450
+_LONGEST_MEMO = 4096
+_CACHED, _DEBUG = Status.CACHED, logging.DEBUG
+_dumps = marshal.dumps
+# What `isEnabledFor` has answered. logging empties it whenever a level changes.
+_logged: dict[int, bool] = getattr(logger, "_cache", {})
 
 
-class _Route(NamedTuple):
-    identity: str
-    read: Read
+class _Hit(Outcome[Any]):
+    """Built with no call of Python code."""
+
+    status, reason, notice = _CACHED, FRESH, None
+    __init__ = object.__init__
+
+
+def suits(route: Route) -> bool:
+    read = route.policy
+    return isinstance(read, Read) and bool(read.ttl) and not read.etag and route.is_keyed_by_arguments
 
 
 class Shortcut:
+    """`memo_bytes` bounds what it remembers of calls that were hits."""
+
     def __init__(
         self,
-        declarations: Declarations,
         ledger: Ledger,
         events: Events,
         loops: Loops | None,
         clock: Clock,
         max_bytes: int,
+        memo_bytes: int,
     ) -> None:
-        self._declarations = declarations
-        self._ledger = ledger
+        self._fresh = ledger.fresh
         self._events = events
         self._loops = loops
         self._clock = clock
         self._max_bytes = max_bytes
-        # By the tool's id. The tool is kept beside its route, so that the id stays its own.
-        self._routes: dict[int, tuple[Tool, _Route | None]] = {}
+        self._memo_bytes = self._room = memo_bytes
+        self._memos: list[dict[bytes, tuple[str, str, str]]] = []
 
-    def forget_routes(self) -> None:
-        self._routes = {}
+    def forget(self) -> None:
+        memos, self._memos, self._room = self._memos, [], self._memo_bytes
+        for memo in memos:
+            memo.clear()
 
     def hit(
-        self, caller: Caller, turn: Turn | None, tool: Tool, args: Arguments, step: object
-    ) -> Outcome[Any] | None:
-        """Raises `StoreError`."""
-        route = (self._routes.get(id(tool)) or self._plan(tool))[1]
-        if route is None or caller.wrote_unnamed:
-            return None
-        identity, read = route
-        loops = turn and self._loops
+        self, route: Route, caller: Caller, turn: Turn | None, args: Arguments, step: object
+    ) -> Outcome[Any] | str | None:
+        """A hit, or else the call's digest if that is known. Raises `StoreError`."""
+        audience = caller.audiences[route.share]
+        # marshal is only the quickest exact spelling of plain values. Nothing is ever loaded from it.
         try:
-            if tool.defaults:
-                args = {**tool.defaults, **args}
-            digest = call_digest(tool.name, args, read.ignore, self._max_bytes)
-            if turn and loops and (turn.stopped or loops.reason_to_refresh(turn, digest, step)):
-                return None
-            began = turn.tally if turn else 0
-            entry, survey = self._ledger.look(
-                caller.key_for(identity + digest, read.share), (), caller.reader
-            )
-            if entry is None or staleness(entry, survey, self._clock(), None):
-                return None
-            outcome = unpack(entry.payload, _CACHED, FRESH)
-        except Unrepresentable:
-            return None
-        verdict, result = None, entry.fingerprint
-        if turn and loops and not (result and turn.note_first(digest, result, step)):
-            verdict = loops.count(turn, outcome, tool.name, digest, result, read, step, began)
-        if verdict or self._events.is_heard(_HIT):
-            self._events.emit(
-                _HIT,
-                FRESH,
-                tool.name,
-                caller,
-                saved=entry.seconds,
-                turn=turn and turn.token,
-                step=step_name(step),
-                loop=verdict,
-                arguments=args,
-                result=outcome.value,
-                fingerprint=result,
-            )
+            spelt = _dumps(args)  # type: ignore[arg-type]
+        except ValueError:
+            spelt = b""
+        if (known := route.known.get(spelt)) is not None:
+            digest, whose, key = known
         else:
-            self._events.counting.add(tool.name, {_HIT: 1, "saved": entry.seconds})
+            try:
+                encoded = keys.encoded_call(args, route.policy.ignore, self._max_bytes)
+            except Unrepresentable:
+                return None
+            digest, whose = keys.digest_of_call(route.tool.name, encoded), ""
+        if whose != audience:
+            key = caller.key_for(route.identity + digest, route.share)
+        loops = self._loops
+        if turn is not None and loops is not None:
+            if turn.stopped or (digest in turn.calls and loops.reason_to_refresh(turn, digest, step)):
+                return digest
+            began = turn.tally
+        fresh, clock = self._fresh, self._clock  # as a method call would not be specialised
+        entry = fresh(key, caller.reader)
+        if entry is None or entry.expires <= clock() or caller.wrote_unnamed:
+            return digest
+        payload: bytes | str = entry.payload
+        result = entry.fingerprint
+        if type(payload) is str:
+            outcome: Outcome[Any] = _Hit()
+            outcome._value = payload
+        else:
+            try:
+                outcome = results.unpack(payload, _CACHED, FRESH)
+            except Unrepresentable:
+                return digest
+        # Only plain values, as marshal spells every kind of buffer as it does bytes.
+        if known is None and spelt and not route.policy.ignore and codec.is_plain(encoded):
+            self._remember(route, args, spelt, (digest, audience, key))
+        verdict = None
+        if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
+            verdict = loops.count(turn, outcome, route.tool.name, digest, result, route.policy, step, began)
+        if verdict or self._events.listeners or (_logged.get(_DEBUG, True) and logger.isEnabledFor(_DEBUG)):
+            self._emit(route, caller, turn, args, step, entry, outcome, verdict)
+        else:
+            counts = route.counts
+            counts["hit"] += 1
+            counts["saved"] += entry.seconds
         return outcome
 
-    def _plan(self, tool: Tool) -> tuple[Tool, _Route | None]:
-        read, route = self._declarations.fixed_policy(tool), None
-        if (
-            isinstance(read, Read)
-            and read.ttl
-            and not read.etag
-            and tool.exists
-            and is_keyed_by_arguments(tool, read)
-        ):
-            route = _Route(tool_identity(tool, read), read)
-        if len(self._routes) >= _MAX_ROUTES:
-            self.forget_routes()
-        planned = self._routes[id(tool)] = (tool, route)
-        return planned
+    def _remember(self, route: Route, args: Any, spelt: bytes, known: tuple[str, str, str]) -> None:
+        # Spelt again, in case another thread was changing the arguments.
+        if len(spelt) > _LONGEST_MEMO or _dumps(args) != spelt:
+            return
+        if self._room <= 0:
+            self.forget()
+        if not route.known:
+            self._memos.append(route.known)
+        route.known[spelt] = known
+        self._room -= len(spelt) + _MEMO_OVERHEAD
+
+    def _emit(
+        self,
+        route: Route,
+        caller: Caller,
+        turn: Turn | None,
+        args: Arguments,
+        step: object,
+        entry: Entry,
+        outcome: Outcome[Any],
+        verdict: LoopVerdict | None,
+    ) -> None:
+        self._events.emit(
+            EventKind.HIT,
+            FRESH,
+            route.name,
+            caller,
+            saved=entry.seconds,
+            turn=turn and turn.token,
+            step=step_name(step),
+            loop=verdict,
+            arguments=args,
+            result=outcome.value,
+            fingerprint=entry.fingerprint,
+        )

@@ -1,7 +1,7 @@
 """Makes writes, and polls whose answer has changed, invalidate what they overlap."""
 
-import inspect
 import threading
+from types import AsyncGeneratorType, GeneratorType
 from typing import Any
 
 from cachetools import LRUCache
@@ -67,7 +67,7 @@ class Polls:
 def _changed_marks(call: Call) -> Marks:
     reader = call.caller.reader
     try:
-        return marks.changed_by_write(call.policy.named_resources(call.args), reader)
+        return call.route.marking.changed(call.args, reader)
     except Exception as error:
         # It meant to name resources for every user, and they could be any.
         call.doubt = (
@@ -77,7 +77,7 @@ def _changed_marks(call: Call) -> Marks:
 
 
 def _may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
-    if outcome.has_value and (inspect.isgenerator(outcome.value) or inspect.isasyncgen(outcome.value)):
+    if isinstance(outcome._value, (GeneratorType, AsyncGeneratorType)):
         return True  # its work is done as it is consumed
     raised = outcome.error is not None or call.raised_inside or (call.reply is not None and call.reply.failed)
     return call.ran_before or (raised and call.ran and not call.paused)

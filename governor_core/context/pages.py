@@ -8,7 +8,7 @@ from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.runtime import BLOCKING, drive
-from governor_core.stores.protocol import PAGES, Clock, Entry
+from governor_core.stores.protocol import PAGES, Clock
 from governor_core.tools import PAGER
 
 _KEPT_FOR = 3600.0
@@ -31,10 +31,11 @@ class Pages:
         """Called at each step, so a result that the store has lost comes back from the transcript."""
         key = _key(caller, name)
         with contextlib.suppress(StoreError, Unrepresentable):
-            entry, survey = await self._ledger.lookup(visit, key, (), caller.reader)
+            entry, _ = await self._ledger.lookup(visit, key, (), caller.reader)
             if entry is None or entry.expires < self._clock() + _KEPT_FOR / 2:
-                entry = Entry(PAGES, codec.encode(text, _MAX_BYTES), survey.now, self._clock() + _KEPT_FOR)
-                await self._ledger.ask(visit, self._ledger.store.save, key, entry, caller.reader, _KEPT_FOR)
+                await self._ledger.put(
+                    visit, key, caller.reader, PAGES, codec.encode(text, _MAX_BYTES), _KEPT_FOR
+                )
 
     def _as_tool(self) -> Callable[..., str]:
         def read(result_id: str, start: int = 0) -> str:

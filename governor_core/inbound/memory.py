@@ -8,7 +8,7 @@ from governor_core import codec, keys
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound.desk import FORMAT, Desk
 from governor_core.inbound.message import WITHHELD
-from governor_core.stores.protocol import REWRITES, Entry
+from governor_core.stores.protocol import REWRITES
 from governor_core.transcript import Message
 
 _KEPT_FOR = 7 * 86400.0
@@ -47,12 +47,8 @@ async def remember(desk: Desk, verdicts: Mapping[str, Verdict]) -> None:
     while len(kept) > 1 and sum(len(each.text) for _, each in kept) > _MAX_CHARACTERS:
         del kept[0]
     with contextlib.suppress(StoreError, Unrepresentable):
-        _, survey = await desk.ledger.lookup(desk.visit, None, (), desk.caller.reader)
         payload = codec.encode([FORMAT, {name: list(each) for name, each in kept}])
-        entry = Entry(REWRITES, payload, survey.now, desk.clock() + _KEPT_FOR)
-        await desk.ledger.ask(
-            desk.visit, desk.ledger.store.save, _key(desk), entry, desk.caller.reader, _KEPT_FOR
-        )
+        await desk.ledger.put(desk.visit, _key(desk), desk.caller.reader, REWRITES, payload, _KEPT_FOR)
 
 
 def _key(desk: Desk) -> str:

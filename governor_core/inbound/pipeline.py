@@ -12,7 +12,7 @@ from governor_core.inbound.guardrail import io_guardrail
 from governor_core.inbound.human import human_gate
 from governor_core.inbound.injection import injection_guard
 from governor_core.inbound.interrupt import prequeue_interrupt
-from governor_core.inbound.profiles import mcp_profile
+from governor_core.inbound.profiles import Profiling, mcp_profile
 from governor_core.inbound.rewrite import pre_dispatch_rewrite
 from governor_core.inbound.step import Gate, Guard, Step, Transform
 from governor_core.inbound.verdicts import injection_llm
@@ -97,6 +97,9 @@ class Pipeline:
     def __repr__(self) -> str:
         listed = [step.name + " (disabled)" * (step.enabled is False) for step in self._steps]
         return f"Pipeline({', '.join(listed)})"
+
+    def _has_profiles(self) -> bool:
+        return self._builtin(Profiling) is not None
 
     def _builtin(self, kind: type[T]) -> T | None:
         """The working part of a built-in step that the stages of a call need too."""

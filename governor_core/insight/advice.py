@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from governor_core.calls.report import MAX_NAME
+from governor_core.calls.route import MAX_NAME
 from governor_core.display.table import printable
 from governor_core.insight.evidence import Evidence, Reach, ToolEvidence
 from governor_core.insight.proposals import Proposal, propose

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from governor_core import marks, policy_file
-from governor_core.calls.report import MAX_NAME
+from governor_core.calls.route import MAX_NAME
 from governor_core.governor import Governor
 from governor_core.insight.traces.call import TracedCall
 from governor_core.keys import Caller
@@ -30,6 +30,7 @@ _UNPLAYABLE = {
     "confirm": False,
 }
 _UNRECORDED = "\0unrecorded "
+_CACHED, _EXECUTED = Status.CACHED, Status.EXECUTED
 _MAX_REMEMBERED = 20_000
 _MAX_UNDONE = 10_000
 
@@ -60,6 +61,7 @@ class Player:
         options: dict[str, Any] = {name: given[name] for name in _OPTIONS if name in given}
         self.governor = Governor(declared, store=self._store, clock=lambda: self._now, **options)
         self._engine = self.governor._engine
+        self._engine.chains.leave_out_what_needs_real_calls()
         self._callers = functools.lru_cache(_MAX_REMEMBERED)(Caller)
         self._tools = functools.lru_cache(_MAX_REMEMBERED)(_tool)
         self._unique = itertools.count()
@@ -85,17 +87,20 @@ class Player:
         args = {_UNRECORDED: next(self._unique)} if call.args is None else call.args
         result = call.result if call.recorded is None else call.comparable
         outcome = self._send(tool, args, call, result)
-        if outcome.status is not Status.CACHED:
+        if outcome.status is not _CACHED:
             if call.world is not None and len(self._written) <= _MAX_UNDONE:
                 self._written.append((tool, args))
-            if outcome.status is not Status.EXECUTED:
+            if outcome.status is not _EXECUTED:
                 self._change(tool, args, call)
             return outcome, None
         served = outcome.value
         if not call.ran or result is NOTHING or (type(served) is str and served.startswith(_UNRECORDED)):
+            self._engine.events.counting.add(call.tool[:MAX_NAME], {"characters": call.characters})
             return outcome, None
         stale = call.raised or not (served == result or repr(served) == repr(result))  # NaN equals nothing
-        self._engine.events.counting.add(call.tool[:MAX_NAME], {"checked": 1, "stale": stale})
+        self._engine.events.counting.add(
+            call.tool[:MAX_NAME], {"checked": 1, "stale": stale, "characters": call.characters}
+        )
         return outcome, stale
 
     def _send(self, tool: Tool, args: dict[str, Any], call: TracedCall, result: Any) -> Outcome[Any]:
@@ -104,9 +109,8 @@ class Player:
             value = f"{_UNRECORDED}{next(self._unique)}" if result is NOTHING else result
             return Reply(value, failed=True) if call.raised else value
 
-        return drive(
-            self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
-        )
+        begun = self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
+        return begun if isinstance(begun, Outcome) else drive(begun)
 
     def _enter(self, call: TracedCall) -> None:
         if call.conversation != self._last.conversation and call.at is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from governor_core import attempts, failures
 from governor_core.attempts import Attempt, AttemptState
-from governor_core.calls.report import MAX_NAME
+from governor_core.calls.route import MAX_NAME
 from governor_core.counting import MAX_TOOLS
 from governor_core.display.figures import Data
 from governor_core.insight.player import Player, Policy

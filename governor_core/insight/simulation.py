@@ -5,13 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from governor_core.calls.report import MAX_NAME
 from governor_core.display.figures import Data, Figures
 from governor_core.display.table import Cell, Table
 from governor_core.insight.player import Player, Policy
 from governor_core.insight.traces.call import TracedCall
 from governor_core.insight.traces.reader import Progress, Traces, read
-from governor_core.outcome import Status
 from governor_core.statistics import Stats
 
 _MAX_KEPT = 1000
@@ -126,8 +124,6 @@ def simulate(
         if (played := player.play(call)) is None:
             continue
         number += 1
-        if played[0].status is Status.CACHED:
-            counting.add(call.tool[:MAX_NAME], {"characters": call.characters})
         if played[1]:
             hit = _stale_hit(number, call)
             kept += [hit] if len(kept) < _MAX_KEPT else []

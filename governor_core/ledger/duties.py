@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from governor_core.marks import Marks
-from governor_core.stores.protocol import Change, Clock, Record, Store
+from governor_core.stores.protocol import Change, Clock, Record, Store, made
 
 # How long the store takes a silent process for alive. Heartbeats come three times as often.
 LEASE = 3.0
@@ -46,11 +46,12 @@ class Duty:
 class Hold(Duty):
     """A write's hold on its marks. One that is ended at once is an invalidation."""
 
-    def __init__(self, marks: Marks, cause: str, clock: Clock, grace: float) -> None:
+    def __init__(self, id: str, marks: Marks, cause: str, clock: Clock, grace: float) -> None:
         super().__init__()
         # A model chooses the cause, as it is a tool's name.
-        printable = "".join(each if each.isprintable() else "?" for each in cause[:100])
-        self.change = Change(os.urandom(12).hex(), marks, printable)
+        if len(cause) > 100 or not cause.isprintable():
+            cause = "".join(each if each.isprintable() else "?" for each in cause[:100])
+        self.change = made(Change, (id, marks, cause))
         self._clock = clock
         self._grace = grace
         self._grace_ends: float | None = None

@@ -1,6 +1,9 @@
 """Asks the store for a caller, sync or async, so that a failing store costs a call one wait at most."""
 
 import contextlib
+import functools
+import itertools
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +12,13 @@ from typing import TypeVar
 from governor_core import forks
 from governor_core.errors import StoreError
 from governor_core.events import Events
+from governor_core.keys import Share
 from governor_core.ledger.breaker import Breaker
 from governor_core.ledger.duties import Claim, Duty, Hold
 from governor_core.ledger.keeper import Keeper
 from governor_core.marks import Marks
 from governor_core.runtime import Runtime, in_background, unwinding
+from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Clock, Entry, Record, Store, Survey
 
 T = TypeVar("T")
@@ -21,6 +26,8 @@ T = TypeVar("T")
 _THREADS = 16
 # What is left of a call's 250 ms after one wait for a store.
 _SPARE = 0.02
+
+_numbers = itertools.count()
 
 
 class Visit:
@@ -34,7 +41,12 @@ class Visit:
 
 
 class Ledger:
-    """`tell` and `tell_soon` never fail. The rest raise `StoreError`."""
+    """`tell` and `tell_soon` never fail. The rest raise `StoreError`.
+
+    Attributes:
+        is_infallible: Whether it is our own memory store, whose entries and marks need no guard.
+        fresh: Gives a key's entry for a reader, if nothing that it watches has changed.
+    """
 
     def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
         self.store = store
@@ -42,6 +54,8 @@ class Ledger:
         self.grace = grace
         self._breaker = Breaker(events)
         self._keeper = Keeper(store, self._breaker, events)
+        self.is_infallible = isinstance(store, MemoryStore) and store.is_plain
+        self.fresh = store.fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
         self.after_fork()
         forks.watch(self)
 
@@ -55,7 +69,8 @@ class Ledger:
         return bool(self._keeper.owed)
 
     def hold(self, marks: Marks, cause: str) -> Hold:
-        return Hold(marks, cause, self._clock, self.grace)
+        id = os.urandom(12).hex() if self.store.shared else str(next(_numbers))
+        return Hold(id, marks, cause, self._clock, self.grace)
 
     def look(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         """`lookup`, in the caller's own thread."""
@@ -75,7 +90,31 @@ class Ledger:
     async def lookup(
         self, visit: Visit, key: str | None, marks: Marks, reader: str
     ) -> tuple[Entry | None, Survey]:
-        return await self._visit(visit, lambda: self.look(key, marks, reader))
+        if self.is_infallible:
+            return self.store.lookup(key, marks, reader)
+        return await self._visit(visit, functools.partial(self.look, key, marks, reader))
+
+    async def save(self, visit: Visit, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
+        if self.is_infallible:
+            return self.store.save(key, entry, reader, ttl)
+        return await self.ask(visit, self.store.save, key, entry, reader, ttl)
+
+    async def put(
+        self,
+        visit: Visit,
+        key: str,
+        reader: str,
+        kind: str,
+        payload: bytes,
+        ttl: float,
+        marks: Marks = (),
+        share: Share = "session",
+    ) -> None:
+        """Saves an entry of the governor's own, which is fresh as of now."""
+        _, survey = await self.lookup(visit, None, marks, reader)
+        await self.save(
+            visit, key, Entry(kind, payload, survey.now, self._clock() + ttl, marks, share), reader, ttl
+        )
 
     async def ask(self, visit: Visit, operation: Callable[..., T], *arguments: object) -> T:
         """Calls one of the store's methods."""
@@ -102,6 +141,12 @@ class Ledger:
 
     async def tell(self, visit: Visit, duty: Duty) -> None:
         """Sends a duty now if that can be done, and otherwise later."""
+        if self.is_infallible and duty.blocks_hits:
+            duty.send(self.store)
+        else:
+            await self._tell(visit, duty)
+
+    async def _tell(self, visit: Visit, duty: Duty) -> None:
         self._keeper.track(duty)
         if visit.failure is None:
             with contextlib.suppress(StoreError):
@@ -132,6 +177,10 @@ class Ledger:
                 self.store.close()
 
         await runtime.ask(close, self._threads)
+
+    def _fresh(self, key: str, reader: str) -> Entry | None:
+        entry, survey = self.look(key, (), reader)
+        return entry if entry is not None and survey.allows(entry.stamp) else None
 
     async def _visit(self, visit: Visit, work: Callable[[], T], owed_if_it_fails: Duty | None = None) -> T:
         if visit.failure is not None:

@@ -70,7 +70,8 @@ class Book:
                 tally = self._new[key] = Tally()
                 self._index(key)
             tally.count(now, fault, seconds, error)
-            self._sync_in(INTERVAL)
+            if self._store.shared:
+                self._sync_in(INTERVAL)
 
     def resolve(self, name: str) -> str | None:
         """The key that a name stands for, if any. Raises `LookupError` if there are several."""

@@ -21,15 +21,21 @@ class Standing(NamedTuple):
     at: float = 0.0
     streak: int = 0
 
-    def then(self, later: "Standing") -> "Standing":
-        """With the evidence of calls that came after."""
-        at = max(self.at, later.at)
-        ours, theirs = self._left_at(at), later._left_at(at)
-        successes = self.successes * ours + later.successes * theirs
-        failures = self.failures * ours + later.failures * theirs
-        scale = _MAX_EVIDENCE / max(successes + failures, _MAX_EVIDENCE)
-        streak = later.streak + (0 if later.successes else self.streak)
-        return Standing(successes * scale, failures * scale, at, streak)
+    def then(self, later: tuple[float, float, float, int]) -> "Standing":
+        """With the standing of calls that came after."""
+        successes, failures, at, streak = self
+        more_successes, more_failures, later_at, later_streak = later
+        if later_at >= at:
+            ours, theirs, at = 0.5 ** ((later_at - at) / HALF_LIFE), 1.0, later_at
+        else:
+            ours, theirs = 1.0, 0.5 ** ((at - later_at) / HALF_LIFE)
+        successes, failures = (
+            successes * ours + more_successes * theirs,
+            failures * ours + more_failures * theirs,
+        )
+        scale = _MAX_EVIDENCE / (successes + failures) if successes + failures > _MAX_EVIDENCE else 1.0
+        streak = later_streak if more_successes else later_streak + streak
+        return tuple.__new__(Standing, (successes * scale, failures * scale, at, streak))
 
     def weight(self, now: float) -> float:
         """How far the evidence, and not the prior, decides the factor."""

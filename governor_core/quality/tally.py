@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from governor_core import credentials
 from governor_core.quality.blame import Fault
 from governor_core.quality.standing import Standing
 
@@ -13,6 +12,7 @@ MAX_ERROR_LENGTH = 500
 
 _RECENT_ERRORS = 10
 _BUCKET_RATIO = 1.02
+_BUCKETS_A_DOUBLING = 1 / math.log2(_BUCKET_RATIO)
 _SHORTEST = 1e-6
 
 
@@ -38,19 +38,25 @@ class Tally:
     standing: Standing = field(default_factory=Standing)
 
     def count(self, at: float, fault: Fault | None, seconds: float | None, error: str | None) -> None:
-        self.first_seen, self.last_seen = min(self.first_seen, at), max(self.last_seen, at)
+        if at > self.last_seen:
+            self.last_seen = at
+        if at < self.first_seen:
+            self.first_seen = at
         if fault is not None and error is not None:
             self._keep_errors([(at, fault.value, error)])
-        if fault is Fault.MODEL:
+        if fault is None:
+            self.successes += 1
+        elif fault is Fault.MODEL:
             self.mistakes += 1
             return
-        failed = fault is not None
-        self.successes += not failed
-        self.failures += failed
-        self.recent = self.recent[1 - RECENT_CALLS :] + ("0" if failed else "1")
-        self.standing = self.standing.then(Standing(float(not failed), float(failed), at, int(failed)))
+        else:
+            self.failures += 1
+        self.recent = self.recent[1 - RECENT_CALLS :] + ("1" if fault is None else "0")
+        self.standing = self.standing.then((1.0, 0.0, at, 0) if fault is None else (0.0, 1.0, at, 1))
         if seconds is not None:
-            bucket = round(math.log(max(seconds, _SHORTEST) / _SHORTEST, _BUCKET_RATIO))
+            bucket = (
+                int(math.log2(seconds / _SHORTEST) * _BUCKETS_A_DOUBLING + 0.5) if seconds > _SHORTEST else 0
+            )
             self.latencies[bucket] = self.latencies.get(bucket, 0) + 1
             self.seconds += seconds
 
@@ -103,5 +109,7 @@ class Tally:
 
 def as_kept(error: str) -> str:
     """Masked before it is cut, or half a secret could slip by."""
+    from governor_core import credentials  # whose patterns are slow to compile
+
     printable = "".join(each if each.isprintable() else " " for each in credentials.masked_widely(error))
     return printable[:MAX_ERROR_LENGTH]

@@ -42,7 +42,7 @@ class Totals:
                 name, sent = _encodable(tool), self._sent.get(tool, {})
                 total = tools.setdefault(name if name in tools or len(tools) <= MAX_TOOLS else OTHER, {})
                 for figure, count in counts.items():
-                    kept = _encodable(figure)
+                    kept = _encodable(f"{figure}")
                     if ":" in kept and kept not in total and len(total) >= MAX_COUNTS:
                         kept = f"{kept.partition(':')[0]}:{OTHER}"
                     total[kept] = total.get(kept, 0) + count - sent.get(figure, 0)

@@ -23,7 +23,7 @@ from governor_core.replay.settings import NearMatch
 from governor_core.replay.shelf import MAX_QUESTIONS, Shelf
 from governor_core.replay.stored import FORMAT
 from governor_core.runtime import ThreadJob
-from governor_core.stores.protocol import QUESTIONS, Clock, Entry, Record
+from governor_core.stores.protocol import QUESTIONS, Clock, Record
 
 # An embedder cuts a long text short, and would not see a difference at its end.
 MAX_LENGTH = 600
@@ -65,9 +65,7 @@ class NearQuestions:
         self._shelve(name, [(question, vector, expires)])
         if self._ledger.store.shared and (key := await self._next_key(visit, name, ttl)):
             payload = codec.encode([FORMAT, question, vector.astype("<f2").tobytes()])
-            _, survey = await self._ledger.lookup(visit, None, watched, "")
-            entry = Entry(QUESTIONS, payload, survey.now, expires, watched)
-            await self._ledger.ask(visit, self._ledger.store.save, key, entry, "", ttl)
+            await self._ledger.put(visit, key, "", QUESTIONS, payload, ttl, watched)
 
     def _name(self, place: str) -> str:
         return "near:" + keys.digest_of(self._settings.embedder.name, place)

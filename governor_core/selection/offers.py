@@ -22,7 +22,7 @@ from governor_core.runtime import Runtime, ThreadJob
 from governor_core.selection.catalogue import MAX_REQUEST, Catalogue
 from governor_core.selection.choosing import choose
 from governor_core.selection.settings import Selection
-from governor_core.stores.protocol import OFFERS, Clock, Entry
+from governor_core.stores.protocol import OFFERS, Clock
 from governor_core.tools import Tool
 from governor_core.transcript import ToolOffer
 from governor_core.turns import Turn
@@ -214,10 +214,8 @@ class Offers:
     async def _remember(self, visit: Visit, caller: Caller, places: Sequence[str], offered: _Offered) -> None:
         with contextlib.suppress(StoreError, Unrepresentable):
             payload = codec.encode([FORMAT, list(offered.names), offered.asked])
-            _, survey = await self._ledger.lookup(visit, None, (), caller.reader)
-            entry = Entry(OFFERS, payload, survey.now, self._clock() + _KEPT_FOR)
             for key in places:
-                await self._ledger.ask(visit, self._ledger.store.save, key, entry, caller.reader, _KEPT_FOR)
+                await self._ledger.put(visit, key, caller.reader, OFFERS, payload, _KEPT_FOR)
 
 
 def as_dict(tool: ToolOffer) -> dict[str, Any]:

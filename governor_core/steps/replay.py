@@ -15,6 +15,7 @@ from governor_core import keys, marks
 from governor_core.calls import call as calls
 from governor_core.calls.cache import NOTHING_STORED, Cache
 from governor_core.calls.call import Call, chained
+from governor_core.calls.route import Route
 from governor_core.errors import StoreError
 from governor_core.events import EventKind
 from governor_core.keys import Share
@@ -68,7 +69,7 @@ class Replayer:
         self._merging = [*merging, cache.recheck]
         self._events = parts.events
         self._clock = clock
-        self._read = Read(ttl=settings.ttl)
+        self._route = Route(_NO_CALL.tool, Read(ttl=settings.ttl))
         self._reasons = Reasons(ledger, clock)
         self.near: NearQuestions | None = None
         if settings.near is not None:
@@ -258,7 +259,7 @@ class Replayer:
         )
 
     def _call(self, asking: _Asking, outline: Outline, identity: str, share: Share) -> Call:
-        call = Call(self, asking.visit, asking.step.caller, _NO_CALL, {}, self._read)
+        call = Call(self, asking.visit, asking.step.caller, _NO_CALL, {}, self._route)
         call.identity, call.share, call.marks = identity, share, marks.of_question(outline.question)
         call.key = call.key_for(share)
         return call

@@ -1,15 +1,19 @@
 """One model step on its way through the stages."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Awaitable, Callable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from governor_core.keys import Caller
 from governor_core.ledger.ledger import Visit
 from governor_core.runtime import Runtime, ThreadJob, Work
-from governor_core.selection.settings import Selection
 from governor_core.transcript import Answer, ModelRequest
 from governor_core.turns import Turn
+
+if TYPE_CHECKING:
+    from governor_core.selection.settings import Selection
 
 Describe: TypeAlias = Callable[[], ModelRequest]
 # Given None, an adapter sends its own request as it is.

@@ -5,12 +5,11 @@ import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
-
-from cachetools import Cache, LRUCache
+from collections.abc import Mapping
+from typing import TypeAlias
 
 from governor_core import forks, options
-from governor_core.marks import Marks, for_reader
+from governor_core.marks import PERSONAL, Marks
 from governor_core.stores.memory_records import MemoryRecords
 from governor_core.stores.protocol import (
     CLEARED,
@@ -23,6 +22,7 @@ from governor_core.stores.protocol import (
     Stamp,
     Survey,
     check_namespace,
+    made,
 )
 
 # What an entry and one of its marks take beside the payload, rounded up.
@@ -32,26 +32,8 @@ _FORK_GRACE = 60.0
 _MANY_FAILED = "a flood of failed writes"
 
 
-def _weigh(entry: Entry) -> int:
-    return len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.marks)
-
-
-class _Entries(LRUCache[str, Entry]):
-    """An LRU bounded in bytes that reports what it evicts."""
-
-    def __init__(self, max_bytes: int, evicted: Callable[[Entry], None]) -> None:
-        super().__init__(max_bytes, _weigh)
-        self._evicted = evicted
-
-    def peek(self, key: str) -> Entry:
-        """Reads an entry without making it the most recently used."""
-        entry: Entry = Cache.__getitem__(self, key)
-        return entry
-
-    def popitem(self) -> tuple[str, Entry]:
-        key, entry = super().popitem()
-        self._evicted(entry)
-        return key, entry
+# An entry, its weight, and the state of the marks in which it was last found fresh, and for whom.
+_Slot: TypeAlias = tuple[Entry, int, object, str]
 
 
 class MemoryStore:
@@ -70,14 +52,14 @@ class MemoryStore:
         self, *, max_entries: int = 100_000, max_bytes: int = 64 * 1024 * 1024, max_marks: int = 50_000
     ) -> None:
         self._max_entries = options.count("max_entries", max_entries)
-        self._max_bytes = options.count("max_bytes", max_bytes)
+        self.max_bytes = options.count("max_bytes", max_bytes)
         self._max_marks = options.count("max_marks", max_marks)
         self._namespace: str | None = None
         self._clock: Clock = time.time
         self._holding: dict[str, Change] = {}
         self._graces: list[tuple[float, str]] = []
         self._all_held_until: float | None = None
-        self._records = MemoryRecords(self._max_bytes)
+        self._records = MemoryRecords(self.max_bytes)
         self._start_epoch()
         forks.watch(self)
 
@@ -87,8 +69,19 @@ class MemoryStore:
         self._floor = (0, FORGOTTEN)
         self._marks: OrderedDict[str, tuple[int, str]] = OrderedDict()
         self._holds: dict[str, dict[str, str]] = {}
-        self._sizes: dict[str, Size] = {}
-        self._entries = _Entries(self._max_bytes, lambda entry: self._account(entry, -1))
+        self._entries: OrderedDict[str, _Slot] = OrderedDict()  # least recently used first
+        self._bytes = 0
+        # Replaced whenever a mark is held or changed, so that a survey holds for as long as this is the same.
+        self._state = object()
+        self._surveyed: tuple[object, Marks, str, Survey] | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether no subclass has a say in its entries or its marks."""
+        names = ("lookup", "save", "begin", "end", "clear")
+        return not self.shared and all(
+            getattr(type(self), name) is getattr(MemoryStore, name) for name in names
+        )
 
     def after_fork(self) -> None:
         """A child hears of none of its parent's writes, not even the end of those now running."""
@@ -105,23 +98,46 @@ class MemoryStore:
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         with self._lock:
-            entry = None if key is None else self._entries.get(key)
-            return entry, self._survey(marks + entry.marks if entry else marks, reader)
+            if key is None or key not in self._entries:
+                return None, self._survey(marks, reader)
+            self._entries.move_to_end(key)
+            entry = self._entries[key][0]
+            return entry, self._survey(marks if marks == entry.marks else marks + entry.marks, reader)
+
+    def fresh(self, key: str, reader: str) -> Entry | None:
+        """The entry that `lookup` gives, if its survey allows it."""
+        entries = self._entries
+        if key not in entries:
+            return None
+        try:  # with no lock, as each of these steps is atomic
+            entry, _, state, whose = entries[key]
+            entries.move_to_end(key)
+        except KeyError:
+            return None
+        if state is self._state and whose == reader:
+            return entry
+        with self._lock:
+            slot = self._entries.get(key)
+            if slot is None or not self._survey(slot[0].marks, reader).allows(slot[0].stamp):
+                return None
+            self._entries[key] = (slot[0], slot[1], self._state, reader)
+            return slot[0]
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
+        weight = len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.marks)
         with self._lock:
-            survey = self._survey(entry.marks, reader)
-            present = self._entries.get(key)
-            if not survey.allows(entry.stamp) or (present and present.stamp.tick > entry.stamp.tick):
+            survey, entries = self._survey(entry.marks, reader), self._entries
+            if not survey.allows(entry.stamp):
                 return survey
-            if present:
-                del self._entries[key]
-                self._account(present, -1)
-            if _weigh(entry) <= self._max_bytes:
-                if len(self._entries) >= self._max_entries:
-                    self._entries.popitem()
-                self._entries[key] = entry
-                self._account(entry, 1)
+            if key in entries:
+                if entries[key][0].stamp.tick > entry.stamp.tick:
+                    return survey
+                self._bytes -= entries.pop(key)[1]
+            if weight <= self.max_bytes:
+                self._bytes += weight
+                while self._bytes > self.max_bytes or len(entries) >= self._max_entries:
+                    self._bytes -= entries.popitem(False)[1][1]
+                entries[key] = (entry, weight, self._state, reader)
             return survey
 
     def begin(self, change: Change, lease: float, grace: float) -> None:
@@ -130,8 +146,9 @@ class MemoryStore:
 
     def end(self, change: Change, grace: float) -> None:
         with self._lock:
-            self._end_lapsed_graces()
             self._release(change)
+            if self._graces or self._all_held_until is not None:
+                self._end_lapsed_graces()
             if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to tell apart
                 self._all_held_until = max(self._all_held_until or 0.0, self._clock() + grace)
             elif grace:
@@ -164,36 +181,48 @@ class MemoryStore:
     def sweep(self) -> None:
         with self._lock:
             self._entries.clear()
-            self._sizes.clear()
+            self._bytes = 0
 
     def keys(self, tool: str) -> list[str]:
         with self._lock:
-            return [key for key in self._entries if self._entries.peek(key).tool == tool]
+            return [key for key, slot in dict.items(self._entries) if slot[0].tool == tool]
 
     def drop(self, key: str) -> None:
         with self._lock:
-            if entry := self._entries.pop(key, None):
-                self._account(entry, -1)
+            if slot := self._entries.pop(key, None):
+                self._bytes -= slot[1]
 
     def sizes(self) -> Mapping[str, Size]:
         with self._lock:
-            return dict(self._sizes)
+            slots = list(dict.values(self._entries))
+        sizes: dict[str, tuple[int, int]] = {}
+        for entry, weight, _, _ in slots:
+            entries, size = sizes.get(entry.tool, (0, 0))
+            sizes[entry.tool] = (entries + 1, size + weight)
+        return {tool: Size(*size) for tool, size in sizes.items()}
 
     def close(self) -> None:
         pass
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
-        self._end_lapsed_graces()
-        if self._all_held_until is not None:
-            return Survey(self._now, self._now.tick, True, _MANY_FAILED)
-        latest = self._floor
-        for mark in for_reader(marks, reader):
-            if mark in self._holds:
-                return Survey(self._now, self._now.tick, True, next(iter(self._holds[mark].values())))
-            changed = self._marks.get(mark)
-            if changed and changed[0] > latest[0]:
-                latest = changed
-        return Survey(self._now, latest[0], False, latest[1])
+        if self._graces or self._all_held_until is not None:
+            self._end_lapsed_graces()
+            if self._all_held_until is not None:
+                return Survey(self._now, self._now.tick, True, _MANY_FAILED)
+        last = self._surveyed  # a miss asks the same before and after its tool
+        if last is not None and last[1] is marks and last[0] is self._state and last[2] == reader:
+            return last[3]
+        latest, changes, holds = self._floor, self._marks, self._holds
+        for mark in marks:
+            if mark[0] == PERSONAL:
+                mark += reader
+            if mark in holds:
+                return Survey(self._now, self._now.tick, True, next(iter(holds[mark].values())))
+            if mark in changes and changes[mark][0] > latest[0]:
+                latest = changes[mark]
+        survey = made(Survey, (self._now, latest[0], False, latest[1]))
+        self._surveyed = (self._state, marks, reader, survey)
+        return survey
 
     def _end_lapsed_graces(self) -> None:
         if self._all_held_until is not None and self._all_held_until <= self._clock():
@@ -204,7 +233,7 @@ class MemoryStore:
                 self._release(change)
 
     def _hold(self, change: Change) -> None:
-        self._holding[change.id] = change
+        self._holding[change.id], self._state = change, object()
         for mark in change.marks:
             self._holds.setdefault(mark, {})[change.id] = change.cause
 
@@ -222,10 +251,6 @@ class MemoryStore:
             self._floor = max(self._floor, (self._marks.popitem(last=False)[1][0], FORGOTTEN))
 
     def _advance(self) -> int:
-        self._now = Stamp(self._now.epoch, self._now.tick + 1)
-        return self._now.tick
-
-    def _account(self, entry: Entry, sign: int) -> None:
-        entries, size = self._sizes.pop(entry.tool, (0, 0))
-        if entries + sign:
-            self._sizes[entry.tool] = Size(entries + sign, size + sign * _weigh(entry))
+        epoch, tick = self._now
+        self._now, self._state = made(Stamp, (epoch, tick + 1)), object()
+        return tick + 1

@@ -22,6 +22,8 @@ LOSS = "loss"
 ANSWERS, QUESTIONS = "<answers>", "<questions>"
 OFFERS, REWRITES, PAGES = "<offers>", "<rewrites>", "<pages>"
 
+made = tuple.__new__  # twice as quick as a named tuple's own constructor, on the path of every call
+
 
 class Stamp(NamedTuple):
     """A moment on a store's logical clock. Ticks of different epochs cannot be compared."""

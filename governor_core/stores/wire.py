@@ -10,12 +10,10 @@ from zlib import crc32
 
 import orjson
 
-from governor_core.stores.protocol import Entry, Record, Stamp
+from governor_core.stores.protocol import Entry, Record, Stamp, made
 
 FORMAT = 1
 DAMAGED = "damaged"
-
-_made = tuple.__new__  # twice as quick as a named tuple's own constructor, on the path of every hit
 
 
 def pack_entry(key: str, entry: Entry) -> bytes:
@@ -34,13 +32,13 @@ def unpack_entry(key: str, data: object) -> Entry | None:
         head, fields, payload = body.split(b"\n", 2)
         epoch, tick, marks = head.decode().split(" ")
         tool, its_key, expires, share, etag, fingerprint, seconds = orjson.loads(fields)
-        stamp = _made(Stamp, (epoch, int(tick)))
+        stamp = made(Stamp, (epoch, int(tick)))
     except (ValueError, TypeError):
         return None
     if its_key != key:
         return None
     watched = tuple(marks.split(",")) if marks else ()
-    return _made(Entry, (tool, payload, stamp, expires, watched, share, etag, fingerprint, seconds))
+    return made(Entry, (tool, payload, stamp, expires, watched, share, etag, fingerprint, seconds))
 
 
 def key_in(data: object) -> str | None:

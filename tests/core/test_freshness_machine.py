@@ -14,7 +14,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
-from governor_core import Governor, Read, Write, marks
+from governor_core import Governor, Read, Write
 from governor_core.runtime import Async, Blocking
 from tests.support.doubles import Clock
 
@@ -183,7 +183,7 @@ def test_no_read_is_stale_and_none_leaks(store_url, monkeypatch):
 
 
 def test_the_machine_catches_a_governor_that_ignores_writes(monkeypatch):
-    monkeypatch.setattr(marks, "changed_by_write", lambda named, reader: ())
+    monkeypatch.setattr("governor_core.marking.Marking.changed", lambda self, args, reader: ())
     with pytest.raises(AssertionError):
         quick = settings(
             max_examples=250, stateful_step_count=50, phases=["generate"], report_multiple_bugs=False

@@ -7,7 +7,7 @@ import types
 
 import pytest
 
-from governor_core import Poll, Read, Write, statistics, turns
+from governor_core import Poll, Read, Write, counting, turns
 from governor_core.calls import writes
 from governor_core.stores import MemoryStore
 from tests.support.doubles import Counter, in_thread
@@ -68,7 +68,7 @@ def test_a_forked_child_trusts_nothing_and_waits_for_no_thread_of_its_parent(mak
 
 
 def test_memory_is_bounded_however_many_sessions_pass(make, monkeypatch):
-    for module, limit in [(turns, "_MAX_WEIGHT"), (writes, "_MAX_POLLS"), (statistics, "_MAX_TOOLS")]:
+    for module, limit in [(turns, "_MAX_WEIGHT"), (writes, "_MAX_POLLS"), (counting, "MAX_TOOLS")]:
         monkeypatch.setattr(module, limit, 100)
     gov = make({"read": Read(), "poll": Poll()}, store="memory://?max_entries=100&max_marks=100")
 

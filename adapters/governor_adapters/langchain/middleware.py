@@ -81,7 +81,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
         def ask(edited: neutral.ModelRequest | None) -> Answer:
-            return steps.to_answer(handler(steps.with_edits(request, edited)), request)
+            return self._answer(handler(steps.with_edits(request, edited)), request)
 
         with self._as_configured():
             answer = self._run(request, handler).step(
@@ -95,7 +95,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
         async def ask(edited: neutral.ModelRequest | None) -> Answer:
-            return steps.to_answer(await handler(steps.with_edits(request, edited)), request)
+            return self._answer(await handler(steps.with_edits(request, edited)), request)
 
         with self._as_configured():
             answer = await self._run(request, handler).astep(
@@ -103,9 +103,16 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             )
         return _response(answer, request, handler)
 
+    def _answer(self, response: ModelResponse[Any], request: ModelRequest[Any]) -> Answer:
+        if self._gateway.reads_answers(self._selection):
+            return steps.to_answer(response, request)
+        return Answer(native=response)
+
     def _as_configured(self) -> contextlib.AbstractContextManager[None]:
         """A stream is often consumed outside any block, so its config can ask to regenerate."""
-        if (RunView().config.get("configurable") or {}).get("toolgovernor_regenerate"):
+        if self._gateway.replays and (RunView().config.get("configurable") or {}).get(
+            "toolgovernor_regenerate"
+        ):
             return self._gateway.governor.answers.regenerate()
         return contextlib.nullcontext()
 

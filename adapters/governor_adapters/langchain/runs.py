@@ -71,15 +71,17 @@ class RunView:
         # A subgraph or a subagent has a namespace of its own, which stays the same when it resumes.
         lane = self._configurable.get("checkpoint_ns", "").rpartition("|")[0]
         session = gateway.session(
-            str(thread) if thread else digest_of(invocation, lane), user, made_up=not thread
+            str(thread) if thread else digest_of(invocation, lane) if lane else invocation,
+            user,
+            made_up=not thread,
         )
         if not by_model:
             return run_in(session)
         last_answer, question, resumed = _position(_messages_in(self.state))
         return named_run(
             session,
-            digest_of(invocation, lane, last_answer),
-            digest_of(lane, last_answer, question),
+            (invocation, lane, last_answer),
+            (lane, last_answer, question),
             resumed,
             self._outermost_invocation() if gateway.screens else None,
         )
@@ -128,9 +130,10 @@ def _position(messages: Sequence[Any]) -> tuple[str | None, str | None, bool]:
     """The ids of the last final answer and of the user's message since, and whether tools ran after that."""
     question, resumed = None, False
     for message in reversed(messages):
-        if isinstance(message, AIMessage) and not message.tool_calls:
+        kinds = type(message).__mro__  # `isinstance` is slow to say no of a pydantic model
+        if AIMessage in kinds and not message.tool_calls:
             return message.id, question, resumed
-        if question is None and isinstance(message, HumanMessage):
+        if question is None and HumanMessage in kinds:
             question = message.id
-        resumed = resumed or (question is None and isinstance(message, ToolMessage))
+        resumed = resumed or (question is None and ToolMessage in kinds)
     return None, question, resumed

@@ -23,7 +23,7 @@ from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_async, is_r
 _Through: TypeAlias = Callable[[BaseTool], Any]
 
 _MAX_WRAPPERS = 16_384
-_OUR_FIELDS = ("governed_tool", "gateway", "governed_as")
+_OUR_FIELDS = ("governed_tool", "gateway", "governed_as", "is_middlewares_own")
 
 
 def govern_tools(
@@ -69,6 +69,8 @@ class Wrappers:
             if isinstance(tool, GovernedTool):
                 self._gateway.adopt_user(tool.gateway)
             known = (tool, wrap(tool, self._gateway))
+            if known[1] is not tool:
+                known[1].is_middlewares_own = True
             with self._lock:
                 known = self._known.setdefault(id(tool), known)
         return known[1]
@@ -80,6 +82,7 @@ class GovernedTool(BaseTool):
     governed_tool: BaseTool = Field(exclude=True, repr=False)
     gateway: Gateway = Field(exclude=True, repr=False)
     governed_as: Any = Field(exclude=True, repr=False)
+    is_middlewares_own: bool = Field(False, exclude=True, repr=False)  # and so has no other user than it
 
     def __getattr__(self, name: str) -> Any:
         # `ToolNode` looks at `func` and `coroutine` to find what it must inject.
@@ -143,14 +146,19 @@ class _Entry:
         self._described: Description = tool.governed_as
         self._given = given if isinstance(given, Mapping) else {next(iter(tool.args), "input"): given}
         self._call_id = call_id
-        self._view = RunView(ensure_config(config))
+        # A node's own config is whole already.
+        is_whole = config is not None and "__pregel_runtime" in (config.get("configurable") or ())
+        self._view = RunView(
+            config if is_whole and not self._described.as_value.injects else ensure_config(config)
+        )
 
     def govern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
         def through(tool: BaseTool) -> Reply:
             return self._reply(getattr(tool, method)(*args, **kwargs))
 
         request = self._request(through, through, blocking=False)
-        return self._result(self._run().call(request, self._view.step))
+        run, step = self._run(request)
+        return self._result(run.call(request, step))
 
     async def agovern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
         def through(tool: BaseTool) -> Reply:
@@ -161,10 +169,14 @@ class _Entry:
 
         blocks = self._described.blocks
         request = self._request(through if blocks else athrough, athrough, blocking=blocks)
-        return self._result(await self._run().acall(request, self._view.step))
+        run, step = self._run(request)
+        return self._result(await run.acall(request, step))
 
-    def _run(self) -> Run:
-        return self._view.run(self._tool.gateway, by_model=self._call_id is not None)
+    def _run(self, request: ToolCall) -> tuple[Run, object]:
+        gateway = self._tool.gateway
+        if self._tool.is_middlewares_own and (run := gateway.run_continued_by(request)):
+            return run, None
+        return self._view.run(gateway, by_model=self._call_id is not None), self._view.step
 
     def _request(self, own: _Through, other: _Through, *, blocking: bool) -> ToolCall:
         """`own` calls the tool itself, and `other` one that has another function."""

@@ -101,6 +101,8 @@ class _GovernedAgent(BaseWorkflowAgent):
         notes = list(await ctx.store.get(self._notes_key(), default=[]))
 
         async def take(history: list[ChatMessage], offered: Sequence[AsyncBaseTool]) -> Answer:
+            if not self.gateway.reads_answers(self.selection):
+                return Answer(native=await take_step(ctx, history, offered, memory))
             tapped = _Tapped(ctx)
             output = await take_step(tapped, history, offered, memory)
             noted = await ctx.store.get(self._notes_key(), default=[])

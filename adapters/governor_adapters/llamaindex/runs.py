@@ -61,7 +61,7 @@ async def _run(gateway: Gateway, ctx: Any, resumed: bool) -> Run:
     question = digest_of(
         context_id, await store.get(_TURN_ID, default=None), await store.get("user_msg_str", default=None)
     )
-    return named_run(session, digest_of(run_id(), question), question, resumed)
+    return named_run(session, (run_id(), question), question, resumed)
 
 
 def context_of_step() -> Any:

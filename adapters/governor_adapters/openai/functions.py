@@ -1,7 +1,10 @@
 """Makes a JSON Schema of a function's signature, and checks a model's arguments against it."""
 
+import copy
 import inspect
+import operator
 import typing
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
@@ -42,12 +45,15 @@ class Signature:
         }
         config = ConfigDict(extra="ignore" if self._takes_any else "forbid", arbitrary_types_allowed=True)
         self._model = create_model(name, __config__=config, **fields)
+        self._schema: dict[str, Any] | None = None
 
     def json_schema(self) -> dict[str, Any]:
-        schema: dict[str, Any] = self._model.model_json_schema()
-        for described in (schema, *schema["properties"].values()):
-            described.pop("title", None)
-        return schema
+        if self._schema is None:
+            schema = self._model.model_json_schema()
+            for described in (schema, *schema["properties"].values()):
+                described.pop("title", None)
+            self._schema = schema
+        return copy.deepcopy(self._schema)
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments to call the function with, converted to their annotated types."""
@@ -67,6 +73,21 @@ class Signature:
             if name in given or name in self._with_field
         }
         return {**given, **checked}
+
+
+# Making one takes milliseconds, and `run_tools` is given its tools anew at each run.
+_signatures: weakref.WeakKeyDictionary[Any, tuple[str, Any, Signature]] = weakref.WeakKeyDictionary()
+
+
+def signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, Any] | None) -> Signature:
+    plain = getattr(function, "__func__", function)
+    if not inspect.isfunction(plain):
+        return Signature(function, name, schema)
+    form, defaults = f"{name} {plain is function} {schema!r}", (plain.__defaults__, plain.__kwdefaults__)
+    known = _signatures.get(plain)
+    if known is None or known[0] != form or any(map(operator.is_not, known[1], defaults)):
+        known = _signatures[plain] = (form, defaults, Signature(function, name, copy.deepcopy(schema)))
+    return known[2]
 
 
 def as_keyed(given: Mapping[str, Any], checked: Mapping[str, Any]) -> dict[str, Any]:

@@ -129,6 +129,7 @@ class _Loop:
         self._result.messages = _transcript(messages, self._input)
         gateway = Gateway(governor)
         gateway.introduce(self.toolbox.tools)
+        self._reads_answers = gateway.reads_answers(selection)
         run = new_run(gateway.session(self._conversation, user))
         try:
             screened = await run.screen_on(
@@ -169,7 +170,7 @@ class _Loop:
         await self._record(Answer(run.final_message or limit))
 
     def _ask(self, edited: ModelRequest | None) -> Any:
-        asking = self._model.ask(self._result.messages, edited)
+        asking = self._model.ask(self._result.messages, edited, self._reads_answers)
         return asking if self._runtime is ASYNC else drive(asking)
 
     async def _record(self, answer: Answer) -> list[Asked]:

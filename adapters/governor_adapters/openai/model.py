@@ -88,7 +88,8 @@ class Model:
 
         return OutputFormat(asked, parse)
 
-    async def ask(self, items: list[Item], edited: ModelRequest | None) -> Answer:
+    async def ask(self, items: list[Item], edited: ModelRequest | None, is_read: bool) -> Answer:
+        """`is_read` says whether the governor looks into the answer."""
         sent = [to_item(self._api, each) for each in edited.messages] if edited else items[self._server_has :]
         tools = [definition_for(self._api, offer) for offer in (edited.tools if edited else self._offers)]
         exchange = EXCHANGES[self._api]()
@@ -103,6 +104,8 @@ class Model:
             await self._show(said.text)
         if self._params.get("conversation"):
             self._server_has = len(items) + len(said.items)
+        if not is_read:
+            return Answer(said.text, finish=said.finish, native=said)
         messages = [to_message(item) for item in said.items]
         return Answer(
             said.text,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from governor_adapters.openai.functions import BadArguments, Signature, as_keyed
+from governor_adapters.openai.functions import BadArguments, Signature, as_keyed, signature_of
 from governor_adapters.openai.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_core import Catalogue, Outcome
 from governor_core.adapting import (
@@ -117,7 +117,7 @@ class Toolbox:
         if name in self._local:
             raise ValueError(f"two tools are named {name!r}; rename one")
         signature = (
-            Signature(function, name, definition.get("parameters"))
+            signature_of(function, name, definition.get("parameters"))
             if definition["type"] == "function"
             else None
         )
