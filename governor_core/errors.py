@@ -1,5 +1,6 @@
 """The exceptions and the warning that the governor raises itself."""
 
+import sys
 import warnings
 
 
@@ -42,4 +43,13 @@ class Warnings:
     def once(self, message: str) -> None:
         mine = object()
         if len(self._issued) < self._LIMIT and self._issued.setdefault(message, mine) is mine:
-            warnings.warn(message, GovernorWarning, stacklevel=3)
+            warnings.warn(message, GovernorWarning, stacklevel=_depth_of_users_code())
+
+
+def _depth_of_users_code() -> int:
+    frame, depth = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+        ("governor_core", "governor_adapters")
+    ):
+        frame, depth = frame.f_back, depth + 1
+    return depth

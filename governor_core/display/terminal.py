@@ -2,7 +2,7 @@
 
 import importlib.util
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Literal, TextIO
 
 from governor_core.display.table import Table, text_of
 
@@ -30,7 +30,9 @@ def _draw(table: Table, out: TextIO) -> None:
     console = Console(file=out, width=None if out.isatty() else _WIDTH_OF_A_FILE)
     drawn = Drawn(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
     for index, name in enumerate(table.columns):
-        drawn.add_column(name, justify="right" if table.is_numeric(index) else "left", overflow="fold")
+        is_id = name == "Attempt"  # which must stay in one piece, to be copied
+        justify: Literal["right", "left"] = "right" if table.is_numeric(index) else "left"
+        drawn.add_column(name, justify=justify, overflow="fold", no_wrap=is_id)
     # As `Text`, so that brackets in a cell are not read as markup.
     rows: list[list[RenderableType]] = [[Text(text_of(cell)) for cell in row] for row in table.rows]
     if table.bar and console.is_terminal and console.width >= 100 and any(shares := table.shares()):
