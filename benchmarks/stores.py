@@ -8,15 +8,15 @@ Keys are drawn from all that are stored, and other resources have been written s
 
 import argparse
 import contextlib
-import random
+import functools
 import sqlite3
-import statistics
 import tempfile
 import time
 
 import diskcache
 from langgraph.cache.sqlite import SqliteCache
 
+from benchmarks.timing import check, compare, interleaved
 from governor_core import Governor, Read, Write
 from tests.support.redis_server import RedisServer
 
@@ -56,11 +56,6 @@ def ours(stack, url, size):
     return batch
 
 
-def check(condition, message):
-    if not condition:
-        raise AssertionError(message)
-
-
 def memoize(stack, folder, size):
     cached = stack.enter_context(diskcache.Cache(f"{folder}/diskcache{size}")).memoize(expire=3600)(get)
 
@@ -95,25 +90,16 @@ def raw_get(client, size):
     return batch
 
 
-def interleaved(contenders, rounds):
-    """Microseconds a call, for each round."""
-    chance, times = random.Random(0), {name: [] for name in contenders}
-    for _ in range(rounds):
-        for (name, size), batch in chance.sample(list(contenders.items()), len(contenders)):
-            orders = chance.sample(range(size), BATCH)
-            began = time.perf_counter()
-            batch(orders)
-            times[name, size].append((time.perf_counter() - began) / BATCH * 1e6)
-    return times
+def timed(contenders, rounds, ratios):
+    def readying(batch, size):
+        return lambda chance: (functools.partial(batch, chance.sample(range(size), BATCH)), BATCH)
 
+    def label(key):
+        return f"{key[0]} at {key[1]:,}"
 
-def show(times, ratios):
-    for (name, size), each in times.items():
-        print(f"  {name + f' at {size:,}':42}{statistics.median(each):8.1f} µs")
+    times = interleaved({label(key): readying(batch, key[1]) for key, batch in contenders.items()}, rounds)
     for first, second, target in ratios:
-        ratio = statistics.median(a / b for a, b in zip(times[first], times[second], strict=True))
-        label = f"{first[0]} at {first[1]:,} / {second[0]} at {second[1]:,}"
-        print(f"  {label:56}{ratio:6.2f}  target {target:.1f}  {'met' if ratio <= target else 'MISSED'}")
+        compare(times, label(first), label(second), target)
 
 
 def slowest_call(url, fault):
@@ -152,7 +138,7 @@ def main(argv=None):
             ("SqliteCache", 1000): langgraph(folder, 1000),
         }
         ratios = [(small, ("diskcache", 1000), 1.0), (small, ("SqliteCache", 1000), 1.2), (large, small, 1.5)]
-        show(interleaved(contenders, options.rounds), ratios)
+        timed(contenders, options.rounds, ratios)
         print(
             f"  {'slowest call while locked':53}",
             slowest_call(f"sqlite:///{folder}/a.db", locked(f"{folder}/a.db")),
@@ -161,7 +147,7 @@ def main(argv=None):
         print("Redis")
         contenders = {key: ours(stack, server.url, key[1]) for key in (small, large)}
         contenders["GET", 1000] = raw_get(server.client, 1000)
-        show(interleaved(contenders, options.rounds), [(small, ("GET", 1000), 1.5), (large, small, 1.5)])
+        timed(contenders, options.rounds, [(small, ("GET", 1000), 1.5), (large, small, 1.5)])
         print(f"  {'slowest call while frozen':53}", slowest_call(server.url, server.frozen()))
 
 

@@ -104,7 +104,7 @@ def score_governor(labels, groups, share):
                 # The next episode starts from the world's first state, which undoes this one's writes.
                 for call in episode["calls"]:
                     if isinstance(policy := policy_of(declared, call), Write):
-                        resources = policy.named_resources(arguments(call))
+                        resources = policy._named_resources(arguments(call))
                         gov.invalidate(["*"] if resources is None else resources)
     return score
 

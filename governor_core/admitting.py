@@ -38,10 +38,10 @@ class Admitting:
         self._events = events
         # Messages that several agents of one graph are each handed.
         self._seen: LRUCache[str, None] = LRUCache(_MAX_REMEMBERED)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def admit(self, desk: Desk, text: str) -> Admission:

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from governor_core import forks
 from governor_core.calls import layers
 from governor_core.calls.batch import Batches
 from governor_core.calls.breaker import Breakers
@@ -74,12 +75,14 @@ class Chains:
         self._built: dict[Shape, Proceed] = {}
         self._budget: list[Stage] = []
         if parts.budget is not None:
-            from governor_core.calls.budget import Budget
+            with forks.importing:
+                from governor_core.calls.budget import Budget
 
             self._budget = [Budget(parts.budget, ledger, parts.warnings, clock)]
         self.verifier = None
         if settings.verify and not settings.shadow:
-            from governor_core.calls.verify import Verifier
+            with forks.importing:
+                from governor_core.calls.verify import Verifier
 
             self.verifier = Verifier(settings.verify, ledger, parts.events, again, self._executing([]))
 
@@ -135,8 +138,9 @@ class Chains:
         return chained([*self._judging, *relay], last)
 
     def _screening(self) -> "Screening":
-        from governor_core.calls.screening import Screening
-        from governor_core.inbound.pipeline import Pipeline
+        with forks.importing:
+            from governor_core.calls.screening import Screening
+            from governor_core.inbound.pipeline import Pipeline
 
         parts = self._parts
         pipeline = Pipeline() if parts.pipeline is None else parts.pipeline

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from governor_core import options
+from governor_core import forks, options
 from governor_core.engine import Engine
 from governor_core.keys import Caller
 from governor_core.options import Duration, Name
@@ -93,20 +93,23 @@ class Conversing:
         return caller
 
     def _parked(self, runtime: Runtime) -> Work[list[Parked]]:
-        from governor_core.inbound import confirm
+        with forks.importing:
+            from governor_core import inbound
 
-        return confirm.parked_at(self._desk(runtime))
+        return inbound.confirm.parked_at(self._desk(runtime))
 
     def _answer_to(self, runtime: Runtime, question_id: str) -> Work[bool | None]:
-        from governor_core.inbound import human
+        with forks.importing:
+            from governor_core import inbound
 
-        return human.answer_to(self._desk(runtime), question_id)
+        return inbound.human.answer_to(self._desk(runtime), question_id)
 
     def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
-        from governor_core.inbound import human
+        with forks.importing:
+            from governor_core import inbound
 
         seconds = options.seconds("expires", expires, zero=False)
-        return human.put_question(self._desk(runtime), options.text("question", question), seconds)
+        return inbound.human.put_question(self._desk(runtime), options.text("question", question), seconds)
 
     async def _admit(
         self, runtime: Runtime, text: str, platform: str | None, sender: Name | None, is_bot: bool
@@ -120,7 +123,8 @@ class Conversing:
             _SPEAKING.set({**dict(others), identity_of(self): caller})
         desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.steps.admitting
         if admitting is None or not self._engine.acts:
-            from governor_core.inbound.message import Admission
+            with forks.importing:
+                from governor_core.inbound import Admission
 
             return Admission(text=text)
         admission = await admitting.admit(desk, text)

@@ -30,10 +30,10 @@ class Counting:
 
     def __init__(self) -> None:
         self._counts: dict[str, Counts] = {STEPS: _none_yet()}
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     def of(self, tool: str | None) -> Counts:

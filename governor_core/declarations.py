@@ -101,7 +101,7 @@ class Declarations:
                 self.check_templates(name, declaration, parameters())
 
     def check_templates(self, name: str, policy: Effect, parameters: frozenset[str] | None) -> None:
-        for template in policy.templates if parameters is not None else ():
+        for template in policy._templates if parameters is not None else ():
             for argument in sorted(template.arguments.difference(parameters or ())):
                 self._warnings.once(
                     f"A resource template of {name!r} names {argument!r}, which is no argument of that tool, "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from governor_core import keys
+from governor_core import forks, keys
 from governor_core.calls import layers, shortcut
 from governor_core.calls.call import RUNNING, Call, running_call
 from governor_core.calls.execute import pass_through
@@ -210,10 +210,11 @@ class Engine(Parts):
         return self.steps(step) if self.is_on(None) else step.ask_model()
 
     def desk(self, runtime: Runtime, caller: Caller, turn: Turn | None) -> "Desk":
-        from governor_core.inbound.desk import Desk
+        with forks.importing:
+            from governor_core import inbound
 
         self._refuse_if_closed()
-        return Desk(self.ledger, self.clock, Visit(runtime), caller, turn)
+        return inbound.desk.Desk(self.ledger, self.clock, Visit(runtime), caller, turn)
 
     async def close(self, runtime: Runtime) -> None:
         if not self.closed:

@@ -80,6 +80,7 @@ class Event:
         attempt_id: The once-only attempt that the call made or repeated.
         arguments: The call's arguments, only for a listener that asked for values.
         result: The call's result or exception, only for a listener that asked for values.
+        resources: What the application invalidated, likewise.
         fingerprint: Equal for results that a model could not tell apart, likewise.
     """
 
@@ -107,12 +108,13 @@ class Event:
     attempt_id: str | None = None
     arguments: Mapping[str, Any] | None = field(default=None, repr=False)
     result: Any = field(default=None, repr=False)
+    resources: tuple[str, ...] = field(default=(), repr=False)
     fingerprint: str | None = field(default=None, repr=False)
 
 
 Listener: TypeAlias = Callable[[Event], object]
 
-_VALUES = ("arguments", "result", "fingerprint")
+_VALUES = ("arguments", "result", "resources", "fingerprint")
 
 
 class Tracer(Protocol):
@@ -136,14 +138,14 @@ class Events:
         self._shadow = shadow
         self.counting = Counting()
         self.listeners: dict[object, tuple[Listener, bool]] = {}
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
     @property
     def wants_values(self) -> bool:
         return any(values for _, values in self.listeners.values())
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     def subscribe(self, listener: Listener, values: bool) -> Callable[[], None]:

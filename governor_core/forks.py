@@ -7,19 +7,22 @@ from typing import Protocol
 
 
 class ForkAware(Protocol):
-    def after_fork(self) -> None: ...
+    def _after_fork(self) -> None: ...
 
 
 class Unforkable(ForkAware, Protocol):
-    """Holds something that must not cross a fork. Its `after_fork` runs in both processes."""
+    """Holds something that must not cross a fork. Its `_after_fork` runs in both processes."""
 
-    def before_fork(self) -> None: ...
+    def _before_fork(self) -> None: ...
 
 
 _watched: weakref.WeakSet[ForkAware] = weakref.WeakSet()
 _unforkable: weakref.WeakSet[Unforkable] = weakref.WeakSet()
 _closed: list[Unforkable] = []
 _one_fork_at_a_time = threading.Lock()
+
+# Held around an import that waits for its first use. A child would inherit that module's lock, still held.
+importing = threading.RLock()
 
 
 def watch(owner: ForkAware) -> None:
@@ -34,20 +37,23 @@ def _close_all() -> None:
     _one_fork_at_a_time.acquire()
     _closed.extend(_unforkable)
     for owner in _closed:
-        owner.before_fork()
+        owner._before_fork()
 
 
 def _reopen_all() -> None:
     while _closed:
-        _closed.pop().after_fork()
+        _closed.pop()._after_fork()
     _one_fork_at_a_time.release()
 
 
 def _repair_all() -> None:
     for owner in list(_watched):
-        owner.after_fork()
+        owner._after_fork()
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_close_all, after_in_parent=_reopen_all, after_in_child=_reopen_all)
     os.register_at_fork(after_in_child=_repair_all)
+    os.register_at_fork(
+        before=importing.acquire, after_in_parent=importing.release, after_in_child=importing.release
+    )

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-from governor_core import codec, decorator, options, settling, upkeep
+from governor_core import codec, decorator, forks, options, settling, upkeep
 from governor_core.attempts import Attempt
 from governor_core.engine import Engine
 from governor_core.events import Listener
@@ -108,7 +108,8 @@ class Governor:
             self._engine.switch((), off=True)
         self._recorder = None
         if recording is not None:
-            from governor_core.recording.recorder import Recorder
+            with forks.importing:
+                from governor_core.recording.recorder import Recorder
 
             self._recorder = Recorder(recording)
             self.subscribe(self._recorder, values=True)
@@ -121,7 +122,8 @@ class Governor:
 
         Raises `PolicyError` for a mistake in the file.
         """
-        from governor_core import policy_file
+        with forks.importing:
+            from governor_core import policy_file
 
         found = policy_file.read(path, Governor, overrides)
         declared = {name: each for name, each in found.pop("tools", {}).items() if each is not None}
@@ -131,14 +133,16 @@ class Governor:
     @functools.cached_property
     def answers(self) -> Answers:
         """Preloads, exports, forgets and regenerates replayed answers."""
-        from governor_core.answers import Answers
+        with forks.importing:
+            from governor_core.answers import Answers
 
         return Answers(self._engine)
 
     @functools.cached_property
     def health(self) -> Health:
         """Says how well each tool works."""
-        from governor_core.health import Health
+        with forks.importing:
+            from governor_core.health import Health
 
         return Health(self._engine)
 
@@ -316,8 +320,9 @@ class Governor:
             await runtime.run(self._recorder.flush, ThreadJob())
 
     async def _select(self, runtime: Runtime, request: object, catalogue: object, k: int) -> list[str]:
-        from governor_core.selection.catalogue import Catalogue
-        from governor_core.selection.choosing import choose
+        with forks.importing:
+            from governor_core.selection.catalogue import Catalogue
+            from governor_core.selection.choosing import choose
 
         if not isinstance(request, str) or not isinstance(catalogue, Catalogue):
             raise TypeError("select takes a request's text and a catalogue: select(text, Catalogue(tools))")

@@ -44,7 +44,7 @@ class Marking:
         else:
             if found:
                 return (*(dict.fromkeys(found) if len(self._leaves) > 1 else found), marks.OWN_UNKNOWN_WRITE)
-        return marks.watched_by_read(self._policy.named_resources(args))
+        return marks.watched_by_read(self._policy._named_resources(args))
 
     def changed(self, args: Arguments, reader: str) -> Marks:
         found: Marks = ()
@@ -58,7 +58,7 @@ class Marking:
         else:
             if found:
                 return (*(dict.fromkeys(found) if len(self._leaves) > 1 else found), marks.OWN_WRITE + reader)
-        return marks.changed_by_write(self._policy.named_resources(args), reader)
+        return marks.changed_by_write(self._policy._named_resources(args), reader)
 
 
 def _name(spelt: str, value: object) -> str | None:

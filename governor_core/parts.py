@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 
+from governor_core.counting import Counting
 from governor_core.declarations import Declarations
 from governor_core.errors import Warnings
 from governor_core.events import Events
@@ -23,7 +24,8 @@ class Parts:
         self.events = Events(settings.namespace, self.clock, settings.shadow)
         self.turns = Turns()
         self.ledger = Ledger(store, self.events, self.clock, settings.grace)
-        self.book = Book(store, self.clock, self.events.counting)
+        # What shadow mode would have saved must not swell the store's totals.
+        self.book = Book(store, self.clock, Counting() if settings.shadow else self.events.counting)
         # These two change what the model is sent, so shadow mode does without them.
         self.pipeline = None if settings.shadow else settings.inbound
         self.budget = None if settings.shadow else settings.context

@@ -80,10 +80,10 @@ class Effect:
         )
 
     @property
-    def templates(self) -> list[Template]:
+    def _templates(self) -> list[Template]:
         return [template(each) for each in self.resources or () if isinstance(each, str)]
 
-    def named_resources(self, args: Arguments) -> list[str] | None:
+    def _named_resources(self, args: Arguments) -> list[str] | None:
         """The resources of one call, or None if they are unknown. Raises what a user's function raises."""
         if self.resources is None:
             return None

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from governor_core import forks
 from governor_core.calls.call import Call, Cohort
 from governor_core.calls.observe import Observation
 from governor_core.engine import Engine
@@ -50,7 +51,8 @@ class Run:
         """Takes the new messages at the end of a transcript through the inbound pipeline, if there is one."""
         engine = self._engine
         if engine.steps.admitting is None or not engine.acts:
-            from governor_core.admitting import Screened
+            with forks.importing:
+                from governor_core.admitting import Screened
 
             return Screened({})
         return await engine.steps.admitting.screen(engine.desk(runtime, self.caller, self._turn), describe())

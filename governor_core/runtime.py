@@ -184,9 +184,7 @@ class Async:
 
     async def ask(self, function: Callable[[], T], threads: Executor) -> T:
         value: T
-        value, error = await asyncio.shield(asyncio.wrap_future(in_background(function, threads)))
-        if error is not None:
-            raise error
+        value = value_of(await asyncio.shield(asyncio.wrap_future(in_background(function, threads))))
         return value
 
     def may_wait(self) -> bool:
@@ -198,6 +196,13 @@ class Async:
 
 BLOCKING: Runtime = Blocking()
 ASYNC: Runtime = Async()
+
+
+def value_of(ending: Ending) -> Any:
+    """Raises the exception, where there is one."""
+    if ending[1] is not None:
+        raise ending[1]
+    return ending[0]
 
 
 def drive(work: Work[T]) -> T:

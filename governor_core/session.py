@@ -87,6 +87,7 @@ class Session(Conversing):
             return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
         if turn is None or not turn.current:
             turn = self._turn()
+        args = {**args}  # so that the key and the tool get the same, whatever another thread does to the dict
         # What `Engine.call` does, but with no request built for a hit.
         if route.is_quick and engine.is_direct:
             tried, visit = engine.shortcut.hit(route, caller, turn, args, None), None
@@ -193,20 +194,18 @@ class Session(Conversing):
         tool = (self._engine.routes.get(name) or self._engine.route(name)).tool
         if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
             tool = Tool(name, Layer.SESSION, origin=origin_of(function))
-        request = _request_of(tool, args, function, blocking)
+        request = _request_of(tool, {**args}, function, blocking)
         self._engine.declarations.check_call(name, lambda: parameters_of(function))
         return request
 
 
-def _request_of(
-    tool: Tool, given: Mapping[str, Any], function: Callable[..., Any], blocking: bool
-) -> ToolCall:
-    args = {**given}
-    try:
-        invoke = functools.partial(function, **args)
-    except TypeError:
+def _request_of(tool: Tool, args: dict[str, Any], function: Callable[..., Any], blocking: bool) -> ToolCall:
+    for key in args:
+        if not isinstance(key, str):
+            raise _not_arguments(tool.name, args)
+    if not callable(function):
         options.function(f"the tool {tool.name!r}", function, "its arguments")
-        raise _not_arguments(tool.name, given) from None
+    invoke = functools.partial(function, **args)
     request = ToolCall(tool, args, invoke, blocking, None, is_binding_error, None, function)
     request.with_function = lambda other: other(**args)
     return request
@@ -261,10 +260,10 @@ def own_run(session: Session) -> Run:
 def named_run(
     session: Session, run: Hashable, question: Hashable, resumed: bool, invocation: str | None = None
 ) -> Run:
-    """A turn that a framework's hooks find again by a short name. A `resumed` one goes on with `question`."""
+    """A turn that a framework's hooks find again by name. A `resumed` one goes on with `question`."""
     caller = session._speaking()
     audience = caller.audiences["session"]
-    turn = session._engine.turns.of_run((audience, run), (audience, question), resumed)
+    turn = session._engine.turns.of_run((audience, hash(run)), (audience, hash(question)), resumed)
     turn.invocation = invocation
     return Run(session._engine, caller, turn)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from governor_core import options
+from governor_core import forks, options
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
@@ -29,14 +29,17 @@ class Settings(NamedTuple):
 def check_capabilities(replay: object, inbound: object, context: object) -> None:
     """Imports only those that are given."""
     if replay is not None:
-        from governor_core.replay.settings import Replay
+        with forks.importing:
+            from governor_core.replay.settings import Replay
 
         options.instance("replay", replay, Replay, "Replay(ttl=3600)")
     if inbound is not None:
-        from governor_core.inbound.pipeline import Pipeline
+        with forks.importing:
+            from governor_core.inbound.pipeline import Pipeline
 
         options.instance("inbound", inbound, Pipeline, "Pipeline.default()")
     if context is not None:
-        from governor_core.context.settings import ContextBudget
+        with forks.importing:
+            from governor_core.context.settings import ContextBudget
 
         options.instance("context", context, ContextBudget, "ContextBudget()")

@@ -3,6 +3,7 @@
 import functools
 from typing import TYPE_CHECKING
 
+from governor_core import forks
 from governor_core.calls.call import chained, running_call
 from governor_core.chains import Chains
 from governor_core.parts import Parts
@@ -25,22 +26,25 @@ class StepChain:
         ledger, events, clock = parts.ledger, parts.events, parts.clock
         self._before: list[Stage] = [] if parts.settings.shadow else [functools.partial(stop, events)]
         if parts.pipeline is not None:
-            from governor_core.admitting import Admitting
-            from governor_core.steps.screening import Screening
+            with forks.importing:
+                from governor_core.admitting import Admitting
+                from governor_core.steps.screening import Screening
 
             self.admitting = Admitting(parts.pipeline, events)
             self.screening = Screening(parts, parts.pipeline, parts.declarations, ledger, events, clock)
             self._before = [self.screening.listen, *self._before, self.screening.shape]
         if (budget := parts.budget) is not None:
-            from governor_core.context.pages import Pages
-            from governor_core.steps.budget import Shaping
+            with forks.importing:
+                from governor_core.context.pages import Pages
+                from governor_core.steps.budget import Shaping
 
             pages = Pages(ledger, clock, budget.text_limit, lambda: getattr(running_call(), "caller", None))
             self.shaping = Shaping(budget, pages, events)
             self.pager = pages.tool if budget.text_limit else None
             parts.declarations.add(PAGER, Read(ttl=0, resources=[]), PAGER)
         if parts.settings.replay is not None:
-            from governor_core.steps.replay import Replayer
+            with forks.importing:
+                from governor_core.steps.replay import Replayer
 
             self.replayer = Replayer(parts.settings.replay, parts, chains.cache, chains.merging)
         self.after: list[Stage] = [each for each in (self.shaping, self.replayer) if each]
@@ -50,7 +54,8 @@ class StepChain:
     @property
     def offers(self) -> "Offers":
         if not self._offers:
-            from governor_core.selection.offers import Offers
+            with forks.importing:
+                from governor_core.selection.offers import Offers
 
             parts, breakers = self._parts, self._chains.breakers
             made = Offers(
@@ -70,7 +75,8 @@ class StepChain:
         if selects not in self._built:
             selecting: list[Stage] = []
             if selects:
-                from governor_core.steps.select import select
+                with forks.importing:
+                    from governor_core.steps.select import select
 
                 selecting = [functools.partial(select, self.offers)]
             last: Proceed = Step.ask_model

@@ -5,6 +5,7 @@ Each object keeps the framework's own in `native`, so an adapter sends on whatev
 
 import dataclasses
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias, get_args
@@ -229,3 +230,8 @@ def check(request: object) -> ModelRequest:
     if not isinstance(request.output, OutputFormat | None):
         raise TypeError("output must be an OutputFormat, as OutputFormat(schema)")
     return dataclasses.replace(request, messages=tuple(request.messages), tools=tuple(request.tools))
+
+
+def new_call_id() -> str:
+    """For a call that the governor makes in the model's place, or that came with no id of its own."""
+    return f"call_{os.urandom(12).hex()}"

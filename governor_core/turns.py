@@ -12,7 +12,7 @@ _MAX_CALLS_REMEMBERED = 1024
 _MAX_RESULTS_REMEMBERED = 4
 # All turns together, in remembered calls of under 1 KB each.
 _MAX_WEIGHT = 40_000
-_FIRST_WEIGHT = 8
+_FIRST_WEIGHT = 4
 
 _numbers = itertools.count()
 
@@ -145,10 +145,10 @@ class Turns:
     def __init__(self) -> None:
         self._turns = _ByName(_MAX_WEIGHT, lambda turn: turn.weight)
         self._latest: LRUCache[Hashable, Hashable] = LRUCache(_MAX_WEIGHT // _FIRST_WEIGHT)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         for turn in list(self._turns.values()):
             turn.lock = threading.Lock()

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from governor_core import keys, marks
+from governor_core import forks, keys, marks
 from governor_core.engine import Engine
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.events import EventKind
@@ -47,7 +47,8 @@ async def invalidate(
         EventKind.INVALIDATE,
         f"the application invalidated {' and '.join(what) or 'nothing'}",
         tool,
-        arguments={"resources": list(resources), "args": args},
+        arguments=args,
+        resources=tuple(resources),
     )
 
 
@@ -57,13 +58,12 @@ async def clear(engine: Engine, runtime: Runtime) -> None:
     engine.shortcut.forget()
     with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
         await engine.ledger.ask(visit, engine.ledger.store.sweep)
-    engine.events.emit(
-        EventKind.INVALIDATE, "the application cleared the cache", arguments={"resources": ["*"]}
-    )
+    engine.events.emit(EventKind.INVALIDATE, "the application cleared the cache", resources=("*",))
 
 
 async def stats(engine: Engine, runtime: Runtime) -> Stats:
-    from governor_core.statistics import stats_of
+    with forks.importing:
+        from governor_core.statistics import stats_of
 
     try:
         sizes = await engine.ledger.ask(Visit(runtime), engine.ledger.store.sizes)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from governor_core.adapting import Finish, fingerprint, identity_of
+from governor_core._adapting import Finish, fingerprint, identity_of
 
 # Fields that an application may set between calls.
 _TUNABLE = (

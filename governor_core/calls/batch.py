@@ -42,10 +42,10 @@ class _Group:
 
 class Batches:
     def __init__(self) -> None:
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         self._open: dict[object, _Group] = {}
 

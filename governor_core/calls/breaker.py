@@ -37,10 +37,10 @@ class Breakers:
         self._events = events
         self._clock = clock
         self._troubles: dict[str, _Trouble] = {}
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:

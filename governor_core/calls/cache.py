@@ -40,10 +40,10 @@ class Cache:
         # Reads that inherited a narrower audience than they declare, and so are stored under another key.
         self._narrowed: LRUCache[str, Share] = LRUCache(_MAX_NARROWED)
         self._has_narrowed = False
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def serve(self, proceed: Proceed, call: Call) -> Outcome[Any]:

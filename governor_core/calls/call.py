@@ -64,6 +64,7 @@ class Call:
     miss = ""
     alone = False  # it has waited for an equal call already, or must not
     once_key: str | None = None
+    attempt_id: str | None = None
     job: ThreadJob | None = None
     cohort: "Cohort | None" = None
     confirmation: list[object] | None = None  # until an inner layer of this same call takes it

@@ -35,10 +35,10 @@ class Flights:
         self._cache = cache
         self._ledger = ledger
         self._join_timeout = join_timeout
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         self._flights: dict[str, _Flight] = {}
         self._waiting: dict[Call, _Flight] = {}

@@ -14,10 +14,10 @@ _MAX_INHERITED_MARKS = 4096
 
 class Nesting:
     def __init__(self) -> None:
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:

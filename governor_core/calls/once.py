@@ -109,6 +109,7 @@ class Once:
         return None
 
     async def _attempt(self, proceed: Proceed, call: Call, filed: Filed, claim: Claim) -> Outcome[Any]:
+        call.attempt_id = filed.id
         try:
             if refusal := await self._refusal_after_loss(call, filed):
                 await self._ledger.tell(call.visit, claim.end())

@@ -3,11 +3,13 @@
 import logging
 from typing import Any
 
-from governor_core import keys
+from governor_core import codec, keys
 from governor_core.calls.call import Call, Proceed
 from governor_core.counting import count
+from governor_core.errors import Unrepresentable
 from governor_core.events import EventKind, Events, logger
 from governor_core.outcome import Outcome
+from governor_core.policy import Arguments
 from governor_core.runtime import unwinding
 
 _PLAIN = (EventKind.MISS, EventKind.BYPASS)
@@ -15,12 +17,19 @@ _PLAIN = (EventKind.MISS, EventKind.BYPASS)
 
 async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
     name = call.route.name
+    args = _as_given(call) if events.listeners and events.wants_values else call.args
     try:
         outcome = await proceed(call)
     except BaseException:
         unwinding(
             lambda: events.emit(
-                EventKind.BYPASS, "cancelled", name, call.caller, raised=call.ran, arguments=call.args
+                EventKind.BYPASS,
+                "cancelled",
+                name,
+                call.caller,
+                raised=call.ran,
+                attempt_id=call.attempt_id if call.ran else None,
+                arguments=args,
             )
         )
         raise
@@ -44,7 +53,7 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
         batch_size=call.batch_size,
         loop=call.loop,
         attempt_id=outcome.attempt_id,
-        arguments=call.args,
+        arguments=args,
         result=outcome.value if outcome.has_value else outcome.error,
         fingerprint=call.fingerprint(outcome) if has_result and events.wants_values else None,
     )
@@ -57,6 +66,15 @@ async def traced(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
         return await proceed(call)
     with events.tracer.around_call(call.route.name if call.tool.exists else None):
         return await proceed(call)
+
+
+def _as_given(call: Call) -> Arguments:
+    """A copy, as the tool may change them."""
+    try:
+        copied: Arguments = codec.decode(codec.encode(dict(call.args)))
+    except Unrepresentable:
+        return call.args
+    return copied
 
 
 def step_name(step: object) -> str | None:

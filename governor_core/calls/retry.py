@@ -3,6 +3,7 @@
 import functools
 from typing import TYPE_CHECKING, Any
 
+from governor_core import forks
 from governor_core.calls.call import Call, Proceed
 from governor_core.outcome import Outcome
 from governor_core.quality import blame
@@ -18,7 +19,8 @@ async def retry(clock: Clock, proceed: Proceed, call: Call) -> Outcome[Any]:
     settings = call.policy.retry
     if settings is None or call.is_left_alone or call.is_probe:
         return await proceed(call)
-    import tenacity
+    with forks.importing:
+        import tenacity
 
     jitter = tenacity.wait_random_exponential(multiplier=settings.backoff, max=settings.within / 2)
     doubt, started = call.doubt, clock()

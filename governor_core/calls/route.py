@@ -58,7 +58,7 @@ def _identity(tool: Tool, read: Read) -> str:
 
 
 def _is_keyed_by_arguments(tool: Tool, read: Read) -> bool:
-    templates = read.templates
+    templates = read._templates
     if tool.injects or len(templates) != len(read.resources or ()):
         return False
     return all(not each.may_be_a_file and each.arguments.isdisjoint(read.ignore) for each in templates)

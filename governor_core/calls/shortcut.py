@@ -25,16 +25,9 @@ from governor_core.turns import Turn
 _MEMO_OVERHEAD = 450
 _LONGEST_MEMO = 4096
 _CACHED, _DEBUG = Status.CACHED, logging.DEBUG
-_dumps = marshal.dumps
+_dumps, _new = marshal.dumps, object.__new__
 # What `isEnabledFor` has answered. logging empties it whenever a level changes.
 _logged: dict[int, bool] = getattr(logger, "_cache", {})
-
-
-class _Hit(Outcome[Any]):
-    """Built with no call of Python code."""
-
-    status, reason, notice = _CACHED, FRESH, None
-    __init__ = object.__init__
 
 
 def suits(route: Route) -> bool:
@@ -72,7 +65,7 @@ class Shortcut:
     ) -> Outcome[Any] | str | None:
         """A hit, or else the call's digest if that is known. Raises `StoreError`."""
         audience = caller.audiences[route.share]
-        # marshal is only the quickest exact spelling of plain values. Nothing is ever loaded from it.
+        # marshal is only the quickest exact spelling of plain values. It never reaches a store.
         try:
             spelt = _dumps(args)  # type: ignore[arg-type]
         except ValueError:
@@ -99,16 +92,16 @@ class Shortcut:
         payload: bytes | str = entry.payload
         result = entry.fingerprint
         if type(payload) is str:
-            outcome: Outcome[Any] = _Hit()
+            outcome: Outcome[Any] = _new(Outcome)  # with no call of Python code
+            outcome.status, outcome.reason, outcome.notice = _CACHED, FRESH, None
             outcome._value = payload
         else:
             try:
                 outcome = results.unpack(payload, _CACHED, FRESH)
             except Unrepresentable:
                 return digest
-        # Only plain values, as marshal spells every kind of buffer as it does bytes.
-        if known is None and spelt and not route.policy.ignore and codec.is_plain(encoded):
-            self._remember(route, args, spelt, (digest, audience, key))
+        if known is None and spelt and not route.policy.ignore:
+            self._remember(route, spelt, encoded, (digest, audience, key))
         verdict = None
         if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
             verdict = loops.count(turn, outcome, route.tool.name, digest, result, route.policy, step, began)
@@ -120,9 +113,12 @@ class Shortcut:
             counts["saved"] += entry.seconds
         return outcome
 
-    def _remember(self, route: Route, args: Any, spelt: bytes, known: tuple[str, str, str]) -> None:
-        # Spelt again, in case another thread was changing the arguments.
-        if len(spelt) > _LONGEST_MEMO or _dumps(args) != spelt:
+    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: tuple[str, str, str]) -> None:
+        # Only plain values, as marshal spells every kind of buffer as it does bytes.
+        if len(spelt) > _LONGEST_MEMO or not codec.is_plain(encoded):
+            return
+        # Another thread may have changed a nested value between the two.
+        if not _spells(spelt, encoded):
             return
         if self._room <= 0:
             self.forget()
@@ -155,3 +151,10 @@ class Shortcut:
             result=outcome.value,
             fingerprint=entry.fingerprint,
         )
+
+
+def _spells(spelt: bytes, encoded: bytes) -> bool:
+    try:
+        return codec.encode_arguments(marshal.loads(spelt), len(encoded)) == encoded
+    except Unrepresentable:
+        return False

@@ -33,10 +33,10 @@ class Verifier:
         self._events = events
         self._again = again
         self._execute = execute
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         self._chance = random.Random()
         self._running: dict[str, tuple[Future[None], Callable[[], bool]]] = {}
@@ -77,11 +77,13 @@ class Verifier:
         wrong: bool | None = None
         if result is not None and result == entry.fingerprint:
             wrong, reason = False, "a fresh run agreed"
+        elif self._again(hit).digest != hit.digest:
+            reason = "its arguments were changed meanwhile"
         elif await self._is_outdated(call, hit, entry):
             reason = "a known change came in between"
         else:
             await self._ledger.tell(call.visit, self._ledger.hold(hit.marks[-1:], "verification").end())
-            if outcome.error is None and result is not None:
+            if not outcome.failed and outcome.error is None and result is not None:
                 wrong, reason = True, "a fresh run differed, so the stored result was dropped"
             else:
                 reason = "a fresh run gave nothing to compare, so the stored result was dropped"

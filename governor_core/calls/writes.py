@@ -39,10 +39,10 @@ async def write(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
 class Polls:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         # Forgetting an answer makes the next one a first, which invalidates.
         self._answers: LRUCache[str, str | None] = LRUCache(_MAX_POLLS)

@@ -30,10 +30,10 @@ class Counts:
         self._local: LRUCache[str, Fields] = LRUCache(
             _MAX_LOCAL_NAMES, lambda fields: 1 + len(fields["counts"])
         )
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def take(self, desk: Desk, slot: Slot) -> bool:

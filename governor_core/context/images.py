@@ -13,7 +13,7 @@ from governor_core.context.fitted import BadImage, Fitted, Region
 from governor_core.context.settings import ContextBudget
 from governor_core.errors import Warnings
 from governor_core.extras import require
-from governor_core.runtime import Runtime, ThreadJob
+from governor_core.runtime import Runtime, ThreadJob, value_of
 
 _Shown = tuple[str, str, Fitted | None]
 
@@ -28,10 +28,10 @@ class Images:
         self._budget = budget
         self._warnings = warnings
         self._done: LRUCache[object, Fitted | str] = LRUCache(_MAX_REMEMBERED, _weigh)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         # An image always takes the same lane, so equal ones wait for each other, and memory is bounded.
         self._lanes = [threading.Lock() for _ in range(_AT_ONCE)]
@@ -39,9 +39,7 @@ class Images:
     async def fit(self, runtime: Runtime, url: str, region: Region | None, is_file: bool) -> _Shown:
         """The image's content id, what to send, and how that differs if it does. Raises `BadImage`."""
         work = functools.partial(self._fit, url, region, is_file)
-        shown, error = await runtime.run(work, ThreadJob(own_thread=True))
-        if error is not None:
-            raise error
+        shown = value_of(await runtime.run(work, ThreadJob(own_thread=True)))
         return shown[0], shown[1], shown[2]
 
     def _fit(self, url: str, region: Region | None, is_file: bool) -> _Shown:

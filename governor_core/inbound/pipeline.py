@@ -39,10 +39,10 @@ class Pipeline:
         if not isinstance(steps, Iterable):
             raise TypeError(f"steps must be a list; got a {type(steps).__name__}")
         self._steps = _checked(steps)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     @classmethod

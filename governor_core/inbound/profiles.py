@@ -70,10 +70,10 @@ class Profiling(Builtin):
         }
         # Each session's last pick in this process, whether a shared store has it, and when it ends.
         self._picked: LRUCache[str, tuple[str | None, bool, float]] = LRUCache(_MAX_SESSIONS)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def profile_at(self, desk: Desk) -> tuple[str, Profile] | None:

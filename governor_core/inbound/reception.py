@@ -72,7 +72,7 @@ async def _verdict_of(
         message.diagnostics.setdefault("errors", {})[step.name] = error
     else:
         try:
-            verdict, failure = step.verdict_from(returned), ""
+            verdict, failure = step._verdict_from(returned), ""
         except TypeError as error:
             verdict, failure = None, str(error).removeprefix("it ")
     timings[step.name] = 1000 * (time.perf_counter() - started)

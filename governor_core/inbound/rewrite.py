@@ -50,7 +50,7 @@ def pre_dispatch_rewrite(
             returned = await running.run(
                 desk.visit.runtime, hook.function, dataclasses.replace(message, text=text)
             )
-            verdict = text if returned is None else hook.verdict_from(returned)
+            verdict = text if returned is None else hook._verdict_from(returned)
             if not isinstance(verdict, str):
                 return verdict
             text = verdict

@@ -70,7 +70,7 @@ class Step:
         """The same step with another `name`, `enabled`, `timeout` or `fail_open`."""
         return type(self)(**{**vars(self), **changes})
 
-    def verdict_from(self, returned: object) -> Verdict:
+    def _verdict_from(self, returned: object) -> Verdict:
         """New text, a block, a drop, or None to go on. Raises `TypeError`."""
         if isinstance(returned, Block) or returned is DROP:
             return returned
@@ -82,10 +82,10 @@ class Guard(Step):
 
     expects = "a reply or None"
 
-    def verdict_from(self, returned: object) -> Verdict:
+    def _verdict_from(self, returned: object) -> Verdict:
         if isinstance(returned, str):
             return Block(returned)
-        return None if returned is None else super().verdict_from(returned)
+        return None if returned is None else super()._verdict_from(returned)
 
 
 class Transform(Step):
@@ -93,14 +93,14 @@ class Transform(Step):
 
     expects = "text, Block(reply) or DROP"
 
-    def verdict_from(self, returned: object) -> Verdict:
-        return returned if isinstance(returned, str) else super().verdict_from(returned)
+    def _verdict_from(self, returned: object) -> Verdict:
+        return returned if isinstance(returned, str) else super()._verdict_from(returned)
 
 
 class Gate(Step):
     """Acts, and always lets the message go on. Its failure is logged."""
 
-    def verdict_from(self, returned: object) -> Verdict:
+    def _verdict_from(self, returned: object) -> Verdict:
         return None
 
 

@@ -93,10 +93,10 @@ class _Verdicts:
     def __init__(self, ttl: float) -> None:
         self._ttl = ttl
         self._scores: LRUCache[str, tuple[float, float]] = LRUCache(_MAX_VERDICTS)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     def get(self, key: str, now: float) -> float | None:

@@ -17,7 +17,7 @@ Reach: TypeAlias = Literal["session", "user", "users", "sessions"]  # the last w
 _MAX_CALLS = 150_000
 _EMPTY_SESSION = 8  # what one weighs, in remembered calls
 _MAX_IN_SESSION = 2000
-_MAX_PATTERNS = 2000
+_MAX_PATTERNS = 4000
 _ENOUGH = 3
 
 
@@ -30,6 +30,7 @@ class ToolEvidence:
         between: Repeats within a session, by the tools that ran in between and whether they agreed.
         anywhere: Disagreements between sessions, by each tool that ran in between in any session.
         linked: Disagreements within a session, by a tool in between and an argument that it had in common.
+        names_kept: In all the sets of `between`, which takes no new one past a limit.
         broke: Repeats within a session that failed, where the call before had succeeded.
         arguments: A few distinct ones, as are `results`.
         soonest_change: The shortest time in which one user's result changed between sessions.
@@ -41,6 +42,7 @@ class ToolEvidence:
     between: Counter[tuple[frozenset[str], bool]] = field(default_factory=Counter)
     anywhere: Counter[str] = field(default_factory=Counter)
     linked: Counter[tuple[str, str]] = field(default_factory=Counter)
+    names_kept: int = 0
     broke: int = 0
     arguments: set[int] = field(default_factory=set)
     results: set[int] = field(default_factory=set)
@@ -136,7 +138,8 @@ def _within(call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _S
     agreed = earlier.result == now.result
     tool.repeats["session", agreed] += 1
     between = frozenset(name for name, number in session.tools.items() if number > earlier.number)
-    if (between, agreed) in tool.between or len(tool.between) < _MAX_PATTERNS:
+    if (between, agreed) in tool.between or tool.names_kept + len(between) < _MAX_PATTERNS or not between:
+        tool.names_kept += len(between) * ((between, agreed) not in tool.between)
         tool.between[between, agreed] += 1
     for other in () if agreed or len(tool.linked) >= _MAX_PATTERNS else between:
         for name, value in (call.args or {}).items():

@@ -14,7 +14,7 @@ def instrument(
 
     Args:
         tracer_provider: In place of the global one, as is `meter_provider`.
-        values: Puts arguments and results on the spans, each cut to 16,384 characters.
+        values: Puts arguments, results, users and sessions on the spans, each cut to 16,384 characters.
     """
     extras.require("opentelemetry.trace", "otel", "instrument")
     from governor_core.insight.otel import Telemetry

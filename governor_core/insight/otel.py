@@ -10,6 +10,7 @@ from typing import Any
 from opentelemetry import metrics, trace
 from opentelemetry.trace import Span, StatusCode
 
+from governor_core import keys
 from governor_core.counting import CALLS
 from governor_core.events import Event
 
@@ -110,6 +111,8 @@ class Telemetry:
             )
             span.set_status(StatusCode.ERROR)
         if self._values:
+            whose = {"gen_ai.conversation.id": event.session, "user.id": event.user}
+            span.set_attributes({name: _text(value) for name, value in whose.items() if value})
             span.set_attribute("gen_ai.tool.call.arguments", _text(dict(event.arguments or {})))
             if event.fingerprint is not None and not event.raised:
                 span.set_attribute("gen_ai.tool.call.result", _text(event.result))
@@ -126,4 +129,6 @@ def _text(value: object) -> str:
         text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError):
         text = repr(value)
-    return text[:_MAX_VALUE].encode(errors="replace").decode()
+    if len(text) > _MAX_VALUE:  # so that texts which differ still do
+        text = f"{text[: _MAX_VALUE - 36]}... {keys.digest_of(text)}"
+    return text.encode(errors="replace").decode()

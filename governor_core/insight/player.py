@@ -51,6 +51,7 @@ class _Store(MemoryStore):
 class Player:
     def __init__(self, policy: Policy) -> None:
         self._now = 0.0
+        self.held_back = 0
         self._store = _Store()
         given: dict[str, Any] = {"tools": policy or {}}
         if isinstance(policy, str | os.PathLike):
@@ -76,14 +77,17 @@ class Player:
             self._hear(call)
             return None
         if not call.ran and call.recorded is not None and call.recorded["kind"] not in ("hit", "join"):
-            return None  # it was held back, so it has no result and changed nothing
+            self.held_back += 1  # so it has no result, and changed nothing
+            return None
         last = self._last
         if call.conversation != last.conversation or call.turn != last.turn or call.user != last.user:
             self._enter(call)
         self._last = call
         if call.at is not None:
             self._now = call.at - (call.seconds or 0.0)
-        tool = self._tools(call.tool, call.world)
+        tool = self._tools(
+            call.tool, call.world if call.recorded is None else str(call.recorded.get("namespace"))
+        )
         args = {_UNRECORDED: next(self._unique)} if call.args is None else call.args
         result = call.result if call.recorded is None else call.comparable
         outcome = self._send(tool, args, call, result)
@@ -107,6 +111,8 @@ class Player:
         def invoke() -> Any:
             self._now += call.seconds or 0.0
             value = f"{_UNRECORDED}{next(self._unique)}" if result is NOTHING else result
+            if call.recorded is not None and call.recorded.get("storable") is False:
+                return Reply(value, unstorable="its arguments or its result cannot be stored")
             return Reply(value, failed=True) if call.raised else value
 
         begun = self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
@@ -143,16 +149,14 @@ class Player:
         self._engine.ledger.tell_soon(self._engine.ledger.hold(changed, cause).end())
 
     def _hear(self, event: TracedCall) -> None:
-        if event.recorded is None or event.recorded["kind"] != "invalidate" or event.args is None:
+        line = event.recorded
+        if line is None or line["kind"] != "invalidate":
             return
-        resources, args = event.args.get("resources") or [], event.args.get("args")
-        if resources and (event.recorded.get("digests") or not isinstance(resources, list)):
-            resources = ["*"]
-        is_exact = isinstance(args, dict) and event.tool.strip() and not event.recorded.get("digests")
+        resources, tool = line.get("resources", []), event.tool.strip() or None
         self.governor.invalidate(
-            [str(each).strip() or "*" for each in resources],
-            tool=event.tool.strip() or None,
-            args=args if is_exact else None,
+            [str(each).strip() or "*" for each in resources] if isinstance(resources, list) else "*",
+            tool=tool,
+            args=event.args if tool else None,
         )
 
 
@@ -162,7 +166,7 @@ def _tool(name: str, world: str | None) -> Tool:
 
 def _resources(policy: Effect, args: dict[str, Any]) -> list[str] | None:
     try:
-        return policy.named_resources(args)
+        return policy._named_resources(args)
     except Exception:
         return ["*"]
 

@@ -109,7 +109,7 @@ def _of_store(governor: Governor) -> Report:
     engine, health = governor._engine, governor.health.report()  # which hands this process's counts over
     store, source = engine.ledger.store, f"The namespace {engine.settings.namespace!r}"
     stats = governor.stats()
-    if store.shared:
+    if store.shared and not engine.settings.shadow:
         counts, since = totals.read(store)
         stats, source = (
             stats_of(counts, store.sizes()),

@@ -83,10 +83,11 @@ class Review:
         self._counting.count_event(kind, reason, call.tool[:MAX_NAME] or None, line)
         self._was_shadow |= bool(line.get("shadow"))
         if isinstance(attempt := line.get("attempt_id"), str):
-            if kind in ("settle", "already_done") or (kind == "bypass" and not line.get("failed")):
-                self._unsettled.pop(attempt, None)
-            elif attempt not in self._unsettled and len(self._unsettled) < _MAX_UNSETTLED:
-                self._unsettled[attempt] = _attempt(attempt, call)
+            key, has_failed = attempts.key_in(attempt), line.get("failed") or line.get("raised")
+            if kind in ("settle", "already_done") or (kind == "bypass" and not has_failed):
+                self._unsettled.pop(key, None)
+            elif (kind == "bypass" or key not in self._unsettled) and len(self._unsettled) < _MAX_UNSETTLED:
+                self._unsettled[key] = _attempt(attempt, call)
         if call.is_call:
             verdicts = [line.get("loop") and f"loop {line['loop']}", line.get("wrong") and "WRONG"]
             self._note(call, ", ".join(filter(None, [_STATUSES[kind], *verdicts])), reason)

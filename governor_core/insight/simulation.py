@@ -1,12 +1,14 @@
 """What a policy would have done to a trace."""
 
 import dataclasses
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from governor_core.display.figures import Data, Figures
 from governor_core.display.table import Cell, Table
+from governor_core.errors import GovernorWarning
 from governor_core.insight.player import Player, Policy
 from governor_core.insight.traces.call import TracedCall
 from governor_core.insight.traces.reader import Progress, Traces, read
@@ -129,6 +131,11 @@ def simulate(
             kept += [hit] if len(kept) < _MAX_KEPT else []
             if on_stale is not None:
                 on_stale(hit)
+    if player.held_back:
+        message = (
+            f"{player.held_back:,} recorded calls were held back and have no result, so they are left out"
+        )
+        warnings.warn(message, GovernorWarning, stacklevel=2)
     stats = player.governor.stats()
     characters = {tool: int(counts.get("characters", 0)) for tool, counts in counting.snapshot().items()}
     return Simulation(

@@ -35,11 +35,11 @@ class Keeper:
         self.epoch: str | None = None
         self.owed: dict[Duty, None] = {}
         self._closed = False
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
         _keepers.add(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         # What is running belongs to the parent. An unrecorded change makes the child's hits stale too.
         self.owed = {Clearing(): None} if self.owed else {}
         self._lock = threading.Lock()

@@ -56,10 +56,10 @@ class Ledger:
         self._keeper = Keeper(store, self._breaker, events)
         self.is_infallible = isinstance(store, MemoryStore) and store.is_plain
         self.fresh = store.fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         # Our own, since users' slow tools can fill the event loop's.
         self._threads = ThreadPoolExecutor(_THREADS, "toolgovernor-store")
 

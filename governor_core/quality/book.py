@@ -44,11 +44,11 @@ class Book:
         self._by_name: dict[str, set[str]] = {}
         # On a store that is not shared, these are all that there is.
         self._new: dict[str, Tally] = {}
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
         _books.add(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         if self._store.shared:  # the parent hands over its own
             self._new = {}
             self._totals.forget_unsent()

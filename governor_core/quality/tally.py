@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from governor_core import forks
 from governor_core.quality.blame import Fault
 from governor_core.quality.standing import Standing
 
@@ -109,7 +110,8 @@ class Tally:
 
 def as_kept(error: str) -> str:
     """Masked before it is cut, or half a secret could slip by."""
-    from governor_core import credentials  # whose patterns are slow to compile
+    with forks.importing:
+        from governor_core import credentials  # whose patterns are slow to compile
 
     printable = "".join(each if each.isprintable() else " " for each in credentials.masked_widely(error))
     return printable[:MAX_ERROR_LENGTH]

@@ -1,4 +1,4 @@
-"""An event as a line of a recording, in format 1. docs/insight.md describes it."""
+"""An event as a line of a recording, in format 1. docs/traces.md describes it."""
 
 import dataclasses
 import hashlib
@@ -18,6 +18,7 @@ MARKER = "toolgovernor"  # the first key of each line, whose value is the format
 
 _MAX_VALUE_BYTES = 4 * 1024 * 1024
 _VALUES = ("arguments", "result")
+_PERSONAL = ("user", "session", "resources", "fingerprint", "attempt_id")
 _DEFAULTS = {each.name: each.default for each in dataclasses.fields(Event) if each.name not in _VALUES}
 
 
@@ -30,6 +31,14 @@ def line_of(event: Event, settings: Recording, process: str) -> bytes | None:
     key = hashlib.sha256((settings.secret or "").encode(errors="surrogatepass")).digest()
     if event.fingerprint is not None:
         fields["fingerprint"] = _digest(event.fingerprint, key)
+    if event.resources:
+        fields["resources"] = list(event.resources)
+    if (
+        event.tool
+        and not event.failed
+        and not codec.is_representable([dict(event.arguments or {}), event.result])
+    ):
+        fields["storable"] = False
     values = _values(event, fields)
     line: dict[str, Any] | None = {**fields, **values}
     if settings.redact is not None:
@@ -38,9 +47,7 @@ def line_of(event: Event, settings: Recording, process: str) -> bytes | None:
             line = None if redacted is None else dict(json.loads(_text(dict(redacted))))
         except Exception as error:
             logger.warning("redact raised %s, so a line is recorded without values", type(error).__name__)
-            line = {
-                name: each for name, each in fields.items() if name not in ("user", "session", "fingerprint")
-            }
+            line = {name: each for name, each in fields.items() if name not in _PERSONAL}
     if line is None:
         return None
     return _text({MARKER: FORMAT, **(_digested(line, key) if settings.digests else line)}) + b"\n"
@@ -92,6 +99,10 @@ def _plain(value: Any) -> Any:
 def _digested(line: dict[str, Any], key: bytes) -> dict[str, Any]:
     kept = {name: value for name, value in line.items() if name not in _VALUES}
     kept |= {name: _digest(line[name], key) for name in ("user", "session") if name in line}
+    if "resources" in line:
+        kept["resources"] = ["*"]
+    if isinstance(attempt := line.get("attempt_id"), str):  # which begins with a digest that has no key
+        kept["attempt_id"] = "-".join(_digest(part, key) for part in attempt.split("-"))
     if isinstance(arguments := line.get("arguments"), dict):
         kept["arguments"] = {name: _argument(value, key) for name, value in arguments.items()}
     return {**kept, "digests": True}

@@ -31,11 +31,11 @@ class Recorder:
             self._end_torn_line()
         except OSError as error:
             raise type(error)(f"cannot record to {str(settings.path)!r}: {error.strerror}") from None
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
         _recorders.add(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._process = os.urandom(4).hex()
         self._changed = threading.Condition()
         self._writing = threading.Lock()

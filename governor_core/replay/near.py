@@ -40,10 +40,10 @@ class NearQuestions:
         self._clock = clock
         self._shelves: LRUCache[str, Shelf] = LRUCache(_MAX_BYTES, lambda shelf: shelf.weight)
         self._recent: LRUCache[str, Vectors] = LRUCache(1024)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def like(self, visit: Visit, place: str, question: str) -> list[tuple[str, float]]:

@@ -1,12 +1,11 @@
 """An answer as a store keeps it, in format 1."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from governor_core import keys
-from governor_core.transcript import Answer, ToolUse
+from governor_core.transcript import Answer, ToolUse, new_call_id
 
 FORMAT = 1
 # What a preloaded answer has in place of a digest of the model, the prompt and the tools.
@@ -66,7 +65,7 @@ def to_pair(value: Any) -> Pair | None:
 
 
 def _fresh(name: str, arguments: Mapping[str, Any]) -> ToolUse:
-    return ToolUse(name, arguments, f"call_{os.urandom(12).hex()}")
+    return ToolUse(name, arguments, new_call_id())
 
 
 def _plain(arguments: Mapping[str, Any] | str) -> object:

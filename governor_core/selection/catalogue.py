@@ -48,10 +48,10 @@ class Catalogue:
         self._read: dict[str, Text] = {}
         self._indexed_history = self._history
         self._index_from = 0.0
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
         self._indexing = threading.Lock()
 

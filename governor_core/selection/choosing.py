@@ -4,7 +4,7 @@ import functools
 from collections.abc import Container
 
 from governor_core.quality.ranking import Ranking
-from governor_core.runtime import Runtime, ThreadJob
+from governor_core.runtime import Runtime, ThreadJob, value_of
 from governor_core.selection.catalogue import Catalogue
 
 # The most of its relevance that a tool can lose by ill health.
@@ -26,9 +26,7 @@ async def choose(
     await ranking.prepare(runtime)
     search = functools.partial(catalogue._search, request, count if among is None else len(catalogue))
     found: list[tuple[str, float]]
-    found, error = await runtime.run(search, ThreadJob())
-    if error is not None:
-        raise error
+    found = value_of(await runtime.run(search, ThreadJob()))
     found = found if among is None else [pair for pair in found if pair[0] in among]
     if not found:
         return []

@@ -66,10 +66,10 @@ class Offers:
         self._warnings = warnings
         self._clock = clock
         self._catalogues: LRUCache[object, tuple[Catalogue, object]] = LRUCache(_MAX_CATALOGUES)
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
     async def search(

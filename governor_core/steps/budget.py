@@ -7,7 +7,7 @@ from governor_core.context.pages import Pages
 from governor_core.context.settings import ContextBudget
 from governor_core.context.shaping import Shaped, shaped
 from governor_core.events import EventKind, Events
-from governor_core.runtime import ThreadJob
+from governor_core.runtime import ThreadJob, value_of
 from governor_core.steps.step import Proceed, Step
 from governor_core.tools import PAGER
 from governor_core.transcript import Answer, ModelRequest
@@ -42,9 +42,7 @@ class Shaping:
         is_large = sum(len(message.text) for message in request.messages) > _QUICK_LENGTH
         is_large = is_large or any(message.has_attachment for message in request.messages)
         result: Shaped
-        result, error = await step.runtime.run(work, ThreadJob() if is_large else None)
-        if error is not None:
-            raise error
+        result = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
         for name, text in result.cut.items() if pager else ():
             await self._pages.keep(step.visit, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 from collections.abc import Sequence
 
 from governor_core import keys
@@ -21,7 +20,7 @@ from governor_core.ledger.ledger import Ledger
 from governor_core.steps.step import Proceed, Step
 from governor_core.stores.protocol import Clock
 from governor_core.tools import Tool
-from governor_core.transcript import Answer, Message, ToolOffer, ToolUse
+from governor_core.transcript import Answer, Message, ToolOffer, ToolUse, new_call_id
 
 
 class Screening:
@@ -71,7 +70,7 @@ class Screening:
         )
         if desk.turn is not None:
             desk.turn.acted = True
-        calls = [ToolUse(each.tool, each.arguments, f"call_{os.urandom(12).hex()}") for each in due]
+        calls = [ToolUse(each.tool, each.arguments, new_call_id()) for each in due]
         return Answer(calls=calls, finish="confirmed")
 
     def _is_in(self, profile: Profile, offer: ToolOffer) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from governor_core.keys import Caller
 from governor_core.ledger.ledger import Visit
-from governor_core.runtime import Runtime, ThreadJob, Work
+from governor_core.runtime import Runtime, ThreadJob, Work, value_of
 from governor_core.transcript import Answer, ModelRequest
 from governor_core.turns import Turn
 
@@ -52,9 +52,7 @@ class Step:
 
     async def ask_model(self) -> Answer:
         asking = functools.partial(self._ask, self._request if self._edited else None)
-        answer, error = await self.runtime.run(asking, ThreadJob() if self.blocks else None)
-        if error is not None:
-            raise error
+        answer = value_of(await self.runtime.run(asking, ThreadJob() if self.blocks else None))
         if not isinstance(answer, Answer | str):
             raise TypeError(f"ask must return an Answer or the model's text; got a {type(answer).__name__}")
         return Answer(answer) if isinstance(answer, str) else answer

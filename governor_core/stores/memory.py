@@ -83,7 +83,7 @@ class MemoryStore:
             getattr(type(self), name) is getattr(MemoryStore, name) for name in names
         )
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         """A child hears of none of its parent's writes, not even the end of those now running."""
         self._start_epoch()
         lapsing = {change_id for _, change_id in self._graces}
@@ -146,9 +146,9 @@ class MemoryStore:
 
     def end(self, change: Change, grace: float) -> None:
         with self._lock:
-            self._release(change)
             if self._graces or self._all_held_until is not None:
                 self._end_lapsed_graces()
+            self._release(change)
             if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to tell apart
                 self._all_held_until = max(self._all_held_until or 0.0, self._clock() + grace)
             elif grace:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from governor_core import Governor, GovernorWarning, Read, Recording
+from governor_core import Governor, GovernorWarning, Read, Recording, Write
 from governor_core.insight import simulate
 from governor_core.recording.recorder import Recorder
 from tests.support.doubles import Counter
@@ -103,11 +103,12 @@ def test_processes_that_die_without_closing_lose_and_mix_nothing(path):
     assert sorted(line["arguments"]["number"] for line in lines(path)) == sorted([*range(100)] * 3)
 
 
+@pytest.mark.parametrize("kept", [1, 9, 60])
 @pytest.mark.parametrize("restarts", [True, False])
-def test_a_line_torn_by_a_crash_costs_only_itself(make, path, restarts):
+def test_a_line_torn_by_a_crash_costs_only_itself(make, path, restarts, kept):
     gov = make(recording=path)
     gov.session().call("tool", {}, Counter())
-    path.write_bytes(path.read_bytes() + path.read_bytes()[:60])
+    path.write_bytes(path.read_bytes() + path.read_bytes()[:kept])
     for _ in range(2):
         (make(recording=path) if restarts else gov).session().call("tool", {}, Counter())
     assert simulate_quietly(path).calls == 3
@@ -138,3 +139,11 @@ def test_a_failing_disk_fails_no_call_and_is_logged_once(make, path, caplog):
 def test_a_missing_folder_is_an_error_at_the_start(path):
     with pytest.raises(FileNotFoundError, match="cannot record to"):
         Governor(recording=path / "trace.jsonl")
+
+
+def test_no_digest_of_an_attempt_or_an_invalidation_escapes_the_secret(make, path):
+    gov = make({"pay": Write(once_within=60)}, recording=Recording(path, digests=True, secret="one"))
+    attempt = gov.session().call("pay", {"pin": 1234}, Counter()).attempt_id
+    gov.invalidate("private:7", tool="get", args={"id": "private"})
+    assert attempt[:16] not in path.read_text() and "private" not in path.read_text()
+    assert list(lines(path)[1]["arguments"]) == ["id"]

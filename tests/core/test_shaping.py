@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from governor_core import ContextBudget, Governor, ImageTool, Read, Replay
-from governor_core.adapting import PAGER, own_tools
+from governor_core._adapting import PAGER, own_tools
 from governor_core.transcript import Attachment, Message, ToolOffer
 from tests.support.doubles import Counter
 from tests.support.models import Model, ask, calls, request, result, use

@@ -1,5 +1,7 @@
 """The quick ways give what the general ones do."""
 
+from dataclasses import replace
+
 import numpy
 import pytest
 from hypothesis import given
@@ -35,7 +37,7 @@ VALUES = st.one_of(
 @pytest.mark.parametrize("first", [[], ["a:{x}"], ["A/07:{y}"]])
 def test_marks_that_are_worked_out_ahead_are_the_same(first, templates, x, y):
     read, args = Read(resources=first + templates), {"x": x, "y": y}
-    named = read.named_resources(args)
+    named = read._named_resources(args)
     assert Marking(read).watched(args) == marks.watched_by_read(named)
     assert Marking(read).changed(args, "reader") == marks.changed_by_write(named, "reader")
 
@@ -72,7 +74,10 @@ def play(acts, store, share):
             seen.append((outcome.status, outcome.reason, outcome.notice, outcome.has_value and outcome.value))
         except KeyError:
             seen.append("raised")
-    return seen, gov.stats()
+    # Sizes in bytes differ, as only the plain memory store keeps text with no header.
+    return seen, [
+        replace(each, size_bytes=0, tools={}) for each in (gov.stats(), *gov.stats().tools.values())
+    ]
 
 
 @given(st.lists(ACTS, min_size=30, max_size=60), st.sampled_from(["user", "everyone"]))
@@ -115,3 +120,36 @@ def test_a_known_hit_heeds_switching_off_and_closing(make):
     gov.close()
     with pytest.raises(RuntimeError, match="closed"):
         session.call("get", {}, get)
+
+
+def test_a_dict_that_is_changed_in_mid_call_puts_no_result_under_another_key(make):
+    args = {"order": 1}
+
+    class Meddling(MemoryStore):
+        def lookup(self, *arguments):
+            args["order"] += 1
+            return super().lookup(*arguments)
+
+    session = make({"get": Read()}, store=Meddling()).session()
+    for _ in range(3):
+        session.call("get", args, lambda order: order)
+    assert [session.call("get", {"order": n}, lambda order: order).value for n in range(12)] == list(
+        range(12)
+    )
+
+
+def test_a_nested_value_that_is_changed_in_mid_call_is_not_remembered(make, monkeypatch):
+    session, ids, encode = make({"get": Read()}).session(), [2], shortcut.keys.encoded_call
+    session.call("get", {"ids": ids}, Counter("two"))
+
+    def meddling(*arguments):
+        ids[0] = 2
+        encoded = encode(*arguments)
+        ids[0] = 1
+        return encoded
+
+    ids[0] = 1
+    with monkeypatch.context() as patch:
+        patch.setattr(shortcut.keys, "encoded_call", meddling)
+        session.call("get", {"ids": ids}, Counter())
+    assert session.call("get", {"ids": ids}, Counter("one")).value == "one"

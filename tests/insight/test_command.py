@@ -1,3 +1,4 @@
+import asyncio
 import importlib.util
 import json
 import os
@@ -148,6 +149,7 @@ def test_a_store_that_did_not_hear_is_a_failure(command, needs_redis):
         (["clear"], 2, "--store"),
         (["clear", "--store", "memory://"], 1, "within its process"),
         (["clear", "--store", "sqlite:///typo.db"], 1, "no such store"),
+        (["attempts", "--store", "trace"], 1, "this file is not one"),
         (["invalidate", "--store", "memory://"], 2, "RESOURCE"),
         (["settle", "a", "--store", "memory://"], 2, "--applied"),
     ],
@@ -171,3 +173,22 @@ def test_the_installed_command_reads_a_pipe_and_shows_progress_on_a_terminal():
     shown = os.read(ours, 65536)
     os.close(ours), os.close(theirs)
     assert json.loads(done.stdout)["hits"] == 2 and b"Reading" in shown and b"warning" in shown
+
+
+async def test_a_recording_knows_a_cancelled_write_and_one_whose_window_has_passed(clock):
+    async with Governor(TOOLS, recording="trace", clock=clock) as gov:
+        session, running = gov.session(), asyncio.Event()
+        await session.acall("pay", {"id": 1}, Counter("Error: declined"))
+        clock.advance(601)
+        await session.acall("pay", {"id": 1}, Counter())
+
+        async def hangs(id):
+            running.set()
+            await asyncio.Event().wait()
+
+        task = asyncio.ensure_future(session.acall("pay", {"id": 2}, hangs))
+        await running.wait()
+        task.cancel()
+        await asyncio.wait([task])
+        (unknown,) = gov.unsettled()
+    assert [each.id for each in report("trace").unsettled] == [unknown.id]

@@ -97,7 +97,10 @@ def test_spans(server, day, save, values):
     provider, exporter = TracerProvider(), InMemorySpanExporter()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
     instrument(gov := Governor(), tracer_provider=provider, values=values)
-    with provider.get_tracer("app").start_as_current_span("invoke_agent", attributes={"session.id": "chat"}):
+    with (
+        provider.get_tracer("app").start_as_current_span("invoke_agent", attributes={"session.id": "other"}),
+        gov.session("chat"),
+    ):
         run(server, day, gov)
     trace = save(MessageToDict(encode_spans(exporter.get_finished_spans()[::-1])))
     if values:
@@ -117,3 +120,51 @@ def test_our_own_recording(server, day, digests):
     found = simulate("trace", "policy.toml")
     assert figures(found) == (5, 2, 1) and found.stale_hits[0].line == 5
     assert found.characters_saved == len("open") + len("remboursé ✓")
+
+
+def exchange(number):
+    asked = {"id": f"call_{number:024}", "function": {"name": "get_order", "arguments": {"order_id": number}}}
+    return [
+        {"role": "assistant", "tool_calls": [asked]},
+        {"role": "tool", "tool_call_id": asked["id"], "content": "open"},
+    ]
+
+
+def test_a_call_counts_once_though_the_log_is_trimmed_retried_and_rotated(save):
+    requests = [
+        {
+            "model": "m",
+            "messages": [each for number in range(max(0, end - 3), end) for each in exchange(number)],
+        }
+        for end in (1, 2, 2, 3, 4, 5, 6)
+    ]
+    traces = [save(*requests[:4], {"error": {"code": 429}}, name="one"), save(*requests[4:], name="two")]
+    assert figures(simulate(traces, "policy.toml")) == (6, 0, 0)
+
+
+def test_messages_one_a_line_keep_their_own_sessions(save):
+    lines = [{**each, "session_id": user, "user_id": user} for each in exchange(1) for user in "ab"]
+    assert figures(simulate(save(*lines), {"get_order": Read(share="user")})) == (2, 0, 0)
+
+
+def test_a_conversation_that_the_provider_holds(save):
+    asked = {"type": "function_call", "call_id": "c", "name": "get_order", "arguments": "{}"}
+    response = {"conversation": {"id": "conv"}, "output": [asked]}
+    request = {
+        "conversation": "conv",
+        "input": [{"type": "function_call_output", "call_id": "c", "output": "open"}],
+    }
+    assert figures(simulate(save(response, request, response, request), {"get_order": Read()})) == (2, 1, 0)
+
+
+def test_spans_wait_for_their_session_and_long_values_stay_apart(save):
+    provider, exporter = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    instrument(gov := Governor(), tracer_provider=provider, values=True)
+    for ending in "aab":
+        with provider.get_tracer("app").start_as_current_span(
+            "invoke_agent", attributes={"user.id": "alice"}
+        ):
+            gov.session().call("get_order", {}, lambda ending=ending: "x" * 20_000 + ending)
+    exports = [MessageToDict(encode_spans([span])) for span in exporter.get_finished_spans()]
+    assert figures(simulate(save(*exports), {"get_order": Read(share="user")})) == (3, 2, 1)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from governor_core import Governor, Read, Retry, Write
+from governor_core import Governor, GovernorWarning, Read, Retry, Write
 from governor_core.insight import simulate
 from tests.insight.conftest import DAY, POLICY, episode, figures
 from tests.support.doubles import Counter
@@ -123,3 +123,20 @@ def test_the_command_lists_every_stale_hit(save, command):
 @pytest.mark.parametrize(("calls", "code"), [(DAY, 1), (DAY[:4], 0)])
 def test_a_stale_hit_can_fail_a_build(save, command, calls, code):
     assert command("simulate", save(episode(calls)), "--policy", "policy.toml", "--fail-on-stale")[0] == code
+
+
+def test_more_files_than_may_be_open_are_merged_too(clock, monkeypatch):
+    monkeypatch.setattr("governor_core.insight.traces.reader._MAX_OPEN", 1)
+    for name in "abc":
+        record(clock, name, [(1000, reads(clock)), (1010, reads(clock))])
+    assert figures(simulate(list("abc"), "policy.toml")) == (6, 5, 0)
+
+
+def test_what_the_governor_could_not_store_or_held_back_is_no_hit():
+    with Governor({"pay": Write(once_within=60)}, recording="trace") as gov, gov.session() as session:
+        for order in range(2):
+            session.call("get_order", {}, object)
+            session.call("get_order", {"order_id": [order]}, lambda order_id: order_id.pop())
+            session.call("pay", {}, Counter())
+    with pytest.warns(GovernorWarning, match="1 recorded calls were held back"):
+        assert figures(simulate("trace", {"get_order": Read(), "pay": Write(resources=[])})) == (5, 0, 0)

@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool, ToolException, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
-from governor_adapters.langchain import GovernorMiddleware, GovernorToolRetriever, catalogue_of, govern_tools
+from governor_adapters.langchain import GovernedToolRetriever, GovernorMiddleware, catalogue_of, govern_tools
 from governor_core import Batch, Breaker, Governor, Read, Retry, Selection
 from tests.support.doubles import Counter
 from tests.support.drivers import chat_openai
@@ -38,7 +38,7 @@ async def test_tool_search_finds_the_healthy_tool_and_learns(server, is_async):
     for _ in range(5):
         gov.health.record("search_a", "failure")
     catalogue = catalogue_of(tools)
-    retriever = GovernorToolRetriever(gov, Selection(1, catalogue=catalogue), user="alice")
+    retriever = GovernedToolRetriever(gov, Selection(1, catalogue=catalogue), user="alice")
     searching = ToolSearchMiddleware(retriever=retriever, searchable_tools=[each.__name__ for each in tools])
     agent = create_agent(
         chat_openai(server.endpoint), tools, middleware=[searching, GovernorMiddleware(gov, user="alice")]

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import openai
 import pydantic
 import pytest
+from pydantic import Field
 
 from governor_adapters.openai import ToolHook, Usage, arun_tools, run_tools
 from governor_core import Governor, Read
@@ -314,3 +315,20 @@ def test_a_conversation_on_the_server_gets_the_end_of_a_run_that_was_ended(serve
     result = run_tools(openai_client(server.endpoint), Governor(), input="q", tools=[echo], **options)
     assert server.added_to_conversation == result.messages[-2:]
     assert result.messages[-2]["type"] == "function_call_output"
+
+
+def test_a_schema_that_changes_between_runs_is_never_the_last_runs():
+    choices = []
+
+    def by_code(
+        name: Annotated[str, Field(json_schema_extra=lambda schema: schema.update(enum=list(choices)))],
+    ):
+        """Picks."""
+
+    def by_annotation(name):
+        """Picks."""
+
+    for user in ("alice", "bob"):
+        choices[:], by_annotation.__annotations__["name"] = [user, "all"], Literal[user, "all"]
+        offered = ToolHook(Governor().session(), [by_code, by_annotation]).definitions("responses")
+        assert [each["parameters"]["properties"]["name"]["enum"] for each in offered] == [[user, "all"]] * 2

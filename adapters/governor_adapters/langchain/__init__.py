@@ -8,16 +8,16 @@ require("langchain_core", "langchain", __name__)
 
 from governor_adapters.langchain.callbacks import GovernorCallbackHandler  # noqa: E402
 from governor_adapters.langchain.classifier import injection_classifier  # noqa: E402
-from governor_adapters.langchain.search import GovernorToolRetriever, catalogue_of  # noqa: E402
+from governor_adapters.langchain.search import GovernedToolRetriever, catalogue_of  # noqa: E402
 from governor_adapters.langchain.wrapper import govern_tools  # noqa: E402
 
 if TYPE_CHECKING:
     from governor_adapters.langchain.middleware import GovernorMiddleware
 
 __all__ = [
+    "GovernedToolRetriever",
     "GovernorCallbackHandler",
     "GovernorMiddleware",
-    "GovernorToolRetriever",
     "catalogue_of",
     "govern_tools",
     "injection_classifier",

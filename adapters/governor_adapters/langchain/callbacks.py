@@ -10,7 +10,7 @@ from governor_adapters.langchain.describe import PAUSES
 from governor_adapters.langchain.results import to_reply
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_core import Governor
-from governor_core.adapting import Observation, Tool
+from governor_core._adapting import Observation, Tool
 
 _MAX_OPEN = 10_000
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from langchain_core.language_models import BaseChatModel
 
-from governor_core.adapting import prompt_for, score_in
+from governor_core._adapting import prompt_for, score_in
 
 
 def injection_classifier(model: BaseChatModel) -> Callable[[str], float]:

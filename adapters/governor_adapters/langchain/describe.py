@@ -12,7 +12,7 @@ from langchain_core.tools import Tool as SimpleTool
 from langchain_core.tools.base import _is_injected_arg_type, get_all_basemodel_annotations
 from langchain_core.utils.function_calling import convert_to_openai_function
 
-from governor_core.adapting import Layer, Tool, ToolOffer, digest_of, fingerprint, modules_passed, origin_of
+from governor_core._adapting import Layer, Tool, ToolOffer, digest_of, fingerprint, modules_passed, origin_of
 
 try:
     from langgraph.errors import GraphBubbleUp

@@ -16,8 +16,8 @@ from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_adapters.langchain.screening import Screening, with_screening
 from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool
 from governor_core import Governor, Selection
-from governor_core import adapting as neutral
-from governor_core.adapting import (
+from governor_core import _adapting as neutral
+from governor_core._adapting import (
     Answer,
     Layer,
     Reply,

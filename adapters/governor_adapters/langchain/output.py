@@ -11,7 +11,7 @@ from langchain.agents.structured_output import (
 )
 from langchain_core.messages import AIMessage, ToolMessage
 
-from governor_core.adapting import Answer, OutputFormat, validated
+from governor_core._adapting import Answer, OutputFormat, validated
 
 
 def format_of(strategy: Any) -> OutputFormat | None:

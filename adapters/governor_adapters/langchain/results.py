@@ -9,7 +9,7 @@ from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 
 from governor_core import Outcome, Status, ToolTimeout
-from governor_core.adapting import Reply, as_blocks, notice_text
+from governor_core._adapting import Reply, as_blocks, notice_text
 
 _KEPT = ("artifact", "additional_kwargs", "response_metadata")
 _EXTRA = "langchain"

@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.runnables.config import var_child_runnable_config
 
 from governor_core import Governor
-from governor_core.adapting import Gateway, Injected, Name, Run, digest_of, identity_of, named_run, run_in
+from governor_core._adapting import Gateway, Injected, Name, Run, digest_of, identity_of, named_run, run_in
 
 User: TypeAlias = Name | Callable[[Any], Name | None] | None
 

@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage
 
 from governor_adapters.langchain import steps
 from governor_adapters.langchain.runs import RunView
-from governor_core.adapting import ASYNC, BLOCKING, Gateway, Runtime, drive
+from governor_core._adapting import ASYNC, BLOCKING, Gateway, Runtime, drive
 
 Update = dict[str, Any] | None
 

@@ -9,7 +9,7 @@ from governor_adapters.langchain.describe import describe, offer_of
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_adapters.langchain.wrapper import Wrappers, as_base_tool
 from governor_core import Catalogue, Governor, Selection
-from governor_core.adapting import ASYNC, BLOCKING, Runtime, as_dict, drive, selection_from
+from governor_core._adapting import ASYNC, BLOCKING, Runtime, as_dict, drive, selection_from
 
 if TYPE_CHECKING:
     from langchain.agents.middleware.tool_search import SearchHit
@@ -20,7 +20,7 @@ def catalogue_of(tools: Iterable[BaseTool | Callable[..., Any]], *, embedder: ob
     return Catalogue([as_dict(offer_of(as_base_tool(tool), describe)) for tool in tools], embedder=embedder)
 
 
-class GovernorToolRetriever:
+class GovernedToolRetriever:
     """A `retriever` for `ToolSearchMiddleware` that weighs each tool's health, and learns from searches.
 
     Args:

@@ -1,7 +1,6 @@
 """Translates a model step of `create_agent` to neutral terms and back."""
 
 import dataclasses
-import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -15,8 +14,17 @@ from governor_adapters import _models
 from governor_adapters.langchain import output
 from governor_adapters.langchain.describe import Description, offer_of
 from governor_adapters.langchain.downstream import Downstream
-from governor_core import adapting as neutral
-from governor_core.adapting import Answer, Attachment, Message, Part, ToolUse, as_blocks, image_in
+from governor_core import _adapting as neutral
+from governor_core._adapting import (
+    Answer,
+    Attachment,
+    Message,
+    Part,
+    ToolUse,
+    as_blocks,
+    image_in,
+    new_call_id,
+)
 
 # Where providers put what is neither text nor a call.
 _BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
@@ -106,10 +114,7 @@ def in_place_of_model(answer: Answer, agent: str | None) -> AIMessage:
     return AIMessage(
         answer.text,
         name=agent,
-        tool_calls=[
-            {"name": use.name, "args": use.arguments, "id": use.id or f"call_{uuid.uuid4().hex}"}
-            for use in uses
-        ],
+        tool_calls=[{"name": use.name, "args": use.arguments, "id": use.id or new_call_id()} for use in uses],
         response_metadata={"toolgovernor": answer.mark, "finish_reason": "tool_calls" if uses else "stop"},
         usage_metadata={"input_tokens": 0, "output_tokens": 0, "total_tokens": 0},
     )

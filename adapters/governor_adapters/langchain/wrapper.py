@@ -18,7 +18,7 @@ from governor_adapters.langchain.describe import Description, describe, failed_o
 from governor_adapters.langchain.results import to_message, to_reply, to_value
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_core import Governor, Outcome
-from governor_core.adapting import Gateway, Reply, Run, ToolCall, is_async, is_representable, parts_in_list
+from governor_core._adapting import Gateway, Reply, Run, ToolCall, is_async, is_representable, parts_in_list
 
 _Through: TypeAlias = Callable[[BaseTool], Any]
 
@@ -146,11 +146,9 @@ class _Entry:
         self._described: Description = tool.governed_as
         self._given = given if isinstance(given, Mapping) else {next(iter(tool.args), "input"): given}
         self._call_id = call_id
-        # A node's own config is whole already.
-        is_whole = config is not None and "__pregel_runtime" in (config.get("configurable") or ())
-        self._view = RunView(
-            config if is_whole and not self._described.as_value.injects else ensure_config(config)
-        )
+        # The middleware has its node's own config, which is whole already.
+        is_whole = tool.is_middlewares_own and config and not self._described.as_value.injects
+        self._view = RunView(config if is_whole else ensure_config(config))
 
     def govern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
         def through(tool: BaseTool) -> Reply:

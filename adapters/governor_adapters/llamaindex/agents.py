@@ -26,7 +26,7 @@ from governor_adapters.llamaindex.screening import screened
 from governor_adapters.llamaindex.search import GovernedToolRetriever
 from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
 from governor_core import Governor, Selection
-from governor_core.adapting import (
+from governor_core._adapting import (
     PAGER,
     Answer,
     Gateway,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from llama_index.core.llms import LLM, ChatMessage
 
-from governor_core.adapting import prompt_for, score_in
+from governor_core._adapting import prompt_for, score_in
 
 
 def injection_classifier(llm: LLM) -> Callable[[str], float]:

@@ -12,7 +12,7 @@ from llama_index.core.tools import BaseTool
 from pydantic import BaseModel
 
 from governor_adapters.llamaindex import steps
-from governor_core.adapting import Answer, ModelRequest, OutputFormat, Run
+from governor_core._adapting import Answer, ModelRequest, OutputFormat, Run
 
 # LlamaIndex gives the function only the messages, just after `finalize`, which sets this.
 FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]] | None] = ContextVar(

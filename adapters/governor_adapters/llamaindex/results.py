@@ -8,7 +8,7 @@ from llama_index.core.llms import TextBlock
 from llama_index.core.tools import ToolOutput
 
 from governor_core import Outcome, Status
-from governor_core.adapting import Attachment, Part, Reply, meet, notice_text
+from governor_core._adapting import Attachment, Part, Reply, meet, notice_text
 
 _EXTRA = "llamaindex"
 

@@ -10,7 +10,7 @@ from llama_index.core.workflow import Context
 from llama_index_instrumentation.dispatcher import active_instrument_tags
 from workflows.runtime.types.results import StepWorkerStateContextVar
 
-from governor_core.adapting import Gateway, Name, Run, digest_of, identity_of, named_run, run_in
+from governor_core._adapting import Gateway, Name, Run, digest_of, identity_of, named_run, run_in
 
 User: TypeAlias = Name | Callable[[Any], Name | Awaitable[Name | None] | None] | None
 

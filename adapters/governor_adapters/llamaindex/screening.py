@@ -7,7 +7,7 @@ from llama_index.core.memory import BaseMemory, Memory
 from llama_index.core.storage.chat_store.base_db import MessageStatus
 
 from governor_adapters.llamaindex import steps
-from governor_core.adapting import ASYNC, Answer, Message, Run
+from governor_core._adapting import ASYNC, Answer, Message, Run
 
 
 async def screened(

@@ -11,7 +11,7 @@ from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.steps import offer_of
 from governor_adapters.llamaindex.wrapper import wrap
 from governor_core import Catalogue, Governor, Selection
-from governor_core.adapting import ASYNC, BLOCKING, Gateway, Run, Runtime, as_dict, drive, selection_from
+from governor_core._adapting import ASYNC, BLOCKING, Gateway, Run, Runtime, as_dict, drive, selection_from
 
 Tools = Iterable[BaseTool | Callable[..., Any]]
 

@@ -9,7 +9,7 @@ from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSp
 from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.wrapper import govern_tools, wrap
 from governor_core import Governor
-from governor_core.adapting import Gateway, is_async
+from governor_core._adapting import Gateway, is_async
 
 
 class GovernedToolSpec(BaseToolSpec):

@@ -6,7 +6,6 @@ reasoning steps for a `ReActAgent`.
 
 import dataclasses
 import json
-import uuid
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,7 +24,7 @@ from governor_adapters import _models
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
-from governor_core.adapting import (
+from governor_core._adapting import (
     Answer,
     Message,
     ModelRequest,
@@ -33,6 +32,7 @@ from governor_core.adapting import (
     Tool,
     ToolOffer,
     ToolUse,
+    new_call_id,
 )
 
 _ROLES: dict[str, Any] = {
@@ -159,7 +159,7 @@ def to_output(answer: Answer, agent_name: str) -> AgentOutput:
     """The output of a step that the governor answered."""
     calls = [
         ToolSelection(
-            tool_id=call.name if _NAMES_AS_IDS in answer.hints else call.id or f"call_{uuid.uuid4().hex}",
+            tool_id=call.name if _NAMES_AS_IDS in answer.hints else call.id or new_call_id(),
             tool_name=call.name,
             tool_kwargs=call.arguments,  # type: ignore[arg-type]
         )

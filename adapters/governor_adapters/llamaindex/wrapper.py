@@ -13,7 +13,7 @@ from governor_adapters.llamaindex import runs
 from governor_adapters.llamaindex.results import parts_of, plain_json, to_output, to_reply
 from governor_adapters.llamaindex.runs import User
 from governor_core import Governor, Outcome
-from governor_core.adapting import (
+from governor_core._adapting import (
     Gateway,
     Injected,
     Reply,

@@ -10,7 +10,7 @@ from openai.lib.streaming.chat import ChatCompletionStreamState
 
 from governor_adapters.openai.result import Usage
 from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item
-from governor_core.adapting import Answer, Finish
+from governor_core._adapting import Answer, Finish
 
 _DIRECT = {"type": "direct"}
 

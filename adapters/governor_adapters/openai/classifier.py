@@ -5,7 +5,7 @@ from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
 
-from governor_core.adapting import prompt_for, score_in
+from governor_core._adapting import prompt_for, score_in
 
 
 def injection_classifier(client: OpenAI | AsyncOpenAI, *, model: str, **params: Any) -> Callable[[str], Any]:

@@ -2,11 +2,11 @@
 
 import copy
 import inspect
-import operator
+import types
 import typing
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
@@ -39,6 +39,11 @@ class Signature:
         # Left out, these need pydantic's default; the others get Python's own, uncopied.
         self._with_field = {each.name for each in named if isinstance(each.default, FieldInfo)}
         hints = _hints(function, name)
+        self.is_plain = all(
+            _is_plain(hints.get(each.name, Any))
+            and (each.name in self.defaults or each.default is each.empty)
+            for each in named
+        )
         # Aliases, since a parameter may have a name that a pydantic field may not, such as `schema`.
         fields: dict[str, Any] = {
             f"field_{index}": _field(each, hints.get(each.name, Any)) for index, each in enumerate(named)
@@ -75,19 +80,34 @@ class Signature:
         return {**given, **checked}
 
 
-# Making one takes milliseconds, and `run_tools` is given its tools anew at each run.
-_signatures: weakref.WeakKeyDictionary[Any, tuple[str, Any, Signature]] = weakref.WeakKeyDictionary()
+# Making one takes milliseconds, and `run_tools` is given its tools anew at each run. Only plain ones are
+# kept, which hold none of a user's objects, and whose schema no code of a user's can change.
+_signatures: weakref.WeakKeyDictionary[Any, tuple[str, Signature]] = weakref.WeakKeyDictionary()
 
 
 def signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, Any] | None) -> Signature:
-    plain = getattr(function, "__func__", function)
-    if not inspect.isfunction(plain):
+    plain = function.__func__ if inspect.ismethod(function) else function
+    if not inspect.isfunction(plain) or {"__wrapped__", "__signature__"} & vars(plain).keys():
         return Signature(function, name, schema)
-    form, defaults = f"{name} {plain is function} {schema!r}", (plain.__defaults__, plain.__kwdefaults__)
-    known = _signatures.get(plain)
-    if known is None or known[0] != form or any(map(operator.is_not, known[1], defaults)):
-        known = _signatures[plain] = (form, defaults, Signature(function, name, copy.deepcopy(schema)))
-    return known[2]
+    defaults = [*(plain.__defaults__ or ()), *(plain.__kwdefaults__ or {}).values()]
+    if not all(type(each) in _PLAIN for each in defaults):
+        return Signature(function, name, schema)
+    form = repr((name, plain is function, schema, defaults, plain.__annotations__))
+    known, signature = _signatures.get(plain, (None, None))
+    if signature is None or known != form:
+        signature = Signature(function, name, copy.deepcopy(schema))
+        if signature.is_plain:
+            _signatures[plain] = (form, signature)
+    return signature
+
+
+def _is_plain(hint: Any) -> bool:
+    origin, inner = typing.get_origin(hint), typing.get_args(hint)
+    if origin is Literal:
+        return all(type(each) in _PLAIN for each in inner)
+    if origin in (list, dict, typing.Union, types.UnionType):
+        return all(map(_is_plain, inner))
+    return hint in (*_PLAIN, list, dict, Any)
 
 
 def as_keyed(given: Mapping[str, Any], checked: Mapping[str, Any]) -> dict[str, Any]:

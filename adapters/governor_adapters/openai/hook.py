@@ -8,7 +8,7 @@ from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
 from governor_core import Outcome, Session, options
-from governor_core.adapting import (
+from governor_core._adapting import (
     ASYNC,
     BLOCKING,
     ModelRequest,

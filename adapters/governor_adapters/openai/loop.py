@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import uuid
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -15,7 +14,7 @@ from governor_adapters.openai.toolbox import Toolbox, ToolLike
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Asked, Item, as_item, asked_in
 from governor_core import Governor, Selection, options
-from governor_core.adapting import (
+from governor_core._adapting import (
     ASYNC,
     BLOCKING,
     Answer,
@@ -25,6 +24,7 @@ from governor_core.adapting import (
     Run,
     Runtime,
     drive,
+    new_call_id,
     new_run,
     own_tools,
     selection_from,
@@ -197,7 +197,7 @@ def _sendable_calls(said: Said) -> list[Asked]:
     for call in said.calls:
         id_field = "call_id" if call.get("type", "").endswith("_call") else "id"
         if not call.get(id_field) or any(call[id_field] == earlier.use.id for earlier in asked):
-            call[id_field] = f"call_{uuid.uuid4().hex[:24]}"
+            call[id_field] = new_call_id()
         if each := asked_in(call):
             asked.append(each)
             if isinstance(each.use.arguments, str):  # the error result quotes them

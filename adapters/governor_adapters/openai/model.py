@@ -12,7 +12,16 @@ from governor_adapters.openai.apis import EXCHANGES, Exchange, Said
 from governor_adapters.openai.toolbox import definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item
-from governor_core.adapting import ASYNC, Answer, ModelRequest, OutputFormat, Runtime, ToolOffer, validated
+from governor_core._adapting import (
+    ASYNC,
+    Answer,
+    ModelRequest,
+    OutputFormat,
+    Runtime,
+    ToolOffer,
+    validated,
+    value_of,
+)
 
 _END = object()
 _SHOWN = {"type", "name", "description", "parameters"}
@@ -152,7 +161,4 @@ class Model:
 
     async def _do(self, function: Callable[..., Any], *args: Any) -> Any:
         """Calls it, and for an async caller awaits what it returns."""
-        value, error = await self._runtime.run(functools.partial(function, *args))
-        if error is not None:
-            raise error
-        return value
+        return value_of(await self._runtime.run(functools.partial(function, *args)))

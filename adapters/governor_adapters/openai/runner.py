@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from governor_adapters.openai.wire import Output, parts_of, to_output, to_reply
 from governor_core import Governor
-from governor_core.adapting import (
+from governor_core._adapting import (
     Gateway,
     Name,
     Reply,

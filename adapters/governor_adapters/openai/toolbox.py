@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from governor_adapters.openai.functions import BadArguments, Signature, as_keyed, signature_of
 from governor_adapters.openai.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_core import Catalogue, Outcome
-from governor_core.adapting import (
+from governor_core._adapting import (
     Reply,
     Run,
     Runtime,

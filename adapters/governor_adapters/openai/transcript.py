@@ -4,7 +4,7 @@ from typing import Any
 
 from governor_adapters import _models
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
-from governor_core.adapting import Attachment, Message, Part
+from governor_core._adapting import Attachment, Message, Part
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _RESULT_ITEMS = ("function_call_output", "custom_tool_call_output")

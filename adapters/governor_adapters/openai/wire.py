@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic_core import to_json
 
 from governor_core import Outcome
-from governor_core.adapting import Part, Reply, ToolUse, as_blocks, notice_text, parts_in_list
+from governor_core._adapting import Part, Reply, ToolUse, as_blocks, notice_text, parts_in_list
 
 Api: TypeAlias = Literal["chat", "responses"]
 Item: TypeAlias = dict[str, Any]

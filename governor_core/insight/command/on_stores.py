@@ -15,6 +15,8 @@ from governor_core.governor import Governor
 from governor_core.insight.reporting import attempts_table
 from governor_core.stores.urls import store_from
 
+_SQLITE = b"SQLite format 3\0"
+
 
 class Misuse(Exception):
     """The command line is wrong."""
@@ -55,6 +57,13 @@ def settle(options: Namespace) -> None:
     print(f"Settled as {'applied' if options.applied else 'not applied'}.")
 
 
+def is_database(path: str) -> bool:
+    if not Path(path).is_file():
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
+
+
 @contextlib.contextmanager
 def opened(options: Namespace) -> Iterator[Governor]:
     """Raises `StoreError` unless the store has heard all, where an application would carry on."""
@@ -65,8 +74,8 @@ def opened(options: Namespace) -> Iterator[Governor]:
     store = store_from(f"sqlite:///{url}" if "://" not in url and Path(url).is_file() else url)
     if not store.shared:
         raise ValueError("a memory store lives within its process, so no command can reach it")
-    if isinstance(store, stores.SQLiteStore) and not store.path.exists():
-        raise FileNotFoundError(2, "there is no such store", str(store.path))
+    if isinstance(store, stores.SQLiteStore) and not is_database(str(store.path)):  # it would be replaced
+        raise ValueError(f"{store.path}: there is no such store, or this file is not one")
     declared = {name: each for name, each in given.get("tools", {}).items() if each is not None}
     namespace = options.namespace or given.get("namespace", "default")
     with Governor(declared, store=store, namespace=namespace) as governor:

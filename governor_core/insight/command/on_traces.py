@@ -15,10 +15,8 @@ from pathlib import Path
 from governor_core import insight
 from governor_core.display import terminal
 from governor_core.display.table import printable
-from governor_core.insight.command.on_stores import Misuse, opened
+from governor_core.insight.command.on_stores import Misuse, is_database, opened
 from governor_core.insight.traces.reader import Progress
-
-_SQLITE = b"SQLite format 3\0"
 
 
 def simulate(options: Namespace) -> int:
@@ -51,7 +49,11 @@ def advise(options: Namespace) -> None:
 
 
 def report(options: Namespace) -> None:
-    if len(options.traces) == 1 and options.store is None and _is_store(options.traces[0]):
+    if (
+        len(options.traces) == 1
+        and options.store is None
+        and ("://" in options.traces[0] or is_database(options.traces[0]))
+    ):
         options.store = options.traces.pop()
     if options.html and any(
         _is_same(options.html, each) for each in (*options.traces, options.policy, options.store)
@@ -78,13 +80,6 @@ def report(options: Namespace) -> None:
     else:
         print(printable(found.source))
         terminal.show(found._tables(), sys.stdout)
-
-
-def _is_store(source: str) -> bool:
-    if not os.path.isfile(source):
-        return "://" in source
-    with open(source, "rb") as file:
-        return file.read(len(_SQLITE)) == _SQLITE
 
 
 def _is_same(path: str, other: str | None) -> bool:

@@ -1,5 +1,6 @@
 """Finds the calls in logs of messages, and counts a call once however many later requests repeat it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ from governor_core.insight.traces.call import TracedCall, name_in
 from governor_core.insight.traces.messages import Answered, Asked, Item, Said, items_in
 
 _MAX_OPEN = 20_000
+_MAX_CALLS = 100_000
+_RANDOM_ID = 16  # the least length
 _MAX_UNANSWERED = 1000
 _WRAPPERS = ("request", "response", "body", "values")
 _SESSIONS = ("session", "session_id", "conversation", "conversation_id", "thread_id")
@@ -46,50 +49,60 @@ class Conversation:
 
 
 class Conversations:
-    """`orphan` is told of each result whose call is not in the log."""
+    """It serves all files, as a log may be rotated in the midst of a conversation.
 
-    def __init__(self, number: Callable[[], int], orphan: Callable[[], object]) -> None:
+    Attributes:
+        orphans: How many results have answered no call.
+    """
+
+    def __init__(self, number: Callable[[], int]) -> None:
         self._number = number
-        self._orphan = orphan
+        self.orphans = 0
         self._loose: Conversation | None = None
         # By the hash of their items up to their latest result, with how many items they had in all.
         self._by_history: LRUCache[int, tuple[Conversation, int]] = LRUCache(_MAX_OPEN)
-        self._by_response: LRUCache[str, Conversation] = LRUCache(_MAX_OPEN)
+        self._by_name: LRUCache[object, Conversation] = LRUCache(_MAX_OPEN)  # or by a response's id
+        self._by_call: LRUCache[int, Conversation] = LRUCache(_MAX_CALLS)
 
     def end(self) -> None:
         self._loose = None
 
     def calls_in_message(self, message: dict[str, Any]) -> Iterator[TracedCall]:
-        """For one that stands alone, and goes on from the one before."""
-        items = items_in(message)
+        """For one that stands alone, and goes on from the one before it of its session."""
+        items, (name, user) = items_in(message), _owner(message)
+        if name or user:
+            if (name, user) not in self._by_name:
+                self._by_name[name, user] = Conversation(self._number(), name, user)
+            return self._calls(self._by_name[name, user], items, {})
         is_opening = isinstance(items[0], Said) and items[0].role == "system"
         if self._loose is None or (is_opening and self._loose.turn and not self._loose.unanswered):
             self._loose = Conversation(self._number())
-        return self._calls(self._loose, items)
+        return self._calls(self._loose, items, {})
 
     def calls_in_record(self, record: dict[str, Any]) -> Iterator[TracedCall]:
         """For a whole conversation, a request, a response, or the two together."""
         fields = unwrapped(record)
         items = [item for message in _messages(fields) for item in items_in(message)]
-        name, user = name_in(fields, *_SESSIONS), name_in(fields, *_USERS)
-        conversation = self._by_response.get(name_in(fields, "previous_response_id") or "")
+        name, user = _owner(fields)
+        is_repeating = "model" in fields or "request" in record or name is not None
+        known = _known_by_id(items, name, user) if is_repeating else {}
+        conversation = self._by_name.get(name_in(fields, "previous_response_id"))
         if conversation is None and "conversation" in fields:  # which the provider holds
-            conversation = self._by_response.get(f"in {name}")
+            conversation = self._by_name.get((name, None))
         skipped = 0
         if conversation is None:
-            is_repeating = "model" in fields or "request" in record or name is not None
-            conversation, skipped = self._continued(items, name, user, is_repeating)
-        for key in (name_in(fields, "id"), name and f"in {name}"):
-            if key:
-                self._by_response[key] = conversation
-        return self._calls(conversation, items[skipped:])
+            earlier = next(filter(None, map(self._by_call.get, known.values())), None)
+            conversation, skipped = self._continued(items if is_repeating else [], name, user, earlier)
+        for key in filter(None, (name_in(fields, "id"), name and (name, None))):
+            self._by_name[key] = conversation
+        return self._calls(conversation, items[skipped:], known)
 
     def _continued(
-        self, items: list[Item], name: str | None, user: str | None, is_repeating: bool
+        self, items: list[Item], name: str | None, user: str | None, earlier: Conversation | None
     ) -> tuple[Conversation, int]:
         """The conversation that these items carry on, and how many of them it has seen."""
         history, results = hash((name, user)), []
-        for index, item in enumerate(items if is_repeating else ()):
+        for index, item in enumerate(items):
             history = hash(
                 (history, repr(item) if not isinstance(item, Said) or item.role == "user" else None)
             )
@@ -103,17 +116,43 @@ class Conversations:
                     isinstance(each, Said) and each.role == "user" for each in items[:seen]
                 )
                 break
+        if conversation is None and earlier is not None:  # its history was trimmed, edited or sent again
+            conversation, earlier.unanswered = earlier, []
         conversation = conversation or Conversation(self._number(), name, user)
         if results:
             self._by_history[results[-1][0]] = (conversation, len(items))
         return conversation, seen
 
-    def _calls(self, conversation: Conversation, items: list[Item]) -> Iterator[TracedCall]:
+    def _calls(
+        self, conversation: Conversation, items: list[Item], known: dict[str, int]
+    ) -> Iterator[TracedCall]:
         for item in items:
-            if call := conversation.take(item):
+            if (call := conversation.take(item)) is None:
+                self.orphans += isinstance(item, Answered) and not any(
+                    key in self._by_call for key in known.values()
+                )
+            elif (key := known.get(call.id or "")) is None:
                 yield call
-            elif isinstance(item, Answered):
-                self._orphan()
+            elif key not in self._by_call:
+                self._by_call[key] = conversation
+                yield call
+
+
+def _known_by_id(items: list[Item], name: str | None, user: str | None) -> dict[str, int]:
+    """A key for each call whose id can be trusted to name it: a random one, or one in a named session."""
+    asked = [item for item in items if isinstance(item, Asked)]
+    uses = Counter(each.id for each in asked)
+    return {
+        each.id: hash((name, user, repr(each)))
+        for each in asked
+        if uses[each.id] == 1 and each.id != each.tool and len(each.id) >= (1 if name else _RANDOM_ID)
+    }
+
+
+def _owner(fields: dict[str, Any]) -> tuple[str | None, str | None]:
+    held = fields.get("conversation")
+    name = name_in(fields, *_SESSIONS) or (name_in(held, "id") if isinstance(held, dict) else None)
+    return name, name_in(fields, *_USERS)
 
 
 def is_record(value: dict[str, Any]) -> bool:

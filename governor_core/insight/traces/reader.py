@@ -1,6 +1,7 @@
 """Reads trace files, each told by its content, as one stream of calls."""
 
 import contextlib
+import functools
 import gzip
 import heapq
 import itertools
@@ -8,13 +9,14 @@ import os
 import sys
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from governor_core.errors import GovernorWarning
-from governor_core.insight.traces import conversations, episodes, messages, recordings, spans
+from governor_core.insight.traces import conversations, episodes, messages, recordings
 from governor_core.insight.traces.call import Malformed, TracedCall, TraceError
 from governor_core.insight.traces.conversations import Conversations
+from governor_core.insight.traces.spans import Spans
 from governor_core.insight.traces.text import as_text
 from governor_core.insight.traces.values import BOUNDARY, Values
 from governor_core.recording.lines import MARKER
@@ -24,6 +26,7 @@ Progress: TypeAlias = Callable[[int], object]
 
 STANDARD_INPUT = "-"
 
+_MAX_OPEN = 64
 _MAX_WARNINGS = 10
 _UNKNOWN = "it is no recording, episode, OpenAI or LangChain message, log of those, or OTLP export of spans"
 
@@ -37,37 +40,45 @@ def paths_in(traces: Traces) -> list[str]:
 
 def read(traces: Traces, progress: Progress | None = None) -> Iterator[TracedCall]:
     """Files that have times are merged by them, as each worker may have written its own."""
-    timed, numbers = [], itertools.count(1)
+    timed: list[Iterator[TracedCall]] = []
+    number = itertools.count(1).__next__
+    shared = functools.partial(_File, number=number, conversations=Conversations(number), progress=progress)
     for path in paths_in(traces):
-        calls = iter(_File(path, numbers.__next__, progress or (lambda size: None)))
+        calls = iter(shared(path))
         if (first := next(calls, None)) is None:
             continue
         if first.at is None:
             yield first
             yield from calls
-        else:
+        elif len(timed) < _MAX_OPEN or not os.path.isfile(path):
             timed.append(itertools.chain([first], calls))
+        else:
+            calls.close()  # and opened again when its time comes
+            timed.append(itertools.chain([first], itertools.islice(shared(path), 1, None)))
     yield from heapq.merge(*timed, key=lambda call: call.at or 0.0)
 
 
 class _File:
-    def __init__(self, path: str, number: Callable[[], int], progress: Progress) -> None:
+    def __init__(
+        self, path: str, number: Callable[[], int], conversations: Conversations, progress: Progress | None
+    ) -> None:
         self._path = path
         self._number = number
-        self._progress = progress
-        self._warnings = self._orphans = 0
-        self._conversations = Conversations(number, self._count_orphan)
+        self._progress = progress or (lambda size: None)
+        self._warnings = 0
+        self._conversations = conversations
+        self._spans = Spans()
 
-    def __iter__(self) -> Iterator[TracedCall]:
+    def __iter__(self) -> Generator[TracedCall, None, None]:
         path, calls, bare, values = self._path, 0, 0, None
         try:
             with self._opened() as file:
                 values = Values(
                     as_text(file, self._progress, lambda: self._warn("its gzip is cut short")), self._warn
                 )
-                for value in values:
-                    for call in self._calls_in(value):
-                        call.file, call.line = path, values.line
+                for value in itertools.chain([BOUNDARY], values, [None]):
+                    for call in self._spans.rest() if value is None else self._calls_in(value, values.line):
+                        call.file, call.line = path, call.line or values.line
                         calls += call.is_call
                         bare += call.is_call and call.args is None
                         yield call
@@ -80,8 +91,9 @@ class _File:
             self._warn("it holds no tool call with a result")
         if bare:
             self._warn(f"{bare:,} calls have no arguments recorded, so none of them can be a hit")
-        if self._orphans:
-            self._warn(f"{self._orphans:,} results answer no call in the log, and are left out")
+        orphans, self._conversations.orphans = self._conversations.orphans, 0
+        if orphans:
+            self._warn(f"{orphans:,} results answer no call in the log, and are left out")
 
     def _opened(self) -> contextlib.AbstractContextManager[Any]:
         return (
@@ -90,7 +102,7 @@ class _File:
             else open(self._path, "rb")
         )
 
-    def _calls_in(self, value: Any) -> Iterable[TracedCall]:
+    def _calls_in(self, value: Any, line: int) -> Iterable[TracedCall]:
         if value is BOUNDARY:
             self._conversations.end()
             return ()
@@ -99,17 +111,16 @@ class _File:
         if "calls" in value:
             return episodes.calls_in(value, self._number())
         if "resourceSpans" in value:
-            return spans.calls_in(value)
+            return self._spans.calls_in(value, line)
         if "resourceMetrics" in value or "resourceLogs" in value:  # a collector may write them to one file
             return ()
         if messages.is_message(value) and "messages" not in value:
             return self._conversations.calls_in_message(value)
         if conversations.is_record(value):
             return self._conversations.calls_in_record(value)
+        if conversations.unwrapped(value).get("error"):  # a request that the provider refused
+            return ()
         raise Malformed(f"{_UNKNOWN}; its keys are {ascii(list(value)[:8])[:200]}")
-
-    def _count_orphan(self) -> None:
-        self._orphans += 1
 
     def _warn(self, message: str) -> None:
         self._warnings += 1

@@ -1,30 +1,53 @@
 """Reads the `execute_tool` spans of OpenTelemetry's GenAI conventions, as OTLP JSON."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
+
+from cachetools import LRUCache
 
 from governor_core.insight.traces.call import Malformed, TracedCall, arguments_in, member, name_in
 from governor_core.outcome import NOTHING
 
+_MAX_WAITING = 5000
+_ROOT = ""
 _SESSIONS = ("gen_ai.conversation.id", "session.id")
 _USERS = ("user.id", "enduser.id", "enduser.pseudo.id")
 _ERROR = (2, "STATUS_CODE_ERROR")
 _SERVED = ("hit", "join", "already_done", "refuse", "stop", "park")
 
 
-def calls_in(export: dict[str, Any]) -> list[TracedCall]:
-    spans = list(_spans(export))
-    # The conversation and the user are often only on the agent's span, or the model's.
-    around: dict[str, dict[str, Any]] = {}
-    for span, attributes in spans:
-        known = around.setdefault(str(span.get("traceId")), {})
-        known |= {name: attributes[name] for name in (*_SESSIONS, *_USERS) if name in attributes}
-    calls = [
-        _call(span, around[str(span.get("traceId"))] | attributes)
-        for span, attributes in spans
-        if attributes.get("gen_ai.operation.name") == "execute_tool"
-    ]
-    return sorted(calls, key=lambda call: call.at or 0.0)
+class Spans:
+    """Keeps calls back until their session is known. It is often only on an agent's span, which ends last."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[TracedCall] = deque()
+        # By trace. `_ROOT` is in those whose outermost span has come.
+        self._around: LRUCache[str | None, dict[str, Any]] = LRUCache(4 * _MAX_WAITING)
+
+    def calls_in(self, export: dict[str, Any], line: int) -> Iterator[TracedCall]:
+        calls = []
+        for span, attributes in _spans(export):
+            known = self._around.setdefault(str(span.get("traceId")), {})
+            known |= {name: attributes[name] for name in (*_SESSIONS, *_USERS) if name in attributes}
+            known |= {} if span.get("parentSpanId") else {_ROOT: True}
+            if attributes.get("gen_ai.operation.name") == "execute_tool":
+                calls.append(_call(span, attributes, line))
+        self._waiting += sorted(calls, key=lambda call: call.at or 0.0)
+        while self._waiting and (
+            len(self._waiting) > _MAX_WAITING or _ROOT in self._around.get(self._waiting[0].turn, ())
+        ):
+            yield self._placed(self._waiting.popleft())
+
+    def rest(self) -> Iterator[TracedCall]:
+        while self._waiting:
+            yield self._placed(self._waiting.popleft())
+
+    def _placed(self, call: TracedCall) -> TracedCall:
+        around = self._around.get(call.turn, {})
+        call.session = call.session or name_in(around, *_SESSIONS) or str(call.turn)
+        call.conversation, call.user = f"spans {call.session}", call.user or name_in(around, *_USERS)
+        return call
 
 
 def _spans(export: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
@@ -34,7 +57,7 @@ def _spans(export: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, A
                 yield span, _pairs(member(span, "attributes", list, "a span", []))
 
 
-def _call(span: dict[str, Any], attributes: dict[str, Any]) -> TracedCall:
+def _call(span: dict[str, Any], attributes: dict[str, Any], line: int) -> TracedCall:
     tool = (
         name_in(attributes, "gen_ai.tool.name")
         or str(span.get("name", "")).removeprefix("execute_tool").strip()
@@ -42,17 +65,17 @@ def _call(span: dict[str, Any], attributes: dict[str, Any]) -> TracedCall:
     if not tool:
         raise Malformed("an execute_tool span needs 'gen_ai.tool.name'")
     trace = str(span.get("traceId"))
-    session = name_in(attributes, *_SESSIONS) or trace
     began, ended = _time(span, "startTimeUnixNano"), _time(span, "endTimeUnixNano")
     arguments = attributes.get("gen_ai.tool.call.arguments", NOTHING)
     return TracedCall(
         tool,
         None if arguments is NOTHING else arguments_in(arguments),
         attributes.get("gen_ai.tool.call.result", NOTHING),
-        session,
-        f"spans {session}",
+        name_in(attributes, *_SESSIONS) or "",
+        "",
         name_in(attributes, "gen_ai.tool.call.id") or name_in(span, "spanId"),
         turn=trace,
+        line=line,
         raised="error.type" in attributes or member(span, "status", dict, "a span", {}).get("code") in _ERROR,
         user=name_in(attributes, *_USERS),
         at=(ended or began) / 1e9 or None,

@@ -36,14 +36,16 @@ class Values:
         self._warn = warn
         self._held, self._at = "", 0  # text that was read, and how much of it is done with
         self._next_line = self.line = 1
+        self._is_ours = False
 
     def __iter__(self) -> Iterator[Any]:
         while line := self._take_line():
             self.line = self._next_line
             if line[0] == "{" and (value := _whole(line)) is not None:
                 self._next_line += line[-1] == "\n"
+                self._is_ours = line.startswith(_OURS)
                 yield value
-            elif line.startswith(_OURS) and line[-1] == "\n" and not _is_json(line):
+            elif line[-1] == "\n" and self._is_torn(line):
                 self._next_line += 1
                 yield from self._after_crash(line)
             else:
@@ -57,6 +59,13 @@ class Values:
         start = self._at
         self._at = self._held.find("\n", start) + 1 or len(self._held)
         return self._held[start : self._at]
+
+    def _is_torn(self, line: str) -> bool:
+        if line.startswith(_OURS):
+            return not _is_json(line)
+        stump, ours, _ = line.rstrip().partition(_OURS)
+        # A lone brace begins an indented object, unless this is a recording.
+        return bool(stump) and _OURS.startswith(stump) and bool(ours or stump[1:] or self._is_ours)
 
     def _after_crash(self, line: str) -> Iterator[Any]:
         """Another process may have appended to the line that a dying one left unfinished."""

@@ -52,10 +52,10 @@ class Link:
         self._timeout = timeout
         # The first is the one in use. None stands for the address itself.
         self._nodes: list[Node | None] = [*address.seeds] or [None]
-        self.after_fork()
+        self._after_fork()
         forks.watch(self)
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         self._idle: list[_Line] = []
 
     def run(self, script: Script, keys: tuple[bytes, ...], *arguments: bytes) -> Any:

@@ -47,13 +47,13 @@ class Database:
         self._reader, self._writer = _Line(), _Line()
         forks.close_around_forks(self)
 
-    def before_fork(self) -> None:
+    def _before_fork(self) -> None:
         # A child that inherits a connection believes that it holds its parent's file locks.
         for line in (self._reader, self._writer):
             line.lock.acquire()
             line.hang_up()
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         for line in (self._reader, self._writer):
             line.lock.release()
 

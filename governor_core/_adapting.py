@@ -1,4 +1,4 @@
-"""All that an adapter needs from the core."""
+"""All that our adapters need from the core. It is no part of the public API, and changes with them."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -19,7 +19,7 @@ from governor_core.origin import identity_of, origin_of
 from governor_core.outcome import Outcome
 from governor_core.replay.fitness import validated
 from governor_core.run import Run
-from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive, value_of
 from governor_core.selection.offers import as_dict
 from governor_core.selection.settings import selection_from
 from governor_core.session import Session, named_run, new_run, own_run, run_in
@@ -45,6 +45,7 @@ from governor_core.transcript import (
     Part,
     ToolOffer,
     ToolUse,
+    new_call_id,
 )
 
 __all__ = [
@@ -85,6 +86,7 @@ __all__ = [
     "meet",
     "modules_passed",
     "named_run",
+    "new_call_id",
     "new_run",
     "notice_text",
     "origin_of",
@@ -97,6 +99,7 @@ __all__ = [
     "score_in",
     "selection_from",
     "validated",
+    "value_of",
 ]
 
 
