@@ -3,8 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
-.PHONY: demo test lint cassettes model bench-traces bench-stores bench-near bench-ranking bench-selection bench-batching \
-	bench-inbound bench-context soak
+.PHONY: demo test lint model cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-near \
+	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -17,12 +17,35 @@ lint: $(VENV)/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/public_api.py
 
 model: $(VENV)/dev.installed
 	$(BIN)/python -c 'from governor_core.embedding import MiniLM; MiniLM()'
 
 cassettes: $(VENV)/dev.installed
 	$(BIN)/python -m tests.recorded.record $(ARGS)
+
+notebooks: $(VENV)/dev.installed
+	$(BIN)/python -m tests.test_notebooks
+
+packaging: $(VENV)/dev.installed
+	$(BIN)/python .ci/installs.py
+
+# The oldest versions that pyproject.toml allows, with whichever test tools go with them.
+test-lowest: $(VENV)/dev.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/python .ci/lowest.py > $(VENV)/lowest/requirements.txt
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --editable . --requirement $(VENV)/lowest/requirements.txt
+	$(VENV)/lowest/bin/python -m pytest -q -n 2 $(ARGS)
+
+bench: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.agents
+	$(BIN)/python -m benchmarks.footprint
+	$(BIN)/python -m benchmarks.end_to_end
+
+bench-insight: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.insight $(TRACES)
 
 bench-traces: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.traces $(TRACES)

@@ -3,18 +3,18 @@
 import ast
 import inspect
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from governor_core import Governor, Read, Write
+from governor_core.insight.command.main import main
 from tests.support.drivers import chat_openai, openai_client, openai_like
 from tests.support.scripted_server import call
 
 ROOT = Path(__file__).parent.parent
-PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in page.read_text()
-]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def get_order(order_id: str) -> str:
@@ -27,21 +27,52 @@ def cancel_order(order_id: str) -> str:
     return "cancelled"
 
 
+def run_in_shell(line):
+    """`.ci/run` runs the installs, and the tests of the benchmarks and the demo run those."""
+    program, *words = shlex.split(line, comments=True)
+    if program == "governor":
+        assert main(words) == 0
+    elif program == "make":
+        assert f"\n{words[0]}: " in (ROOT / "Makefile").read_text() if (ROOT / "Makefile").exists() else words
+    else:
+        assert (program, words[0]) == ("pip", "install")
+
+
 @pytest.mark.filterwarnings("ignore:The declaration", "ignore::langchain_core._api.LangChainBetaWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-async def test_samples_run(page, server, tmp_path, monkeypatch):
+async def test_samples_run(page, server, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     server.on("Where is order 7?", call("get_order", order_id="7"))
     names = {
-        "gov": Governor({"get_order": Read(share="user"), "cancel_order": Write()}),
         "model": chat_openai(server.endpoint),
         "llm": openai_like(server.endpoint),
         "client": openai_client(server.endpoint),
         "model_name": "scripted",
-        **{each.__name__: each for each in (get_order, cancel_order, Read, Write)},
     }
-    for sample in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
-        result = eval(compile(sample, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
-        if inspect.iscoroutine(result):
-            await result
-        assert "shipped" in names.pop("answer", "shipped")
+    if page.name != "README.md":
+        names["gov"] = Governor({"get_order": Read(share="user"), "cancel_order": Write()})
+        names |= {each.__name__: each for each in (get_order, cancel_order, Read, Write)}
+    if "MiniLM(" in page.read_text():
+        Path("minilm").symlink_to(request.getfixturevalue("minilm_folder"))
+    for language, sample in re.findall(r"```(\w*)\n(.*?)```", page.read_text(), re.DOTALL):
+        assert language in ("python", "toml", "sh", "text")
+        if language == "toml":
+            Path("governor.toml").write_text(sample)
+            Governor.from_file("governor.toml").close()
+        for line in sample.splitlines() if language == "sh" else ():
+            run_in_shell(line)
+        if language == "python":
+            result = eval(compile(sample, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+            if inspect.iscoroutine(result):
+                await result
+            assert "shipped" in names.pop("answer", "shipped")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if heading:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert heading in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

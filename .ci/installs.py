@@ -1,0 +1,146 @@
+"""Installs the package outside the checkout: from a wheel, with each extra alone, and from git."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+UV = Path(sys.executable).with_name("uv")
+PINS = "\n".join(
+    line for each in ROOT.glob("requirements/*.txt") for line in each.read_text().splitlines() if "==" in line
+)
+README_NEEDS = [
+    "pytest",
+    "pytest-asyncio",
+    "hypothesis",
+    "langchain-openai",
+    "llama-index-llms-openai-like",
+    "vcrpy",
+]
+
+BEFORE = """
+import importlib.metadata, importlib.resources, os, subprocess, sys
+from governor_core import *
+
+def get(order: int) -> str:
+    "Gets an order."
+    return "open"
+
+gov = Governor({"get": Read()}, store="sqlite:///governor.db", recording="trace")
+session = gov.session()
+assert [session.call("get", {"order": 7}, get).status for _ in range(2)] == ["executed", "cached"]
+def governor(*words):
+    return subprocess.check_output([sys.executable.removesuffix("python") + "governor", *words], text=True)
+"""
+CHECKS = {
+    "": """
+names = {each.name.lower() for each in importlib.metadata.distributions()}
+assert names == {"toolgovernor", "cachetools", "orjson", "tenacity"}, names
+for package in ("governor_core", "governor_adapters"):
+    assert importlib.resources.files(package).joinpath("py.typed").is_file()
+assert "Savings" in governor("report", "trace") and "[tools" in governor("advise", "trace")
+from governor_core.inbound import Pipeline
+everything = Governor(inbound=Pipeline.default(), replay=Replay(), context=ContextBudget())
+assert not everything.session().admit("Hi").blocked
+try:
+    import governor_adapters.langchain
+except ImportError as error:
+    assert "'langchain' extra" in str(error)
+else:
+    sys.exit("a framework came with the bare install")
+""",
+    "cli": """assert "\\u2500" in governor("report", "trace") or "-+-" in governor("report", "trace")""",
+    "images": """
+import base64, io, PIL.Image
+PIL.Image.new("RGB", (4000, 3000)).save(file := io.BytesIO(), "PNG")
+url = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+block = {"type": "image_url", "image_url": {"url": url}}
+assert Governor(context=ContextBudget()).session().call("view", {}, lambda: [block]).parts
+""",
+    "langchain": "from governor_adapters.langchain import GovernorMiddleware; GovernorMiddleware(gov)",
+    "langchain-core": """
+from governor_adapters.langchain import govern_tools
+assert govern_tools([get], gov)[0].invoke({"order": 7}) == "open"
+""",
+    "llamaindex": """
+from governor_adapters.llamaindex import govern_tools
+assert govern_tools([get], gov)[0].call(order=7).content == "open"
+""",
+    "openai": "from governor_adapters.openai import ToolHook; assert ToolHook(session, [get]).definitions()",
+    "otel": """
+from governor_core.insight import instrument
+instrument(gov)
+assert session.call("get", {"order": 8}, get).value == "open"
+""",
+    "pandas": "assert gov.stats().to_frame().loc['get', 'hits'] == 1",
+    "redis": """
+with Governor(store=f"unix://{os.getcwd()}/absent.sock") as down:  # as far as connecting
+    assert down.session().call("get", {"order": 7}, get).value == "open"
+""",
+    "schemas": """
+from governor_core.transcript import *
+request = ModelRequest({}, [Message("user", "Hi")], output=OutputFormat({"type": "object"}))
+replaying = Governor(replay=Replay()).session()
+assert [replaying.step(request, lambda _: "{}").replayed for _ in range(2)] == [False, True]
+""",
+    "search": """
+tools = [{"name": name, "description": name, "parameters": {}} for name in ("refund order", "search docs")]
+assert gov.select("refunds", Catalogue(tools), k=1) == ["refund order"]
+""",
+    "semantic": "from governor_core.embedding import MiniLM; assert MiniLM()(['Hi']).shape == (1, 384)",
+}
+
+
+def run(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{folder.name} failed:\n{done.stdout}{done.stderr}")
+
+
+def installed(folder, *requirements):
+    folder.mkdir()
+    (folder / "pins.txt").write_text(PINS.replace("[mcp]", ""))
+    run(folder, UV, "venv", "--python", sys.executable, "venv")
+    run(folder, UV, "pip", "install", "--python", "venv", "--constraint", "pins.txt", *requirements)
+    return folder / "venv/bin/python"
+
+
+def check_extra(folder, wheel, extra):
+    python = installed(folder, f"toolgovernor[{extra}] @ {wheel}")
+    run(folder, python, "-W", "error::UserWarning", "-c", BEFORE + CHECKS[extra])
+
+
+def check_readme(folder, source):
+    python = installed(folder, f"toolgovernor[all] @ {source}", *README_NEEDS)
+    for name in ("tests/support", "examples"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("README.md", "tests/conftest.py", "tests/test_docs.py"):
+        shutil.copy(ROOT / name, folder / name)
+    run(folder, python, "-m", "pytest", "--asyncio-mode=auto", "tests/test_docs.py::test_samples_run")
+
+
+def main():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(2) as pool:
+        top = Path(name)
+        run(ROOT, UV, "build", "--out-dir", top)
+        wheel = next(top.glob("*.whl")).as_uri()
+        checks = [
+            pool.submit(check_readme, top / "wheel", wheel),
+            pool.submit(check_readme, top / "git", f"git+{ROOT.resolve().as_uri()}"),
+            *(
+                pool.submit(check_extra, top / (each or "bare"), wheel, each)
+                for each in {"", *extras} - {"all"}
+            ),
+        ]
+        for check in checks:
+            check.result()
+    print(f"{len(checks)} installs work.")
+
+
+if __name__ == "__main__":
+    main()
