@@ -9,7 +9,7 @@ from governor_core.calls.call import RUNNING, TRIES, Call
 from governor_core.errors import NotApplied, ToolTimeout
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Poll, Write
-from governor_core.runtime import Ending, Runtime, ThreadJob
+from governor_core.runtime import ASYNC, Ending, Runtime, ThreadJob
 from governor_core.stores.protocol import Clock
 from governor_core.tools import Reply, ToolCall
 
@@ -18,7 +18,7 @@ _EXECUTED = Status.EXECUTED
 
 async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
     request = call.request if call.route.batch is None else batches.rerouted(call.runtime, call, call.request)
-    if request.blocking:
+    if request.blocking and call.runtime is ASYNC:
         call.new_job()
     call.ran, started, timeout = True, clock(), call.policy.timeout
     try:
@@ -99,7 +99,7 @@ def _how_it_raised(error: Exception) -> str:
 async def pass_through(batches: Batches, runtime: Runtime, outer: Call, request: ToolCall) -> Outcome[Any]:
     """Runs the tool for an inner layer of a call that is governed already."""
     job, request, this_try = None, batches.rerouted(runtime, outer, request), outer.retries
-    if request.blocking:
+    if request.blocking and runtime is ASYNC:
         job = outer.new_job()
     outer.ran = True
     ending = await runtime.run(request.invoke, job)

@@ -1,4 +1,5 @@
 import asyncio
+import concurrent.futures
 import dataclasses
 import functools
 import json
@@ -13,7 +14,8 @@ from pydantic import Field
 
 from governor_adapters.openai import ToolHook, Usage, arun_tools, run_tools
 from governor_core import Governor, Read
-from tests.support.doubles import Counter
+from governor_core.runtime import Blocking
+from tests.support.doubles import PATIENCE, Counter, Gate, in_thread
 from tests.support.drivers import openai_client, wait
 from tests.support.scripted_server import Call, Say, call, forever
 
@@ -332,3 +334,27 @@ def test_a_schema_that_changes_between_runs_is_never_the_last_runs():
         choices[:], by_annotation.__annotations__["name"] = [user, "all"], Literal[user, "all"]
         offered = ToolHook(Governor().session(), [by_code, by_annotation]).definitions("responses")
         assert [each["parameters"]["properties"]["name"]["enum"] for each in offered] == [[user, "all"]] * 2
+
+
+def test_a_sync_follower_goes_on_waiting_for_a_slow_leader(monkeypatch):
+    gov, gate, waits, runs = Governor({"get": Read(share="everyone")}), Gate(), threading.Semaphore(0), []
+
+    def get() -> str:
+        runs.append(gate.hold())
+        return "found"
+
+    async def wait_briefly(self, signal, timeout):
+        waits.release()
+        concurrent.futures.wait([signal], 0.001)
+
+    def ask():
+        asked = {"id": "1", "type": "function", "function": {"name": "get", "arguments": "{}"}}
+        return ToolHook(gov.session(), [get]).run([asked])[0]["content"]
+
+    monkeypatch.setattr(Blocking, "wait", wait_briefly)
+    leader = in_thread(ask)
+    gate.reached()
+    follower = in_thread(ask)
+    waited = all(waits.acquire(timeout=PATIENCE) for _ in range(3))
+    gate.open()
+    assert (waited, leader.result(), follower.result(), len(runs)) == (True, "found", "found", 1)
