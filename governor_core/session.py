@@ -87,7 +87,7 @@ class Session(Conversing):
             return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
         if turn is None or not turn.current:
             turn = self._turn()
-        args = {**args}  # so that the key and the tool get the same, whatever another thread does to the dict
+        args = args.copy()  # type: ignore[attr-defined]  # or another thread could change it under its key
         # What `Engine.call` does, but with no request built for a hit.
         if route.is_quick and engine.is_direct:
             tried, visit = engine.shortcut.hit(route, caller, turn, args, None), None

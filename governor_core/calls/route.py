@@ -26,7 +26,7 @@ class Route:
         is_fixed: Whether it holds for every call of the tool. If not, a function declares each.
         chain: The stages of a call that no other is making, once there has been one.
         is_quick: Whether the shortcut may serve it.
-        known: The shortcut's memo of calls: a digest, and an audience with its key.
+        known: The shortcut's memo of calls: a digest, and an audience with its key and any slot.
     """
 
     counts: Counts
@@ -40,7 +40,7 @@ class Route:
         self.health_key = names.key_of(tool, policy)
         self.is_fixed, self.is_on, self.is_quick = True, True, False
         self.chain: Callable[[Any], Any] | None = None
-        self.known: dict[bytes, tuple[str, str, str]] = {}
+        self.known: dict[bytes, list[Any]] = {}
         self.batch = None
         if isinstance(policy, Read):
             self.batch, self.share = policy.batch, policy.share

@@ -19,10 +19,11 @@ from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Arguments, Read
+from governor_core.stores.memory import Slot
 from governor_core.stores.protocol import Clock, Entry
 from governor_core.turns import Turn
 
-_MEMO_OVERHEAD = 450
+_MEMO_OVERHEAD = 550
 _LONGEST_MEMO = 4096
 _CACHED, _DEBUG = Status.CACHED, logging.DEBUG
 _dumps, _new = marshal.dumps, object.__new__
@@ -48,12 +49,14 @@ class Shortcut:
         memo_bytes: int,
     ) -> None:
         self._fresh = ledger.fresh
+        self._store: Any = ledger.store
+        self._keeps_slots = ledger.is_infallible
         self._events = events
         self._loops = loops
         self._clock = clock
         self._max_bytes = max_bytes
         self._memo_bytes = self._room = memo_bytes
-        self._memos: list[dict[bytes, tuple[str, str, str]]] = []
+        self._memos: list[dict[bytes, list[Any]]] = []
 
     def forget(self) -> None:
         memos, self._memos, self._room = self._memos, [], self._memo_bytes
@@ -65,13 +68,15 @@ class Shortcut:
     ) -> Outcome[Any] | str | None:
         """A hit, or else the call's digest if that is known. Raises `StoreError`."""
         audience = caller.audiences[route.share]
+        digest: str
+        slot: Slot | None = None
         # marshal is only the quickest exact spelling of plain values. It never reaches a store.
         try:
             spelt = _dumps(args)  # type: ignore[arg-type]
         except ValueError:
             spelt = b""
         if (known := route.known.get(spelt)) is not None:
-            digest, whose, key = known
+            digest, whose, key, slot = known
         else:
             try:
                 encoded = keys.encoded_call(args, route.policy.ignore, self._max_bytes)
@@ -79,14 +84,20 @@ class Shortcut:
                 return None
             digest, whose = keys.digest_of_call(route.tool.name, encoded), ""
         if whose != audience:
-            key = caller.key_for(route.identity + digest, route.share)
+            key, slot = caller.key_for(route.identity + digest, route.share), None
         loops = self._loops
         if turn is not None and loops is not None:
             if turn.stopped or (digest in turn.calls and loops.reason_to_refresh(turn, digest, step)):
                 return digest
             began = turn.tally
         fresh, clock = self._fresh, self._clock  # as a method call would not be specialised
-        entry = fresh(key, caller.reader)
+        if slot is not None and slot.state is self._store._state and slot.reader == caller.reader:
+            slot.used = True  # nothing has changed since the store last found it fresh
+        elif (slot := fresh(key, caller.reader)) is None:
+            return digest
+        elif known is not None and whose == audience and self._keeps_slots:
+            known[3] = slot
+        entry = slot.entry
         if entry is None or entry.expires <= clock() or caller.wrote_unnamed:
             return digest
         payload: bytes | str = entry.payload
@@ -101,7 +112,9 @@ class Shortcut:
             except Unrepresentable:
                 return digest
         if known is None and spelt and not route.policy.ignore:
-            self._remember(route, spelt, encoded, (digest, audience, key))
+            self._remember(
+                route, spelt, encoded, [digest, audience, key, slot if self._keeps_slots else None]
+            )
         verdict = None
         if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
             verdict = loops.count(turn, outcome, route.tool.name, digest, result, route.policy, step, began)
@@ -113,7 +126,7 @@ class Shortcut:
             counts["saved"] += entry.seconds
         return outcome
 
-    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: tuple[str, str, str]) -> None:
+    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: list[Any]) -> None:
         # Only plain values, as marshal spells every kind of buffer as it does bytes.
         if len(spelt) > _LONGEST_MEMO or not codec.is_plain(encoded):
             return

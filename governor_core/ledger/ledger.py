@@ -18,7 +18,7 @@ from governor_core.ledger.duties import Claim, Duty, Hold
 from governor_core.ledger.keeper import Keeper
 from governor_core.marks import Marks
 from governor_core.runtime import Runtime, in_background, unwinding
-from governor_core.stores.memory import MemoryStore
+from governor_core.stores.memory import MemoryStore, Slot
 from governor_core.stores.protocol import Clock, Entry, Record, Store, Survey
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Ledger:
 
     Attributes:
         is_infallible: Whether it is our own memory store, whose entries and marks need no guard.
-        fresh: Gives a key's entry for a reader, if nothing that it watches has changed.
+        fresh: Gives the slot of a key's entry for a reader, if nothing that it watches has changed.
     """
 
     def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
@@ -54,8 +54,8 @@ class Ledger:
         self.grace = grace
         self._breaker = Breaker(events)
         self._keeper = Keeper(store, self._breaker, events)
-        self.is_infallible = isinstance(store, MemoryStore) and store.is_plain
-        self.fresh = store.fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
+        self.is_infallible = isinstance(store, MemoryStore) and store._is_plain
+        self.fresh = store._fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
         self._after_fork()
         forks.watch(self)
 
@@ -178,9 +178,9 @@ class Ledger:
 
         await runtime.ask(close, self._threads)
 
-    def _fresh(self, key: str, reader: str) -> Entry | None:
+    def _fresh(self, key: str, reader: str) -> Slot | None:
         entry, survey = self.look(key, (), reader)
-        return entry if entry is not None and survey.allows(entry.stamp) else None
+        return Slot(entry, 0, None, reader) if entry is not None and survey.allows(entry.stamp) else None
 
     async def _visit(self, visit: Visit, work: Callable[[], T], owed_if_it_fails: Duty | None = None) -> T:
         if visit.failure is not None:

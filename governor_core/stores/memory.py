@@ -6,7 +6,6 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Mapping
-from typing import TypeAlias
 
 from governor_core import forks, options
 from governor_core.marks import PERSONAL, Marks
@@ -29,15 +28,28 @@ from governor_core.stores.protocol import (
 _ENTRY_OVERHEAD = 700
 _MARK_OVERHEAD = 100
 _FORK_GRACE = 60.0
+_MAX_SPARED = 64  # by one eviction, so that none takes long
 _MANY_FAILED = "a flood of failed writes"
 
 
-# An entry, its weight, and the state of the marks in which it was last found fresh, and for whom.
-_Slot: TypeAlias = tuple[Entry, int, object, str]
+class Slot:
+    """The place of one entry, which whoever keeps hold of it can read with no lock.
+
+    Attributes:
+        entry: None once it has left the store.
+        state: The store's `_state` when it was last found fresh. Read it before `reader`, as it is set after.
+        reader: For whom it was found fresh.
+        used: Whether it was asked for since it last joined the queue for eviction.
+    """
+
+    __slots__ = ("entry", "reader", "state", "used", "weight")
+
+    def __init__(self, entry: Entry | None, weight: int, state: object, reader: str) -> None:
+        self.entry, self.weight, self.state, self.reader, self.used = entry, weight, state, reader, False
 
 
 class MemoryStore:
-    """Keeps results in this process, and drops the least recently used when it is full.
+    """Keeps results in this process, and when it is full drops those that have long been unused.
 
     Args:
         max_entries: The most results to keep.
@@ -69,14 +81,14 @@ class MemoryStore:
         self._floor = (0, FORGOTTEN)
         self._marks: OrderedDict[str, tuple[int, str]] = OrderedDict()
         self._holds: dict[str, dict[str, str]] = {}
-        self._entries: OrderedDict[str, _Slot] = OrderedDict()  # least recently used first
+        self._entries: OrderedDict[str, Slot] = OrderedDict()  # the queue for eviction
         self._bytes = 0
         # Replaced whenever a mark is held or changed, so that a survey holds for as long as this is the same.
         self._state = object()
         self._surveyed: tuple[object, Marks, str, Survey] | None = None
 
     @property
-    def is_plain(self) -> bool:
+    def _is_plain(self) -> bool:
         """Whether no subclass has a say in its entries or its marks."""
         names = ("lookup", "save", "begin", "end", "clear")
         return not self.shared and all(
@@ -98,30 +110,26 @@ class MemoryStore:
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         with self._lock:
-            if key is None or key not in self._entries:
+            slot = self._entries.get(key or "")
+            if slot is None or (entry := slot.entry) is None:
                 return None, self._survey(marks, reader)
-            self._entries.move_to_end(key)
-            entry = self._entries[key][0]
+            slot.used = True
             return entry, self._survey(marks if marks == entry.marks else marks + entry.marks, reader)
 
-    def fresh(self, key: str, reader: str) -> Entry | None:
-        """The entry that `lookup` gives, if its survey allows it."""
-        entries = self._entries
-        if key not in entries:
+    def _fresh(self, key: str, reader: str) -> Slot | None:
+        """The slot of the entry that `lookup` gives, if its survey allows it."""
+        if (slot := self._entries.get(key)) is None:
             return None
-        try:  # with no lock, as each of these steps is atomic
-            entry, _, state, whose = entries[key]
-            entries.move_to_end(key)
-        except KeyError:
-            return None
-        if state is self._state and whose == reader:
-            return entry
+        slot.used = True
+        if slot.state is self._state and slot.reader == reader:
+            return slot
         with self._lock:
-            slot = self._entries.get(key)
-            if slot is None or not self._survey(slot[0].marks, reader).allows(slot[0].stamp):
+            entry = slot.entry
+            if entry is None or not self._survey(entry.marks, reader).allows(entry.stamp):
                 return None
-            self._entries[key] = (slot[0], slot[1], self._state, reader)
-            return slot[0]
+            slot.reader = reader
+            slot.state = self._state
+            return slot
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
         weight = len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.marks)
@@ -130,14 +138,14 @@ class MemoryStore:
             if not survey.allows(entry.stamp):
                 return survey
             if key in entries:
-                if entries[key][0].stamp.tick > entry.stamp.tick:
+                if (earlier := entries[key].entry) and earlier.stamp.tick > entry.stamp.tick:
                     return survey
-                self._bytes -= entries.pop(key)[1]
+                self._vacate(entries.pop(key))
             if weight <= self.max_bytes:
                 self._bytes += weight
                 while self._bytes > self.max_bytes or len(entries) >= self._max_entries:
-                    self._bytes -= entries.popitem(False)[1][1]
-                entries[key] = (entry, weight, self._state, reader)
+                    self._evict()
+                entries[key] = Slot(entry, weight, self._state, reader)
             return survey
 
     def begin(self, change: Change, lease: float, grace: float) -> None:
@@ -180,29 +188,43 @@ class MemoryStore:
 
     def sweep(self) -> None:
         with self._lock:
-            self._entries.clear()
-            self._bytes = 0
+            while self._entries:
+                self._vacate(self._entries.popitem()[1])
 
     def keys(self, tool: str) -> list[str]:
         with self._lock:
-            return [key for key, slot in dict.items(self._entries) if slot[0].tool == tool]
+            return [key for key, slot in dict.items(self._entries) if slot.entry and slot.entry.tool == tool]
 
     def drop(self, key: str) -> None:
         with self._lock:
             if slot := self._entries.pop(key, None):
-                self._bytes -= slot[1]
+                self._vacate(slot)
 
     def sizes(self) -> Mapping[str, Size]:
         with self._lock:
             slots = list(dict.values(self._entries))
         sizes: dict[str, tuple[int, int]] = {}
-        for entry, weight, _, _ in slots:
-            entries, size = sizes.get(entry.tool, (0, 0))
-            sizes[entry.tool] = (entries + 1, size + weight)
+        for slot in slots:
+            if entry := slot.entry:
+                entries, size = sizes.get(entry.tool, (0, 0))
+                sizes[entry.tool] = (entries + 1, size + slot.weight)
         return {tool: Size(*size) for tool, size in sizes.items()}
 
     def close(self) -> None:
         pass
+
+    def _evict(self) -> None:
+        """A used entry gets a second chance. That is nearly LRU, and a hit need not reorder anything."""
+        entries, spared = self._entries, 0
+        key, slot = entries.popitem(False)
+        while slot.used and spared < _MAX_SPARED:
+            entries[key], slot.used, spared = slot, False, spared + 1
+            key, slot = entries.popitem(False)
+        self._vacate(slot)
+
+    def _vacate(self, slot: Slot) -> None:
+        slot.entry = slot.state = None
+        self._bytes -= slot.weight
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
         if self._graces or self._all_held_until is not None:

@@ -153,3 +153,30 @@ def test_a_nested_value_that_is_changed_in_mid_call_is_not_remembered(make, monk
         patch.setattr(shortcut.keys, "encoded_call", meddling)
         session.call("get", {"ids": ids}, Counter())
     assert session.call("get", {"ids": ids}, Counter("one")).value == "one"
+
+
+@pytest.mark.parametrize("removal", ["drop", "sweep", "evict"])
+def test_a_remembered_hit_is_not_served_once_its_entry_has_left_the_store(make, removal):
+    store, get = MemoryStore(max_entries=1), Counter()
+    session = make({"get": Read()}, store=store).session()
+    assert [session.call("get", {}, get).value for _ in range(3)] == [1, 1, 1]
+    if removal == "evict":
+        session.call("get", {"other": 1}, Counter())
+    else:
+        store.sweep() if removal == "sweep" else store.drop(*store.keys("get"))
+    assert [session.call("get", {}, get).value for _ in range(3)] == [2, 2, 2]
+
+
+def test_a_hit_remembered_for_everyone_is_checked_against_each_users_own_writes(make):
+    gov, get = make({"get": Read(share="everyone")}), Counter()
+    alice, bob = gov.session(user="alice"), gov.session(user="bob")
+    alice.call("get", {}, get)
+    bob.call("undeclared", {}, Counter())
+    assert [each.call("get", {}, get).value for each in (alice, alice, alice, bob)] == [1, 1, 1, 2]
+
+
+def test_a_result_in_use_outlives_a_flood_of_others(make):
+    session, hot = make({"get": Read()}, store="memory://?max_entries=3").session(), Counter()
+    for number in range(20):
+        assert session.call("get", {}, hot).value == session.call("get", {}, hot).value == 1
+        session.call("get", {"cold": number}, Counter())

@@ -98,7 +98,8 @@ class _GovernedAgent(BaseWorkflowAgent):
     ) -> AgentOutput:
         self._govern_tools()
         take_step = super().take_step  # type: ignore[safe-super]
-        notes = list(await ctx.store.get(self._notes_key(), default=[]))
+        stored = await runs.stored_in(ctx)
+        notes = list(stored.get(self._notes_key(), []))
 
         async def take(history: list[ChatMessage], offered: Sequence[AsyncBaseTool]) -> Answer:
             if not self.gateway.reads_answers(self.selection):
@@ -122,11 +123,12 @@ class _GovernedAgent(BaseWorkflowAgent):
                 added = (await ctx.store.get(self._notes_key()))[len(shown) :]
                 await ctx.store.set(self._notes_key(), [*notes, *added])
 
-        run = await runs.run_at_step(self.gateway, ctx)
+        run = await runs.run_at_step(self.gateway, ctx, stored)
         blocked = None
         if self.gateway.screens:
             llm_input, blocked = await screened(run, ctx, llm_input, memory)
-        question = await ctx.store.get("user_msg_str", default=None)
+            stored = await runs.stored_in(ctx)
+        question = stored.get("user_msg_str")
         answer = blocked or await run.astep(
             lambda: steps.describe(self, [*llm_input, *notes], tools, question=question), ask, self.selection
         )
@@ -151,7 +153,7 @@ class _GovernedAgent(BaseWorkflowAgent):
 
     async def finalize(self, ctx: Any, output: AgentOutput, memory: BaseMemory) -> AgentOutput:
         if self.structured_output_fn is not None:
-            run, _ = await runs.run_at_call(self.gateway, ctx)
+            run, _ = await runs.run_at_call(self.gateway, ctx, await runs.stored_in(ctx))
             tools = [tool for tool in self.tools or () if isinstance(tool, BaseTool)]
             mark = output.raw.get("toolgovernor") if isinstance(output.raw, dict) else None
             FINISHING.set(None if mark in ("blocked", "stopped") else (self, run, tools))
@@ -171,7 +173,7 @@ class _GovernedAgent(BaseWorkflowAgent):
 
     async def _count(self, ctx: Any, result: ToolCallResult, tool: Tool) -> None:
         reply = to_reply(result.tool_output)
-        run, step = await runs.run_at_call(self.gateway, ctx)
+        run, step = await runs.run_at_call(self.gateway, ctx, await runs.stored_in(ctx))
         outcome = await run.acall(ToolCall(tool, result.tool_kwargs, lambda: reply), step)
         if outcome.native is not None:
             result.tool_output = to_output(outcome, result.tool_name, result.tool_kwargs)

@@ -8,31 +8,39 @@ from typing import Any, TypeAlias
 from llama_index.core.agent.workflow import AgentSetup, ToolCall
 from llama_index.core.workflow import Context
 from llama_index_instrumentation.dispatcher import active_instrument_tags
+from workflows.events import DictLikeModel
 from workflows.runtime.types.results import StepWorkerStateContextVar
 
 from governor_core._adapting import Gateway, Name, Run, digest_of, identity_of, named_run, run_in
 
 User: TypeAlias = Name | Callable[[Any], Name | Awaitable[Name | None] | None] | None
+Stored: TypeAlias = dict[str, Any]
 
 _CONTEXT_ID = "toolgovernor_context"
 _TURN_ID = "toolgovernor_turn"
 
 
-async def run_at_step(gateway: Gateway, ctx: Any) -> Run:
+async def stored_in(ctx: Any) -> Stored:
+    """All of a `Context`'s store, since reading any one key of it costs as much."""
+    if ctx is None:
+        return {}
+    state = await ctx.store.get_state()
+    return {**vars(state), **dict(state.items() if isinstance(state, DictLikeModel) else ())}
+
+
+async def run_at_step(gateway: Gateway, ctx: Any, stored: Stored) -> Run:
     """For an agent that is about to call its model."""
-    steps_taken = await ctx.store.get("num_iterations", default=0)
-    # A retriever may have begun the turn earlier in this same step.
-    step = identity_of(_event()) or uuid.uuid4().hex
-    if steps_taken == 0:
-        await ctx.store.set(_TURN_ID, step)
-    return await _run(gateway, ctx, resumed=False)
+    if not stored.get("num_iterations"):
+        # A retriever may have begun the turn earlier in this same step.
+        stored[_TURN_ID] = identity_of(_event()) or uuid.uuid4().hex
+        await ctx.store.set(_TURN_ID, stored[_TURN_ID])
+    return await _run(gateway, ctx, stored, resumed=False)
 
 
-async def run_at_call(gateway: Gateway, ctx: Any) -> tuple[Run, object]:
+async def run_at_call(gateway: Gateway, ctx: Any, stored: Stored) -> tuple[Run, object]:
     """For a tool: the run, and the number of the model step that asked for it."""
-    step = None if ctx is None else await ctx.store.get("num_iterations", default=None)
-    if step is not None:
-        return await _run(gateway, ctx, resumed=_is_resuming()), step
+    if (step := stored.get("num_iterations")) is not None:
+        return await _run(gateway, ctx, stored, resumed=_is_resuming()), step
     if ctx is None:
         return run_outside_agent(gateway), None
     return run_in(gateway.session_of_call(await _user(gateway, ctx))), None
@@ -48,19 +56,15 @@ def run_outside_agent(gateway: Gateway) -> Run:
     return run_in(session)
 
 
-async def _run(gateway: Gateway, ctx: Any, resumed: bool) -> Run:
-    store = ctx.store
+async def _run(gateway: Gateway, ctx: Any, stored: Stored, resumed: bool) -> Run:
     # The `Context` object differs from step to step, so it is known by a name kept in its store.
-    context_id = await store.get(_CONTEXT_ID, default=None)
-    if context_id is None:
-        context_id = uuid.uuid4().hex
-        await store.set(_CONTEXT_ID, context_id)
-    memory = await store.get("memory", default=None)
-    session = gateway.session(getattr(memory, "session_id", None) or context_id, await _user(gateway, ctx))
+    if (context_id := stored.get(_CONTEXT_ID)) is None:
+        context_id = stored[_CONTEXT_ID] = uuid.uuid4().hex
+        await ctx.store.set(_CONTEXT_ID, context_id)
+    conversation = getattr(stored.get("memory"), "session_id", None) or context_id
+    session = gateway.session(conversation, await _user(gateway, ctx))
     # An application may reuse a run's id, so a governed agent's own id and the question count too.
-    question = digest_of(
-        context_id, await store.get(_TURN_ID, default=None), await store.get("user_msg_str", default=None)
-    )
+    question = digest_of(context_id, stored.get(_TURN_ID), stored.get("user_msg_str"))
     return named_run(session, (run_id(), question), question, resumed)
 
 
@@ -85,15 +89,15 @@ def run_id() -> str | None:
     return None if tag is None else str(tag)
 
 
-async def call_name(ctx: Any) -> str | None:
+def call_name(ctx: Any, stored: Stored) -> str | None:
     """Stays the same when the call resumes, and is not that of a call in another conversation."""
     tool_id = getattr(_event(), "tool_id", None)
-    return tool_id and ctx and f"{await ctx.store.get(_CONTEXT_ID, default=None)} {tool_id}"
+    return tool_id and ctx and f"{stored.get(_CONTEXT_ID)} {tool_id}"
 
 
-async def is_named_by_its_context(run: Run, ctx: Any) -> bool:
+def is_named_by_its_context(run: Run, stored: Stored) -> bool:
     """Copies of one serialised `Context` have one name, though they may be given to different people."""
-    return run.caller.user is None and run.caller.session == await ctx.store.get(_CONTEXT_ID, default=None)
+    return run.caller.user is None and run.caller.session == stored.get(_CONTEXT_ID)
 
 
 def _event() -> Any:

@@ -51,7 +51,9 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
         if runs.is_calling_a_tool() or (ctx is None and text in self._offers):
             return [self._offers[text].native] if text in self._offers else []
         run: Run = (
-            runs.run_outside_agent(self.gateway) if ctx is None else await runs.run_at_step(self.gateway, ctx)
+            runs.run_outside_agent(self.gateway)
+            if ctx is None
+            else await runs.run_at_step(self.gateway, ctx, await runs.stored_in(ctx))
         )
         return [
             each.native

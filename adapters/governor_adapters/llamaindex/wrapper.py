@@ -99,9 +99,7 @@ class GovernedTool(FunctionTool):
             args, kwargs, lambda: to_reply(self._inner.call(*args, **kwargs)), Injected(context=ctx)
         )
         if self._can_be_batched(args, kwargs):
-            request = dataclasses.replace(
-                request, with_function=lambda function: to_reply(self._around(function).call(**kwargs))
-            )
+            request.with_function = lambda function: to_reply(self._around(function).call(**kwargs))
         return self._output(runs.run_outside_agent(self.gateway).call(request), args, kwargs)
 
     async def acall(self, *args: Any, **kwargs: Any) -> ToolOutput:
@@ -112,19 +110,16 @@ class GovernedTool(FunctionTool):
             return to_reply(await self._around(function).acall(**kwargs))
 
         ctx = self._take_context(kwargs)
-        run, step = await runs.run_at_call(self.gateway, ctx)
-        state = await ctx.store.get("state", default=None) if ctx and self._inner_context else None
+        stored = await runs.stored_in(ctx)
+        run, step = await runs.run_at_call(self.gateway, ctx, stored)
+        state = stored.get("state") if self._inner_context else None
         invoke = (lambda: to_reply(self._inner.call(*args, **kwargs))) if self._blocks else awaited
         request = self._request(args, kwargs, invoke, Injected(state, ctx), blocking=self._blocks)
-        one_run_only = (
-            ctx is not None and self._inner_context and await runs.is_named_by_its_context(run, ctx)
-        )
-        request = dataclasses.replace(
-            request,
-            id=await runs.call_name(ctx),
-            run=runs.run_id() if one_run_only else None,
-            with_function=with_function if self._can_be_batched(args, kwargs) else None,
-        )
+        request.id = runs.call_name(ctx, stored)
+        if self._inner_context and runs.is_named_by_its_context(run, stored):
+            request.run = runs.run_id()
+        if self._can_be_batched(args, kwargs):
+            request.with_function = with_function
         return self._output(await run.acall(request, step), args, kwargs)
 
     def _can_be_batched(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:

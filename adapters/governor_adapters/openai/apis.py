@@ -1,5 +1,6 @@
 """How one model call goes on Chat Completions and on Responses."""
 
+import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -53,9 +54,12 @@ class Exchange(Protocol):
 
 class Chat:
     def __init__(self) -> None:
-        self._stream: ChatCompletionStreamState[Any] = ChatCompletionStreamState()
         self._usage: Any = None
         self._finished = False
+
+    @functools.cached_property
+    def _stream(self) -> ChatCompletionStreamState[Any]:
+        return ChatCompletionStreamState()
 
     def send(self, client: Any, items: list[Item], params: Item) -> Any:
         counted = {"stream_options": {"include_usage": True}} if params.get("stream") else {}
