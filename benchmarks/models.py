@@ -19,7 +19,10 @@ Script = Callable[[list[str]], str | tuple[str, dict]]
 
 class ChatModel(BaseChatModel):
     script: Script
-    _llm_type = "scripted"
+
+    @property
+    def _llm_type(self):
+        return "scripted"
 
     def bind_tools(self, tools, **options):
         return self

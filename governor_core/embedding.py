@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from governor_core import forks
 from governor_core.extras import require
 
 __all__ = ["MiniLM"]
@@ -34,8 +35,9 @@ class MiniLM:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         for package in ("onnxruntime", "tokenizers"):
             require(package, "semantic", "MiniLM")
-        import onnxruntime
-        import tokenizers
+        with forks.importing:
+            import onnxruntime
+            import tokenizers
 
         model, tokenizer = _downloaded() if folder is None else _found_in(Path(folder).expanduser())
         settings = onnxruntime.SessionOptions()

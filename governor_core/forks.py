@@ -1,5 +1,7 @@
 """Repairs state in a forked child, which inherits locks and promises but not the threads behind them."""
 
+import contextlib
+import logging  # noqa: F401  # so that its own hook, which locks what imports need, runs after ours
 import os
 import threading
 import weakref
@@ -23,6 +25,7 @@ _one_fork_at_a_time = threading.Lock()
 
 # Held around an import that waits for its first use. A child would inherit that module's lock, still held.
 importing = threading.RLock()
+_LONGEST_IMPORT = 5.0  # another library's hook may hold a lock that the import needs
 
 
 def watch(owner: ForkAware) -> None:
@@ -51,9 +54,23 @@ def _repair_all() -> None:
         owner._after_fork()
 
 
+def _let_imports_end() -> None:
+    importing.acquire(timeout=_LONGEST_IMPORT)
+
+
+def _let_imports_go_on() -> None:
+    with contextlib.suppress(RuntimeError):  # it was never had
+        importing.release()
+
+
+def _renew_importing() -> None:
+    global importing
+    importing = threading.RLock()
+
+
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_close_all, after_in_parent=_reopen_all, after_in_child=_reopen_all)
     os.register_at_fork(after_in_child=_repair_all)
     os.register_at_fork(
-        before=importing.acquire, after_in_parent=importing.release, after_in_child=importing.release
+        before=_let_imports_end, after_in_parent=_let_imports_go_on, after_in_child=_renew_importing
     )

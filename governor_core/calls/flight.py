@@ -67,7 +67,7 @@ class Flights:
                 break
             if gave_up:
                 break
-            # The leader was cancelled or is dead, so one of its followers takes over.
+            # The leader was cancelled, is dead or is queued, so one of its followers takes over.
             if hit := await self._cache.find(call):
                 return hit
         call.alone = True
@@ -101,10 +101,13 @@ class Flights:
             for follower, flight in self._waiting.items()
         )
 
-    def _land(self, key: str, flight: _Flight, finished: bool) -> None:
+    def _withdraw(self, key: str, flight: _Flight) -> None:
         with self._lock:
             if self._flights.get(key) is flight:
                 del self._flights[key]
+
+    def _land(self, key: str, flight: _Flight, finished: bool) -> None:
+        self._withdraw(key, flight)
         if flight.is_followed:  # which cannot change now that no call can find it
             flight.landed.set_result(finished)
 
@@ -117,7 +120,9 @@ class Flights:
                 await call.runtime.wait(flight.landed, min(left, _LIVENESS_CHECK))
                 job = flight.leader.job
                 if call.runtime is not ASYNC and job and job.is_queued and not flight.landed.done():
-                    return True  # the leader may be waiting for the very thread that this call is in
+                    # It may be waiting for the very thread that this call is in.
+                    self._withdraw(call.key, flight)
+                    break
             return False
         finally:
             unwinding(lambda: self._leave(call))

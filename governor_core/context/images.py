@@ -59,7 +59,8 @@ class Images:
         return (name, url, None) if done.url is None else (name, done.url, done)
 
     def _work_on(self, url: str, region: Region | None) -> Fitted | str:
-        from governor_core.context import pixels
+        with forks.importing:
+            from governor_core.context import pixels
 
         try:
             if len(url) > _MAX_FILE * 4 // 3 + 100:

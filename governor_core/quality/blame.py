@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
+from governor_core import forks
+
 _MAX_READ = 2000
 _MAX_CAUSES = 6
 _SHORTEST_QUOTE = 4
@@ -94,7 +96,8 @@ def _as_seconds(asked: Any, now: float) -> float:
     try:
         return float(asked.total_seconds() if hasattr(asked, "total_seconds") else asked)
     except ValueError:
-        from email.utils import parsedate_to_datetime
+        with forks.importing:
+            from email.utils import parsedate_to_datetime
 
         return parsedate_to_datetime(asked).timestamp() - now
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from governor_core import forks
 from governor_core.declarations import Declarations
 from governor_core.policy import Read
 from governor_core.replay.outline import turn_of
@@ -110,8 +111,9 @@ def has_markup(text: str, tools: Iterable[str] = ()) -> bool:
 def validated(value: Any, schema: Mapping[str, Any]) -> Any:
     """The value, if it satisfies a JSON Schema. Raises otherwise."""
     try:
-        import jsonschema
-        import referencing
+        with forks.importing:
+            import jsonschema
+            import referencing
     except ImportError as error:
         raise Unfit("it cannot be checked against a JSON Schema without the 'schemas' extra") from error
     # An empty registry, or a `$ref` could be fetched from the network.

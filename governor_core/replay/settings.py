@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from governor_core import options
+from governor_core import forks, options
 from governor_core.extras import require
 from governor_core.keys import SHARES, Share
 from governor_core.options import Duration
@@ -31,7 +31,8 @@ class NearMatch:
         threshold = options.fraction("NearMatch(threshold=)", threshold)
         for package in ("numpy", "Stemmer"):
             require(package, "semantic", "NearMatch")
-        from governor_core.embedding import Embedder, MiniLM
+        with forks.importing:
+            from governor_core.embedding import Embedder, MiniLM
 
         checked = Embedder("NearMatch(embedder=)", MiniLM() if embedder is None else embedder)
         vars(self).update(embedder=checked, threshold=threshold)

@@ -30,8 +30,9 @@ class Catalogue:
     def __init__(self, tools: Iterable[Mapping[str, Any]], *, embedder: object = None) -> None:
         for package in ("bm25s", "Stemmer"):
             require(package, "search", "Catalogue")
-        from governor_core.embedding import Embedder
-        from governor_core.selection import index
+        with forks.importing:
+            from governor_core.embedding import Embedder
+            from governor_core.selection import index
 
         if isinstance(tools, Mapping | str) or not isinstance(tools, Iterable):
             raise TypeError(f"tools must be a list of dicts; got a {type(tools).__name__}")

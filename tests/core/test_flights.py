@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from governor_core import Read
-from tests.support.doubles import Counter, in_thread
+from tests.support.doubles import Counter, Gate, in_thread
 
 
 @pytest.fixture
@@ -159,3 +159,19 @@ async def test_followers_that_fill_the_pool_do_not_wait_for_a_leader_queued_behi
     gate.open()
     assert (await asyncio.wait_for(first, 20)).value == "mine"
     await queued
+
+
+@pytest.mark.memory_only
+async def test_followers_that_leave_a_queued_leader_run_once_between_them(gov, gate, followers):
+    loop, session, running = asyncio.get_running_loop(), gov.session(), Gate()
+    loop.set_default_executor(ThreadPoolExecutor(1))
+    busy = loop.run_in_executor(None, gate.hold)
+    queued = asyncio.create_task(session.acall("read", {}, Counter("queued")))
+    await asyncio.sleep(0)
+    others = [in_thread(session.call, "read", {}, running.before("theirs")) for _ in range(3)]
+    followers.expect(5)  # three for the queued one, and then two for one of themselves
+    running.open()
+    statuses = [each.result().status for each in others]
+    gate.open()
+    await asyncio.gather(busy, queued)
+    assert statuses.count("executed") == 1

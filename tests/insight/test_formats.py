@@ -15,6 +15,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from governor_adapters.openai import run_tools
 from governor_core import Governor, GovernorWarning, Read
 from governor_core.insight import instrument, simulate
+from governor_core.insight.traces.reader import read
 from tests.insight.conftest import DAY, figures
 from tests.support.drivers import chat_openai, openai_client
 from tests.support.scripted_server import call
@@ -168,3 +169,18 @@ def test_spans_wait_for_their_session_and_long_values_stay_apart(save):
             gov.session().call("get_order", {}, lambda ending=ending: "x" * 20_000 + ending)
     exports = [MessageToDict(encode_spans([span])) for span in exporter.get_finished_spans()]
     assert figures(simulate(save(*exports), {"get_order": Read(share="user")})) == (3, 2, 1)
+
+
+def test_a_short_id_that_comes_again_in_a_later_turn_is_another_call(save):
+    def turn(question, result):
+        asked = {"id": "call_0", "type": "function", "function": {"name": "get", "arguments": "{}"}}
+        answered = {"role": "tool", "tool_call_id": "call_0", "content": result}
+        messages = [
+            {"role": "user", "content": question},
+            {"role": "assistant", "tool_calls": [asked]},
+            answered,
+        ]
+        return {"session_id": "s", "messages": messages}
+
+    turns = [turn("a", "old"), turn("a", "old"), turn("b", "old"), turn("b", "new")]
+    assert [each.result for each in read(save(*turns))] == ["old", "old", "new"]

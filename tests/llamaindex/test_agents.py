@@ -1,12 +1,21 @@
 import asyncio
 import json
 
+import pydantic
 import pytest
-from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ToolCallResult
+from llama_index.core.agent.workflow import (
+    AgentInput,
+    AgentSetup,
+    AgentWorkflow,
+    FunctionAgent,
+    ToolCallResult,
+)
 from llama_index.core.memory import Memory
 from llama_index.core.objects import ObjectRetriever
+from llama_index.core.prompts import PromptTemplate
 from llama_index.core.tools import FunctionTool
-from llama_index.core.workflow import Context, HumanResponseEvent, InputRequiredEvent
+from llama_index.core.workflow import Context, HumanResponseEvent, InputRequiredEvent, step
+from workflows.context.state_store import InMemoryStateStore
 
 from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAgent, govern_tools
 from governor_core import Governor, GovernorWarning, Read, Write
@@ -214,3 +223,38 @@ async def test_a_wait_keeps_a_once_only_claim_for_that_call_alone(build, server,
                 handler.ctx.send_event(HumanResponseEvent(response="yes"))
         assert await results(handler) == ["paid"]
         assert "already done" in (await results(agent.run("q")))[0] and pay.runs == 1
+
+
+async def test_a_typed_state_keeps_users_apart(llm, server):
+    class State(pydantic.BaseModel, extra="allow"):
+        steps: int = 0
+
+    class Typed(GovernedFunctionAgent):
+        @step
+        async def setup_agent(self, ctx: Context[State], ev: AgentInput) -> AgentSetup:
+            return await super().setup_agent(ctx, ev)
+
+    async def look(ctx: Context):
+        return (await ctx.store.get("state"))["account"]
+
+    server.on("Look", LOOK)
+    gov = Governor({"look": Read(share="everyone", vary="state")})
+    for user in ("alice", "bob"):
+        agent = Typed(llm=llm, tools=[look], governor=gov, user=user, initial_state={"account": user})
+        agent.state_prompt = PromptTemplate("{msg}")
+        assert await results(agent.run("Look")) == [user]
+
+
+async def test_parallel_first_calls_are_of_one_session(llm, server, monkeypatch):
+    pay, both, set_key = Counter(), asyncio.Barrier(2), InMemoryStateStore.set
+
+    async def set_late(store, path, value):
+        if path == "toolgovernor_context":
+            await both.wait()
+        await set_key(store, path, value)
+
+    monkeypatch.setattr(InMemoryStateStore, "set", set_late)
+    server.on("Pay", [call("pay"), call("pay")])
+    gov = Governor({"pay": Write(once_within=600)})
+    await FunctionAgent(llm=llm, tools=govern_tools([counting(pay, "pay")], gov)).run("Pay")
+    assert (pay.runs, gov.stats().already_done) == (1, 1)

@@ -98,8 +98,8 @@ class _GovernedAgent(BaseWorkflowAgent):
     ) -> AgentOutput:
         self._govern_tools()
         take_step = super().take_step  # type: ignore[safe-super]
-        stored = await runs.stored_in(ctx)
-        notes = list(stored.get(self._notes_key(), []))
+        stored = await runs.stored_in(ctx, self._notes_key())
+        notes = list(stored.get(self._notes_key()) or [])
 
         async def take(history: list[ChatMessage], offered: Sequence[AsyncBaseTool]) -> Answer:
             if not self.gateway.reads_answers(self.selection):

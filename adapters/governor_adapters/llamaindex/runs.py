@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from llama_index.core.agent.workflow import AgentSetup, ToolCall
 from llama_index.core.workflow import Context
 from llama_index_instrumentation.dispatcher import active_instrument_tags
-from workflows.events import DictLikeModel
+from workflows.context.state_store import DictState
 from workflows.runtime.types.results import StepWorkerStateContextVar
 
 from governor_core._adapting import Gateway, Name, Run, digest_of, identity_of, named_run, run_in
@@ -18,14 +18,16 @@ Stored: TypeAlias = dict[str, Any]
 
 _CONTEXT_ID = "toolgovernor_context"
 _TURN_ID = "toolgovernor_turn"
+_KEYS = (_CONTEXT_ID, _TURN_ID, "memory", "num_iterations", "state", "user_msg_str")
 
 
-async def stored_in(ctx: Any) -> Stored:
-    """All of a `Context`'s store, since reading any one key of it costs as much."""
+async def stored_in(ctx: Any, *more: str) -> Stored:
+    """What this module needs of a `Context`'s store, and the keys in `more`. Each read loads all of it."""
     if ctx is None:
         return {}
-    state = await ctx.store.get_state()
-    return {**vars(state), **dict(state.items() if isinstance(state, DictLikeModel) else ())}
+    if type(state := await ctx.store.get_state()) is DictState:
+        return dict(state.items())
+    return {key: await ctx.store.get(key, default=None) for key in (*_KEYS, *more)}
 
 
 async def run_at_step(gateway: Gateway, ctx: Any, stored: Stored) -> Run:
@@ -59,7 +61,8 @@ def run_outside_agent(gateway: Gateway) -> Run:
 async def _run(gateway: Gateway, ctx: Any, stored: Stored, resumed: bool) -> Run:
     # The `Context` object differs from step to step, so it is known by a name kept in its store.
     if (context_id := stored.get(_CONTEXT_ID)) is None:
-        context_id = stored[_CONTEXT_ID] = uuid.uuid4().hex
+        # Parallel calls may each find none, and must make the same.
+        context_id = stored[_CONTEXT_ID] = digest_of(identity_of(ctx.store) or uuid.uuid4().hex, run_id())
         await ctx.store.set(_CONTEXT_ID, context_id)
     conversation = getattr(stored.get("memory"), "session_id", None) or context_id
     session = gateway.session(conversation, await _user(gateway, ctx))

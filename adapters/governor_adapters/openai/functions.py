@@ -92,7 +92,7 @@ def signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, A
     defaults = [*(plain.__defaults__ or ()), *(plain.__kwdefaults__ or {}).values()]
     if not all(type(each) in _PLAIN for each in defaults):
         return Signature(function, name, schema)
-    form = repr((name, plain is function, schema, defaults, plain.__annotations__))
+    form = repr((name, plain is function, schema, defaults, _hints(function, name)))
     known, signature = _signatures.get(plain, (None, None))
     if signature is None or known != form:
         signature = Signature(function, name, copy.deepcopy(schema))

@@ -140,13 +140,18 @@ class Conversations:
 
 def _known_by_id(items: list[Item], name: str | None, user: str | None) -> dict[str, int]:
     """A key for each call whose id can be trusted to name it: a random one, or one in a named session."""
-    asked = [item for item in items if isinstance(item, Asked)]
-    uses = Counter(each.id for each in asked)
-    return {
-        each.id: hash((name, user, repr(each)))
-        for each in asked
-        if uses[each.id] == 1 and each.id != each.tool and len(each.id) >= (1 if name else _RANDOM_ID)
-    }
+    uses = Counter(each.id for each in items if isinstance(each, Asked))
+    results = {each.id: each for each in items if isinstance(each, Answered)}
+    known, question = {}, None
+    for each in items:
+        if isinstance(each, Said) and each.role == "user":
+            question = each
+        elif isinstance(each, Asked) and uses[each.id] == 1 and each.id not in ("", each.tool):
+            if len(each.id) >= _RANDOM_ID:
+                known[each.id] = hash((name, user, repr(each)))
+            elif name and each.id in results:  # a short id may come again in a later turn
+                known[each.id] = hash((name, user, repr((question, each, results[each.id]))))
+    return known
 
 
 def _owner(fields: dict[str, Any]) -> tuple[str | None, str | None]:

@@ -10,6 +10,7 @@ from governor_core.insight.traces.call import Malformed, TracedCall, arguments_i
 from governor_core.outcome import NOTHING
 
 _MAX_WAITING = 5000
+_MAX_WAITING_CHARACTERS = 2**21
 _ROOT = ""
 _SESSIONS = ("gen_ai.conversation.id", "session.id")
 _USERS = ("user.id", "enduser.id", "enduser.pseudo.id")
@@ -21,7 +22,8 @@ class Spans:
     """Keeps calls back until their session is known. It is often only on an agent's span, which ends last."""
 
     def __init__(self) -> None:
-        self._waiting: deque[TracedCall] = deque()
+        self._waiting: deque[tuple[TracedCall, int]] = deque()
+        self._characters = 0
         # By trace. `_ROOT` is in those whose outermost span has come.
         self._around: LRUCache[str | None, dict[str, Any]] = LRUCache(4 * _MAX_WAITING)
 
@@ -33,17 +35,27 @@ class Spans:
             known |= {} if span.get("parentSpanId") else {_ROOT: True}
             if attributes.get("gen_ai.operation.name") == "execute_tool":
                 calls.append(_call(span, attributes, line))
-        self._waiting += sorted(calls, key=lambda call: call.at or 0.0)
-        while self._waiting and (
-            len(self._waiting) > _MAX_WAITING or _ROOT in self._around.get(self._waiting[0].turn, ())
-        ):
-            yield self._placed(self._waiting.popleft())
+        for call in sorted(calls, key=lambda call: call.at or 0.0):
+            self._waiting.append((call, size := len(str(call.args)) + len(str(call.result))))
+            self._characters += size
+        while self._waiting and not self._may_wait(self._waiting[0][0]):
+            yield self._next()
 
     def rest(self) -> Iterator[TracedCall]:
         while self._waiting:
-            yield self._placed(self._waiting.popleft())
+            yield self._next()
 
-    def _placed(self, call: TracedCall) -> TracedCall:
+    def _may_wait(self, call: TracedCall) -> bool:
+        is_known = (call.session and call.user) or _ROOT in self._around.get(call.turn, ())
+        return (
+            not is_known
+            and len(self._waiting) <= _MAX_WAITING
+            and self._characters <= _MAX_WAITING_CHARACTERS
+        )
+
+    def _next(self) -> TracedCall:
+        call, size = self._waiting.popleft()
+        self._characters -= size
         around = self._around.get(call.turn, {})
         call.session = call.session or name_in(around, *_SESSIONS) or str(call.turn)
         call.conversation, call.user = f"spans {call.session}", call.user or name_in(around, *_USERS)
