@@ -2,7 +2,7 @@
 
 import enum
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -54,6 +54,7 @@ class Filed:
         kept: How long the store keeps it after its worker's last sign of life.
         until: When its window ends, if that is by a clock of the user's.
         resume: Names the paused call that may take it up again.
+        marks: What its write changes. None if that is not known.
     """
 
     facts: dict[str, Any]
@@ -62,6 +63,7 @@ class Filed:
     kept: float = 0.0
     until: float | None = None
     resume: str | None = None
+    marks: Sequence[str] | None = None
     result: bytes = b""
 
     @classmethod
@@ -102,7 +104,8 @@ class Filed:
 
     def packed(self) -> bytes:
         fields = {
-            name: getattr(self, name) for name in ("facts", "window", "state", "kept", "until", "resume")
+            name: getattr(self, name)
+            for name in ("facts", "window", "state", "kept", "until", "resume", "marks")
         }
         return orjson.dumps(fields) + b"\n" + self.result
 

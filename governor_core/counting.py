@@ -16,7 +16,7 @@ MAX_TOOLS = 2000
 MAX_COUNTS = 120
 
 CALLS = frozenset({"hit", "join", "miss", "bypass", "stop", "already_done", "refuse", "park"})
-SUMMED = ("saved", "input_tokens_saved", "output_tokens_saved", "characters_saved")
+SUMMED = ("time_saved", "input_tokens_saved", "output_tokens_saved", "characters_saved")
 
 _WITH_REASONS = {"miss": "miss:", "bypass": "bypass:"}
 _NOT_COUNTED = frozenset({"invalidate", "settle", "breaker"})
@@ -76,4 +76,4 @@ def count(counts: Counts, kind: str, reason: str) -> None:
 
 
 def _none_yet() -> Counts:
-    return {"hit": 0, "saved": 0}
+    return {"hit": 0, "time_saved": 0}

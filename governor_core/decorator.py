@@ -43,7 +43,12 @@ def govern(
     def described() -> Tool:
         # Not at decoration, when the variables that the function closes over may not be bound yet.
         return Tool(
-            name, Layer.DECORATOR, origin=origin_of(function), defaults=defaults, declaration=declaration
+            name,
+            Layer.DECORATOR,
+            origin=origin_of(function),
+            defaults=defaults,
+            declaration=declaration,
+            presets=frozenset(getattr(function, "keywords", ())),
         )
 
     def request(positional: tuple[Any, ...], named: dict[str, Any]) -> ToolCall:

@@ -64,7 +64,7 @@ class Event:
         tool: None for a model step, and for what concerns no one tool.
         at: When, by the governor's clock.
         seconds: How long the tool or the model ran.
-        saved: How long the run that a hit or a join reused had taken.
+        time_saved: How long the run that a hit or a join reused had taken.
         input_tokens_saved: What the model had read for the step that a hit or a join replayed.
         output_tokens_saved: What it had written.
         characters_saved: What shaping took out of a request, counting an image as its data URL.
@@ -92,7 +92,7 @@ class Event:
     session: str | None = None
     user: str | None = None
     seconds: float = 0.0
-    saved: float = 0.0
+    time_saved: float = 0.0
     input_tokens_saved: int = 0
     output_tokens_saved: int = 0
     characters_saved: int = 0

@@ -193,19 +193,25 @@ class Governor:
         return decorator.govern(self._engine, target, None, name)
 
     def invalidate(
-        self, *resources: str | Iterable[str], tool: str | None = None, args: Mapping[str, Any] | None = None
+        self,
+        *resources: str | Iterable[str],
+        tool: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
     ) -> None:
         """Says that something changed outside the agent, for every user.
 
-        Name resources (`"order:7"`), every call of a `tool`, or its one call with `args`.
+        Name resources (`"order:7"`), every call of a `tool`, or its one call with `arguments`.
         """
-        drive(self._invalidate(BLOCKING, resources, tool, args))
+        drive(self._invalidate(BLOCKING, resources, tool, arguments))
 
     async def ainvalidate(
-        self, *resources: str | Iterable[str], tool: str | None = None, args: Mapping[str, Any] | None = None
+        self,
+        *resources: str | Iterable[str],
+        tool: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
     ) -> None:
         """`invalidate` for async code."""
-        await self._invalidate(ASYNC, resources, tool, args)
+        await self._invalidate(ASYNC, resources, tool, arguments)
 
     def clear(self) -> None:
         """Drops every cached result and answer in this namespace. Reads now in flight will not be stored."""
@@ -330,15 +336,17 @@ class Governor:
         return [name for name, _ in chosen]
 
     def _invalidate(
-        self, runtime: Runtime, given: Iterable[object], tool: str | None, args: Mapping[str, Any] | None
+        self, runtime: Runtime, given: Iterable[object], tool: str | None, arguments: Mapping[str, Any] | None
     ) -> Work[None]:
         if tool is not None:
             tool = options.text("tool", tool)
-        elif args is not None or not given:
+        elif arguments is not None or not given:
             raise TypeError(
                 "invalidate needs resources, such as 'order:7', or tool=; clear() drops everything"
             )
-        if args is not None and not isinstance(args, Mapping):
-            raise TypeError(f"args must be a dict of the call's arguments; got a {type(args).__name__}")
+        if arguments is not None and not isinstance(arguments, Mapping):
+            raise TypeError(
+                f"arguments must be a dict of the call's arguments; got a {type(arguments).__name__}"
+            )
         resources = [resource for each in given for resource in options.texts("a resource", each)]
-        return upkeep.invalidate(self._engine, runtime, resources, tool, args)
+        return upkeep.invalidate(self._engine, runtime, resources, tool, arguments)

@@ -63,7 +63,8 @@ class Marking:
 
 def _name(spelt: str, value: object) -> str | None:
     if type(value) is str and _is_plain(value):
-        return keys.digest((spelt % value.lower()).encode())[: marks.LENGTH]
+        folded = resources.fold(value) if len(value) == 36 else value.lower()  # it may be a UUID
+        return keys.digest((spelt % folded).encode())[: marks.LENGTH]
     if type(value) is int and 0 <= value < 10**60:
         return keys.digest((spelt % value).encode())[: marks.LENGTH]
     return None
@@ -72,7 +73,7 @@ def _name(spelt: str, value: object) -> str | None:
 @functools.lru_cache(maxsize=1024)
 def _leaf(template: str) -> _Leaf | None:
     match = _LEAF.fullmatch(template)
-    if match is None or template.lower().startswith("file"):
+    if match is None or template.lower().startswith("file") or resources.MOMENT.search(template):
         return None
     if match[3]:
         path = resources.parse(match[3])

@@ -14,15 +14,18 @@ EVERYTHING: Resource = ()
 _MAX_SEGMENTS = 32
 _SEPARATORS = re.compile(r"[:/\\]" if os.sep == "\\" else r"[:/]")
 # Frameworks coerce "07" and 7.0 to 7 after the governor has seen the arguments.
-_WHOLE_NUMBER = re.compile(r"\+?0*(\d{1,100})(?:\.0{0,20})?")
+_NUMBER = re.compile(r"\+?0*(\d{1,100})(?:\.0{0,20}|(\.\d{0,20}[1-9])0{0,20})?")
+UUID_TEXT = re.compile(r"[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}", re.ASCII | re.IGNORECASE)
+# A date with a time of day, which has too many spellings to compare.
+MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt _]\d\d:\d\d")
 
 
 def parse(text: str) -> Resource:
     """`"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`; `"order:*"` becomes `("order",)`."""
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
-    if rest and _fold(kind) == "file" and rest[0].strip() and "*" not in _SEPARATORS.split(rest[0])[0]:
+    if rest and fold(kind) == "file" and rest[0].strip() and "*" not in _SEPARATORS.split(rest[0])[0]:
         text = f"file:{_absolute(rest[0])}"
-    segments = [_fold(segment) for segment in _SEPARATORS.split(text)]
+    segments = [fold(segment) for segment in _SEPARATORS.split(MOMENT.sub("*", text))]
     path: list[str] = []
     for index, segment in enumerate(segments):
         if "*" in segment:
@@ -46,9 +49,11 @@ def _absolute(path: str) -> str:
         return "*"
 
 
-def _fold(segment: str) -> str:
+def fold(segment: str) -> str:
     segment = segment.strip().casefold()
     if not segment.isascii():
         return unicodedata.normalize("NFC", unicodedata.normalize("NFD", segment).casefold())
-    number = _WHOLE_NUMBER.fullmatch(segment) if len(segment) <= 100 else None
-    return number[1] if number else segment
+    if len(segment) == 36 and UUID_TEXT.fullmatch(segment):
+        segment = segment.replace("-", "")
+    number = _NUMBER.fullmatch(segment) if len(segment) <= 100 else None
+    return number[1] + (number[2] or "") if number else segment

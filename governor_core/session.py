@@ -79,15 +79,15 @@ class Session(Conversing):
         else:  # a nested run, which must leave the count of the run around it alone
             within.nested_turns = {**(within.nested_turns or {}), key: Turn()}
 
-    def call(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
-        """Runs `function(**args)` as the tool `name`, unless that can be saved. Raises what it raises."""
+    def call(self, name: str, arguments: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
+        """Runs `function(**arguments)` as the tool `name`, unless that can be saved. Raises as it does."""
         engine, turn, caller = self._engine, self._own_turn, self._caller
-        route = engine.routes.get(name) if type(name) is str and type(args) is dict else None
+        route = engine.routes.get(name) if type(name) is str and type(arguments) is dict else None
         if route is None or RUNNING.get() or self._has_senders or hasattr(function, "__governed__"):
-            return self._run().call(self._request(name, args, function, blocking=False)).or_raise()
+            return self._run().call(self._request(name, arguments, function, blocking=False)).or_raise()
         if turn is None or not turn.current:
             turn = self._turn()
-        args = args.copy()  # type: ignore[attr-defined]  # or another thread could change it under its key
+        args = arguments.copy()  # type: ignore[attr-defined]  # or another thread could change it under its key
         # What `Engine.call` does, but with no request built for a hit.
         if route.is_quick and engine.is_direct:
             tried, visit = engine.shortcut.hit(route, caller, turn, args, None), None
@@ -103,15 +103,19 @@ class Session(Conversing):
 
     @overload
     async def acall(
-        self, name: str, args: Mapping[str, Any], function: Callable[..., Awaitable[T]]
+        self, name: str, arguments: Mapping[str, Any], function: Callable[..., Awaitable[T]]
     ) -> Outcome[T]: ...
 
     @overload
-    async def acall(self, name: str, args: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]: ...
+    async def acall(
+        self, name: str, arguments: Mapping[str, Any], function: Callable[..., T]
+    ) -> Outcome[T]: ...
 
-    async def acall(self, name: str, args: Mapping[str, Any], function: Callable[..., Any]) -> Outcome[Any]:
+    async def acall(
+        self, name: str, arguments: Mapping[str, Any], function: Callable[..., Any]
+    ) -> Outcome[Any]:
         """`call` for async code. A plain function runs in a thread."""
-        request = self._request(name, args, function, blocking=not is_async(function))
+        request = self._request(name, arguments, function, blocking=not is_async(function))
         return (await self._run().acall(request)).or_raise()
 
     def step(self, request: ModelRequest, ask: Callable[[ModelRequest], Answer | str]) -> Answer:

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from governor_core import attempts, options
+from governor_core import attempts, marks, options
 from governor_core.attempts import Attempt, AttemptState, Filed
 from governor_core.calls import results
 from governor_core.engine import Engine
@@ -44,6 +44,9 @@ async def settle(engine: Engine, runtime: Runtime, attempt_id: str, applied: boo
                 return
             raise ValueError(f"the attempt {attempt_id!r} is known to have taken effect")
         settled = _as_done(engine, filed, result) if applied else None
+        if applied:  # it may have landed after its grace
+            changed = marks.changed_from_outside(["*"]) if filed.marks is None else tuple(filed.marks)
+            await ledger.tell(visit, ledger.hold(changed, filed.public().tool or "settle()").end())
         record = await ledger.ask(visit, ledger.store.swap, name, record.token, settled, True)
         if record is None:
             break

@@ -27,7 +27,7 @@ class ReplayStats(Data):
         size_bytes: The room that they take, with what is kept of their questions.
         misses: Steps that called the model and were stored.
         miss_reasons: The same, by reason.
-        bypasses: Steps that called the model and were not stored, by reason.
+        bypass_reasons: Steps that called the model and were not stored, by reason.
         checked: Hits that shadow mode compared with the model's own answer.
         stale: Those of them that differed.
         time_saved: Seconds that the model had taken for the steps that were replayed.
@@ -39,7 +39,7 @@ class ReplayStats(Data):
     joins: int = 0
     misses: int = 0
     miss_reasons: Mapping[str, int] = field(default_factory=dict)
-    bypasses: Mapping[str, int] = field(default_factory=dict)
+    bypass_reasons: Mapping[str, int] = field(default_factory=dict)
     checked: int = 0
     stale: int = 0
     input_tokens_saved: int = 0
@@ -67,7 +67,7 @@ class Stats(Data, Figures):
         calls: All tool calls, whatever became of them.
         misses: Calls that ran and were stored.
         miss_reasons: The same, by reason.
-        bypasses: Calls that ran and were not stored, by reason.
+        bypass_reasons: Calls that ran and were not stored, by reason.
         checked: Hits that were compared with a fresh result, by verification or in shadow mode.
         stale: Those of them that differed.
         already_done: Once-only writes that were answered with their first result.
@@ -92,7 +92,7 @@ class Stats(Data, Figures):
     misses: int = 0
     joins: int = 0
     miss_reasons: Mapping[str, int] = field(default_factory=dict)
-    bypasses: Mapping[str, int] = field(default_factory=dict)
+    bypass_reasons: Mapping[str, int] = field(default_factory=dict)
     checked: int = 0
     stale: int = 0
     already_done: int = 0
@@ -153,7 +153,7 @@ def reasons_of(stats: Stats) -> Table:
     found = [
         (count, name, reason, stored)
         for name, each in stats.tools.items()
-        for stored, reasons in (("yes", each.miss_reasons), ("no", each.bypasses))
+        for stored, reasons in (("yes", each.miss_reasons), ("no", each.bypass_reasons))
         for reason, count in reasons.items()
     ]
     found.sort(key=lambda row: -row[0])
@@ -163,7 +163,7 @@ def reasons_of(stats: Stats) -> Table:
 
 def replay_of(stats: Stats) -> list[Table]:
     steps = stats.replay
-    ran = steps.misses + sum(steps.bypasses.values())
+    ran = steps.misses + sum(steps.bypass_reasons.values())
     columns = ["Asked", "Hits", "Joins", "Checked", "Differed", "Tokens saved", "Seconds saved"]
     row = [ran, steps.hits, steps.joins, steps.checked, steps.stale, steps.tokens_saved, steps.time_saved]
     return [Table("Model steps", columns, [row])] if any(row) else []
@@ -226,8 +226,8 @@ def _of_lookups(counts: Counter[str]) -> dict[str, Any]:
         "checked": counts["checked"],
         "stale": counts["stale"],
         "miss_reasons": reasons("miss:"),
-        "bypasses": reasons("bypass:"),
-        "time_saved": float(counts["saved"]),
+        "bypass_reasons": reasons("bypass:"),
+        "time_saved": float(counts["time_saved"]),
     }
 
 

@@ -43,6 +43,8 @@ class Tool:
         pinned: Whether it is the framework's own, and needed whatever else is offered.
         exists: False for a name that the model made up.
         declaration: One that comes with the tool, in place of the governor's.
+        json_schema: That of its parameters.
+        presets: Those of `defaults` that the application bound to this tool, and which tell it from others.
     """
 
     name: str
@@ -58,6 +60,8 @@ class Tool:
     exists: bool = True
     pinned: bool = False
     declaration: Declaration | None = None
+    json_schema: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    presets: frozenset[str] = frozenset()
 
     @property
     def is_always_allowed(self) -> bool:

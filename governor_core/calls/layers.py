@@ -1,9 +1,11 @@
 """Governs a call once when it passes several layers, as a wrapped tool does under a middleware."""
 
+import sys
 from typing import Any
 
-from governor_core import marks
+from governor_core import marks, spelling
 from governor_core.calls.call import Call, Proceed
+from governor_core.errors import Unrepresentable
 from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome
 from governor_core.policy import Arguments
@@ -31,7 +33,21 @@ def would_continue(outer: Call, inner: ToolCall) -> bool:
             {name: args[name] for name in args if name not in ignored} for args in (given, arrived)
         )
     # A function's own defaults may be added on the way, but nothing that another middleware adds.
-    return _all_in(given, arrived) and (reached is not Layer.MIDDLEWARE or len(given) == len(arrived))
+    if _all_in(given, arrived) and (reached is not Layer.MIDDLEWARE or len(given) == len(arrived)):
+        return True
+    return outer.once_key is not None and _is_same_write(outer, inner)
+
+
+def _is_same_write(outer: Call, inner: ToolCall) -> bool:
+    """One whose arguments were only converted on the way would be refused by its own claim."""
+    both = ((outer.tool, outer.args), (inner.tool, {**inner.tool.defaults, **inner.args}))
+    try:
+        first, second = (
+            spelling.once_digest(tool, args, outer.policy.ignore, sys.maxsize) for tool, args in both
+        )
+    except Unrepresentable:
+        return False
+    return first == second
 
 
 def announces(governed: Call, name: str, args: Arguments) -> bool:

@@ -5,10 +5,11 @@ import dataclasses
 import time
 from typing import Any
 
-from governor_core import attempts, keys
+from governor_core import attempts, keys, spelling
 from governor_core.attempts import AttemptState, Filed
 from governor_core.calls import results
 from governor_core.calls.call import NOT_RUN, Call, Proceed, refused, running_call
+from governor_core.calls.writes import changed_marks
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.events import EventKind
 from governor_core.ledger.duties import Claim
@@ -65,8 +66,9 @@ class Once:
 
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
         assert isinstance(call.policy, Write) and call.policy.once_within
-        if call.digest is not None:
-            call.once_key = attempts.key_for(self._namespace, call.caller, call.digest)
+        with contextlib.suppress(Unrepresentable):
+            digest = spelling.once_digest(call.tool, call.args, call.policy.ignore, self._max_bytes)
+            call.once_key = attempts.key_for(self._namespace, call.caller, digest)
         if call.switched_off:
             return await proceed(call)
         if call.once_key is None:
@@ -76,6 +78,7 @@ class Once:
         if not call.shadow:
             self.warn_of_weak_store()
         filed = Filed.new(call.once_key, call.tool.name, call.caller, call.policy.once_within, self._clock())
+        filed.marks = changed_marks(call)
         filed.restart_window(self._own_time(), self._ledger.grace)
         claim = Claim(
             attempts.PREFIX + call.once_key, lambda: self._while_running(filed), filed.kept, durable=True

@@ -43,7 +43,7 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
         name,
         call.caller,
         seconds=call.seconds,
-        saved=call.saved,
+        time_saved=call.saved,
         failed=outcome.failed,
         raised=outcome.failed and (outcome.error is not None or bool(call.reply and call.reply.failed)),
         wrong=call.wrong,

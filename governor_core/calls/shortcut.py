@@ -123,7 +123,7 @@ class Shortcut:
         else:
             counts = route.counts
             counts["hit"] += 1
-            counts["saved"] += entry.seconds
+            counts["time_saved"] += entry.seconds
         return outcome
 
     def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: list[Any]) -> None:
@@ -156,7 +156,7 @@ class Shortcut:
             FRESH,
             route.name,
             caller,
-            saved=entry.seconds,
+            time_saved=entry.seconds,
             turn=turn and turn.token,
             step=step_name(step),
             loop=verdict,

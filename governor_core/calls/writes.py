@@ -18,7 +18,7 @@ _MAX_POLLS = 10_000
 
 async def write(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
     """Holds a write's marks from before it starts until it can no longer land."""
-    changed = _changed_marks(call)
+    changed = changed_marks(call)
     if not changed:
         return await proceed(call)
     call.caller.wrote = True
@@ -48,7 +48,7 @@ class Polls:
         self._answers: LRUCache[str, str | None] = LRUCache(_MAX_POLLS)
 
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        changed = _changed_marks(call)
+        changed = changed_marks(call)
         outcome = await proceed(call)
         if call.paused or not changed:
             return outcome
@@ -64,7 +64,7 @@ class Polls:
         return outcome
 
 
-def _changed_marks(call: Call) -> Marks:
+def changed_marks(call: Call) -> Marks:
     reader = call.caller.reader
     try:
         return call.route.marking.changed(call.args, reader)

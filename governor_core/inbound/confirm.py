@@ -31,7 +31,7 @@ class Parked:
     tool: str
     arguments: Mapping[str, Any]
     confirmed: bool
-    expires: float
+    expires_at: float
 
 
 class Confirming(Builtin):

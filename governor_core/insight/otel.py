@@ -83,8 +83,8 @@ class Telemetry:
             self._count(_OPERATIONS.get(kind, kind), _result_of(event), tool, event.shadow)
             return
         attributes = self._count("model_step" if tool is None else "execute_tool", kind, tool, event.shadow)
-        if event.saved:
-            self._saved.add(event.saved, attributes)
+        if event.time_saved:
+            self._saved.add(event.time_saved, attributes)
         if event.loop:
             self._count("loop", event.loop, tool, event.shadow)
         if event.wrong is not None:

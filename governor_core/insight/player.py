@@ -156,7 +156,7 @@ class Player:
         self.governor.invalidate(
             [str(each).strip() or "*" for each in resources] if isinstance(resources, list) else "*",
             tool=tool,
-            args=event.args if tool else None,
+            arguments=event.args if tool else None,
         )
 
 

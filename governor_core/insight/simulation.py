@@ -63,7 +63,7 @@ class Savings(Data):
     stopped: int
     time_saved: float
     miss_reasons: Mapping[str, int]
-    bypasses: Mapping[str, int]
+    bypass_reasons: Mapping[str, int]
     characters_saved: int
 
 
@@ -76,7 +76,9 @@ class Simulation(Savings, Figures):
 
     def _by_tool(self) -> Table:
         names = [
-            each.name for each in dataclasses.fields(Savings) if each.name not in ("miss_reasons", "bypasses")
+            each.name
+            for each in dataclasses.fields(Savings)
+            if each.name not in ("miss_reasons", "bypass_reasons")
         ]
         rows = [[tool, *(getattr(each, name) for name in names)] for tool, each in self.tools.items()]
         return Table("Tools", ["tool", *names], rows)

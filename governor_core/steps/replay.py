@@ -63,6 +63,8 @@ class Replayer:
         ledger, clock = parts.ledger, parts.clock
         self.settings = settings
         self._shadow = parts.settings.shadow
+        # Shadow mode screens nothing, so a question may hold a secret that would have been masked.
+        self._keeps_questions = not self._shadow or parts.settings.inbound is None
         self._declarations = parts.declarations
         self._ledger = ledger
         self._cache = cache
@@ -97,7 +99,7 @@ class Replayer:
             None,
             step.caller,
             seconds=asking.seconds,
-            saved=asking.saved,
+            time_saved=asking.saved,
             input_tokens_saved=asking.tokens_saved[0],
             output_tokens_saved=asking.tokens_saved[1],
             wrong=asking.wrong,
@@ -223,7 +225,11 @@ class Replayer:
             or answer.output_call
         )
         is_shared = call.share == "everyone" or (call.share == "user" and user is not None)
-        pair = stored.Pair(outline.asked, answer.text, user) if stands_alone and is_shared else None
+        pair = (
+            stored.Pair(outline.asked, answer.text, user)
+            if stands_alone and is_shared and self._keeps_questions
+            else None
+        )
         return Outcome(Status.EXECUTED, "", stored.to_value(answer, pair))
 
     async def _ask_model(self, asking: _Asking) -> Answer:
@@ -236,7 +242,7 @@ class Replayer:
         return answer
 
     async def _note_question(self, call: Call, outline: Outline) -> None:
-        if self.near and outline.evidence is None and outline.is_first:
+        if self.near and self._keeps_questions and outline.evidence is None and outline.is_first:
             place = call.caller.key_for(outline.context, call.share)
             with contextlib.suppress(StoreError):
                 await self.near.add(call.visit, place, outline.question, call.marks, self.settings.ttl)

@@ -22,7 +22,7 @@ def test_a_repeated_read_runs_once_while_the_history_grows(agent, server, backen
     assert results(agent.ask(server.on("again", ORDER), "alice")) == ["open"]
     stats = gov.stats()
     assert backend.runs == {"get_order": 1}
-    assert (stats.calls, stats.misses, stats.hits, stats.size, stats.bypasses) == (3, 1, 2, 1, {})
+    assert (stats.calls, stats.misses, stats.hits, stats.size, stats.bypass_reasons) == (3, 1, 2, 1, {})
 
 
 def test_a_result_expires(agent, server, backend, clock):

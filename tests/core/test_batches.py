@@ -142,14 +142,14 @@ def test_a_result_that_overlaps_a_write_is_not_stored(batched):
 
     gov = batched(bulk, size=2)
     together(session := gov.session(), [1, 2])
-    assert gov.stats().tools["get"].bypasses == {"it overlapped cancel": 1}
+    assert gov.stats().tools["get"].bypass_reasons == {"it overlapped cancel": 1}
 
 
 def test_no_result_is_stored_if_the_bulk_function_makes_governed_calls(batched):
     gov = batched(lambda calls: [session.call("get", {"order": 9}, Counter()).value] * len(calls), size=2)
     session = gov.session()
     assert together(session, [1, 2]) == [1, 1]
-    assert gov.stats().tools["get"].bypasses == {"its bulk function made governed calls": 2}
+    assert gov.stats().tools["get"].bypass_reasons == {"its bulk function made governed calls": 2}
 
 
 def test_a_batch_that_failed_in_transport_is_retried(batched):

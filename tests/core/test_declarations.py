@@ -109,7 +109,7 @@ def test_a_template_that_names_no_argument_draws_one_warning(make):
         (lambda: Governor().session().call("a", {}, None), "must be a function"),
         (lambda: Governor().invalidate(), "needs resources"),
         (lambda: Governor().invalidate(""), "must not be empty"),
-        (lambda: Governor().invalidate(args={}), "needs resources"),
+        (lambda: Governor().invalidate(arguments={}), "needs resources"),
         (lambda: Governor().subscribe("print"), "listener must be a function"),
     ],
 )

@@ -25,7 +25,7 @@ def test_it_keeps_the_signature_and_every_spelling_is_one_call(make):
         ]
         for spelling in ({"order_id": "7"}, {"order_id": "7", "full": False}):
             before = governed("7")
-            gov.invalidate(tool="get_order", args=spelling)
+            gov.invalidate(tool="get_order", arguments=spelling)
             assert governed("7") != before
 
 
@@ -122,5 +122,5 @@ def test_a_call_is_invalidated_however_its_defaults_are_spelled(make, spelling):
         return runs()
 
     assert [seats(), seats(limit=20)] == [1, 2]
-    gov.invalidate(tool="seats", args=spelling)
+    gov.invalidate(tool="seats", arguments=spelling)
     assert [seats(), seats(limit=20)] == [3, 2]

@@ -43,7 +43,12 @@ def test_every_decision_is_one_event_with_a_reason(gov, clock):
         ("bypass", "line\nbreak", "the tool raised", True),
         ("invalidate", None, "the application invalidated resources", False),
     ]
-    assert (events[0].session, events[0].user, events[0].seconds, events[1].saved) == ("chat", "alice", 2, 2)
+    assert (events[0].session, events[0].user, events[0].seconds, events[1].time_saved) == (
+        "chat",
+        "alice",
+        2,
+        2,
+    )
 
 
 def test_statistics(gov, clock):
@@ -57,10 +62,10 @@ def test_statistics(gov, clock):
         0,
         2,
     )
-    assert stats.hit_rate == 1 / 3 and sum(stats.bypasses.values()) == 3
+    assert stats.hit_rate == 1 / 3 and sum(stats.bypass_reasons.values()) == 3
     read = stats.tools["read"]
     assert (read.size, read.size_bytes, read.hits) == (1, stats.size_bytes, 1)
-    assert read.bypasses == {"error results are not stored": 1}
+    assert read.bypass_reasons == {"error results are not stored": 1}
     assert (stats.tools["write"].size, stats.tools["write"].hit_rate) == (0, 0)
 
 

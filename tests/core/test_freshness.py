@@ -135,7 +135,7 @@ def test_a_write_of_nothing_invalidates_nothing(gov):
         (lambda gov: gov.invalidate(["order:7"], "order:8"), {"7", "8", "vague"}),
         (lambda gov: asyncio.run(gov.ainvalidate("other")), {"vague"}),
         (lambda gov: gov.invalidate(tool="read"), {"7", "8"}),
-        (lambda gov: gov.invalidate(tool="read", args={"resource": "order:8"}), {"8"}),
+        (lambda gov: gov.invalidate(tool="read", arguments={"resource": "order:8"}), {"8"}),
         (lambda gov: gov.clear(), {"7", "8", "vague"}),
         (lambda gov: asyncio.run(gov.aclear()), {"7", "8", "vague"}),
     ],
@@ -159,7 +159,7 @@ def test_the_application_invalidates(gov, act, stale):
         lambda gov, alice: alice.call("write", ORDER, Counter()),
         lambda gov, alice: alice.call("undeclared", {}, Counter()),
         lambda gov, alice: gov.invalidate("order"),
-        lambda gov, alice: gov.invalidate(tool="read", args=ORDER),
+        lambda gov, alice: gov.invalidate(tool="read", arguments=ORDER),
         lambda gov, alice: gov.clear(),
     ],
 )

@@ -223,3 +223,17 @@ def test_the_memory_store_draws_one_warning_and_refuses_rather_than_evicts(make)
 def test_bad_options_are_named(options):
     with pytest.raises((TypeError, ValueError), match=rf"Write\({next(iter(options))}=\)"):
         Write(**options)
+
+
+def test_settling_as_applied_drops_what_was_read_before_the_write_landed(make, clock):
+    reads = Read(resources="order:{order}", share="everyone")
+    gov = make({"refund": Write(resources="order:{order}", once_within=600), "get": reads})
+    fail(gov.session(user="alice"))
+    clock.advance(61)
+
+    def statuses():
+        return [gov.session().call("get", {"order": order}, Counter()).status for order in (7, 8)]
+
+    assert statuses() + statuses() == ["executed", "executed", "cached", "cached"]
+    gov.settle(gov.unsettled()[0].id, applied=True)
+    assert statuses() == ["executed", "cached"]

@@ -144,6 +144,6 @@ def test_a_missing_folder_is_an_error_at_the_start(path):
 def test_no_digest_of_an_attempt_or_an_invalidation_escapes_the_secret(make, path):
     gov = make({"pay": Write(once_within=60)}, recording=Recording(path, digests=True, secret="one"))
     attempt = gov.session().call("pay", {"pin": 1234}, Counter()).attempt_id
-    gov.invalidate("private:7", tool="get", args={"id": "private"})
+    gov.invalidate("private:7", tool="get", arguments={"id": "private"})
     assert attempt[:16] not in path.read_text() and "private" not in path.read_text()
     assert list(lines(path)[1]["arguments"]) == ["id"]

@@ -258,7 +258,7 @@ def test_ordinary_text_is_no_markup(gov, text):
 def test_requests_that_are_never_replayed(gov, model, asked, why):
     for _ in range(2):
         assert why in gov.session(user="alice").step(asked, model).reason
-    assert model.calls == 2 and sum(gov.stats().replay.bypasses.values()) == 2
+    assert model.calls == 2 and sum(gov.stats().replay.bypass_reasons.values()) == 2
 
 
 @memory_only
@@ -319,7 +319,7 @@ def test_a_models_error_reaches_only_its_own_caller(gov, gate, followers, model)
     assert (
         isinstance(leader.exception(PATIENCE), TimeoutError) and follower.result(PATIENCE).text == "answer 1"
     )
-    assert gov.stats().replay.bypasses == {"the model's call raised": 1}
+    assert gov.stats().replay.bypass_reasons == {"the model's call raised": 1}
 
 
 async def test_cancelling_one_caller_leaves_the_other_to_ask(gov, followers, model):

@@ -78,3 +78,13 @@ def test_the_model_is_asked_and_a_would_be_replay_is_judged(make):
     answers = [session.step(request, lambda request: next(said)) for _ in range(3)]
     assert [(each.text, each.replayed) for each in answers] == [(text, False) for text in "aab"]
     assert (gov.stats().replay.checked, gov.stats().replay.stale) == (2, 1)
+
+
+def test_a_question_that_was_not_screened_is_not_kept(make):
+    def kept(**options):
+        gov = make(replay=Replay(), shadow=True, **options)
+        request = ModelRequest({"model": "m"}, [Message("user", "My password is hunter2")])
+        gov.session(user="alice").step(request, lambda request: "Noted.")
+        return len(gov.answers.export())
+
+    assert (kept(inbound=Pipeline.default()), kept(namespace="other")) == (0, 1)

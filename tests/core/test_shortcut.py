@@ -1,5 +1,6 @@
 """The quick ways give what the general ones do."""
 
+import uuid
 from dataclasses import replace
 
 import numpy
@@ -25,11 +26,25 @@ TEMPLATES = [
     "{x}",
     "a:*",
     "a::{x}",
+    "a:2027-01-05T10:00:{x}",
 ]
 VALUES = st.one_of(
     st.text("0179aZ_-#@%'.:/* é\n", max_size=4),
     st.integers(),
-    st.sampled_from([None, True, 7.0, [1, "a"], "a" * 65, "007", "+7", 10**70]),
+    st.sampled_from(
+        [
+            None,
+            True,
+            7.0,
+            [1, "a"],
+            "a" * 65,
+            "007",
+            "+7",
+            10**70,
+            str(uuid.UUID(int=7)),
+            str(uuid.UUID(int=2**127 - 1)),
+        ]
+    ),
 )
 
 

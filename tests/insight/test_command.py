@@ -102,7 +102,8 @@ def test_figures_convert_to_data_frames(save):
 
 @shared
 @pytest.mark.parametrize(
-    "words", [["clear"], ["invalidate", "order:7"], ["invalidate", "--tool", "get", "--args", '{"id": 7}']]
+    "words",
+    [["clear"], ["invalidate", "order:7"], ["invalidate", "--tool", "get", "--arguments", '{"id": 7}']],
 )
 def test_invalidating_reaches_a_running_worker(command, store_url, words):
     Path("policy.toml").write_text(f'store = "{store_url}"\nnamespace = "shop"')
@@ -125,6 +126,14 @@ def test_listing_and_settling(command, store_url, verdict, status):
         assert command("settle", attempt["id"], verdict, "--store", store_url)[0] == 0
         assert gov.session(user="alice").call("pay", {}, Counter()).status == status
         assert command("settle", "nothing", verdict, "--store", store_url)[0] == 1
+
+
+@shared
+def test_a_namespace_that_no_worker_uses_draws_a_warning(command, store_url):
+    with Governor(TOOLS, store=store_url, namespace="shop") as gov:
+        work(gov)
+    right, wrong = (command("clear", "--store", store_url, "--namespace", name) for name in ("shop", "shp"))
+    assert right[2] == "" and "'shp'; is --namespace right?" in wrong[2]
 
 
 def test_a_store_that_did_not_hear_is_a_failure(command, needs_redis):

@@ -128,8 +128,9 @@ def test_an_empty_file_is_a_warning(save):
 
 
 KEYS = (
-    "toolgovernor kind tool arguments result at seconds saved calls args turn role type content tool_calls "
-    "function name id tool_call_id messages input output choices message kwargs data lc resourceSpans"
+    "toolgovernor kind tool arguments result at seconds time_saved calls args turn role type content "
+    "tool_calls function name id tool_call_id messages input output choices message kwargs data lc "
+    "resourceSpans"
 ).split()
 WORDS = [
     "hit",

@@ -178,7 +178,9 @@ def test_nothing_is_replayed_past_middleware_that_may_change_the_request(build, 
     with pytest.warns(GovernorWarning, match="personal is listed after GovernorMiddleware"):
         said(agent)
     said(agent)
-    assert len(server.views) == 3 and "personal is listed after" in next(iter(gov.stats().replay.bypasses))
+    assert len(server.views) == 3 and "personal is listed after" in next(
+        iter(gov.stats().replay.bypass_reasons)
+    )
 
 
 def test_what_cannot_be_replayed_is_not(build, server, gov):
@@ -194,7 +196,7 @@ def test_what_cannot_be_replayed_is_not(build, server, gov):
         additional_kwargs={"reasoning_content": "hm"},
     )
     said(build(), [("user", "q"), thought, {"role": "tool", "content": "open", "tool_call_id": "1"}])
-    assert list(gov.stats().replay.bypasses) == [
+    assert list(gov.stats().replay.bypass_reasons) == [
         "the prompt has attachments",
         "the provider holds part of the conversation",
         "the request has tools that the provider runs",

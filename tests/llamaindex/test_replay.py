@@ -116,7 +116,7 @@ async def test_a_handoff_is_replayed(build, server):
 async def test_a_prompt_with_an_image_is_not_replayed(build, server, gov):
     server.on("q\n<image_url>", "a cat")
     await build().run(ChatMessage(blocks=[TextBlock(text="q"), ImageBlock(url="http://127.0.0.1:1/cat.png")]))
-    assert gov.stats().replay.bypasses == {"the prompt has attachments": 1}
+    assert gov.stats().replay.bypass_reasons == {"the prompt has attachments": 1}
 
 
 @pytest.mark.parametrize("kind", KINDS)

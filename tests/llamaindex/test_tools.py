@@ -70,7 +70,7 @@ def test_preset_parameters_are_in_the_key_and_the_model_may_override_them(gov):
 def test_errors_are_not_stored(gov, options):
     (wrapped,) = govern_tools([FunctionTool.from_defaults(name="look", **options)], gov)
     wrapped()
-    assert gov.stats().bypasses == {"error results are not stored": 1}
+    assert gov.stats().bypass_reasons == {"error results are not stored": 1}
 
 
 async def test_a_tool_that_is_no_function_tool(gov):

@@ -103,7 +103,7 @@ def test_a_format_given_as_a_dict_is_checked_too(run, server):
 def test_what_the_server_adds_rules_out_replay(run, server, gov, options, why):
     server.on("q", "hi")
     assert not any(run(api="responses", **options).replayed for _ in range(2))
-    assert [why in reason for reason in gov.stats().replay.bypasses] == [True]
+    assert [why in reason for reason in gov.stats().replay.bypass_reasons] == [True]
 
 
 def test_a_call_whose_signature_must_go_back_is_not_replayed(run, server):

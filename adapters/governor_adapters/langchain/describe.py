@@ -60,6 +60,7 @@ def describe(tool: BaseTool) -> Description:
             tool.name,
             layer,
             schema=digest_of("langchain", form, tool.response_format, fingerprint(schema)),
+            json_schema=schema,
             origin=origin,
             parameters=_names(schema, supplied),
             injects=bool(injected) or any(map(_is_config, hints.values())),

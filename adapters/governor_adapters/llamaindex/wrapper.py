@@ -163,7 +163,9 @@ class GovernedTool(FunctionTool):
             others = [
                 self._origin_of_preset(name, presets[name]) for name in sorted(presets.keys() - plain.keys())
             ]
-            tool = dataclasses.replace(tool, defaults=plain, origin=origin_of(tool.origin, *others))
+            tool = dataclasses.replace(
+                tool, defaults=plain, presets=frozenset(plain), origin=origin_of(tool.origin, *others)
+            )
         return ToolCall(
             tool,
             given,
@@ -195,6 +197,7 @@ class GovernedTool(FunctionTool):
         return Tool(
             tool.metadata.get_name(),
             schema=digest_of("llamaindex", fingerprint(self.schema)),
+            json_schema=self.schema,
             origin=origin_of(*behind),
             parameters=None if properties is None else frozenset({*properties, *self.partial_params}),
             injects=self._inner_context is not None,

@@ -50,6 +50,7 @@ def _describe(function: object) -> Tool:
     return Tool(
         function.tool["name"],
         schema=digest_of("openai runner", fingerprint(parameters)),
+        json_schema=parameters,
         origin=origin_of(function.execute),
         parameters=frozenset(parameters["properties"]) if "properties" in parameters else None,
     )

@@ -127,6 +127,7 @@ class Toolbox:
         tool = Tool(
             name,
             schema=digest_of("openai", fingerprint(parameters)),
+            json_schema=parameters,
             origin=origin_of(function),
             parameters=frozenset(
                 {*parameters.get("properties", ()), *signature.defaults} if signature else ["input"]

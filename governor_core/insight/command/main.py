@@ -93,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     each = on_store(command(on_stores.invalidate, "say that something changed outside the agent"))
     each.add_argument("resources", nargs="*", metavar="RESOURCE", help="such as order:7")
     each.add_argument("--tool", metavar="NAME", help="every call of this tool")
-    each.add_argument("--args", metavar="JSON", help="only its call with these arguments")
+    each.add_argument("--arguments", metavar="JSON", help="only its call with these arguments")
 
     on_store(command(on_stores.clear, "drop every cached result and answer; once-only records stay"))
     on_store(command(on_stores.attempts, "list the once-only writes that are unsettled", has_json=True))

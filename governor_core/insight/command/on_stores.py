@@ -4,15 +4,17 @@ import contextlib
 import dataclasses
 import json
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
 from governor_core import policy_file, stores
 from governor_core.display import terminal
-from governor_core.errors import StoreError
+from governor_core.errors import GovernorWarning, StoreError
 from governor_core.governor import Governor
 from governor_core.insight.reporting import attempts_table
+from governor_core.quality import totals
 from governor_core.stores.urls import store_from
 
 _SQLITE = b"SQLite format 3\0"
@@ -23,16 +25,16 @@ class Misuse(Exception):
 
 
 def invalidate(options: Namespace) -> None:
-    if not options.tool and (options.args is not None or not options.resources):
-        raise Misuse("name a RESOURCE or a --tool; --args goes with --tool")
+    if not options.tool and (options.arguments is not None or not options.resources):
+        raise Misuse("name a RESOURCE or a --tool; --arguments goes with --tool")
     try:
-        args = None if options.args is None else {**json.loads(options.args)}
+        arguments = None if options.arguments is None else {**json.loads(options.arguments)}
     except (ValueError, TypeError):
-        raise Misuse('--args must be a JSON object, such as \'{"order_id": "7"}\'') from None
-    if args is not None and options.policy is None:
-        raise Misuse("--args needs --policy, which says what the tool's key leaves out")
+        raise Misuse('--arguments must be a JSON object, such as \'{"order_id": "7"}\'') from None
+    if arguments is not None and options.policy is None:
+        raise Misuse("--arguments needs --policy, which says what the tool's key leaves out")
     with opened(options) as governor:
-        governor.invalidate(options.resources, tool=options.tool, args=args)
+        governor.invalidate(options.resources, tool=options.tool, arguments=arguments)
     print(f"Invalidated, in the namespace {governor._engine.settings.namespace!a}.")
 
 
@@ -81,6 +83,12 @@ def opened(options: Namespace) -> Iterator[Governor]:
     with Governor(declared, store=store, namespace=namespace) as governor:
         ledger = governor._engine.ledger
         ledger.look(None, (), "")
+        if totals.read(store)[1] is None:
+            warnings.warn(
+                f"the store has counted no call in the namespace {namespace!a}; is --namespace right?",
+                GovernorWarning,
+                stacklevel=1,
+            )
         yield governor
         if ledger.is_behind:
             raise StoreError("the store is failing, and may not have heard; run the command again")

@@ -35,7 +35,8 @@ def event_in(line: dict[str, Any]) -> TracedCall:
         None,
         name_in(line, "user"),
         number(line, "at", _WHAT),
-        number(line, "saved" if "seconds" not in line and "saved" in line else "seconds", _WHAT) or 0.0,
+        number(line, "time_saved" if "seconds" not in line and "time_saved" in line else "seconds", _WHAT)
+        or 0.0,
         line,
         kind in ("miss", "bypass") or bool(line.get("shadow")),
         tool is not None and kind in CALLS,

@@ -1,0 +1,30 @@
+"""A model that spells one payment in several ways pays once, in every adapter."""
+
+import json
+
+import pytest
+
+from governor_core import Governor, Write
+from tests.support.scripted_server import call
+
+
+@pytest.mark.filterwarnings("ignore:.*memory")
+@pytest.mark.parametrize("is_decorated", [False, True])
+def test_a_payment_spelt_in_several_ways_is_made_once(make_agent, server, is_decorated):
+    gov, paid = Governor({"pay": Write(once_within=600)}), []
+
+    def pay(order: int, amount: float, currency: str = "EUR") -> str:
+        """Pays for an order."""
+        paid.append(currency)
+        return "paid"
+
+    steps = [
+        call("pay", order=7, amount=10),
+        call("pay", order=7, amount=10.0, currency="EUR"),
+        call("pay", order="7", amount="10.00"),
+        call("pay", order=7, amount=10, currency="USD"),
+    ]
+    agent = make_agent([gov.govern(pay) if is_decorated else pay], gov)
+    told = json.loads(agent.ask(server.on("q", *steps), "alice"))
+    assert paid == ["EUR", "USD"]
+    assert ["already done" in each for each in told] == [False, True, True, False]
