@@ -1,6 +1,7 @@
 """All that is the same for the calls of one tool under one policy."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from governor_core import keys, marks
@@ -9,11 +10,22 @@ from governor_core.declarations import Policy
 from governor_core.marking import Marking
 from governor_core.policy import Read
 from governor_core.quality import names
+from governor_core.stores.memory import Slot
 from governor_core.tools import Tool
 
 MAX_NAME = 200
 
 _KEY_FORMAT = "1"
+
+
+@dataclass(slots=True)
+class Known:
+    """A call that was a hit: its digest, and one audience with its key and any slot."""
+
+    digest: str
+    audience: str
+    key: str
+    slot: Slot | None
 
 
 class Route:
@@ -26,7 +38,7 @@ class Route:
         is_fixed: Whether it holds for every call of the tool. If not, a function declares each.
         chain: The stages of a call that no other is making, once there has been one.
         is_quick: Whether the shortcut may serve it.
-        known: The shortcut's memo of calls: a digest, and an audience with its key and any slot.
+        known: The shortcut's memo of calls.
     """
 
     counts: Counts
@@ -40,7 +52,7 @@ class Route:
         self.health_key = names.key_of(tool, policy)
         self.is_fixed, self.is_on, self.is_quick = True, True, False
         self.chain: Callable[[Any], Any] | None = None
-        self.known: dict[bytes, list[Any]] = {}
+        self.known: dict[bytes, Known] = {}
         self.batch = None
         if isinstance(policy, Read):
             self.batch, self.share = policy.batch, policy.share

@@ -12,14 +12,13 @@ from governor_core.calls import results
 from governor_core.calls.cache import FRESH
 from governor_core.calls.loops import Loops
 from governor_core.calls.report import step_name
-from governor_core.calls.route import Route
+from governor_core.calls.route import Known, Route
 from governor_core.errors import Unrepresentable
 from governor_core.events import EventKind, Events, LoopVerdict, logger
 from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import Arguments, Read
-from governor_core.stores.memory import Slot
 from governor_core.stores.protocol import Clock, Entry
 from governor_core.turns import Turn
 
@@ -56,7 +55,7 @@ class Shortcut:
         self._clock = clock
         self._max_bytes = max_bytes
         self._memo_bytes = self._room = memo_bytes
-        self._memos: list[dict[bytes, list[Any]]] = []
+        self._memos: list[dict[bytes, Known]] = []
 
     def forget(self) -> None:
         memos, self._memos, self._room = self._memos, [], self._memo_bytes
@@ -68,23 +67,20 @@ class Shortcut:
     ) -> Outcome[Any] | str | None:
         """A hit, or else the call's digest if that is known. Raises `StoreError`."""
         audience = caller.audiences[route.share]
-        digest: str
-        slot: Slot | None = None
         # marshal is only the quickest exact spelling of plain values. It never reaches a store.
         try:
             spelt = _dumps(args)  # type: ignore[arg-type]
         except ValueError:
             spelt = b""
         if (known := route.known.get(spelt)) is not None:
-            digest, whose, key, slot = known
+            digest = known.digest
+            slot = known.slot if known.audience == audience else None
         else:
             try:
                 encoded = keys.encoded_call(args, route.policy.ignore, self._max_bytes)
             except Unrepresentable:
                 return None
-            digest, whose = keys.digest_of_call(route.tool.name, encoded), ""
-        if whose != audience:
-            key, slot = caller.key_for(route.identity + digest, route.share), None
+            digest, slot = keys.digest_of_call(route.tool.name, encoded), None
         loops = self._loops
         if turn is not None and loops is not None:
             if turn.stopped or (digest in turn.calls and loops.reason_to_refresh(turn, digest, step)):
@@ -93,10 +89,13 @@ class Shortcut:
         fresh, clock = self._fresh, self._clock  # as a method call would not be specialised
         if slot is not None and slot.state is self._store._state and slot.reader == caller.reader:
             slot.used = True  # nothing has changed since the store last found it fresh
-        elif (slot := fresh(key, caller.reader)) is None:
-            return digest
-        elif known is not None and whose == audience and self._keeps_slots:
-            known[3] = slot
+        else:
+            own = known if known is not None and known.audience == audience else None
+            key = own.key if own else caller.key_for(route.identity + digest, route.share)
+            if (slot := fresh(key, caller.reader)) is None:
+                return digest
+            if own and self._keeps_slots:
+                own.slot = slot
         entry = slot.entry
         if entry is None or entry.expires <= clock() or caller.wrote_unnamed:
             return digest
@@ -113,7 +112,7 @@ class Shortcut:
                 return digest
         if known is None and spelt and not route.policy.ignore:
             self._remember(
-                route, spelt, encoded, [digest, audience, key, slot if self._keeps_slots else None]
+                route, spelt, encoded, Known(digest, audience, key, slot if self._keeps_slots else None)
             )
         verdict = None
         if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
@@ -126,7 +125,7 @@ class Shortcut:
             counts["time_saved"] += entry.seconds
         return outcome
 
-    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: list[Any]) -> None:
+    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: Known) -> None:
         # Only plain values, as marshal spells every kind of buffer as it does bytes.
         if len(spelt) > _LONGEST_MEMO or not codec.is_plain(encoded):
             return
