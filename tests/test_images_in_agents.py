@@ -1,5 +1,6 @@
 """Images from tools, through each framework that carries them to a model."""
 
+import functools
 import json
 import re
 
@@ -51,13 +52,12 @@ def through_run_tools(server, gov, question, content):
     ).text
 
 
-def through_hook(server, gov, question, content):
+def through_hook(server, gov, question, content, is_async=False):
     hook, items = oa.ToolHook(gov.session(), [tool_giving(content)]), [{"role": "user", "content": question}]
     hook.new_turn()
     while not hook.stopped:
-        reply = openai_client(server.endpoint).responses.create(
-            model="m", input=hook.shaped(items, "responses")
-        )
+        shaped = wait(hook.ashaped(items, "responses")) if is_async else hook.shaped(items, "responses")
+        reply = openai_client(server.endpoint).responses.create(model="m", input=shaped)
         if reply.output_text:
             return reply.output_text
         items += [*reply.output, *hook.run(reply.output)]
@@ -76,6 +76,7 @@ FORMS = {
     ),
     "run_tools": (through_run_tools, block),
     "hook": (through_hook, block),
+    "hook-async": (functools.partial(through_hook, is_async=True), block),
 }
 
 

@@ -25,6 +25,9 @@ _threads = threading.local()
 if logging.getLogger("bm25s").level == logging.DEBUG:  # it sets that itself, and would log each indexing
     logging.getLogger("bm25s").setLevel(logging.NOTSET)
 
+# A first indexing imports more, with a lock of tqdm's held. A fork waits for this import, but not for that.
+bm25s.BM25().index([["first"]], show_progress=False)
+
 
 def spaced(name: str) -> str:
     """`getOrder_status` as `get Order status`."""
