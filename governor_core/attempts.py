@@ -54,6 +54,7 @@ class Filed:
         kept: How long the store keeps it after its worker's last sign of life.
         until: When its window ends, if that is by a clock of the user's.
         resume: Names the paused call that may take it up again.
+        keys: Each key that it is stored under, if there are several.
         marks: What its write changes. None if that is not known.
     """
 
@@ -63,6 +64,7 @@ class Filed:
     kept: float = 0.0
     until: float | None = None
     resume: str | None = None
+    keys: Sequence[str] = ()
     marks: Sequence[str] | None = None
     result: bytes = b""
 
@@ -105,7 +107,7 @@ class Filed:
     def packed(self) -> bytes:
         fields = {
             name: getattr(self, name)
-            for name in ("facts", "window", "state", "kept", "until", "resume", "marks")
+            for name in ("facts", "window", "state", "kept", "until", "resume", "keys", "marks")
         }
         return orjson.dumps(fields) + b"\n" + self.result
 

@@ -9,8 +9,8 @@ from governor_core.marks import Marks
 from governor_core.policy import Arguments, Effect
 
 _LEAF = re.compile(r"((?:[\w-]{1,64}[:/]){1,8})\{(\w+)\}|([\w-]{1,64}(?:[:/][\w-]{1,64}){0,8})", re.ASCII)
-# A segment that parsing would only put in lower case.
-_is_plain = re.compile(r"(?!0)[\w#@-]{1,64}", re.ASCII).fullmatch
+# A segment that parsing would only fold.
+_is_plain = re.compile(r"[\w#@-]{1,64}", re.ASCII).fullmatch
 
 
 class _Leaf(NamedTuple):
@@ -63,8 +63,7 @@ class Marking:
 
 def _name(spelt: str, value: object) -> str | None:
     if type(value) is str and _is_plain(value):
-        folded = resources.fold(value) if len(value) == 36 else value.lower()  # it may be a UUID
-        return keys.digest((spelt % folded).encode())[: marks.LENGTH]
+        return keys.digest((spelt % resources.fold(value)).encode())[: marks.LENGTH]
     if type(value) is int and 0 <= value < 10**60:
         return keys.digest((spelt % value).encode())[: marks.LENGTH]
     return None

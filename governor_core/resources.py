@@ -6,6 +6,7 @@ Each rule here may merge two resources or shorten one, which costs hits. None ma
 import os
 import re
 import unicodedata
+from decimal import Decimal
 from typing import TypeAlias
 
 Resource: TypeAlias = tuple[str, ...]
@@ -14,10 +15,11 @@ EVERYTHING: Resource = ()
 _MAX_SEGMENTS = 32
 _SEPARATORS = re.compile(r"[:/\\]" if os.sep == "\\" else r"[:/]")
 # Frameworks coerce "07" and 7.0 to 7 after the governor has seen the arguments.
-_NUMBER = re.compile(r"\+?0*(\d{1,100})(?:\.0{0,20}|(\.\d{0,20}[1-9])0{0,20})?")
+NUMBER = re.compile(r"[+-]?(?:\d{1,100}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?", re.ASCII)
 UUID_TEXT = re.compile(r"[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}", re.ASCII | re.IGNORECASE)
 # A date with a time of day, which has too many spellings to compare.
 MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt _]\d\d:\d\d")
+_WRAPPED_UUID = re.compile(rf"(?<=[:/])(?:urn:uuid:|\{{){UUID_TEXT.pattern}", UUID_TEXT.flags)
 
 
 def parse(text: str) -> Resource:
@@ -25,7 +27,8 @@ def parse(text: str) -> Resource:
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
     if rest and fold(kind) == "file" and rest[0].strip() and "*" not in _SEPARATORS.split(rest[0])[0]:
         text = f"file:{_absolute(rest[0])}"
-    segments = [fold(segment) for segment in _SEPARATORS.split(MOMENT.sub("*", text))]
+    text = _WRAPPED_UUID.sub("*", MOMENT.sub("*", text))
+    segments = [fold(segment) for segment in _SEPARATORS.split(text)]
     path: list[str] = []
     for index, segment in enumerate(segments):
         if "*" in segment:
@@ -55,5 +58,9 @@ def fold(segment: str) -> str:
         return unicodedata.normalize("NFC", unicodedata.normalize("NFD", segment).casefold())
     if len(segment) == 36 and UUID_TEXT.fullmatch(segment):
         segment = segment.replace("-", "")
-    number = _NUMBER.fullmatch(segment) if len(segment) <= 100 else None
-    return number[1] + (number[2] or "") if number else segment
+    if segment.isdigit():
+        return segment.lstrip("0") or "0"
+    if not NUMBER.fullmatch(segment):
+        return segment
+    whole, _, fraction = f"{Decimal(segment) or Decimal():f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0')}".removesuffix(".")

@@ -17,41 +17,51 @@ from governor_core.stores.protocol import LOSS, Record
 
 async def unsettled(engine: Engine, runtime: Runtime) -> list[Attempt]:
     records = await engine.ledger.ask(Visit(runtime), engine.ledger.store.records, attempts.PREFIX)
-    found = [
-        filed.public()
+    found = {
+        filed.id: filed.public()
         for filed in attempts.filed_in(records)
         if filed.state is not AttemptState.DONE and not filed.is_over(engine.clock())
-    ]
-    return sorted(found, key=lambda attempt: attempt.started)
+    }
+    return sorted(found.values(), key=lambda attempt: attempt.started)
 
 
 async def settle(engine: Engine, runtime: Runtime, attempt_id: str, applied: bool, result: Any) -> None:
     key = attempts.key_in(options.text("attempt_id", attempt_id))
     if not options.flag("applied", applied) and result is not NOTHING:
         raise TypeError("result= goes with applied=True")
-    ledger, visit, name = engine.ledger, Visit(runtime), attempts.PREFIX + key
-    record = await ledger.ask(visit, ledger.store.read, name) if key.isalnum() and key.isascii() else None
-    while True:
-        filed = None if record is None else Filed.read(key, record)
-        if record is None or filed is None or filed.id != attempt_id or filed.is_over(engine.clock()):
-            raise LookupError(
-                f"there is no attempt {attempt_id!r}: it was released, or its window has passed"
-            )
-        if filed.state is AttemptState.RUNNING:
-            raise ValueError(f"the attempt {attempt_id!r} is still running")
-        if filed.state is AttemptState.DONE:
-            if applied:
-                return
-            raise ValueError(f"the attempt {attempt_id!r} is known to have taken effect")
-        settled = _as_done(engine, filed, result) if applied else None
+    ledger, visit = engine.ledger, Visit(runtime)
+    while unknown := await _unknown_records(engine, visit, key, attempt_id, applied):
+        name, record, filed = unknown[-1]  # the one that names the others goes last
+        done = _as_done(engine, filed, result) if applied else None
         if applied:  # it may have landed after its grace
             changed = marks.changed_from_outside(["*"]) if filed.marks is None else tuple(filed.marks)
             await ledger.tell(visit, ledger.hold(changed, filed.public().tool or "settle()").end())
-        record = await ledger.ask(visit, ledger.store.swap, name, record.token, settled, True)
-        if record is None:
-            break
-    reason = f"the application settled it as {'applied' if applied else 'not applied'}"
-    engine.events.emit(EventKind.SETTLE, reason, filed.public().tool, attempt_id=attempt_id)
+        in_the_way = await ledger.ask(visit, ledger.store.swap, name, record.token, done, True)
+        if in_the_way is None and len(unknown) == 1:
+            reason = f"the application settled it as {'applied' if applied else 'not applied'}"
+            engine.events.emit(EventKind.SETTLE, reason, filed.public().tool, attempt_id=attempt_id)
+            return
+
+
+async def _unknown_records(
+    engine: Engine, visit: Visit, key: str, attempt_id: str, applied: bool
+) -> list[tuple[str, Record, Filed]]:
+    """Those of an attempt that are still to be settled. Raises if it cannot be."""
+    found, keys = [], [key] if key.isalnum() and key.isascii() else []
+    for each in keys:
+        record = await engine.ledger.ask(visit, engine.ledger.store.read, attempts.PREFIX + each)
+        filed = record and Filed.read(each, record)
+        if record and filed and filed.id == attempt_id and not filed.is_over(engine.clock()):
+            found.append((attempts.PREFIX + each, record, filed))
+            keys += [other for other in filed.keys if other not in keys]
+    states = {filed.state for _, _, filed in found}
+    if not found:
+        raise LookupError(f"there is no attempt {attempt_id!r}: it was released, or its window has passed")
+    if AttemptState.RUNNING in states:
+        raise ValueError(f"the attempt {attempt_id!r} is still running")
+    if AttemptState.DONE in states and not applied:
+        raise ValueError(f"the attempt {attempt_id!r} is known to have taken effect")
+    return [(name, record, filed) for name, record, filed in found if filed.state is not AttemptState.DONE]
 
 
 async def accept_loss(engine: Engine, runtime: Runtime) -> None:

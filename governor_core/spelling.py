@@ -1,10 +1,12 @@
 """Tells when two calls of a once-only write are one, though a model spelt their arguments differently.
 
-Frameworks convert arguments after the governor has seen them. Each rule here may merge two calls, which a
-repeat is told of, and none may split one. Stored attempts and idempotency keys rest on these rules.
+A write is known by its arguments as they were sent, which no deploy or adapter changes, and as its tool
+will take them, since frameworks convert arguments after the governor has seen them. Stored attempts and
+idempotency keys rest on the first.
 """
 
 import contextlib
+import inspect
 import re
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, date, datetime
@@ -13,67 +15,93 @@ from typing import Any
 from uuid import UUID
 
 from governor_core import keys
-from governor_core.resources import MOMENT, UUID_TEXT
-from governor_core.tools import Tool
+from governor_core.errors import Unrepresentable
+from governor_core.resources import MOMENT, NUMBER, UUID_TEXT
+from governor_core.tools import Layer, ToolCall
 
-_NUMBER = re.compile(r"\s*[+-]?(\d{1,60}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?\d{1,2})?\s*", re.ASCII)
+_ZERO_PADDED = re.compile(r"0\d")
+_FINER_THAN_DATETIME = re.compile(r"[.,]\d{6}0*[1-9]")
 _MAX_EXPONENT = 400
 _MAX_REFERENCES = 8
 
-
-def once_digest(tool: Tool, args: Mapping[str, Any], ignore: Collection[str], max_bytes: int) -> str:
-    """Raises `Unrepresentable`.
-
-    A default is left out and not filled in, so that a deploy which adds a parameter changes no key.
-    """
-    given = {name: args[name] for name in args if name not in ignore}
-    for name in (tool.defaults.keys() - tool.presets) & given.keys():
-        if given[name] is tool.defaults[name]:  # which may be one that cannot be keyed
-            del given[name]
-    keys.encoded_call(given, (), max_bytes)  # refuses what is cyclic or too large to walk
-    defaults = {name: {"default": value} for name, value in tool.defaults.items() if name not in tool.presets}
-    schemas = [tool.json_schema, {"properties": defaults}]
-    return keys.call_digest(tool.name, _Speller(tool.json_schema).plainest(given, schemas), (), max_bytes)
+Form = Mapping[str, Any]
 
 
-class _Speller:
-    def __init__(self, root: Mapping[str, Any]) -> None:
+def once_digests(request: ToolCall, ignore: Collection[str], max_bytes: int) -> list[str]:
+    """That of the call as sent, and that of the call as taken if it differs. Raises `Unrepresentable`."""
+    tool, defaults = request.tool, _defaults_of(request)
+    unkeyed = {name for name, value in defaults.items() if keys.fingerprint(value) is None} - tool.presets
+    sent = {
+        name: value
+        for name, value in {**{name: defaults[name] for name in tool.presets}, **request.args}.items()
+        if name not in ignore and not (name in unkeyed and value is defaults[name])
+    }
+    keys.encoded_call(sent, (), max_bytes)  # refuses what is cyclic or too large to walk
+    digests = [keys.call_digest(tool.name, _with_plain_numbers(sent), (), max_bytes)]
+    filled = {name: value for name, value in defaults.items() if name not in unkeyed} | sent
+    with contextlib.suppress(Unrepresentable):
+        taken = _Reader(tool.json_schema).taken(filled, [tool.json_schema])
+        digests.append(keys.call_digest(tool.name, taken, ignore, max_bytes))
+    return list(dict.fromkeys(digests))
+
+
+def _defaults_of(request: ToolCall) -> Mapping[str, Any]:
+    if request.tool.layer is not Layer.SESSION or not callable(request.function):
+        return request.tool.defaults
+    try:  # such a tool is known by its name alone, and may come with another function each time
+        parameters = inspect.signature(request.function).parameters.values()
+    except (TypeError, ValueError):
+        return {}
+    return {each.name: each.default for each in parameters if each.default is not each.empty}
+
+
+def _with_plain_numbers(value: Any) -> Any:
+    if type(value) is dict:
+        return {name: _with_plain_numbers(each) for name, each in value.items()}
+    return list(map(_with_plain_numbers, value)) if type(value) in (list, tuple) else _plain_number(value)
+
+
+class _Reader:
+    """Reads arguments as a JSON Schema says that they will be taken."""
+
+    def __init__(self, root: Form) -> None:
         self._root = root
         self._open_defaults: set[int] = set()
 
-    def plainest(self, value: Any, schemas: list[Any]) -> Any:
+    def taken(self, value: Any, schemas: list[Any]) -> Any:
         forms = list({id(form): form for form in self._forms(schemas, _MAX_REFERENCES)}.values())
         if type(value) is dict:
-            return dict(self._members(value, forms))
+            given = {
+                name: self.taken(each, [_schema_of_member(form, name) for form in forms])
+                for name, each in value.items()
+            }
+            return dict(self._left_out(value, forms)) | given
         if type(value) in (list, tuple):
-            return [self.plainest(item, [form.get("items") for form in forms]) for item in value]
-        if type(value) is str:
-            value = _meant_by(
-                value,
-                {kind for form in forms for kind in _as_list(form.get("type")) if isinstance(kind, str)},
-            )
-        return _scalar(value)
-
-    def _members(self, given: dict[Any, Any], forms: list[Mapping[str, Any]]) -> Iterator[tuple[Any, Any]]:
-        for name, value in given.items():
-            schemas = [
-                _member(form.get("properties"), name) or form.get("additionalProperties") for form in forms
+            return [
+                self.taken(each, [_schema_of_item(form, index) for form in forms])
+                for index, each in enumerate(value)
             ]
-            plain = self.plainest(value, schemas)
-            if not any(self._is_default(plain, each, schemas) for each in schemas):
-                yield name, plain
+        if type(value) is str:
+            value = _meant_by(value, [kind for form in forms for kind in _as_list(form.get("type"))])
+        if type(value) is datetime:
+            with contextlib.suppress(OverflowError):
+                return (value.astimezone(UTC) if value.tzinfo else value).isoformat()
+        return str(value) if type(value) in (UUID, date) else _plain_number(value)
 
-    def _is_default(self, plain: Any, schema: Any, schemas: list[Any]) -> bool:
-        if not isinstance(schema, Mapping) or "default" not in schema or id(schema) in self._open_defaults:
-            return False
-        if keys.fingerprint(schema["default"]) is None:
-            return False
-        self._open_defaults.add(id(schema))  # that of a recursive schema may hold itself
-        default = self.plainest(schema["default"], schemas)
-        self._open_defaults.remove(id(schema))
-        return keys.fingerprint(plain) == keys.fingerprint(default)
+    def _left_out(self, given: dict[Any, Any], forms: list[Form]) -> Iterator[tuple[str, Any]]:
+        kinds = [form["properties"] for form in forms if isinstance(form.get("properties"), Mapping)]
+        # Of several kinds of object, it cannot be told which will be chosen.
+        for name, schema in kinds[0].items() if len(kinds) == 1 else ():
+            if name in given or not isinstance(schema, Mapping) or "default" not in schema:
+                continue
+            # The default of a recursive schema may leave itself out.
+            if id(schema) not in self._open_defaults and keys.fingerprint(schema["default"]) is not None:
+                self._open_defaults.add(id(schema))
+                default = self.taken(schema["default"], [schema])
+                self._open_defaults.remove(id(schema))
+                yield name, default
 
-    def _forms(self, schemas: list[Any], depth: int) -> Iterator[Mapping[str, Any]]:
+    def _forms(self, schemas: list[Any], depth: int) -> Iterator[Form]:
         """The schemas, and all that they refer to or offer a choice of."""
         for schema in schemas if depth else ():
             if isinstance(schema, Mapping):
@@ -90,29 +118,37 @@ class _Speller:
         return found
 
 
-def _meant_by(text: str, kinds: set[str]) -> object:
-    if kinds & {"number", "integer"} and _NUMBER.fullmatch(text):
+def _meant_by(text: str, kinds: list[object]) -> object:
+    # A decimal's schema takes text too, and "10.00" is then 10. But "007" is an id.
+    is_id = "string" in kinds and _ZERO_PADDED.match(text)
+    if ("number" in kinds or "integer" in kinds) and NUMBER.fullmatch(text.strip()) and not is_id:
         return Decimal(text.strip())
     if "boolean" in kinds and text.lower() in ("true", "false"):
         return text.lower() == "true"
     if UUID_TEXT.fullmatch(text):
         return UUID(text)
-    if MOMENT.match(text):
+    if MOMENT.match(text) and not _FINER_THAN_DATETIME.search(text):
         with contextlib.suppress(ValueError):
             return datetime.fromisoformat(text.upper())
     return text
 
 
-def _scalar(value: object) -> object:
+def _plain_number(value: object) -> object:
     if type(value) is float:
         value = Decimal(repr(value))
     if type(value) is Decimal and value.is_finite() and abs(value.adjusted()) < _MAX_EXPONENT:
         # `normalize` would round to the context's precision.
         return int(value) if value == int(value) else Decimal(f"{value:f}".rstrip("0"))
-    if type(value) is datetime:
-        with contextlib.suppress(OverflowError):
-            return (value.astimezone(UTC) if value.tzinfo else value).isoformat()
-    return str(value) if type(value) in (UUID, date) else value
+    return value
+
+
+def _schema_of_member(form: Form, name: object) -> object:
+    return _member(form.get("properties"), name) or form.get("additionalProperties")
+
+
+def _schema_of_item(form: Form, index: int) -> object:
+    first = _as_list(form.get("prefixItems", []))
+    return first[index] if index < len(first) else form.get("items")
 
 
 def _member(holder: object, name: object) -> object:

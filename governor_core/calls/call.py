@@ -63,7 +63,7 @@ class Call:
     saves_seen = 0
     miss = ""
     alone = False  # it has waited for an equal call already, or must not
-    once_key: str | None = None
+    once_keys: Sequence[str] = ()  # those that it claims; the first is its idempotency key
     attempt_id: str | None = None
     job: ThreadJob | None = None
     cohort: "Cohort | None" = None

@@ -35,19 +35,18 @@ def would_continue(outer: Call, inner: ToolCall) -> bool:
     # A function's own defaults may be added on the way, but nothing that another middleware adds.
     if _all_in(given, arrived) and (reached is not Layer.MIDDLEWARE or len(given) == len(arrived)):
         return True
-    return outer.once_key is not None and _is_same_write(outer, inner)
+    return bool(outer.once_keys) and _is_same_write(outer, inner)
 
 
 def _is_same_write(outer: Call, inner: ToolCall) -> bool:
     """One whose arguments were only converted on the way would be refused by its own claim."""
-    both = ((outer.tool, outer.args), (inner.tool, {**inner.tool.defaults, **inner.args}))
     try:
         first, second = (
-            spelling.once_digest(tool, args, outer.policy.ignore, sys.maxsize) for tool, args in both
+            spelling.once_digests(each, outer.policy.ignore, sys.maxsize) for each in (outer.request, inner)
         )
     except Unrepresentable:
         return False
-    return first == second
+    return not set(first).isdisjoint(second)
 
 
 def announces(governed: Call, name: str, args: Arguments) -> bool:

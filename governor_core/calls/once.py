@@ -33,13 +33,13 @@ def idempotency_key() -> str:
     It is the same for the same namespace, user, tool and arguments, in every process and on every try.
     """
     call = running_call()
-    while call is not None and call.once_key is None:
+    while call is not None and not call.once_keys:
         call = call.parent
-    if call is None or call.once_key is None:
+    if call is None:
         raise LookupError(
             "idempotency_key() works only inside a tool that is declared Write(once_within=...)"
         )
-    return call.once_key
+    return call.once_keys[0]
 
 
 class Once:
@@ -67,35 +67,43 @@ class Once:
     async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
         assert isinstance(call.policy, Write) and call.policy.once_within
         with contextlib.suppress(Unrepresentable):
-            digest = spelling.once_digest(call.tool, call.args, call.policy.ignore, self._max_bytes)
-            call.once_key = attempts.key_for(self._namespace, call.caller, digest)
+            digests = spelling.once_digests(call.request, call.policy.ignore, self._max_bytes)
+            call.once_keys = [attempts.key_for(self._namespace, call.caller, each) for each in digests]
         if call.switched_off:
             return await proceed(call)
-        if call.once_key is None:
+        if not call.once_keys:
             return refused(
                 call, "its arguments cannot be keyed", f"{NOT_RUN} Its arguments are too large or complex."
             )
         if not call.shadow:
             self.warn_of_weak_store()
-        filed = Filed.new(call.once_key, call.tool.name, call.caller, call.policy.once_within, self._clock())
-        filed.marks = changed_marks(call)
-        filed.restart_window(self._own_time(), self._ledger.grace)
-        claim = Claim(
-            attempts.PREFIX + call.once_key, lambda: self._while_running(filed), filed.kept, durable=True
+        filed = Filed.new(
+            call.once_keys[0], call.tool.name, call.caller, call.policy.once_within, self._clock()
         )
+        filed.keys, filed.marks = call.once_keys, changed_marks(call)
+        filed.restart_window(self._own_time(), self._ledger.grace)
+        return await self._under_claims(proceed, call, filed, 0)
+
+    async def _under_claims(self, proceed: Proceed, call: Call, filed: Filed, held: int) -> Outcome[Any]:
+        """Claims each of its keys inside the one before, so that the first outlasts the others."""
+        if held == len(filed.keys):
+            return await self._refusal_after_loss(call, filed) or await proceed(call)
+        key = filed.keys[held]
+        claim = Claim(attempts.PREFIX + key, lambda: self._while_running(filed), filed.kept, durable=True)
         try:
-            if repeat := await self._claim(call, filed, claim):
+            if repeat := await self._claim(call, key, filed, claim):
                 return repeat
         except StoreError as failure:
             return _unrecorded(call, failure)
-        return await self._attempt(proceed, call, filed, claim)
+        return await self._attempt(
+            lambda call: self._under_claims(proceed, call, filed, held + 1), call, filed, claim
+        )
 
-    async def _claim(self, call: Call, filed: Filed, claim: Claim) -> Outcome[Any] | None:
+    async def _claim(self, call: Call, key: str, filed: Filed, claim: Claim) -> Outcome[Any] | None:
         """Takes the claim, or gives the answer for a call that may not run."""
-        assert call.once_key is not None
         deadline, interval, replacing = time.monotonic() + self._wait, 0.005, None
         while record := await self._ledger.take(call.visit, claim, replacing):
-            earlier = Filed.read(call.once_key, record)
+            earlier = Filed.read(key, record)
             replacing = None
             if earlier.is_over(self._clock()):
                 replacing = record.token
@@ -105,6 +113,7 @@ class Once:
                 and earlier.resume == _resume_name(call)
             ):
                 replacing, filed.facts = record.token, earlier.facts
+                filed.keys = list(dict.fromkeys([*filed.keys, *earlier.keys]))  # a deploy may lie between
             elif earlier.state is AttemptState.RUNNING and _may_wait(call) and time.monotonic() < deadline:
                 await pause(call.runtime, interval := min(2 * interval, 0.1))
             else:
@@ -114,9 +123,6 @@ class Once:
     async def _attempt(self, proceed: Proceed, call: Call, filed: Filed, claim: Claim) -> Outcome[Any]:
         call.attempt_id = filed.id
         try:
-            if refusal := await self._refusal_after_loss(call, filed):
-                await self._ledger.tell(call.visit, claim.end())
-                return refusal
             outcome = await proceed(call)
         except BaseException:
             unwinding(
@@ -127,7 +133,8 @@ class Once:
             call.when_over(lambda: self._ledger.tell_soon(self._ended(call, None, filed, claim)))
         else:
             await self._ledger.tell(call.visit, self._ended(call, outcome, filed, claim))
-        outcome.attempt_id = filed.id if call.ran else None
+        if call.ran:
+            outcome.attempt_id = filed.id
         return outcome
 
     async def _refusal_after_loss(self, call: Call, filed: Filed) -> Outcome[Any] | None:
@@ -201,7 +208,7 @@ def _unrecorded(call: Call, failure: StoreError) -> Outcome[Any]:
 
 def _is_outermost(call: Call) -> bool:
     """False for a retry by something inside the call that holds the claim."""
-    return all(ancestor.once_key != call.once_key for ancestor in call.ancestors)
+    return all(set(call.once_keys).isdisjoint(ancestor.once_keys) for ancestor in call.ancestors)
 
 
 def _may_wait(call: Call) -> bool:

@@ -28,3 +28,5 @@ def test_a_payment_spelt_in_several_ways_is_made_once(make_agent, server, is_dec
     told = json.loads(agent.ask(server.on("q", *steps), "alice"))
     assert paid == ["EUR", "USD"]
     assert ["already done" in each for each in told] == [False, True, True, False]
+    for args in ({"order": 7, "amount": 10}, {"order": 7, "amount": 10, "currency": "EUR"}):
+        assert gov.session(user="alice").call("pay", args, lambda **args: "paid").status == "already_done"
