@@ -27,7 +27,7 @@ def write_the_files():
         for order in "7788":
             session.call("get_order", {"order_id": order}, Counter(ORDER))
         session.call("cancel_order", {"order_id": "8"}, Counter("ok"))
-        session.call("pay", {"amount": 1}, Counter(ORDER))
+        session.call("pay", {"amount": 1}, lambda amount, currency="EUR": ORDER)
         session.call("pay", {"amount": 2}, Counter("Error: the bank did not answer"))
         session.call("refund", {"amount": 1}, Counter())
         session.step(QUESTION, lambda request: "At nine.")
@@ -58,6 +58,7 @@ def test_once_only_attempts_and_parked_calls(gov):
     session = gov.session("chat", user="alice")
     done, unknown = (session.call("pay", {"amount": amount}, Counter()) for amount in (1, 2))
     assert (done.status, done.value, unknown.status) == ("already_done", ORDER, "refused")
+    assert session.call("pay", {"amount": 1.0, "currency": "EUR"}, Counter()).status == "already_done"
     assert [each.id for each in gov.unsettled()] == [unknown.attempt_id]
     assert [(each.tool, each.arguments) for each in session.parked()] == [("refund", {"amount": 1})]
 

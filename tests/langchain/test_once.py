@@ -23,7 +23,7 @@ def gov(store_url, clock):
 
 def refunding(pay):
     @tool
-    def refund(amount: int) -> str:
+    def refund(amount: int, currency: str = "EUR") -> str:
         """Refunds the order."""
         return pay()
 
