@@ -20,6 +20,10 @@ for name in list(os.environ):
     if name.lower().endswith("_proxy") or name.startswith(("LANGSMITH_", "LANGCHAIN_", "OPENAI_")):
         del os.environ[name]
 
+# The tests trust no public certificate, and each new HTTP client would spend long parsing them all.
+os.environ.pop("SSL_CERT_FILE", None)
+os.environ["SSL_CERT_DIR"] = str(Path(__file__).parent)
+
 
 def allow_only_loopback(event, arguments):
     if event == "socket.getaddrinfo":
