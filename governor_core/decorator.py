@@ -11,7 +11,7 @@ from governor_core.engine import Engine
 from governor_core.origin import origin_of
 from governor_core.policy import Declaration
 from governor_core.session import run_in, session_of_call
-from governor_core.tools import Layer, Tool, ToolCall, is_async, parameters_of
+from governor_core.tools import Layer, Tool, ToolCall, defaults_in, is_async, parameters_of
 
 _RECEIVERS = {"self", "cls"}
 
@@ -33,7 +33,7 @@ def govern(
     engine.declarations.check_call(name, lambda: parameters_of(function))
     signature = inspect.signature(function)
     parameters = signature.parameters.values()
-    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    defaults = defaults_in(signature)
     rest = next((each.name for each in parameters if each.kind is each.VAR_KEYWORD), None)
     receiver = next(
         (each.name for each in list(parameters)[:1] if each.name in _RECEIVERS - defaults.keys()), None

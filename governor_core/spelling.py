@@ -17,7 +17,7 @@ from uuid import UUID
 from governor_core import keys
 from governor_core.errors import Unrepresentable
 from governor_core.resources import MOMENT, NUMBER, UUID_TEXT
-from governor_core.tools import Layer, ToolCall
+from governor_core.tools import Layer, ToolCall, defaults_in
 
 _ZERO_PADDED = re.compile(r"0\d")
 _FINER_THAN_DATETIME = re.compile(r"[.,]\d{6}0*[1-9]")
@@ -49,10 +49,9 @@ def _defaults_of(request: ToolCall) -> Mapping[str, Any]:
     if request.tool.layer is not Layer.SESSION or not callable(request.function):
         return request.tool.defaults
     try:  # such a tool is known by its name alone, and may come with another function each time
-        parameters = inspect.signature(request.function).parameters.values()
+        return defaults_in(inspect.signature(request.function))
     except (TypeError, ValueError):
         return {}
-    return {each.name: each.default for each in parameters if each.default is not each.empty}
 
 
 def _with_plain_numbers(value: Any) -> Any:

@@ -152,6 +152,11 @@ def parameters_of(function: Callable[..., Any]) -> frozenset[str] | None:
     return None if takes_any else frozenset(parameters)
 
 
+def defaults_in(signature: inspect.Signature) -> dict[str, Any]:
+    parameters = signature.parameters.values()
+    return {each.name: each.default for each in parameters if each.default is not each.empty}
+
+
 def is_async(function: object) -> bool:
     """Whether calling `function` is known to give a coroutine."""
     return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
