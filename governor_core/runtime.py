@@ -183,8 +183,7 @@ class Async:
         return await asyncio.gather(*(work() for work in works))
 
     async def ask(self, function: Callable[[], T], threads: Executor) -> T:
-        value: T
-        value = value_of(await asyncio.shield(asyncio.wrap_future(in_background(function, threads))))
+        value: T = value_of(await asyncio.shield(asyncio.wrap_future(in_background(function, threads))))
         return value
 
     def may_wait(self) -> bool:

@@ -17,7 +17,7 @@ from governor_core import forks
 from governor_core.calls.call import Call
 from governor_core.policy import Read
 from governor_core.resilience import Batch
-from governor_core.runtime import ASYNC, Ending, Runtime, ThreadJob, drive, unwinding
+from governor_core.runtime import ASYNC, Ending, Runtime, ThreadJob, drive, unwinding, value_of
 from governor_core.tools import ToolCall, is_async
 
 _LIVENESS_CHECK = 0.5
@@ -60,10 +60,10 @@ class Batches:
             return request  # the bulk function calls the tool itself
 
         async def afetch(**arguments: Any) -> Any:
-            return _result(await self._fetch(runtime, call, batch, arguments))
+            return value_of(await self._fetch(runtime, call, batch, arguments))
 
         def fetch(**arguments: Any) -> Any:
-            return _result(drive(self._fetch(runtime, call, batch, arguments)))
+            return value_of(drive(self._fetch(runtime, call, batch, arguments)))
 
         invoke = functools.partial(request.with_function, afetch if runtime is ASYNC else fetch)
         return dataclasses.replace(request, invoke=invoke, blocking=False)
@@ -195,10 +195,3 @@ def _split(ending: Ending, size: int, tool: str) -> list[Ending]:
         except Exception as raised:
             error = raised
     return [(None, error)] * size
-
-
-def _result(ending: Ending) -> Any:
-    value, error = ending
-    if error is not None:
-        raise error
-    return value

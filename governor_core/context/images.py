@@ -39,8 +39,8 @@ class Images:
     async def fit(self, runtime: Runtime, url: str, region: Region | None, is_file: bool) -> _Shown:
         """The image's content id, what to send, and how that differs if it does. Raises `BadImage`."""
         work = functools.partial(self._fit, url, region, is_file)
-        shown = value_of(await runtime.run(work, ThreadJob(own_thread=True)))
-        return shown[0], shown[1], shown[2]
+        shown: _Shown = value_of(await runtime.run(work, ThreadJob(own_thread=True)))
+        return shown
 
     def _fit(self, url: str, region: Region | None, is_file: bool) -> _Shown:
         url = _inlined(url) if is_file else url

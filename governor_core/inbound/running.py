@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from governor_core.runtime import ASYNC, Runtime, ThreadJob, Work
+from governor_core.runtime import ASYNC, Runtime, ThreadJob, Work, value_of
 from governor_core.tools import is_async
 
 T = TypeVar("T")
@@ -18,12 +18,9 @@ async def run(runtime: Runtime, function: Callable[..., Any], argument: object) 
     """Raises what it raises."""
     if runtime is ASYNC:
         job = None if is_async(function) else ThreadJob(own_thread=True)
-        value, error = await runtime.run(functools.partial(function, argument), job)
+        value = value_of(await runtime.run(functools.partial(function, argument), job))
     else:  # in a list, or the runtime would refuse a coroutine
-        value, error = await runtime.run(lambda: [function(argument)])
-        value = value and value[0]
-    if error is not None:
-        raise error
+        (value,) = value_of(await runtime.run(lambda: [function(argument)]))
     if not inspect.isawaitable(value):
         return value
     return runtime.start(functools.partial(_on_a_loop_of_its_own, value)).future.result()

@@ -25,8 +25,7 @@ async def choose(
     """Names and scores, best first. Health alone puts no tool before one that is `offered` already."""
     await ranking.prepare(runtime)
     search = functools.partial(catalogue._search, request, count if among is None else len(catalogue))
-    found: list[tuple[str, float]]
-    found = value_of(await runtime.run(search, ThreadJob()))
+    found: list[tuple[str, float]] = value_of(await runtime.run(search, ThreadJob()))
     found = found if among is None else [pair for pair in found if pair[0] in among]
     if not found:
         return []

@@ -18,7 +18,7 @@ from governor_core.keys import Caller
 from governor_core.ledger.ledger import Ledger, Visit
 from governor_core.quality import names
 from governor_core.quality.ranking import Ranking
-from governor_core.runtime import Runtime, ThreadJob
+from governor_core.runtime import Runtime, ThreadJob, value_of
 from governor_core.selection.catalogue import MAX_REQUEST, Catalogue
 from governor_core.selection.choosing import choose
 from governor_core.selection.settings import Selection
@@ -179,11 +179,8 @@ class Offers:
             known = self._catalogues.get(key)
         if known is None:
             described = [{**as_dict(tool), "key": self._key_of(tool)} for tool in local]
-            made, error = await runtime.run(
-                functools.partial(Catalogue, described, embedder=selection.embedder), ThreadJob()
-            )
-            if error is not None:
-                raise error
+            make = functools.partial(Catalogue, described, embedder=selection.embedder)
+            made = value_of(await runtime.run(make, ThreadJob()))
             with self._lock:  # the embedder is kept, so that its id stays its own
                 known = self._catalogues.setdefault(key, (made, selection.embedder))
         return known[0]

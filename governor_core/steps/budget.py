@@ -41,8 +41,7 @@ class Shaping:
         )
         is_large = sum(len(message.text) for message in request.messages) > _QUICK_LENGTH
         is_large = is_large or any(message.has_attachment for message in request.messages)
-        result: Shaped
-        result = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
+        result: Shaped = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
         for name, text in result.cut.items() if pager else ():
             await self._pages.keep(step.visit, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
