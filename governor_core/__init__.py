@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from governor_core.attempts import Attempt, AttemptState
-    from governor_core.calls.once import idempotency_key
     from governor_core.context.settings import Cap, ContextBudget, ImageTool
     from governor_core.errors import (
         GovernorWarning,
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from governor_core.etags import file_etag
     from governor_core.events import Event, EventKind
     from governor_core.governor import Governor
+    from governor_core.once.stage import idempotency_key
     from governor_core.outcome import Outcome, Status
     from governor_core.policy import Poll, Read, Write
     from governor_core.recording.settings import Recording
@@ -70,7 +70,7 @@ __all__ = [
 # Each name is imported at its first use, so that a program pays only for the capabilities that it has.
 _HOMES = {
     "attempts": "Attempt AttemptState",
-    "calls.once": "idempotency_key",
+    "once.stage": "idempotency_key",
     "context.settings": "Cap ContextBudget ImageTool",
     "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout",
     "etags": "file_etag",

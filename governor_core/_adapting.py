@@ -14,7 +14,7 @@ from governor_core.context.blocks import as_blocks, image_in, parts_in_list
 from governor_core.governor import Governor
 from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys import digest_of, fingerprint
-from governor_core.options import Name
+from governor_core.options import Name, checked_name
 from governor_core.origin import identity_of, origin_of
 from governor_core.outcome import Outcome
 from governor_core.replay.fitness import validated
@@ -138,10 +138,22 @@ class Gateway:
         """Warns once."""
         self.governor._engine.warnings.once(message)
 
-    def adopt_user(self, other: "Gateway") -> None:
-        """An outer layer with no user must not govern as nobody what an inner one governs as someone."""
-        if self.user is None and other.governor is self.governor:
-            self.user = other.user
+    @property
+    def may_borrow_user(self) -> bool:
+        """Whether it has no user, though another adapter of its governor has."""
+        return self.user is None and self.governor._engine.adapter_names_users
+
+    def users_among(self, inner: Iterable["Gateway"]) -> list[Any]:
+        """The distinct `user=` options of inner layers, for an outer layer that has none of its own."""
+        given = [each.user for each in inner if each.governor is self.governor and each.user is not None]
+        return list({id(user) if callable(user) else str(user): user for user in given}.values())
+
+    def one_user(self, users: Iterable[Name | None]) -> str | None:
+        """The user on whom an agent's tools agree. If they name several, the run is nobody's."""
+        distinct = {checked_name("user", user) for user in users} - {None}
+        if len(distinct) > 1:
+            self.warn("The tools of one agent are governed for different users. Give the agent one user=.")
+        return distinct.pop() if len(distinct) == 1 else None
 
     def warn_if_user_is_lost(self, run: Run, adapter: str) -> None:
         engine = self.governor._engine
@@ -150,9 +162,11 @@ class Gateway:
                 f"{adapter} has no user=, though another adapter has, so users can miss their own writes."
             )
 
-    def session(self, conversation: Name | None, user: Name | None, *, made_up: bool = False) -> Session:
+    def session(
+        self, conversation: Name | None, user: Name | None, *, made_up: bool = False, has_id: bool = True
+    ) -> Session:
         """The enclosing session, or else the framework's conversation, or else a session of its own."""
-        return sessions.find_session(self.governor._engine, conversation, user, made_up)
+        return sessions.find_session(self.governor._engine, conversation, user, made_up, has_id)
 
     def run_continued_by(self, request: ToolCall) -> Run | None:
         """The run of an outer layer that governs this very call, so that it need not be found again."""

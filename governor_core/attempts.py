@@ -4,11 +4,10 @@ import enum
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import orjson
 
-from governor_core import keys
 from governor_core.keys import Caller
 from governor_core.stores.protocol import Record
 
@@ -16,6 +15,9 @@ PREFIX = "once:"
 # With a clock of the user's, that clock ends the window. The store then only has to keep the record longer.
 _PAST_ANY_WINDOW = 86400.0
 _LONGEST_PAUSE = 86400.0
+# What stands in a record in place of a result. Neither can be read as one.
+_WITHHELD = b"--"
+_REJECTED, _TRANSIENT = b"-r", b"-t"
 
 
 class AttemptState(enum.StrEnum):
@@ -46,9 +48,21 @@ class Attempt:
     started: float = 0.0
 
 
+class Failure(NamedTuple):
+    """The error with which an attempt ended, with secrets masked."""
+
+    text: str
+    is_transient: bool
+
+    def packed(self) -> bytes:
+        return (_TRANSIENT if self.is_transient else _REJECTED) + self.text.encode()
+
+
 @dataclass(slots=True)
 class Filed:
     """An attempt as it is stored: a JSON object of format 1, a line break, and its packed result.
+
+    Its id is its first key, a random part and, where that is not the first key, its idempotency key.
 
     Attributes:
         kept: How long the store keeps it after its worker's last sign of life.
@@ -67,6 +81,7 @@ class Filed:
     keys: Sequence[str] = ()
     marks: Sequence[str] | None = None
     result: bytes = b""
+    has_lost_its_worker: bool = False
 
     @classmethod
     def new(cls, key: str, tool: str, caller: Caller, window: float, now: float) -> Self:
@@ -88,12 +103,40 @@ class Filed:
         except (ValueError, TypeError, LookupError):
             return cls({"id": f"{key}-damaged"}, record.seconds, AttemptState.UNKNOWN)
         if filed.state is AttemptState.RUNNING and record.seconds <= filed.kept:  # its heartbeat has stopped
-            filed.state = AttemptState.UNKNOWN
+            filed.state, filed.has_lost_its_worker = AttemptState.UNKNOWN, True
         return filed
 
     @property
     def id(self) -> str:
         return str(self.facts["id"])
+
+    @property
+    def tool(self) -> str:
+        return str(self.facts.get("tool", ""))
+
+    @property
+    def all_keys(self) -> Sequence[str]:
+        return self.keys or [key_in(self.id)]
+
+    @property
+    def idempotency_key(self) -> str:
+        first, _, *own = self.id.split("-")
+        return own[0] if own else first
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether it is stored under a key that other callers can have, and so says nothing of its result."""
+        return self.result == _WITHHELD
+
+    @property
+    def failure(self) -> Failure | None:
+        if not self.result.startswith((_REJECTED, _TRANSIENT)):
+            return None
+        return Failure(self.result[2:].decode(errors="replace"), self.result.startswith(_TRANSIENT))
+
+    def use_idempotency_key(self, key: str) -> None:
+        first, random, *_ = self.id.split("-")
+        self.facts["id"] = "-".join([first, random] if key == first else [first, random, key])
 
     def is_over(self, now: float) -> bool:
         return self.state is not AttemptState.RUNNING and self.until is not None and self.until <= now
@@ -104,20 +147,15 @@ class Filed:
         self.until = None if own_clock is None else own_clock + lasts
         self.kept = lasts if own_clock is None else lasts + _PAST_ANY_WINDOW
 
-    def packed(self) -> bytes:
+    def packed(self, *, withheld: bool = False) -> bytes:
         fields = {
             name: getattr(self, name)
             for name in ("facts", "window", "state", "kept", "until", "resume", "keys", "marks")
         }
-        return orjson.dumps(fields) + b"\n" + self.result
+        return orjson.dumps(fields) + b"\n" + (_WITHHELD if withheld else self.result)
 
     def public(self) -> Attempt:
-        return Attempt(**self.facts, state=self.state, idempotency_key=key_in(self.id))
-
-
-def key_for(namespace: str, caller: Caller, call_digest: str) -> str:
-    """Leaves out the tool's version, schema and origin, so that a deploy does not open the window."""
-    return keys.digest_of("once", namespace, caller.audiences["user"], call_digest)
+        return Attempt(**self.facts, state=self.state, idempotency_key=self.idempotency_key)
 
 
 def key_in(attempt_id: str) -> str:

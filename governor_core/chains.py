@@ -17,11 +17,11 @@ from governor_core.calls.keying import Keying
 from governor_core.calls.lease import Leases
 from governor_core.calls.loops import Loops
 from governor_core.calls.nesting import Nesting
-from governor_core.calls.once import Once
 from governor_core.calls.report import report, traced
 from governor_core.calls.retry import retry
 from governor_core.calls.shadow import shadow
 from governor_core.calls.writes import Polls, write
+from governor_core.once.stage import Once
 from governor_core.parts import Parts
 from governor_core.policy import Poll, Write
 from governor_core.tools import Layer
@@ -67,7 +67,7 @@ class Chains:
         if settings.shadow:  # in which no call waits for another
             self.merging = []
         self.loops = Loops(parts.turns, clock) if settings.loops else None
-        self.once = Once(ledger, parts.warnings, settings.namespace, settings.clock, limit, wait)
+        self.once = Once(parts)
         self.breakers = Breakers(parts.book, parts.events, clock)
         self.batches = Batches()
         self._nesting, self._polls = Nesting(), Polls(ledger)
@@ -100,7 +100,9 @@ class Chains:
 
     def _build(self, shape: Shape) -> Proceed:
         parts = self._parts
-        running: list[Stage] = [functools.partial(write, parts.ledger)] * (shape.effect in ("write", "once"))
+        running: list[Stage] = []
+        if shape.effect in ("write", "once"):
+            running = [self.once.undo, functools.partial(write, parts.ledger, parts.declarations)]
         if shape.effect == "poll":
             running = [self._polls]
         if shape.guarded:

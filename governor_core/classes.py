@@ -83,6 +83,11 @@ def meet_returned_by(function: object) -> None:
         meet(typing.get_type_hints(getattr(function, "func", function)).get("return"))
 
 
+def is_record(cls: type) -> bool:
+    """Whether it is a dataclass or a pydantic model."""
+    return _family(cls) == "record"
+
+
 def _family(cls: type) -> str | None:
     if issubclass(cls, enum.Enum):
         return "enum"
@@ -90,9 +95,9 @@ def _family(cls: type) -> str | None:
         return "namedtuple" if hasattr(cls, "_fields") and not cls.__dictoffset__ else None
     if _descends(cls, "pydantic.networks", "AnyUrl"):
         return "url"
-    is_record = dataclasses.is_dataclass(cls) or _descends(cls, "pydantic.main", "BaseModel")
+    has_fields = dataclasses.is_dataclass(cls) or _descends(cls, "pydantic.main", "BaseModel")
     # A built-in base such as dict or Exception keeps state where attributes do not show it.
-    return "record" if is_record and cls.__new__ is object.__new__ else None
+    return "record" if has_fields and cls.__new__ is object.__new__ else None
 
 
 def _descends(cls: type, module: str, name: str) -> bool:

@@ -93,9 +93,9 @@ def is_plain(encoded: bytes) -> bool:
     return encoded.startswith(_PLAIN)
 
 
-def is_representable(value: object) -> bool:
+def is_representable(value: object, max_bytes: int = MAX_BYTES) -> bool:
     try:
-        encode(value)
+        encode(value, max_bytes)
     except Unrepresentable:
         return False
     return True

@@ -40,6 +40,11 @@ class Declarations:
         self._unmatched = set(self._declared)
         self._checked_calls: set[str] = set()
         self._by_glob: dict[str, Declaration | None] = {}
+        self.may_have_once_only = False
+        # For each name or glob in an `undone_by`, the longest window of the writes that it undoes.
+        self._undoers: dict[str, float] = {}
+        for each in self._declared.values():
+            self._note_once_only(each)
 
     def add(self, name: str, declaration: Declaration, function: str) -> None:
         """Declares a decorated function. Only a new definition of it, of the same effect, may replace it."""
@@ -50,6 +55,20 @@ class Declarations:
             raise ValueError(f"{name!r} is already declared differently; drop one, or give this one a name=")
         self._declared[name] = declaration
         self._decorated[name] = function
+        self._note_once_only(declaration)
+
+    def undone_by(self, tool: str) -> dict[str, float]:
+        """The entries of `undone_by` that name this tool, each with the longest window that it ends."""
+        return {pattern: window for pattern, window in self._undoers.items() if fnmatchcase(tool, pattern)}
+
+    def _note_once_only(self, declaration: Declaration) -> None:
+        if isinstance(declaration, Write) and declaration.once_within:
+            self.may_have_once_only = True
+            for pattern in declaration.undone_by:
+                if self._undoers.get(pattern, 0) < declaration.once_within:
+                    self._undoers = {**self._undoers, pattern: declaration.once_within}
+        elif callable(declaration):
+            self.may_have_once_only = True
 
     def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
         """The policy of one call, and why it is treated as undeclared if it is."""
@@ -65,6 +84,7 @@ class Declarations:
             return _UNDECLARED, f"its declaring function raised {type(error).__name__}"
         if not isinstance(policy, Read | Poll | Write):
             return _UNDECLARED, "its declaring function returned no Read, Poll or Write"
+        self._note_once_only(policy)
         return policy, None
 
     def is_fixed(self, tool: Tool) -> bool:
@@ -85,6 +105,7 @@ class Declarations:
             names.append(tool.name)
             if isinstance(declaration := self._find(tool.name), Effect):
                 self.check_templates(tool.name, declaration, tool.parameters)
+        self._check_undoers(names)
         for declared in sorted(self._unmatched) if names else ():
             self._unmatched.discard(declared)
             if not any(name == declared or fnmatchcase(name, declared) for name in names):
@@ -101,6 +122,9 @@ class Declarations:
                 self.check_templates(name, declaration, parameters())
 
     def check_templates(self, name: str, policy: Effect, parameters: frozenset[str] | None) -> None:
+        for argument in (policy.once_key or ()) if isinstance(policy, Write) else ():
+            if parameters is not None and argument not in parameters:
+                self.warn_of_once_key(name, argument, parameters)
         for template in policy._templates if parameters is not None else ():
             for argument in sorted(template.arguments.difference(parameters or ())):
                 self._warnings.once(
@@ -108,6 +132,23 @@ class Declarations:
                     f"so the resource is widened to all that it could be."
                     f"{options.suggestion(argument, parameters or ())}"
                 )
+
+    def warn_of_once_key(self, name: str, argument: str, parameters: Iterable[str]) -> None:
+        self._warnings.once(
+            f"The once_key of {name!r} names {argument!r}, which is no argument of that tool, so calls that "
+            f"it cannot tell apart are refused.{options.suggestion(argument, parameters)}"
+        )
+
+    def _check_undoers(self, names: list[str]) -> None:
+        for name in names:
+            declaration = self._find(name)
+            for pattern in declaration.undone_by if isinstance(declaration, Write) else ():
+                declared = [each for each in self._declared if fnmatchcase(each, pattern)]
+                if not declared and not any(fnmatchcase(each, pattern) for each in names):
+                    self._warnings.once(
+                        f"The undone_by of {name!r} names {pattern!r}, which matches no tool."
+                        f"{options.suggestion(pattern, names)}"
+                    )
 
     def _find(self, name: str) -> Declaration | None:
         if name in self._declared:

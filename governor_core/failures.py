@@ -4,7 +4,8 @@ import ast
 import contextlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
 import orjson
@@ -22,6 +23,10 @@ _TRACEBACK = "Traceback (most recent call last):"
 _SIGNS_IN_JSON = ("error", "traceback", '"success"', "'success'", '"ok"', "'ok'")
 _TELLING_FIELDS = frozenset({"content", "status", "error", "errors", "success", "ok", "isError", "is_error"})
 _JSON_STARTS = frozenset('{["')
+_DEFERRED = frozenset({GeneratorType, AsyncGeneratorType, CoroutineType, map, filter})
+# LangChain turns a result into text before the governor sees it.
+_DEFERRED_TEXT = re.compile(r"<(?:generator|async_generator|coroutine|map|filter) object .{0,300}at 0x\w+>")
+_MAX_MATCHED = 10_000
 _MAX_WRAPPINGS = 4
 _MAX_PARSED = 4 * 1024 * 1024
 
@@ -44,6 +49,34 @@ def looks_like_error(value: object, depth: int = 0) -> bool:
         return any(looks_like_error(each, depth + 1) for each in (*wrapped, *texts))
     content = _field(value, "content") if isinstance(value, Mapping) else None
     return _has_error_field(value) or (isinstance(content, list) and looks_like_error(content, depth + 1))
+
+
+def is_deferred(value: object) -> bool:
+    """Whether a result is an object that does its work only when it is consumed or awaited."""
+    if type(value) is str:
+        return value.startswith("<") and _DEFERRED_TEXT.fullmatch(value) is not None
+    return type(value) in _DEFERRED
+
+
+def matches(signs: Iterable[type[Exception] | re.Pattern[str]], failure: object) -> bool:
+    """Whether an exception or an error result is of one of these classes, or holds one of these patterns."""
+    for sign in signs:
+        if isinstance(sign, type):
+            if isinstance(failure, sign):
+                return True
+        elif not isinstance(failure, TimeoutError) and any(map(sign.search, _texts_of(failure))):
+            return True
+    return False
+
+
+def _texts_of(failure: object) -> list[str]:
+    """The ways in which a failure is written, whichever framework has carried it."""
+    texts = [_block_text(block) for block in failure[:4]] if isinstance(failure, list) else []
+    with contextlib.suppress(Exception):
+        texts.append(str(failure))
+        if isinstance(failure, Mapping):
+            texts.append(json.dumps(failure, ensure_ascii=False))
+    return [text[:_MAX_MATCHED] for text in texts if text is not None]
 
 
 def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> bool:

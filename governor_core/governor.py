@@ -241,6 +241,17 @@ class Governor:
         """`settle` for async code."""
         await settling.settle(self._engine, ASYNC, attempt_id, applied, result)
 
+    def release(self, attempt_id: str) -> None:
+        """Lets a once-only write that took effect be made again, as after it was reversed outside the agent.
+
+        Raises `ValueError` for an attempt that is not known to have taken effect, and otherwise as `settle`.
+        """
+        drive(settling.release(self._engine, BLOCKING, attempt_id))
+
+    async def arelease(self, attempt_id: str) -> None:
+        """`release` for async code."""
+        await settling.release(self._engine, ASYNC, attempt_id)
+
     def accept_lost_attempts(self) -> None:
         """Lets once-only writes run again at once, after a damaged store was set aside with its records."""
         drive(settling.accept_loss(self._engine, BLOCKING))

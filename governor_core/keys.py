@@ -63,11 +63,15 @@ class Caller:
     Attributes:
         wrote_unnamed: Whether this session wrote before it took its user, whose marks then missed that.
         lasts_one_run: Whether an adapter made up the session, so that no later message can find it.
+        has_id: Whether the application or its framework named the conversation.
+        is_sessionless: Whether the call was made outside any session and any run.
         sender: Who is speaking, where that is not simply the user.
         admitted: The text of a message that the application admitted itself, and what came of it.
     """
 
     lasts_one_run = False
+    has_id = True
+    is_sessionless = False
     platform: str | None = None
     sender: str | None = None
     is_bot = False
@@ -95,7 +99,7 @@ class Caller:
     def as_user(self, user: str) -> "Caller":
         """The same caller, now known to be this user."""
         named = Caller(self.session, user, self.wrote)
-        for name in ("lasts_one_run", "platform", "sender", "is_bot", "admitted"):
+        for name in ("lasts_one_run", "has_id", "is_sessionless", "platform", "sender", "is_bot", "admitted"):
             setattr(named, name, getattr(self, name))
         return named
 

@@ -62,6 +62,39 @@ def of_asker(reader: str) -> str:
     return "u" + reader[:LENGTH]
 
 
+def overlapping(changed: Sequence[str]) -> Marks:
+    """The marks that any write changes which overlaps a write that changed these."""
+    found: list[str] = []
+    named = [mark for mark in changed if mark[0] != PERSONAL]
+    for mark in changed:
+        if mark.startswith(OWN_WRITE):
+            found.append(mark.replace(OWN_WRITE, OWN_UNKNOWN_WRITE) if named else mark)
+        elif mark[0] in "=<":
+            found += ["=" + mark[1:], "<" + mark[1:]] if mark[0] == "=" else ["=" + mark[1:]]
+    return tuple(dict.fromkeys(found))
+
+
+def of_writes(marks: Iterable[str]) -> Marks:
+    """The write log: a copy of these marks that only a write changes, once, when it has run.
+
+    An invalidation or a poll does not overwrite it, so it tells which write was the last on a resource.
+    """
+    return tuple(f"w{mark}" for mark in marks)
+
+
+def log_entry(tool: str, attempt_id: str | None) -> str:
+    """The cause that the write log keeps."""
+    return f"{digest_of(attempt_id)[:LENGTH]} {tool}"
+
+
+def is_logged_by(entry: str, attempt_id: str) -> bool:
+    return entry.startswith(log_entry("", attempt_id))
+
+
+def tool_in_log(entry: str) -> str:
+    return entry.partition(" ")[2]
+
+
 def for_reader(marks: Iterable[str], reader: str) -> list[str]:
     """The names under which a store keeps these watched marks."""
     return [mark + reader if mark[0] == PERSONAL else mark for mark in marks]

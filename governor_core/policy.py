@@ -1,9 +1,10 @@
 """What a user declares about a tool."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from governor_core import options
 from governor_core.keys import SHARES, Share
@@ -15,6 +16,8 @@ Arguments: TypeAlias = Mapping[str, Any]
 ResourceFunction: TypeAlias = Callable[[Arguments], str | Iterable[str] | None]
 Resources: TypeAlias = str | ResourceFunction | Iterable[str | ResourceFunction] | None
 ErrorTest: TypeAlias = Callable[[Any], object]
+Sign: TypeAlias = type[Exception] | str | re.Pattern[str]
+OnceScope: TypeAlias = Literal["user", "everyone"]
 
 _INJECTED_INPUTS = ("state", "context", "config", "arguments")
 
@@ -217,28 +220,38 @@ class Write(Effect):
             every read of the same user is invalidated.
         once_within: Equal arguments from one user take effect at most once, until this long after the
             attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
+        once_key: The only arguments that tell two once-only writes apart. By default all do.
+        once_scope: `"everyone"` makes it once-only whoever asks, and not for each `"user"`.
+        undone_by: Names or globs of the tools that reverse it. After one has succeeded on an overlapping
+            resource, the write may be made again.
         confirm: Parks each call until the user says yes. It needs the inbound step `two_phase_confirm`.
         idempotent: Whether doing it twice is the same as doing it once. Only then may it have a `retry`.
-        not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, or a
-            function of the exception or the error result.
+        not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, regular
+            expressions to search an error's text for, or a function of the exception or the error result.
         ignore: Arguments that do not make it another call.
         is_error: A function of the result, in place of the built-in test for returned errors.
         running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
 
     once_within: float | None
+    once_key: tuple[str, ...] | None
+    once_scope: OnceScope
+    undone_by: tuple[str, ...]
     confirm: bool
     idempotent: bool
-    not_applied: tuple[type[Exception], ...] | ErrorTest
+    not_applied: tuple[type[Exception] | re.Pattern[str], ...] | ErrorTest
 
     def __init__(
         self,
         *,
         resources: Resources = None,
         once_within: Duration | None = None,
+        once_key: str | Iterable[str] | None = None,
+        once_scope: OnceScope = "user",
+        undone_by: str | Iterable[str] = (),
         confirm: bool = False,
         idempotent: bool = False,
-        not_applied: type[Exception] | tuple[type[Exception], ...] | ErrorTest = (),
+        not_applied: Sign | Iterable[Sign] | ErrorTest = (),
         ignore: str | Iterable[str] = (),
         is_error: ErrorTest | None = None,
         **running: Unpack[Running],
@@ -246,26 +259,49 @@ class Write(Effect):
         super().__init__(resources, ignore, is_error, running)
         if once_within is not None:
             once_within = options.seconds("Write(once_within=)", once_within, zero=False)
+        once_key = None if once_key is None else options.texts("Write(once_key=)", once_key)
+        undone_by = options.texts("Write(undone_by=)", undone_by)
+        options.choice("Write(once_scope=)", once_scope, ("user", "everyone"))
+        given = {"once_key": once_key is not None, "once_scope": once_scope != "user", "undone_by": undone_by}
+        for name in filter(given.get, given) if once_within is None else ():
+            raise ValueError(f"Write({name}=) needs once_within, such as once_within=600")
+        for name in self.ignore.intersection(once_key or ()):
+            raise ValueError(f"Write(once_key=) names {name!r}, which ignore= leaves out")
         if not options.flag("Write(idempotent=)", idempotent) and self.retry is not None:
             raise ValueError(
                 "a write that failed may have taken effect, so it is retried only with idempotent=True"
             )
         self._set(
             once_within=once_within,
+            once_key=once_key,
+            once_scope=once_scope,
+            undone_by=undone_by,
             confirm=options.flag("Write(confirm=)", confirm),
             idempotent=idempotent,
             not_applied=self._checked_not_applied(not_applied),
         )
 
     def _checked_not_applied(self, given: object) -> object:
-        if not isinstance(given, type | tuple | list) and given is not None:
-            return self._plain_function(
-                "not_applied", given, "the exception or the result, or exception classes"
-            )
-        kinds = (given,) if isinstance(given, type) else tuple(given or ())
-        if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in kinds):
-            raise TypeError(f"Write(not_applied=) must be exception classes or a function; got {given!r}")
-        return kinds
+        if callable(given) and not isinstance(given, type):
+            return self._plain_function("not_applied", given, "the exception or the result")
+        signs = given if isinstance(given, tuple | list) else () if given is None else [given]
+        return tuple(map(_checked_sign, signs))
+
+
+def _checked_sign(sign: object) -> object:
+    if isinstance(sign, type) and issubclass(sign, Exception):
+        return sign
+    if not isinstance(sign, str | re.Pattern) or isinstance(getattr(sign, "pattern", ""), bytes):
+        raise TypeError(
+            f"Write(not_applied=) must be exception classes, regular expressions or a function; got {sign!r}"
+        )
+    try:
+        pattern = re.compile(sign)
+    except re.error as error:
+        raise ValueError(f"Write(not_applied=): {sign!r} is not a regular expression: {error}") from None
+    if pattern.search(""):
+        raise ValueError(f"Write(not_applied=): {sign!r} matches empty text, and so says nothing of an error")
+    return pattern
 
 
 Declaration: TypeAlias = Read | Poll | Write | Callable[[Arguments], Read | Poll | Write]

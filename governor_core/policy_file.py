@@ -29,7 +29,7 @@ Reader: TypeAlias = Callable[[Key, Any], Any]
 _MAX_BYTES = 16 * 1024 * 1024
 _EFFECTS: dict[str, type[Effect]] = {"read": Read, "poll": Poll, "write": Write}
 _FUNCTIONS = frozenset(
-    "clock is_error is_mistake not_applied etag batch mask hooks choose on_answer classifier redact".split()
+    "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact".split()
 )
 
 

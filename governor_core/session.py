@@ -49,6 +49,7 @@ class Session(Conversing):
         self._caller = Caller(
             checked_name("a session's id", id) or os.urandom(16).hex(), checked_name("user", user)
         )
+        self._caller.has_id = id is not None
         self._own_turn: Turn | None = None
         self._has_senders = False
         self._taken: dict[str, Caller] = {}
@@ -222,13 +223,17 @@ def _not_arguments(name: str, args: object) -> TypeError:
 
 
 def find_session(
-    engine: Engine, conversation: Name | None, user: Name | None, made_up: bool = False
+    engine: Engine, conversation: Name | None, user: Name | None, made_up: bool = False, has_id: bool = True
 ) -> Session:
-    """The enclosing session, or else the framework's conversation, or else a session of its own."""
+    """The enclosing session, or else the framework's conversation, or else a session of its own.
+
+    Without `has_id`, `conversation` names an object of the framework's, which may outlast the run or not.
+    """
     session = _enclosing(engine)
     if session is None:
         session = Session(engine, conversation, None)
         session._caller.lasts_one_run = conversation is None or made_up
+        session._caller.has_id = has_id and not session._caller.lasts_one_run
     session._take_user(checked_name("user", user))
     return session
 
@@ -239,9 +244,14 @@ def session_of_call(engine: Engine, user: Name | None = None) -> Session:
     entered = _entered(engine)
     if within is not None and (entered is None or entered.within is not within):
         session = Session(engine, within.caller.session, within.caller.user)
+        session._caller.has_id = within.caller.has_id
+        session._caller.is_sessionless = within.caller.is_sessionless
         session._take_user(checked_name("user", user))
         return session
-    return find_session(engine, None, user)
+    session = find_session(engine, None, user)
+    if entered is None:
+        session._caller.is_sessionless = True
+    return session
 
 
 def run_in(session: Session) -> Run:

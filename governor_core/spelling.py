@@ -1,34 +1,46 @@
 """Tells when two calls of a once-only write are one, though a model spelt their arguments differently.
 
-A write is known by its arguments as they were sent, which no deploy or adapter changes, and as its tool
-will take them, since frameworks convert arguments after the governor has seen them. Stored attempts and
-idempotency keys rest on the first.
+Frameworks convert arguments after the governor has seen them, so a write has up to three spellings: as it
+was sent, which no deploy or adapter changes; as its schema describes it; and as the values that its tool
+will get. Stored attempts rest on the first two, which must never change.
 """
 
 import contextlib
 import inspect
 import re
 from collections.abc import Collection, Iterator, Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from governor_core import keys
+from governor_core import classes, codec, keys
 from governor_core.errors import Unrepresentable
 from governor_core.resources import MOMENT, NUMBER, UUID_TEXT
 from governor_core.tools import Layer, ToolCall, defaults_in
 
 _ZERO_PADDED = re.compile(r"0\d")
 _FINER_THAN_DATETIME = re.compile(r"[.,]\d{6}0*[1-9]")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_TRUTH = dict.fromkeys("1 on t true y yes".split(), True) | dict.fromkeys("0 off f false n no".split(), False)
 _MAX_EXPONENT = 400
 _MAX_REFERENCES = 8
 
 Form = Mapping[str, Any]
 
 
-def once_digests(request: ToolCall, ignore: Collection[str], max_bytes: int) -> list[str]:
-    """That of the call as sent, and that of the call as taken if it differs. Raises `Unrepresentable`."""
+def once_digests(
+    request: ToolCall, ignore: Collection[str], max_bytes: int, only: Collection[str] | None = None
+) -> list[str]:
+    """The distinct digests of a call's spellings, that of the call as sent first.
+
+    `only` names the arguments that count. Raises `Unrepresentable`.
+    """
+
+    def digest(args: Mapping[str, Any]) -> str:
+        counted = args if only is None else {name: args[name] for name in only if name in args}
+        return keys.call_digest(tool.name, counted, ignore, max_bytes)
+
     tool, defaults = request.tool, _defaults_of(request)
     unkeyed = {name for name, value in defaults.items() if keys.fingerprint(value) is None} - tool.presets
     sent = {
@@ -37,12 +49,23 @@ def once_digests(request: ToolCall, ignore: Collection[str], max_bytes: int) -> 
         if name not in ignore and not (name in unkeyed and value is defaults[name])
     }
     keys.encoded_call(sent, (), max_bytes)  # refuses what is cyclic or too large to walk
-    digests = [keys.call_digest(tool.name, _with_plain_numbers(sent), (), max_bytes)]
+    digests = [digest(_with_plain_numbers(sent))]
     filled = {name: value for name, value in defaults.items() if name not in unkeyed} | sent
     with contextlib.suppress(Unrepresentable):
-        taken = _Reader(tool.json_schema).taken(filled, [tool.json_schema])
-        digests.append(keys.call_digest(tool.name, taken, ignore, max_bytes))
+        digests.append(digest(_Reader(tool.json_schema).taken(filled, [tool.json_schema])))
+    with contextlib.suppress(Unrepresentable):
+        converted = {**filled, **_converted(request, max_bytes)}
+        digests.append(digest(_ValueReader(tool.json_schema).taken(converted, [tool.json_schema])))
     return list(dict.fromkeys(digests))
+
+
+def _converted(request: ToolCall, max_bytes: int) -> Mapping[str, Any]:
+    """The arguments that the tool's own validation gives, less those that cannot be compared."""
+    try:
+        converted = request.converted() if request.converted else {}
+    except Exception:  # the framework will refuse them too
+        return {}
+    return {name: value for name, value in converted.items() if codec.is_representable(value, max_bytes)}
 
 
 def _defaults_of(request: ToolCall) -> Mapping[str, Any]:
@@ -115,6 +138,45 @@ class _Reader:
         for name in reference.split("/")[1:]:
             found = _member(found, name)
         return found
+
+
+class _ValueReader(_Reader):
+    """Also reads as one all the values that Python takes as equal, and those that validation makes equal."""
+
+    def taken(self, value: Any, schemas: list[Any]) -> Any:
+        forms = list(self._forms(schemas, _MAX_REFERENCES))
+        if type(value) is str:
+            value = _converted_text(value, forms)
+        if type(value) is bool:
+            return int(value)
+        if isinstance(value, set | frozenset):
+            return sorted(
+                (self.taken(each, []) for each in value), key=lambda each: keys.fingerprint(each) or ""
+            )
+        if isinstance(value, dict):
+            value = dict(value)
+        elif classes.is_record(type(value)):
+            label, (attributes, slots) = classes.take_apart(value)
+            # Which fields were given is no part of a pydantic model's value.
+            slots = {name: each for name, each in slots.items() if not name.endswith("fields_set__")}
+            return [label, self.taken(attributes, []), self.taken(slots, [])]
+        taken = super().taken(value, schemas)
+        return int(taken) if type(taken) is bool else taken
+
+
+def _converted_text(text: str, forms: list[Form]) -> object:
+    """For a tool that is known only by its schema, as an MCP server's is."""
+    kinds = [kind for form in forms for kind in _as_list(form.get("type"))]
+    formats = [form.get("format") for form in forms]
+    if "boolean" in kinds and "string" not in kinds:
+        return _TRUTH.get(text.strip().lower(), text)
+    with contextlib.suppress(ValueError):
+        if "date-time" in formats and _DAY.fullmatch(text):
+            return datetime.fromisoformat(text)
+        if "date" in formats and "date-time" not in formats and MOMENT.match(text):
+            moment = datetime.fromisoformat(text.upper())
+            return moment.date() if moment.time() == time() else text
+    return text
 
 
 def _meant_by(text: str, kinds: list[object]) -> object:

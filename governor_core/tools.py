@@ -100,6 +100,7 @@ class ToolCall:
             That function takes keywords, and is async for an async caller.
         parts_of: Gives the parts of an outcome that a model would be shown, where those are not the content
             blocks in its value.
+        converted: Gives the arguments as the tool's own validation converts them, or raises.
     """
 
     tool: Tool
@@ -113,6 +114,7 @@ class ToolCall:
     run: str | None = None
     with_function: Callable[[Callable[..., Any]], Any] | None = None
     parts_of: Callable[[Any], list[Any]] | None = None
+    converted: Callable[[], Mapping[str, Any]] | None = None
 
 
 @dataclass(slots=True)

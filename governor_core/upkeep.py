@@ -7,11 +7,10 @@ import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from governor_core import forks, keys, marks
+from governor_core import forks, keys, marks, settling
 from governor_core.engine import Engine
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.events import EventKind
-from governor_core.ledger.duties import Clearing
 from governor_core.ledger.ledger import Visit
 from governor_core.policy import Arguments
 from governor_core.runtime import Runtime
@@ -54,7 +53,7 @@ async def invalidate(
 
 async def clear(engine: Engine, runtime: Runtime) -> None:
     visit = Visit(runtime)
-    await engine.ledger.tell(visit, Clearing())
+    await settling.clear_keeping_later_writes(engine, visit)
     engine.shortcut.forget()
     with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
         await engine.ledger.ask(visit, engine.ledger.store.sweep)

@@ -63,7 +63,8 @@ class Call:
     saves_seen = 0
     miss = ""
     alone = False  # it has waited for an equal call already, or must not
-    once_keys: Sequence[str] = ()  # those that it claims; the first is its idempotency key
+    once_keys: Sequence[str] = ()  # those that it claims
+    idempotency_key: str | None = None
     attempt_id: str | None = None
     job: ThreadJob | None = None
     cohort: "Cohort | None" = None
@@ -98,6 +99,7 @@ class Call:
     failure: object = None  # the exception or the error result
     retries = 0
     batch_size = 0
+    is_deferred = False  # its result is a generator or the like, whose work is still to be done
     unjudged = False  # it cannot be told whether its result is an error
     seconds = 0.0
     saved = 0.0
@@ -157,6 +159,11 @@ class Call:
     @property
     def health_key(self) -> str:
         return self.route.health_key
+
+    def surely_succeeded(self, outcome: Outcome[Any]) -> bool:
+        """Whether this very tool is known to have done its work."""
+        is_unsure = self.raised_inside or self.unjudged or self.is_deferred or self.answered_by_another
+        return outcome.status is Status.EXECUTED and not (outcome.failed or self.paused or is_unsure)
 
     def new_job(self) -> ThreadJob:
         self.job = ThreadJob(own_thread=self.policy.timeout is not None)

@@ -38,6 +38,11 @@ async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
             call.reply = ending[0]
             call.doubt = call.doubt or ending[0].unstorable
         outcome.failed = outcome.failed or _is_error(call, outcome._value)
+        if failures.is_deferred(outcome._value):
+            call.is_deferred, call.doubt = (
+                True,
+                call.doubt or "the result cannot be stored: it is a generator",
+            )
     call.ran = not outcome.failed or _may_have_had_effect(call, call.request, ending, True)
     if outcome.error is not None:
         outcome.reason = "it paused the run" if call.paused else _how_it_raised(outcome.error)
@@ -141,7 +146,7 @@ def _had_no_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
         return False
     test = call.policy.not_applied
     if isinstance(test, tuple):
-        return isinstance(error, test)
+        return failures.matches(test, value.value if isinstance(value, Reply) else error or value)
     try:
         if isinstance(value, Reply):
             return failures.judged(test, value.value, rendered=value.rendered)

@@ -1,13 +1,14 @@
 """Makes writes, and polls whose answer has changed, invalidate what they overlap."""
 
 import threading
-from types import AsyncGeneratorType, GeneratorType
 from typing import Any
 
 from cachetools import LRUCache
 
 from governor_core import forks, keys, marks
 from governor_core.calls.call import Call, Proceed
+from governor_core.declarations import Declarations
+from governor_core.ledger.duties import Hold
 from governor_core.ledger.ledger import Ledger
 from governor_core.marks import Marks
 from governor_core.outcome import Outcome
@@ -16,23 +17,29 @@ from governor_core.runtime import unwinding
 _MAX_POLLS = 10_000
 
 
-async def write(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
+async def write(ledger: Ledger, declarations: Declarations, proceed: Proceed, call: Call) -> Outcome[Any]:
     """Holds a write's marks from before it starts until it can no longer land."""
     changed = changed_marks(call)
     if not changed:
         return await proceed(call)
     call.caller.wrote = True
     hold = ledger.hold(changed, call.tool.name)
+
+    def ended(may_land: bool) -> Hold:
+        if declarations.may_have_once_only and call.ran and not call.paused:
+            hold.log(marks.of_writes(changed), marks.log_entry(call.tool.name, call.attempt_id))
+        return hold.end(may_still_land=may_land)
+
     try:
         await ledger.tell(call.visit, hold)
         outcome = await proceed(call)
     except BaseException:
-        unwinding(lambda: call.when_over(lambda: ledger.tell_soon(hold.end(may_still_land=call.ran))))
+        unwinding(lambda: call.when_over(lambda: ledger.tell_soon(ended(call.ran))))
         raise
     if call.timed_out:
-        call.when_over(lambda: ledger.tell_soon(hold.end(may_still_land=True)))
+        call.when_over(lambda: ledger.tell_soon(ended(True)))
     else:
-        await ledger.tell(call.visit, hold.end(may_still_land=_may_still_land(call, outcome)))
+        await ledger.tell(call.visit, ended(may_still_land(call, outcome)))
     return outcome
 
 
@@ -76,8 +83,8 @@ def changed_marks(call: Call) -> Marks:
         return tuple({*marks.changed_by_write(["*"], reader), *marks.changed_by_write(None, reader)})
 
 
-def _may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
-    if isinstance(outcome._value, (GeneratorType, AsyncGeneratorType)):
-        return True  # its work is done as it is consumed
+def may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
+    if call.is_deferred or call.timed_out:
+        return True
     raised = outcome.error is not None or call.raised_inside or (call.reply is not None and call.reply.failed)
     return call.ran_before or (raised and call.ran and not call.paused)

@@ -48,13 +48,15 @@ class Hold(Duty):
 
     def __init__(self, id: str, marks: Marks, cause: str, clock: Clock, grace: float) -> None:
         super().__init__()
-        # A model chooses the cause, as it is a tool's name.
-        if len(cause) > 100 or not cause.isprintable():
-            cause = "".join(each if each.isprintable() else "?" for each in cause[:100])
-        self.change = made(Change, (id, marks, cause))
+        self.change = made(Change, (id, marks, _printable(cause)))
+        self._logged: Change | None = None
         self._clock = clock
         self._grace = grace
         self._grace_ends: float | None = None
+
+    def log(self, marks: Marks, entry: str) -> None:
+        """Adds marks that are changed at its end, and are never held."""
+        self._logged = Change(f"{self.change.id}w", marks, _printable(entry))
 
     def end(self, *, may_still_land: bool = False) -> "Hold":
         self._grace_ends = self._clock() + self._grace if may_still_land else None
@@ -70,6 +72,16 @@ class Hold(Duty):
             store.begin(self.change, lease_on(store), self._grace)
         else:
             store.end(self.change, self.grace_left)
+            if (logged := self._logged) is not None:
+                store.end(logged, 0.0)
+                self._logged = None  # sent again, it would hide the writes that have come since
+
+
+def _printable(cause: str) -> str:
+    """A model chooses a cause, as it is a tool's name."""
+    if len(cause) <= 100 and cause.isprintable():
+        return cause
+    return "".join(each if each.isprintable() else "?" for each in cause[:100])
 
 
 class Clearing(Duty):

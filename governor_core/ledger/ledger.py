@@ -82,7 +82,8 @@ class Ledger:
         entry, survey = self._breaker.through(self.store.lookup, key, marks, reader)
         if survey.now.epoch != keeper.epoch:
             keeper.note_epoch(survey.now.epoch)
-            was_behind = was_behind or bool(keeper.owed)
+            if keeper.owed and not was_behind:  # what the store may have lost is sent again first
+                return self.look(key, marks, reader)
         if was_behind:
             return None, survey._replace(held=True, cause="a change that is not recorded yet")
         return entry, survey

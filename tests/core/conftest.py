@@ -8,6 +8,8 @@ ON_EVERY_STORE = (
     "test_nesting",
     "test_flights",
     "test_once",
+    "test_once_options",
+    "test_once_machine",
     "test_events",
     "test_replay",
     "test_answers",

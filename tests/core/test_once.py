@@ -218,7 +218,17 @@ def test_the_memory_store_draws_one_warning_and_refuses_rather_than_evicts(make)
 
 @pytest.mark.memory_only
 @pytest.mark.parametrize(
-    "options", [{"once_within": True}, {"once_within": 0}, {"not_applied": "declined"}, {"not_applied": int}]
+    "options",
+    [
+        {"once_within": True},
+        {"once_within": 0},
+        {"not_applied": "(declined"},
+        {"not_applied": ".*"},
+        {"not_applied": int},
+        {"once_key": "order"},
+        {"once_scope": "all"},
+        {"undone_by": "cancel"},
+    ],
 )
 def test_bad_options_are_named(options):
     with pytest.raises((TypeError, ValueError), match=rf"Write\({next(iter(options))}=\)"):

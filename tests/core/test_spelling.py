@@ -31,6 +31,8 @@ SCHEMA = {
         "code": {"type": ["string", "number"]},
         "pair": {"prefixItems": [{"type": "integer"}, {"type": "string"}]},
         "flag": {"type": ["boolean"]},
+        "day": {"type": "string", "format": "date"},
+        "at": {"type": "string", "format": "date-time"},
         "nodes": {"items": {"$ref": "#/$defs/Node"}},
     },
 }
@@ -47,7 +49,7 @@ def test_calls_are_equal_within_each_group_and_never_between():
         [{"amount": each} for each in (10.1, "10.10", Decimal("10.1"))],
         *(
             [{"amount": each}]
-            for each in (100, None, True, 1, "ten", "10.1" + "0" * 40 + "1", float("nan"), float("inf"))
+            for each in (100, None, "ten", "10.1" + "0" * 40 + "1", float("nan"), float("inf"))
         ),
         *(
             [{"text": each}]
@@ -59,7 +61,13 @@ def test_calls_are_equal_within_each_group_and_never_between():
         [{"code": "007"}],
         [{"pair": [1, "2"]}, {"pair": ["1", "2"]}],
         [{"pair": [1, 2]}],
-        [{"flag": True}, {"flag": "true"}],
+        [{"flag": each} for each in (True, "true", 1, "1", "Yes")],
+        [{"flag": each} for each in (False, 0, "off")],
+        [{"amount": True}, {"amount": 1}],
+        [{"day": each} for each in ("2027-01-05", "2027-01-05T00:00:00", "2027-01-05 00:00Z")],
+        [{"day": "2027-01-05T00:01:00"}],
+        [{"at": each} for each in ("2027-01-05", "2027-01-05T00:00")],
+        *([{"text": each}] for each in ("2027-01-05", "2027-01-05T00:00")),
         [{"text": each} for each in (ID, ID.upper().replace("-", ""), UUID(ID))],
         [
             {"text": each}

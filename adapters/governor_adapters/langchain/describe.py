@@ -1,5 +1,6 @@
 """Describes a LangChain tool to the core."""
 
+import functools
 import inspect
 import typing
 from collections.abc import Callable, Mapping
@@ -40,6 +41,7 @@ class Description:
     blocks: bool
     function: object
     parameters: Mapping[str, Any]
+    converted: Callable[[Mapping[str, Any]], Mapping[str, Any]]
 
 
 def describe(tool: BaseTool) -> Description:
@@ -79,7 +81,21 @@ def describe(tool: BaseTool) -> Description:
         blocks=_blocks(tool),
         function=functions[0] if functions else None,
         parameters=schema,
+        converted=functools.partial(_converted, tool),
     )
+
+
+def _converted(tool: BaseTool, args: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The arguments as the tool's function will get them."""
+    if not isinstance(tool.args_schema, type):
+        return {}
+    # The whole schema has the tool's validators, but needs what is injected too.
+    kind: Any = tool.tool_call_schema if _has_injected(tool.args_schema) else tool.args_schema
+    return dict(kind(**args))
+
+
+def _has_injected(schema: type) -> bool:
+    return any(map(_is_injected_arg_type, get_all_basemodel_annotations(schema).values()))
 
 
 def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], Description]) -> ToolOffer:

@@ -14,7 +14,7 @@ from governor_adapters.langchain.downstream import downstream_of
 from governor_adapters.langchain.results import to_message, to_reply
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_adapters.langchain.screening import Screening, with_screening
-from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool
+from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool, gateway_among
 from governor_core import Governor, Selection
 from governor_core import _adapting as neutral
 from governor_core._adapting import (
@@ -61,7 +61,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         view, inner = self._enter(request)
         call = self._call(view, inner, lambda: _reply(inner, handler(inner)))
         return to_message(
-            view.run(self._gateway).call(call, view.step), call.tool.name, request.tool_call["id"]
+            view.run(self._gateway_of(request)).call(call, view.step), call.tool.name, request.tool_call["id"]
         )
 
     async def awrap_tool_call(
@@ -74,7 +74,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
 
         call = self._call(view, inner, invoke)
         return to_message(
-            await view.run(self._gateway).acall(call, view.step), call.tool.name, request.tool_call["id"]
+            await view.run(self._gateway_of(request)).acall(call, view.step),
+            call.tool.name,
+            request.tool_call["id"],
         )
 
     def wrap_model_call(
@@ -133,7 +135,12 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
                     f"{name} is listed after GovernorMiddleware and may change what the model is sent, so no "
                     "answer is replayed. List it before."
                 )
-        return RunView(state=request.state).run(self._gateway)
+        return RunView(state=request.state).run(gateway_among(request.tools, self._gateway))
+
+    def _gateway_of(self, request: ToolCallRequest) -> neutral.Gateway:
+        """With no user of its own, a call is made as its tool's user, or else as that of the other tools."""
+        own = gateway_among([request.tool], self._gateway)
+        return gateway_among(request.runtime.tools, own)
 
     def _enter(self, request: ToolCallRequest) -> tuple[RunView, ToolCallRequest]:
         """Later middleware gets the tool wrapped, so that the core sees it retry or edit the call."""
@@ -162,6 +169,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             invoke,
             injected=inputs,
             function=described.function,
+            converted=lambda: described.converted(args),
             parts_of=parts_in_list,
             id=view.call_name(asked["id"]),
         )

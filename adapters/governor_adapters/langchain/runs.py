@@ -86,6 +86,14 @@ class RunView:
             self._outermost_invocation() if gateway.screens else None,
         )
 
+    def agents_tools(self) -> list[Any] | None:
+        """The running agent's tools, which LangChain does not give to `before_agent`. None if unknown."""
+        try:
+            node = self._configurable["__pregel_call"].keywords["schedule_task"].__self__.nodes.get("tools")
+            return list(node.bound.tools_by_name.values()) if node else []
+        except (AttributeError, LookupError):
+            return None
+
     def _user(self, gateway: Gateway) -> Any:
         if not callable(gateway.user):
             return gateway.user

@@ -8,6 +8,7 @@ from langchain_core.messages import BaseMessage
 
 from governor_adapters.langchain import steps
 from governor_adapters.langchain.runs import RunView
+from governor_adapters.langchain.wrapper import gateway_among
 from governor_core._adapting import ASYNC, BLOCKING, Gateway, Runtime, drive
 
 Update = dict[str, Any] | None
@@ -34,7 +35,12 @@ class Screening(AgentMiddleware[Any, Any, Any]):
 
     async def _screen(self, runtime: Runtime, state: Any) -> Update:
         view = RunView(state=state)
-        screened = await view.run(self._gateway).screen_on(
+        gateway = self._gateway
+        if gateway.may_borrow_user:
+            if (tools := view.agents_tools()) is None:
+                gateway.warn("GovernorMiddleware cannot find the user of this agent's tools. Give it user=.")
+            gateway = gateway_among(tools or (), gateway)
+        screened = await view.run(gateway).screen_on(
             runtime, lambda: list(map(steps.to_neutral, state["messages"]))
         )
         # With its id, each takes the place of the original in the state.

@@ -7,7 +7,7 @@ from langchain_core.tools import BaseTool
 
 from governor_adapters.langchain.describe import describe, offer_of
 from governor_adapters.langchain.runs import RunView, User, gateway_for
-from governor_adapters.langchain.wrapper import Wrappers, as_base_tool
+from governor_adapters.langchain.wrapper import Wrappers, as_base_tool, gateway_among
 from governor_core import Catalogue, Governor, Selection
 from governor_core._adapting import ASYNC, BLOCKING, Runtime, as_dict, drive, selection_from
 
@@ -48,5 +48,7 @@ class GovernedToolRetriever:
 
         view = RunView(getattr(tool_runtime, "config", None), getattr(tool_runtime, "state", None))
         offers = [offer_of(tool, lambda each: self._wrappers.of(each).governed_as) for tool in tools]
-        found = await view.run(self._gateway).search_on(runtime, self._selection, offers, query)
+        found = await view.run(gateway_among(tools, self._gateway)).search_on(
+            runtime, self._selection, offers, query
+        )
         return [SearchHit(offer.native, score) for offer, score in found]

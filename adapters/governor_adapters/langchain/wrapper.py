@@ -53,6 +53,19 @@ def wrap(tool: BaseTool, gateway: Gateway) -> "GovernedTool":
     return GovernedTool(**fields, governed_tool=tool, gateway=gateway, governed_as=describe(tool))
 
 
+def gateway_among(tools: Iterable[object], gateway: Gateway) -> Gateway:
+    """For one call or step of an adapter with no user: a gateway with the user of these wrapped tools."""
+    if not gateway.may_borrow_user:
+        return gateway
+    users = gateway.users_among(tool.gateway for tool in tools if isinstance(tool, GovernedTool))
+    if not users:
+        return gateway
+    return Gateway(
+        gateway.governor,
+        lambda view: gateway.one_user(each(view) if callable(each) else each for each in users),
+    )
+
+
 class Wrappers:
     """The wrappers of the tools that an adapter has met."""
 
@@ -66,8 +79,6 @@ class Wrappers:
         with self._lock:
             known = self._known.get(id(tool))
         if known is None:
-            if isinstance(tool, GovernedTool):
-                self._gateway.adopt_user(tool.gateway)
             known = (tool, wrap(tool, self._gateway))
             if known[1] is not tool:
                 known[1].is_middlewares_own = True
@@ -197,6 +208,7 @@ class _Entry:
             self._view.call_name(self._call_id),
             described.function,
             parts_of=parts_in_list,
+            converted=functools.partial(described.converted, args),
             with_function=lambda function: other(_with_function(inner, function, described)),
         )
 

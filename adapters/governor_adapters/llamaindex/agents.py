@@ -93,6 +93,10 @@ class _GovernedAgent(BaseWorkflowAgent):
             ]
         self._govern_tools()
 
+    async def get_tools(self, input_str: str | None = None) -> Sequence[AsyncBaseTool]:
+        self._govern_tools()
+        return await super().get_tools(input_str)
+
     async def take_step(
         self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[AsyncBaseTool], memory: BaseMemory
     ) -> AgentOutput:
@@ -180,14 +184,19 @@ class _GovernedAgent(BaseWorkflowAgent):
 
     def _govern_tools(self) -> None:
         """Called at each step too, since tools can be added to an agent at any time."""
-        for index, tool in enumerate(self.tools or ()):
-            assert self.tools is not None
-            if isinstance(tool, GovernedTool):
-                self.gateway.adopt_user(tool.gateway)
-            self.tools[index] = wrap(tool, self.gateway)
-        if isinstance(self.tool_retriever, GovernedToolRetriever):
-            self.gateway.adopt_user(self.tool_retriever.gateway)
-            self.tool_retriever.gateway.adopt_user(self.gateway)
+        retriever = self.tool_retriever
+        inner = [tool.gateway for tool in self.tools or () if isinstance(tool, GovernedTool)]
+        inner += [retriever._shared.gateway] if isinstance(retriever, GovernedToolRetriever) else []
+        if (gateway := runs.gateway_among(inner, self.gateway)) is not self.gateway:
+            self.gateway = gateway
+        # Nothing that a copy of this agent or another agent may share is changed in place.
+        tools = [wrap(tool, gateway) for tool in self.tools or ()]
+        if any(new is not old for new, old in zip(tools, self.tools or (), strict=True)):
+            self.tools = list(tools)
+        if isinstance(retriever, GovernedToolRetriever):
+            self.tool_retriever = retriever._for_agent(gateway)
+        elif isinstance(retriever, _GovernedRetriever) and retriever._gateway is not gateway:
+            self.tool_retriever = _GovernedRetriever(retriever._inner, gateway)
         elif self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
             self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)
         if self.output_cls is not None and (self.gateway.replays or self.gateway.screens):

@@ -2,7 +2,7 @@
 
 import inspect
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeAlias
 
 from llama_index.core.agent.workflow import AgentSetup, ToolCall
@@ -19,6 +19,28 @@ Stored: TypeAlias = dict[str, Any]
 _CONTEXT_ID = "toolgovernor_context"
 _TURN_ID = "toolgovernor_turn"
 _KEYS = (_CONTEXT_ID, _TURN_ID, "memory", "num_iterations", "state", "user_msg_str")
+
+
+class BorrowedGateway(Gateway):
+    """The gateway of an agent that has no user of its own, with the user of its tools."""
+
+    def __init__(self, own: Gateway, users: list[User]) -> None:
+        async def agreed(ctx: Any) -> Name | None:
+            return own.one_user([await _resolved(user, ctx) for user in users])
+
+        super().__init__(own.governor, agreed if users[1:] else users[0])
+        self.own, self.users = own, users
+
+
+def gateway_among(inner: Iterable[Gateway], gateway: Gateway) -> Gateway:
+    """An agent's gateway, worked out anew from the tools that it has now."""
+    own = gateway.own if isinstance(gateway, BorrowedGateway) else gateway
+    if not own.may_borrow_user:
+        return own
+    users = own.users_among(each for each in inner if not isinstance(each, BorrowedGateway))
+    if isinstance(gateway, BorrowedGateway) and gateway.users == users:
+        return gateway
+    return BorrowedGateway(own, users) if users else own
 
 
 async def stored_in(ctx: Any, *more: str) -> Stored:
@@ -65,7 +87,7 @@ async def _run(gateway: Gateway, ctx: Any, stored: Stored, resumed: bool) -> Run
         context_id = stored[_CONTEXT_ID] = digest_of(identity_of(ctx.store) or uuid.uuid4().hex, run_id())
         await ctx.store.set(_CONTEXT_ID, context_id)
     conversation = getattr(stored.get("memory"), "session_id", None) or context_id
-    session = gateway.session(conversation, await _user(gateway, ctx))
+    session = gateway.session(conversation, await _user(gateway, ctx), has_id=conversation != context_id)
     # An application may reuse a run's id, so a governed agent's own id and the question count too.
     question = digest_of(context_id, stored.get(_TURN_ID), stored.get("user_msg_str"))
     return named_run(session, (run_id(), question), question, resumed)
@@ -114,5 +136,9 @@ def _is_resuming() -> bool:
 
 
 async def _user(gateway: Gateway, ctx: Any) -> Any:
-    user = gateway.user(ctx) if callable(gateway.user) else gateway.user
+    return await _resolved(gateway.user, ctx)
+
+
+async def _resolved(given: User, ctx: Any) -> Any:
+    user = given(ctx) if callable(given) else given
     return await user if inspect.isawaitable(user) else user

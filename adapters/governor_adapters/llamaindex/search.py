@@ -1,5 +1,6 @@
 """Searches LlamaIndex's tools."""
 
+import copy
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -36,6 +37,28 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
         self.gateway = Gateway(governor, user)
         self._selection = selection_from(select) or Selection()
         self._offers = {offer.name: offer for offer in (offer_of(wrap(tool, self.gateway)) for tool in tools)}
+        self._shared = self
+        self._wrapped: dict[str, Any] = {}
+
+    def _for_agent(self, gateway: Gateway) -> "GovernedToolRetriever":
+        """A retriever with no user gets a copy for each agent that has one, so that agents can share it."""
+        shared = self._shared
+        if (
+            shared.gateway.user is not None
+            or gateway.user is None
+            or gateway.governor is not self.gateway.governor
+        ):
+            return shared
+        if self.gateway is gateway:
+            return self
+        own = copy.copy(shared)
+        own.gateway, own._wrapped = gateway, {}
+        return own
+
+    def _tool(self, name: str) -> Any:
+        if name not in self._wrapped:
+            self._wrapped[name] = wrap(self._offers[name].native, self.gateway)
+        return self._wrapped[name]
 
     def retrieve(self, str_or_query_bundle: Any) -> list[Any]:
         """The tools for a question, or the one tool of exactly that name."""
@@ -49,14 +72,14 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
         text = getattr(query, "query_str", query)
         # An agent asks again by name when it runs a tool.
         if runs.is_calling_a_tool() or (ctx is None and text in self._offers):
-            return [self._offers[text].native] if text in self._offers else []
+            return [self._tool(text)] if text in self._offers else []
         run: Run = (
             runs.run_outside_agent(self.gateway)
             if ctx is None
             else await runs.run_at_step(self.gateway, ctx, await runs.stored_in(ctx))
         )
         return [
-            each.native
+            self._tool(each.name)
             for each in await run.offer_on(
                 runtime, self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
             )

@@ -11,7 +11,7 @@ from workflows.runtime.types.results import WaitingForEvent
 
 from governor_adapters.llamaindex import runs
 from governor_adapters.llamaindex.results import parts_of, plain_json, to_output, to_reply
-from governor_adapters.llamaindex.runs import User
+from governor_adapters.llamaindex.runs import BorrowedGateway, User
 from governor_core import Governor, Outcome
 from governor_core._adapting import (
     Gateway,
@@ -51,7 +51,10 @@ def govern_tools(
 
 def wrap(tool: object, gateway: Gateway) -> "GovernedTool":
     if isinstance(tool, GovernedTool) and tool.gateway.governor is gateway.governor:
-        if gateway.user is None or gateway.user is tool.gateway.user:
+        has_own_user = tool.gateway.user is not None and not isinstance(tool.gateway, BorrowedGateway)
+        if gateway.user is tool.gateway.user or (
+            has_own_user and (gateway.user is None or isinstance(gateway, BorrowedGateway))
+        ):
             return tool
         tool = tool.governed_tool
     if not callable(tool):
@@ -175,7 +178,13 @@ class GovernedTool(FunctionTool):
             _failed_on_arguments,
             function=self._real_fn,
             parts_of=parts_of,
+            converted=lambda: self._converted(given),
         )
+
+    def _converted(self, args: dict[str, Any]) -> dict[str, Any]:
+        """LlamaIndex converts nothing, but arguments that its schema makes equal mean the same call."""
+        schema = self.metadata.fn_schema
+        return {name: value for name, value in schema(**args) if name in args} if schema else {}
 
     def _origin_of_preset(self, name: str, value: object) -> str:
         """Worked out once for each value, as one that cannot be followed gets a new origin each time."""

@@ -90,6 +90,7 @@ class Toolbox:
             invoke,
             not is_async(local.function),
             function=local.function,
+            converted=lambda: checked,
             # Chat Completions takes no image from a tool.
             parts_of=(lambda outcome: []) if asked.api == "chat" else parts_of,
             with_function=lambda other: _reply(other(**{**local.tool.defaults, **checked})),

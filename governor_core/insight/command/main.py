@@ -103,4 +103,10 @@ def _parser() -> argparse.ArgumentParser:
     verdict = each.add_mutually_exclusive_group(required=True)
     verdict.add_argument("--applied", action="store_true", help="it took effect; repeats are already done")
     verdict.add_argument("--not-applied", action="store_true", help="it did not; the next repeat runs")
+    each.add_argument(
+        "--result", metavar="VALUE", help="with --applied, what repeats get: JSON, or else text"
+    )
+
+    each = on_store(command(on_stores.release, "let a once-only write that took effect be made again"))
+    each.add_argument("attempt", metavar="ATTEMPT", help="its id, from its outcome or its event")
     return parser

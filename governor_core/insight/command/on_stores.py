@@ -14,6 +14,7 @@ from governor_core.display import terminal
 from governor_core.errors import GovernorWarning, StoreError
 from governor_core.governor import Governor
 from governor_core.insight.reporting import attempts_table
+from governor_core.outcome import NOTHING
 from governor_core.quality import totals
 from governor_core.stores.urls import store_from
 
@@ -54,9 +55,20 @@ def attempts(options: Namespace) -> None:
 
 
 def settle(options: Namespace) -> None:
+    result = NOTHING if options.result is None else options.result
+    if result is not NOTHING and not options.applied:
+        raise Misuse("--result goes with --applied")
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        result = json.loads(result)
     with opened(options) as governor:
-        governor.settle(options.attempt, applied=options.applied)
+        governor.settle(options.attempt, applied=options.applied, result=result)
     print(f"Settled as {'applied' if options.applied else 'not applied'}.")
+
+
+def release(options: Namespace) -> None:
+    with opened(options) as governor:
+        governor.release(options.attempt)
+    print("Released. The next equal call will run.")
 
 
 def is_database(path: str) -> bool:

@@ -1,0 +1,1 @@
+"""Once-only writes: a write with `once_within` takes effect at most once."""
