@@ -1,15 +1,20 @@
 """Measures what the context budget saves: on a subagent that keeps loading screenshots, and on traces."""
 
 import argparse
-import gzip
-import json
 from pathlib import Path
 
+from benchmarks.traces import load
 from governor_core import ContextBudget, Governor, Read
 from governor_core.transcript import Answer, Attachment, Message, ModelRequest, ToolOffer, ToolUse
 from tests.support import pictures
 
 SCREENSHOTS, LOADS, AT_ONCE = 5, 158, 4
+# Pointers lose nothing and the cut hides text from the model, so each is measured alone too.
+BUDGETS = {
+    "pointers alone": ContextBudget(text_limit=0),
+    "cut alone": ContextBudget(repeats=False),
+    "both": ContextBudget(),
+}
 
 
 def incident(urls, **options):
@@ -40,7 +45,7 @@ def incident(urls, **options):
 
 def characters_sent(episode, gov):
     """Of the tools' results in the request after each of an episode's steps."""
-    session, messages, total = gov.session(), [Message("user", episode["user"] or "task")], 0
+    session, messages, total = gov.session(), [Message("user", episode.get("user") or "task")], 0
     for turn in dict.fromkeys(call["turn"] for call in episode["calls"]):
         calls = {f"{turn}/{n}": call for n, call in enumerate(episode["calls"]) if call["turn"] == turn}
         messages.append(
@@ -58,9 +63,34 @@ def characters_sent(episode, gov):
     return total
 
 
+def measure(episodes):
+    """The characters sent with no budget, those that each budget saves, and how many results are cut."""
+
+    def sent(budget):
+        with Governor(context=budget) as gov:
+            return sum(characters_sent(episode, gov) for episode in episodes)
+
+    whole, limit = sent(None), ContextBudget().text_limit
+    return {
+        "characters": whole,
+        **{name: whole - sent(budget) for name, budget in BUDGETS.items()},
+        "results cut": sum(len(call["result"]) > limit for episode in episodes for call in episode["calls"]),
+    }
+
+
+def report_traces(folder):
+    rows = {name: measure(episodes) for name, _, episodes in load(folder)}
+    rows["all"] = {figure: sum(row[figure] for row in rows.values()) for figure in next(iter(rows.values()))}
+    for name, row in rows.items():
+        print(f"{name}: {row['characters']:,} characters; {row['results cut']} results are over the limit")
+        for budget in BUDGETS:
+            print(f"  {budget}: {row[budget]:,} saved, {row[budget] / (row['characters'] or 1):.1%}")
+    return rows["all"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("traces", type=Path, help="its subfolders hold episodes.jsonl.gz")
+    parser.add_argument("traces", type=Path, help="its subfolders hold episodes.jsonl.gz and tools.json")
     folder = parser.parse_args().traces
     urls = {f"{number}.png": pictures.as_url(pictures.screenshot(number)) for number in range(SCREENSHOTS)}
     before, steps = incident(urls)
@@ -68,16 +98,7 @@ def main():
     for name, budget in (("default", ContextBudget()), ("no pointers", ContextBudget(repeats=False))):
         after, _ = incident(urls, context=budget)
         print(f"  {name}: {after:,}, {100 - 100 * after / before:.1f}% fewer")
-    totals = {}
-    for path in sorted(folder.glob("*/episodes.jsonl.gz")):
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            episodes = list(map(json.loads, lines))
-        govs = (Governor(), Governor(context=ContextBudget()))
-        totals[path.parent.name] = [
-            sum(characters_sent(episode, gov) for episode in episodes) for gov in govs
-        ]
-    for name, (before, after) in {**totals, "all": map(sum, zip(*totals.values(), strict=True))}.items():
-        print(f"{name}: {before - after:,} of {before:,} characters saved, {100 - 100 * after / before:.1f}%")
+    report_traces(folder)
 
 
 if __name__ == "__main__":

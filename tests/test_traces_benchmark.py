@@ -1,7 +1,7 @@
 import gzip
 import json
 
-from benchmarks import traces
+from benchmarks import context, traces
 
 LABELS = {
     "get": {"effect": "read", "reads": ["order:{id}"]},
@@ -40,3 +40,11 @@ def test_it_counts_hits_stale_hits_and_stops(tmp_path):
 def test_it_sees_our_own_stale_hits_when_a_label_is_wrong(tmp_path):
     figures = measure(tmp_path, [CANCELS], {**LABELS, "cancel": {"effect": "write", "writes": ["other"]}})
     assert figures["alone: stale"] == 1
+
+
+def test_what_pointers_save_is_reported_apart_from_what_the_cut_saves(tmp_path):
+    measure(tmp_path, [(True, [("get", "a" * 2000)] * 2), (True, [("get", "b" * 150_000)])])
+    figures = context.report_traces(tmp_path)
+    assert (figures["characters"], figures["results cut"]) == (156_000, 1)
+    assert 1800 < figures["pointers alone"] < 2000 and 50_000 <= figures["cut alone"] < 50_200
+    assert figures["both"] == figures["pointers alone"] + figures["cut alone"]
