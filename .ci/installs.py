@@ -1,4 +1,7 @@
-"""Installs the package outside the checkout: from a wheel, with each extra alone, and from git."""
+"""Installs the package outside the checkout: from a wheel, with each extra alone, and from git.
+
+It also tries the oldest dependencies, and checks that the package resolves beside other agent frameworks.
+"""
 
 import shutil
 import subprocess
@@ -7,6 +10,8 @@ import tempfile
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from lowest import floors, pinned
 
 ROOT = Path(__file__).parent.parent
 UV = Path(sys.executable).with_name("uv")
@@ -21,6 +26,8 @@ README_NEEDS = [
     "llama-index-llms-openai-like",
     "vcrpy",
 ]
+# Without a floor, a resolver would hide a clash by going back to an old release.
+FRAMEWORKS = ["deepagents>=0.7", "pydantic-ai>=2.82", "pydantic-ai-slim>=2.82"]
 
 BEFORE = """
 import importlib.metadata, importlib.resources, os, subprocess, sys
@@ -93,17 +100,26 @@ assert gov.select("refunds", Catalogue(tools), k=1) == ["refund order"]
 """,
     "semantic": "from governor_core.embedding import MiniLM; assert MiniLM()(['Hi']).shape == (1, 384)",
 }
+RETRIES = """
+def flaky(failures=[ConnectionError()]):
+    if failures:
+        raise failures.pop()
+    return "open"
+retrying = Governor({"flaky": Read(retry=Retry(backoff=0.001))}).session()
+assert retrying.call("flaky", {}, flaky).value == "open"
+"""
 
 
 def run(folder, *command):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{folder.name} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
 
 
-def installed(folder, *requirements):
+def installed(folder, *requirements, pins=PINS):
     folder.mkdir()
-    (folder / "pins.txt").write_text(PINS.replace("[mcp]", ""))
+    (folder / "pins.txt").write_text(pins.replace("[mcp]", ""))
     run(folder, UV, "venv", "--python", sys.executable, "venv")
     run(folder, UV, "pip", "install", "--python", "venv", "--constraint", "pins.txt", *requirements)
     return folder / "venv/bin/python"
@@ -112,6 +128,30 @@ def installed(folder, *requirements):
 def check_extra(folder, wheel, extra):
     python = installed(folder, f"toolgovernor[{extra}] @ {wheel}")
     run(folder, python, "-W", "error::UserWarning", "-c", BEFORE + CHECKS[extra])
+
+
+def check_oldest(folder, wheel):
+    """Covers the floors that `make test-lowest` cannot install beside the test tools."""
+    extras = ["cli", "openai", "schemas"]
+    python = installed(folder, f"toolgovernor[{','.join(extras)}] @ {wheel}", pins=pinned(floors()))
+    run(folder, python, "-c", "\n".join([BEFORE, *(CHECKS[each] for each in extras), RETRIES]))
+
+
+def resolved(folder, *requirements):
+    (folder / "wanted.txt").write_text("\n".join(requirements))
+    listing = run(folder, UV, "pip", "compile", "--python", sys.executable, "--no-annotate", "wanted.txt")
+    return dict(line.split("==") for line in listing.splitlines() if "==" in line)
+
+
+def check_beside(folder, wheel, framework):
+    """Resolves without installing. The framework must keep the version that it gets alone."""
+    folder.mkdir()
+    name = framework.partition(">=")[0]
+    alone = resolved(folder, framework)[name]
+    for ours in ("toolgovernor", "toolgovernor[all]"):
+        beside = resolved(folder, framework, f"{ours} @ {wheel}")[name]
+        if beside != alone:
+            sys.exit(f"{name} resolves to {alone} alone, but to {beside} beside {ours}.")
 
 
 def check_readme(folder, source):
@@ -132,6 +172,8 @@ def main():
         checks = [
             pool.submit(check_readme, top / "wheel", wheel),
             pool.submit(check_readme, top / "git", f"git+{ROOT.resolve().as_uri()}"),
+            pool.submit(check_oldest, top / "oldest", wheel),
+            *(pool.submit(check_beside, top / each.partition(">=")[0], wheel, each) for each in FRAMEWORKS),
             *(
                 pool.submit(check_extra, top / (each or "bare"), wheel, each)
                 for each in {"", *extras} - {"all"}
@@ -139,7 +181,7 @@ def main():
         ]
         for check in checks:
             check.result()
-    print(f"{len(checks)} installs work.")
+    print(f"{len(checks)} checks of installing pass.")
 
 
 if __name__ == "__main__":

@@ -5,11 +5,22 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+# The MCP server, the linters and the speed benchmark need these above our floors, which installs.py tries.
+FOR_TEST_TOOLS = {"cachetools": "6.0", "jsonschema": "4.20", "pydantic": "2.12", "rich": "14.2"}
 
-project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-extras = [each for group in project["optional-dependencies"].values() for each in group]
-for declared in sorted({*project["dependencies"], *extras}):
-    if lowest := re.match(r"([\w-]+)>=([\d.]+)", declared):
-        print(f"{lowest[1]}=={lowest[2]}")
-for pins in sorted(ROOT.glob("requirements/*.txt")):
-    print(*re.findall(r"(?m)^([\w\[\]-]+)==", pins.read_text()), sep="\n")
+
+def floors():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [each for group in project["optional-dependencies"].values() for each in group]
+    matches = (re.match(r"([\w-]+)>=([\d.]+)", each) for each in sorted({*project["dependencies"], *extras}))
+    return dict(match.groups() for match in matches if match)
+
+
+def pinned(versions):
+    return "\n".join(f"{name}=={version}" for name, version in versions.items())
+
+
+if __name__ == "__main__":
+    print(pinned(floors() | FOR_TEST_TOOLS))
+    for pins in sorted(ROOT.glob("requirements/*.txt")):
+        print(*re.findall(r"(?m)^([\w\[\]-]+)==", pins.read_text()), sep="\n")
