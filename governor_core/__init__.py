@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     )
     from governor_core.etags import file_etag
     from governor_core.events import Event, EventKind
+    from governor_core.files import file_tools
     from governor_core.governor import Governor
     from governor_core.outcome import Outcome, Status
     from governor_core.policy import Poll, Read, Write
@@ -64,6 +65,7 @@ __all__ = [
     "ToolTimeout",
     "Write",
     "file_etag",
+    "file_tools",
     "idempotency_key",
 ]
 
@@ -75,6 +77,7 @@ _HOMES = {
     "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout",
     "etags": "file_etag",
     "events": "Event EventKind",
+    "files": "file_tools",
     "governor": "Governor",
     "outcome": "Outcome Status",
     "policy": "Poll Read Write",

@@ -77,8 +77,9 @@ class Chains:
         if parts.budget is not None:
             with forks.importing:
                 from governor_core.calls.budget import Budget
+                from governor_core.calls.write_back import WriteBackCheck
 
-            self._budget = [Budget(parts.budget, ledger, parts.warnings, clock)]
+            self._budget = [WriteBackCheck(), Budget(parts.budget, ledger, parts.warnings, clock)]
         self.verifier = None
         if settings.verify and not settings.shadow:
             with forks.importing:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from governor_core import options
 from governor_core.errors import Warnings
+from governor_core.hints import Trust, TrustedHints
 from governor_core.policy import Arguments, Declaration, Effect, Poll, Read, Write
 from governor_core.tools import PAGER, Tool
 
@@ -15,14 +16,23 @@ Policy: TypeAlias = Read | Poll | Write
 NOT_DECLARED = "not declared"
 
 _UNDECLARED = Write()
-_HINTED_READ = Read()
 _MAX_REMEMBERED = 10_000
 
 
+class DefaultName(str):
+    """A tool's name that a ready-made declaration supplied, so that an agent need not have that tool."""
+
+    is_only_guess = True  # the user named no tool, so at least one of these names should match
+
+
+class SpareName(DefaultName):
+    """A default name beside those that the user gave."""
+
+    is_only_guess = False
+
+
 class Declarations:
-    def __init__(
-        self, declared: Mapping[str, Declaration], trusted: bool | str | Iterable[str], warnings: Warnings
-    ) -> None:
+    def __init__(self, declared: Mapping[str, Declaration], trusted: Trust, warnings: Warnings) -> None:
         if not isinstance(declared, Mapping):
             raise TypeError(
                 "tools must map names to declarations, such as {'get_order': Read(ttl=60)}; "
@@ -32,12 +42,12 @@ class Declarations:
             options.text("a tool's name", name): _checked(name, each) for name, each in declared.items()
         }
         self._globs = [name for name in self._declared if any(sign in name for sign in "*?[")]
-        self._trusted = (
-            trusted if isinstance(trusted, bool) else options.texts("trust_read_only_hint", trusted)
-        )
+        self._hints = TrustedHints(trusted, warnings)
         self._warnings = warnings
         self._decorated: dict[str, str] = {}
-        self._unmatched = set(self._declared)
+        defaults = {name: name.is_only_guess for name in declared if isinstance(name, DefaultName)}
+        self._default_names = {name for name, is_only_guess in defaults.items() if is_only_guess}
+        self._unmatched = set(self._declared) - defaults.keys()
         self._checked_calls: set[str] = set()
         self._by_glob: dict[str, Declaration | None] = {}
 
@@ -57,8 +67,8 @@ class Declarations:
         if isinstance(declaration, Read | Poll | Write):
             return declaration, None
         if declaration is None:
-            trusted = self._trusted if isinstance(self._trusted, bool) else tool.server in self._trusted
-            return (_HINTED_READ, None) if tool.read_only_hint and trusted else (_UNDECLARED, NOT_DECLARED)
+            hinted = self._hints.read_for(tool)
+            return (_UNDECLARED, NOT_DECLARED) if hinted is None else (hinted, None)
         try:
             policy = declaration(args)
         except Exception as error:
@@ -81,10 +91,19 @@ class Declarations:
     def check_against(self, tools: Iterable[Tool]) -> None:
         """Compares the declarations with the tools of an agent."""
         names = []
-        for tool in (each for each in tools if each.name != PAGER):
+        tools = [each for each in tools if each.name != PAGER]
+        self._hints.check_against(tools)
+        for tool in tools:
             names.append(tool.name)
             if isinstance(declaration := self._find(tool.name), Effect):
                 self.check_templates(tool.name, declaration, tool.parameters)
+        if names and self._default_names:
+            defaults, self._default_names = self._default_names, set()
+            if defaults.isdisjoint(names):
+                self._warnings.once(
+                    "None of this agent's tools has one of the default names of file_tools. "
+                    "Name them with its options read, search, write, editor and shell."
+                )
         for declared in sorted(self._unmatched) if names else ():
             self._unmatched.discard(declared)
             if not any(name == declared or fnmatchcase(name, declared) for name in names):

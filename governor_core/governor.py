@@ -55,8 +55,8 @@ class Governor:
         grace: How long the resources of a write that raised or was cancelled stay uncached.
         join_timeout: How long a read waits for an equal one in flight before it runs by itself.
         max_value_bytes: Arguments or results that are larger bypass the cache.
-        trust_read_only_hint: Treats an undeclared MCP tool that says it is read-only as `Read()`:
-            True for every server, or the names of the servers to trust.
+        trust_read_only_hint: Treats an undeclared MCP tool that says it is read-only as a read: a `Read`
+            for each server's name, or names alone for `Read()`. True trusts every server, and warns.
         enabled: With False nothing is served, merged or stopped, as inside `disabled()`.
     """
 
@@ -77,7 +77,7 @@ class Governor:
         grace: Duration = 60,
         join_timeout: Duration = 120,
         max_value_bytes: int = codec.MAX_BYTES,
-        trust_read_only_hint: bool | str | Iterable[str] = False,
+        trust_read_only_hint: bool | str | Iterable[str] | Mapping[str, Read] = False,
         enabled: bool = True,
     ) -> None:
         if clock is not None:

@@ -32,11 +32,30 @@ def changed_by_write(named: Sequence[str] | None, reader: str) -> Marks:
         return (OWN_WRITE + reader, OWN_UNKNOWN_WRITE + reader)
     if not named:
         return ()
-    return _merged((changed(resources.parse(text)) for text in named), OWN_WRITE + reader)
+    return _merged(map(_changed_with_endings, named), OWN_WRITE + reader)
 
 
 def changed_from_outside(named: Sequence[str]) -> Marks:
-    return _merged((changed(resources.parse(text)) for text in named), _OUTSIDE_CHANGE)
+    return _merged(map(_changed_with_endings, named), _OUTSIDE_CHANGE)
+
+
+def watched_under_any_root(text: str) -> Marks:
+    """For a relative `file:` path, whose tool may work in another folder than ours.
+
+    A change to any absolute path that ends with it, or with one of its folders, changes one of these.
+    """
+    is_absolute, path = resources.file_as_written(text)
+    return () if is_absolute else tuple(_ending(path[: end + 1]) for end in range(len(path)))
+
+
+def _changed_with_endings(text: str) -> Marks:
+    is_absolute, path = resources.file_as_written(text)
+    endings = (_ending(path[start:]) for start in range(len(path) if is_absolute else 0))
+    return (*changed(resources.parse(text)), *endings)
+
+
+def _ending(path: Resource) -> str:
+    return "e" + digest_of(*path)[:LENGTH]
 
 
 def of_tool(name: str) -> str:

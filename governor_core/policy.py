@@ -126,7 +126,8 @@ class Read(Effect):
         origin: A name for the backend behind the tool, in place of the one worked out from its function.
         vary: Which of the inputs that a framework injects affect the result: paths such as
             `"context.tenant"`, or a function of an `Injected`. `[]` says that none does.
-        etag: A function of the arguments whose value changes whenever the result would.
+        etag: A function of the arguments whose value changes whenever the result would. With None,
+            the result is not stored.
         batch: Sends concurrent calls out as one.
         is_error: A function of the result, in place of the built-in test for returned errors.
         running: `timeout`, `retry`, `breaker` and the rest of `Running`.

@@ -14,6 +14,8 @@ from typing import Any, TypeAlias
 from governor_core import inbound
 from governor_core.context.settings import Cap, ContextBudget, ImageTool
 from governor_core.errors import GovernorWarning, PolicyError
+from governor_core.files import file_tools
+from governor_core.hints import reads_by_server
 from governor_core.inbound import Pipeline, Profile
 from governor_core.policy import Effect, Poll, Read, Running, Write
 from governor_core.recording.settings import Recording
@@ -60,8 +62,12 @@ def read(
             "inbound": _pipeline,
             "context": _context,
             "recording": _recording,
+            "files": _file_tools,
+            "trust_read_only_hint": _trusted_servers,
         }
-        found = _options((), table, _parameters(governor), nested)
+        found = _options((), table, [*_parameters(governor), "files"], nested)
+        if "files" in found:
+            found["tools"] = {**found.pop("files"), **found.get("tools", {})}
         # Each is tried alone, to name the one that is wrong. A store is not opened for that.
         for name in found.keys() - {"store", "tools", *nested}:
             _made((name,), governor, {name: found[name]}).close()
@@ -133,6 +139,23 @@ def _declaration(key: Key, given: object) -> Effect | None:
         key, kind, _options(key, rest, [*_parameters(kind), *Running.__annotations__], nested)
     )
     return declared
+
+
+def _file_tools(key: Key, given: object) -> Any:
+    found = _options(key, given, _parameters(file_tools), {})
+    if "root" not in found:
+        raise _Wrong(key, 'it needs root = "the folder that the tools work in"')
+    return _made(key, file_tools, found)
+
+
+def _trusted_servers(key: Key, given: object) -> object:
+    """A table has the options of a read for each server."""
+    if isinstance(given, dict):
+        given = _each(lambda key, read: _declaration(key, {"effect": "read", **_table(key, read)}))(
+            key, given
+        )
+    _made(key, reads_by_server, {"trusted": given})
+    return given
 
 
 def _near_match(*, model: str | None = None, **options: Any) -> NearMatch:

@@ -4,6 +4,7 @@ Each rule here may merge two resources or shorten one, which costs hits. None ma
 """
 
 import os
+import posixpath
 import re
 import unicodedata
 from decimal import Decimal
@@ -14,6 +15,7 @@ EVERYTHING: Resource = ()
 
 _MAX_SEGMENTS = 32
 _SEPARATORS = re.compile(r"[:/\\]" if os.sep == "\\" else r"[:/]")
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 # Frameworks coerce "07" and 7.0 to 7 after the governor has seen the arguments.
 NUMBER = re.compile(r"[+-]?(?:\d{1,100}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?", re.ASCII)
 UUID_TEXT = re.compile(r"[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}", re.ASCII | re.IGNORECASE)
@@ -25,8 +27,10 @@ _WRAPPED_UUID = re.compile(rf"(?<=[:/])(?:urn:uuid:|\{{){UUID_TEXT.pattern}", UU
 def parse(text: str) -> Resource:
     """`"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`; `"order:*"` becomes `("order",)`."""
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
-    if rest and fold(kind) == "file" and rest[0].strip() and "*" not in _SEPARATORS.split(rest[0])[0]:
-        text = f"file:{_absolute(rest[0])}"
+    if rest and fold(kind) == "file":
+        file = rest[0].replace("\\", "/")
+        is_named = file.strip() and "*" not in _SEPARATORS.split(file)[0]
+        text = "file:" + (_absolute(file).replace("\\", "/") if is_named else file)
     text = _WRAPPED_UUID.sub("*", MOMENT.sub("*", text))
     segments = [fold(segment) for segment in _SEPARATORS.split(text)]
     path: list[str] = []
@@ -41,6 +45,16 @@ def parse(text: str) -> Resource:
         elif segment not in ("", "."):
             path.append(segment)
     return tuple(path[:_MAX_SEGMENTS])
+
+
+def file_as_written(text: str) -> tuple[bool, Resource]:
+    """Whether a `file:` path is absolute, and its segments without our working directory; none for others."""
+    kind, *rest = _SEPARATORS.split(text, maxsplit=1)
+    if not rest or fold(kind) != "file":
+        return False, ()
+    file = posixpath.normpath(rest[0].replace("\\", "/"))
+    segments = [fold(each) for each in _SEPARATORS.split(file) if each not in ("", ".", "..")]
+    return bool(_ABSOLUTE.match(file)), tuple(segments[-_MAX_SEGMENTS:])
 
 
 def _absolute(path: str) -> str:

@@ -1,12 +1,13 @@
 """`Governor`'s options, checked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from governor_core import forks, options
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
+    from governor_core.hints import Trust
     from governor_core.inbound.pipeline import Pipeline
     from governor_core.replay.settings import Replay
 
@@ -18,7 +19,7 @@ class Settings(NamedTuple):
     grace: float
     join_timeout: float
     max_value_bytes: int
-    trust_read_only_hint: bool | str | Iterable[str]
+    trust_read_only_hint: "Trust"
     shadow: bool
     verify: float
     replay: "Replay | None"

@@ -7,6 +7,7 @@ from typing import Any
 from governor_core import codec, keys, marks
 from governor_core.calls.call import Call, Proceed
 from governor_core.errors import Unrepresentable, Warnings
+from governor_core.etags import NoEtag
 from governor_core.outcome import Outcome
 from governor_core.policy import Read
 from governor_core.runtime import ThreadJob
@@ -15,6 +16,10 @@ from governor_core.tools import Injected, is_async
 
 class Doubt(Exception):
     """Why a read cannot be keyed."""
+
+
+class NothingFound(Doubt):
+    """An etag function found nothing that it could follow."""
 
 
 class Keying:
@@ -40,6 +45,12 @@ class Keying:
             watched = route.marking.watched(call.args)
         except Exception as error:
             raise Doubt(f"its resources function failed with {type(error).__name__}") from error
+        if read.etag is not None:  # it may be following a file of the same name in our own folder
+            named = (text for each in read._templates if each.may_be_a_file for text in each.fill(call.args))
+            watched = (
+                *watched,
+                *dict.fromkeys(m for text in named for m in marks.watched_under_any_root(text)),
+            )
         own = self._shortest_mark(call, read) if tool.defaults else marks.of_call(call.digest)
         call.marks = (*watched, route.tool_mark, own)
         call.share, varied = read.share, None
@@ -98,6 +109,8 @@ async def etag_of(call: Call) -> str | None:
     value, error = await call.runtime.run(functools.partial(function, call.args), job)
     if error is not None:
         raise Doubt(f"its etag function raised {type(error).__name__}")
+    if value is None or isinstance(value, NoEtag):
+        raise NothingFound("its etag function returned None" if value is None else value.reason)
     etag = keys.fingerprint(value)
     if etag is None:
         raise Doubt("its etag cannot be compared")

@@ -10,7 +10,7 @@ from typing import Any
 
 from governor_core import forks
 from governor_core.calls.call import Call, Proceed
-from governor_core.calls.keying import Doubt, etag_of
+from governor_core.calls.keying import Doubt, NothingFound, etag_of
 from governor_core.errors import StoreError
 from governor_core.events import EventKind, Events
 from governor_core.ledger.ledger import Ledger
@@ -104,5 +104,7 @@ class Verifier:
         try:
             _, survey = await self._ledger.lookup(call.visit, None, entry.marks, hit.caller.reader)
             return not survey.allows(entry.stamp) or await etag_of(call) != entry.etag
+        except NothingFound:  # it found something when the result was stored
+            return True
         except (StoreError, Doubt):
             return False

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from fastmcp.client.transports import StdioTransport
 
-from governor_core import Governor, Read
+from governor_core import Governor, GovernorWarning, Read
 from tests.langchain.conftest import asking, results, tool_messages
 from tests.support.scripted_server import call, forever
 
@@ -38,9 +38,19 @@ async def test_tools_of_a_real_server_are_cached_and_invalidated(either, server)
         assert (hit.content, hit.artifact) == (miss.content, miss.artifact) and hit.artifact
         assert gov.health.of("write_note").key == "mcp:notes:write_note"
 
-        for untrusting in (Governor(), Governor(trust_read_only_hint=["another server"])):
-            answer = results(await either(untrusting, tools).ainvoke(asking(server.on("twice", READ, READ))))
-            assert answer[0] != answer[1]
+        async def is_cached(trusted):
+            agent = either(Governor(trust_read_only_hint=trusted), tools)
+            first, second = results(await agent.ainvoke(asking(server.on("twice", READ, READ))))
+            return first == second
+
+        assert not await is_cached(False)
+        assert await is_cached({"notes": Read(ttl=60)})
+        assert not await is_cached({"notes": Read(ttl=0)})
+        with pytest.warns(GovernorWarning, match="'note', which matches none.*Did you mean 'notes'"):
+            assert not await is_cached(["note"])
+        with pytest.warns(GovernorWarning, match="read-only does not mean stable") as warned:
+            assert await is_cached(True)
+        assert [each.category for each in warned].count(GovernorWarning) == 1
 
 
 async def test_two_servers_share_nothing_and_random_block_ids_hide_no_loop(build, server):

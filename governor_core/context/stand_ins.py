@@ -1,0 +1,91 @@
+"""Finds the sentences that the context budget shows a model in place of real content."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from types import MappingProxyType
+from typing import NamedTuple
+
+from governor_core.tools import PAGER
+
+_PREFIX = "[toolgovernor] "
+_PLACE = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,260}?\))?)"
+_RANGE = r"Characters [\d,]+ to [\d,]+ of [\d,]+"
+_SIZE = r"\d+ x \d+ px"
+
+
+class Kind(NamedTuple):
+    """`pattern` is the whole sentence after the prefix, so that text which only resembles it is no match."""
+
+    name: str
+    pattern: str
+    advice: str
+
+
+_KINDS = (
+    Kind(
+        "a pointer to an earlier text",
+        rf"This is the same text as {_PLACE}, above\.",
+        "Call again with the full text, copied from the earlier message that the pointer names.",
+    ),
+    Kind(
+        "the marker of a cut result",
+        rf"{_RANGE} were cut here\.",
+        f"Change only the part that you need to, or first read what was cut, with {PAGER} if you have it "
+        "or by asking for less at a time, and call again with the full text.",
+    ),
+    Kind(
+        "the heading of a page of a cut result",
+        rf"{_RANGE}\. (?:To read on, use start=\d+|That is the end)\.",
+        "Call again with the full text, and without the headings of its pages.",
+    ),
+    Kind(
+        "a pointer to an earlier image",
+        rf"This image is already in context: it is image \d+ of {_PLACE}, above\.",
+        "Call again with the image's path or address, or with your own words about it.",
+    ),
+    Kind(
+        "the note on a scaled image",
+        rf"(?:Image \w{{16}} is {_SIZE}, and|The region \[[\d, ]+\] of an image of {_SIZE}) "
+        rf"is shown at \d+% scale \({_SIZE}\)\.",
+        "Call again without the note: give the image's path or address, or your own words about it.",
+    ),
+)
+_SENTENCE = re.compile(
+    re.escape(_PREFIX) + "(?:" + "|".join(f"({kind.pattern})" for kind in _KINDS) + ")", re.DOTALL
+)
+
+
+def found_in(value: object) -> dict[str, Kind]:
+    """Each such sentence at any depth of `value`, with its kind."""
+    return {
+        match[0]: _KINDS[(match.lastindex or 1) - 1]
+        for text in _texts(value)
+        for match in _SENTENCE.finditer(text)
+    }
+
+
+def _texts(top: object) -> Iterator[str]:
+    waiting, seen = [top], set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, bytes | bytearray):
+            if _PREFIX.encode() in value:
+                yield value.decode(errors="replace")
+        elif id(value) not in seen and (members := _members(value)):
+            seen.add(id(value))
+            waiting += members
+
+
+def _members(value: object) -> list[object]:
+    if isinstance(value, dict | MappingProxyType):
+        return [*value, *value.values()]
+    if isinstance(value, list | tuple | set | frozenset):
+        return list(value)
+    if dataclasses.is_dataclass(value):
+        return [getattr(value, field.name, None) for field in dataclasses.fields(value)]
+    if hasattr(type(value), "__pydantic_fields__"):
+        return [*vars(value).values(), getattr(value, "__pydantic_extra__", None)]
+    return []
