@@ -9,7 +9,7 @@ from typing import NamedTuple
 from governor_core.tools import PAGER
 
 _PREFIX = "[toolgovernor] "
-_PLACE = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,260}?\))?)"
+_PLACE = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\))?)"
 _RANGE = r"Characters [\d,]+ to [\d,]+ of [\d,]+"
 _SIZE = r"\d+ x \d+ px"
 

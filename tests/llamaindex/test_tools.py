@@ -5,8 +5,13 @@ from llama_index.core.schema import Document
 from llama_index.core.tools import FunctionTool, QueryEngineTool, ToolOutput
 from llama_index.core.tools.tool_spec.base import BaseToolSpec
 
-from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedToolSpec, govern_tools
-from governor_core import Governor, Read, Write
+from governor_adapters.llamaindex import (
+    GovernedFunctionAgent,
+    GovernedToolRetriever,
+    GovernedToolSpec,
+    govern_tools,
+)
+from governor_core import Governor, GovernorWarning, Read, Write
 from tests.support.doubles import Counter
 
 
@@ -145,3 +150,13 @@ def test_presets_can_be_replaced_and_may_be_any_object(gov):
     assert [wrapped.call().content, wrapped.call().content, gov.stats().hits] == ["acme", "acme", 1]
     wrapped.partial_params = {**presets, "tenant": "globex"}
     assert wrapped.call().content == "globex"
+
+
+def test_trusting_hints_warns_for_a_retrievers_tools_too():
+    def double(number: int) -> int:
+        """Doubles a number."""
+        return 2 * number
+
+    (tool,) = GovernedToolRetriever([double], Governor(trust_read_only_hint=["time"])).retrieve("double")
+    with pytest.warns(GovernorWarning, match="no effect"):
+        assert tool.call(number=1).raw_output == 2

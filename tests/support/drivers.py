@@ -258,7 +258,8 @@ class SdkRunner(Driver):
         self.registered = oa.govern_functions(
             [
                 registered(definition, lambda arguments, function=function: function(**arguments))
-                for definition, function in zip(definitions, self.functions, strict=True)
+                # A budget adds the definition of its paging tool, which comes last.
+                for definition, function in zip(definitions, self.functions, strict=False)
             ],
             self.governor,
         )
