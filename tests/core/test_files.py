@@ -84,7 +84,10 @@ def test_the_recipe_keeps_its_hit_after_a_write_to_another_file(make, root, monk
     assert files.read("src/app.py").status == "cached"
 
 
-@pytest.mark.parametrize("read, written", [("src\\app.py", "src/app.py"), ("src/app.py", ".\\src\\*.py")])
+@pytest.mark.parametrize(
+    "read, written",
+    [("src\\app.py", "src/app.py"), ("src/app.py", ".\\src\\*.py"), ("/src/app.py", "\\src\\app.py")],
+)
 def test_a_backslash_separates_in_a_file_resource(make, read, written):
     session = make({"read": Read(resources="file:{path}"), "write": Write(resources="file:{path}")}).session()
     session.call("read", {"path": read}, Counter())
