@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     )
     from governor_core.etags import file_etag
     from governor_core.events import Event, EventKind
+    from governor_core.files import file_tools
     from governor_core.governor import Governor
     from governor_core.once.stage import idempotency_key
     from governor_core.outcome import Outcome, Status
@@ -64,6 +65,7 @@ __all__ = [
     "ToolTimeout",
     "Write",
     "file_etag",
+    "file_tools",
     "idempotency_key",
 ]
 
@@ -75,6 +77,7 @@ _HOMES = {
     "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout",
     "etags": "file_etag",
     "events": "Event EventKind",
+    "files": "file_tools",
     "governor": "Governor",
     "outcome": "Outcome Status",
     "policy": "Poll Read Write",
