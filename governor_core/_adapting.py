@@ -7,10 +7,12 @@ from governor_core import session as sessions
 from governor_core.admitting import Screened
 from governor_core.calls import layers
 from governor_core.calls.call import running_call
+from governor_core.calls.cut_off import CUT_OFF
 from governor_core.calls.observe import Observation
 from governor_core.classes import meet
 from governor_core.codec import is_representable
 from governor_core.context.blocks import as_blocks, image_in, parts_in_list
+from governor_core.endings import CallAsSent, Ending, cut_off_calls, judge_ending
 from governor_core.governor import Governor
 from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys import digest_of, fingerprint
@@ -51,9 +53,12 @@ from governor_core.transcript import (
 __all__ = [
     "ASYNC",
     "BLOCKING",
+    "CUT_OFF",
     "PAGER",
     "Answer",
     "Attachment",
+    "CallAsSent",
+    "Ending",
     "Finish",
     "Gateway",
     "Injected",
@@ -74,6 +79,7 @@ __all__ = [
     "ToolUse",
     "as_blocks",
     "as_dict",
+    "cut_off_calls",
     "digest_of",
     "drive",
     "fingerprint",
@@ -83,6 +89,7 @@ __all__ = [
     "is_async",
     "is_binding_error",
     "is_representable",
+    "judge_ending",
     "meet",
     "modules_passed",
     "named_run",
@@ -123,6 +130,11 @@ class Gateway:
         return self
 
     @property
+    def acts(self) -> bool:
+        """False in shadow mode, and while the governor is switched off."""
+        return self.governor._engine.acts
+
+    @property
     def replays(self) -> bool:
         return self.governor._engine.steps.replayer is not None
 
@@ -133,6 +145,14 @@ class Gateway:
     def reads_answers(self, selection: object) -> bool:
         """Whether any stage looks into what a model said. If not, an `Answer` needs only its `native`."""
         return bool(self.governor._engine.steps.after or self.screens or selection is not None)
+
+    def warn_of_unseen_change(self, cause: str, fix: str) -> None:
+        """Warns once of what is off because code after the governor may change a model's request."""
+        budget = self.governor._engine.budget
+        off = ["no answer is replayed"] if self.replays else []
+        off += ["no repeated result becomes a pointer"] if budget is not None and budget.repeats else []
+        if off:
+            self.warn(f"{cause} and may change what the model is sent, so {' and '.join(off)}. {fix}")
 
     def warn(self, message: str) -> None:
         """Warns once."""

@@ -10,6 +10,7 @@ from governor_core.calls.batch import Batches
 from governor_core.calls.breaker import Breakers
 from governor_core.calls.cache import Cache
 from governor_core.calls.call import Call, Proceed, Stage, chained
+from governor_core.calls.cut_off import refuse_cut_off
 from governor_core.calls.execute import execute
 from governor_core.calls.flight import Flights
 from governor_core.calls.judge import judge
@@ -38,6 +39,7 @@ class Shape(NamedTuple):
     guarded: bool
     confirmed: bool
     nested: bool
+    cut_off: bool
 
 
 def shape_of(call: Call) -> Shape:
@@ -50,7 +52,8 @@ def shape_of(call: Call) -> Shape:
         effect = "poll"
     guarded = policy.retry is not None or policy.breaker is not None
     confirmed = isinstance(policy, Write) and policy.confirm and call.tool.exists
-    return Shape(effect, call.tool.layer is Layer.MIDDLEWARE, guarded, confirmed, call.parent is not None)
+    relayed = call.tool.layer is Layer.MIDDLEWARE
+    return Shape(effect, relayed, guarded, confirmed, call.parent is not None, call.request.cut_off)
 
 
 class Chains:
@@ -122,6 +125,8 @@ class Chains:
         else:
             screening = self._screening()
             stages += [screening.listen, *loops, screening.admit]
+        if shape.cut_off:
+            stages.append(refuse_cut_off)
         return [*stages, *self._budget]
 
     def _deciding(self, shape: Shape) -> list[Stage]:

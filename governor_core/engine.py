@@ -131,7 +131,8 @@ class Engine(Parts):
             return pass_through(self.chains.batches, runtime, parent, request)
         route = self.routes.get(id(tool)) or self.route(tool)
         args = {**tool.defaults, **request.args} if tool.defaults else request.args
-        tried = self.try_hit(visit, route, caller, turn, args, step) if parent is None else None
+        may_hit = parent is None and not request.cut_off
+        tried = self.try_hit(visit, route, caller, turn, args, step) if may_hit else None
         if isinstance(tried, Outcome):
             return tried
         return self.send(self.prepare_on(route, visit, caller, turn, request, args, step, tried))
@@ -179,7 +180,7 @@ class Engine(Parts):
         return call
 
     def send(self, call: Call) -> Work[Outcome[Any]]:
-        if call.parent is not None or call.observed:
+        if call.parent is not None or call.observed or call.request.cut_off:
             return self.chains.of(shape_of(call))(call)
         route = call.route
         if route.chain is None:

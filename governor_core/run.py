@@ -134,7 +134,7 @@ class Run:
         return [hit or next(ran) for hit in hits]
 
     def _hit(self, call: Call) -> Outcome[Any] | None:
-        if call.parent is not None:
+        if call.parent is not None or call.request.cut_off:
             return None
         tried = self._engine.try_hit(call.visit, call.route, call.caller, call.turn, call.args, call.step)
         return tried if isinstance(tried, Outcome) else None

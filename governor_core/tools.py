@@ -100,6 +100,7 @@ class ToolCall:
             That function takes keywords, and is async for an async caller.
         parts_of: Gives the parts of an outcome that a model would be shown, where those are not the content
             blocks in its value.
+        cut_off: Whether the provider cut off the reply before this call was known to be whole. It is refused.
     """
 
     tool: Tool
@@ -113,6 +114,7 @@ class ToolCall:
     run: str | None = None
     with_function: Callable[[Callable[..., Any]], Any] | None = None
     parts_of: Callable[[Any], list[Any]] | None = None
+    cut_off: bool = False
 
 
 @dataclass(slots=True)

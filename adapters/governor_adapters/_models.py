@@ -2,12 +2,12 @@
 
 import re
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cachetools import LRUCache
 
-from governor_core._adapting import Finish, fingerprint, identity_of
+from governor_core._adapting import fingerprint, identity_of
 
 # Fields that an application may set between calls.
 _TUNABLE = (
@@ -21,12 +21,13 @@ _INCIDENTAL = frozenset(
         *("streaming", "disable_streaming", "stream_usage", "stream_chunk_timeout", "cache", "callbacks"),
     }
 )
-_ENDINGS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
+_REASONS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 _NESTED = ("choices", "candidates", "response", "delta", "messageStop")
-# LangChain joins the endings of a stream that gives one twice.
-_COMPLETE = re.compile(r"(?:stop(?:_sequence)?|end_turn|eos|tool_(?:calls?|use)|function_call|completed?)+")
-_UNDER_WAY = {"in_progress", "queued"}
-_REFUSALS = ("refus", "filter", "safety", "guardrail", "block", "recitation", "prohibited")
+# Fields of a response or a stream whose provider always states an ending.
+_EXPECTING = (*_REASONS, "choices", "sequence_number", "contentBlockDelta")
+_NO_ENDING = ("in_progress", "queued", "ok", "success", "succeeded")
+_REASONS_NAME = re.compile(r"[a-z]+(?:_[a-z]+)+|length|refusal")
+_GEMINI_STOP = 1
 _REASONING = ("reasoning", "thinking", "thought")
 
 _MAX_NESTING = 3
@@ -58,25 +59,39 @@ def settings_of(model: Any, depth: int = 0) -> dict[str, Any]:
     return {**fixed, **tunable, "class": f"{type(model).__module__}.{type(model).__qualname__}"}
 
 
-def endings_in(raw: object, depth: int = 0) -> list[str]:
+def fields_of(raw: object) -> Mapping[str, Any]:
+    """The fields of a provider's response, which an integration may keep as a dict or as the SDK's object."""
+    return raw if isinstance(raw, Mapping) else getattr(raw, "__dict__", {})
+
+
+def endings_in(raw: object) -> list[str]:
     """What a provider's response, or a piece of its stream, says of why it ended."""
+    return [ending for fields in _levels_of(raw) for ending in _own_endings(fields)]
+
+
+def expects_ending(raw: object) -> bool:
+    """Whether it has the shape of a provider that states an ending, even if it states none itself."""
+    return any(name in fields for fields in _levels_of(raw) for name in _EXPECTING)
+
+
+def _levels_of(raw: object, depth: int = 0) -> Iterator[Mapping[str, Any]]:
     if isinstance(raw, list):
-        return [ending for each in raw for ending in endings_in(each, depth)]
-    if not isinstance(raw, Mapping) or depth > 2:
-        return []
-    own = [str(getattr(raw[name], "name", raw[name])).lower() for name in _ENDINGS if raw.get(name)]
-    refusal = ["refusal"] if raw.get("refusal") else []
-    inner = [ending for name in _NESTED for ending in endings_in(raw.get(name), depth + 1)]
-    return [ending for ending in (*own, *refusal, *inner) if ending not in _UNDER_WAY]
+        for each in raw:
+            yield from _levels_of(each, depth)
+    elif depth < _MAX_NESTING and (fields := fields_of(raw)):
+        yield fields
+        yield from _levels_of([fields[name] for name in _NESTED if fields.get(name)], depth + 1)
 
 
-def finish_of(endings: Iterable[str], *, expected: bool) -> Finish:
-    """`expected` says that this provider gives an ending, so that a stream without one was cut off."""
-    said = set(endings)
-    if any(sign in ending for ending in said for sign in _REFUSALS):
-        return "refused"
-    is_whole = all(map(_COMPLETE.fullmatch, said))
-    return "complete" if is_whole and (said or not expected) else "truncated"
+def _own_endings(fields: Mapping[str, Any]) -> list[str]:
+    given = [getattr(fields[name], "name", fields[name]) for name in _REASONS if fields.get(name)]
+    reasons = ["stop" if each == _GEMINI_STOP else str(each).lower() for each in given]
+    # Beside its finish reason, vLLM gives the token or the text at which it stopped as `stop_reason`.
+    endings = [*reasons[:1], *filter(_REASONS_NAME.fullmatch, reasons[1:])]
+    status = getattr(fields.get("status"), "name", fields.get("status"))
+    if isinstance(status, str) and status.lower() not in _NO_ENDING:
+        endings.append(status)
+    return [*endings, "refusal"] if fields.get("refusal") else endings
 
 
 def names_reasoning(fields: Mapping[str, Any]) -> bool:

@@ -92,4 +92,6 @@ def pytest_generate_tests(metafunc):
         names = [name for name in names if DRIVERS[name].func.sees_steps and "hook" not in name]
     if metafunc.definition.get_closest_marker("needs_parallel_calls"):
         names = [name for name in names if "react" not in name and "runner" not in name]
+    if metafunc.definition.get_closest_marker("needs_error_results"):
+        names = [name for name in names if "runner" not in name]
     metafunc.parametrize("make_agent", names, indirect=True)

@@ -241,7 +241,7 @@ class Hook(Driver):
             messages.append(message)
             if not message.tool_calls:
                 return message.content
-            messages += wait(hook.arun(message.tool_calls)) if self.is_async else hook.run(message.tool_calls)
+            messages += wait(hook.arun(reply.choices[0])) if self.is_async else hook.run(reply)
             if hook.stopped:
                 messages.append({"role": "assistant", "content": hook.final_message})
                 return hook.final_message

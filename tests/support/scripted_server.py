@@ -15,6 +15,7 @@ from examples.recording import Endpoint
 
 _ids = itertools.count()
 FRESH = object()
+NO_ENDING = "no ending"
 
 
 @dataclass
@@ -37,6 +38,8 @@ class Say:
     calls: list = field(default_factory=list)
     finish: str | None = None
     cut_off: bool = False  # the stream ends early
+    items: list = field(default_factory=list)  # further output items, on Responses
+    fields: dict = field(default_factory=dict)  # further fields of the message, on Chat Completions
 
 
 @dataclass
@@ -183,7 +186,8 @@ def _as_say(reply, is_react):
     if not reply.calls:
         return Say(f"Thought: I know.\nAnswer: {reply.text}", finish=reply.finish)
     (only,) = reply.calls
-    return Say(f"Thought: {reply.text or 'A tool.'}\nAction: {only.name}\nAction Input: {only.text}")
+    action = f"Action: {only.name}\nAction Input: {only.text}"
+    return Say(f"Thought: {reply.text or 'A tool.'}\n{action}", finish=reply.finish)
 
 
 def _call_id(each):
@@ -199,13 +203,13 @@ def _chat(say):
         {"id": _call_id(each), "type": "function", "function": {"name": each.name, "arguments": each.text}}
         for each in say.calls
     ]
-    finish = say.finish or ("tool_calls" if calls else "stop")
+    finish = None if say.finish == NO_ENDING else say.finish or ("tool_calls" if calls else "stop")
     head = {"id": f"chatcmpl-{next(_ids)}", "created": 0, "model": "scripted"}
     usage = {"prompt_tokens": 10, "completion_tokens": 3, "total_tokens": 13}
     usage["prompt_tokens_details"] = {"cached_tokens": 4}
     message = {"role": "assistant", "content": say.text or None, **({"tool_calls": calls} if calls else {})}
-    choice = {"index": 0, "message": message, "finish_reason": finish}
-    deltas = [{"role": "assistant"}, *({"content": part} for part in _halves(say.text))]
+    choice = {"index": 0, "message": message | say.fields, "finish_reason": finish}
+    deltas = [{"role": "assistant", **say.fields}, *({"content": part} for part in _halves(say.text))]
     for index, each in enumerate(calls):
         opening = {**each, "index": index, "function": {"name": each["function"]["name"], "arguments": ""}}
         pieces = [
@@ -233,13 +237,15 @@ def _response(say):
         }
         item |= each.extra
         output.append({**item, "input" if item["type"] == "custom_tool_call" else "arguments": each.text})
+    output += say.items
     usage = {"input_tokens": 10, "output_tokens": 3, "total_tokens": 13}
     usage |= {"input_tokens_details": {"cached_tokens": 4}, "output_tokens_details": {"reasoning_tokens": 0}}
-    status = "incomplete" if say.finish == "length" else "completed"
+    status = "incomplete" if say.finish not in (None, NO_ENDING) else "completed"
     whole = {"id": f"resp_{next(_ids)}", "object": "response", "created_at": 0, "model": "scripted"}
     whole |= {
-        "status": status,
-        "output": [{**item, "status": "completed"} for item in output],
+        "status": None if say.finish == NO_ENDING else status,
+        "incomplete_details": {"reason": say.finish} if say.finish == "content_filter" else None,
+        "output": [{"status": "completed", **item} for item in output],
         "usage": usage,
     }
     events = [{"type": "response.created", "response": {**whole, "status": "in_progress", "output": []}}]

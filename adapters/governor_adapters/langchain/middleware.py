@@ -8,7 +8,7 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.tools import BaseTool
 
-from governor_adapters.langchain import steps
+from governor_adapters.langchain import endings, steps
 from governor_adapters.langchain.describe import PAUSES, Description
 from governor_adapters.langchain.downstream import downstream_of
 from governor_adapters.langchain.results import to_message, to_reply
@@ -128,11 +128,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             self._introduced = True
             tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
             self._gateway.introduce(self._described(tool).in_middleware for tool in tools)
-            for name in downstream_of(handler).changers if self._gateway.replays else ():
-                self._gateway.warn(
-                    f"{name} is listed after GovernorMiddleware and may change what the model is sent, so no "
-                    "answer is replayed. List it before."
-                )
+        # Looked at in each step, as one middleware can serve several agents.
+        if self._gateway.reads_answers(None) and (problem := downstream_of(handler).problem):
+            self._gateway.warn_of_unseen_change(*problem)
         return RunView(state=request.state).run(self._gateway)
 
     def _enter(self, request: ToolCallRequest) -> tuple[RunView, ToolCallRequest]:
@@ -144,6 +142,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def _call(self, view: RunView, request: ToolCallRequest, invoke: Callable[[], Any]) -> ToolCall:
         asked = request.tool_call
+        cut_off = endings.is_cut_off(view.state, asked["id"])
         if not isinstance(request.tool, GovernedTool):  # made up, or supplied by later middleware
             return ToolCall(
                 Tool(asked["name"], Layer.MIDDLEWARE, pauses=PAUSES),
@@ -151,6 +150,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
                 invoke,
                 id=view.call_name(asked["id"]),
                 parts_of=parts_in_list,
+                cut_off=cut_off,
             )
         described = request.tool.governed_as
         # `ToolNode` drops whatever a model passes for an injected argument.
@@ -164,6 +164,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             function=described.function,
             parts_of=parts_in_list,
             id=view.call_name(asked["id"]),
+            cut_off=cut_off,
         )
 
 

@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableBinding
 from langchain_core.tools import BaseTool
 
 from governor_adapters import _models
-from governor_adapters.langchain import output
+from governor_adapters.langchain import endings, output
 from governor_adapters.langchain.describe import Description, offer_of
 from governor_adapters.langchain.downstream import Downstream
 from governor_core import _adapting as neutral
@@ -39,8 +39,8 @@ def describe(
     unseen = None if settings else "its model is chosen only as the step runs"
     if downstream.redactions and request.response_format is not None:
         unseen = "redaction is listed after the governor, and would change structured output on a replay"
-    if downstream.changers:
-        unseen = f"{downstream.changers[0]} is listed after the governor, and may change the request"
+    if problem := downstream.problem:
+        unseen = f"{problem[0]}, and may change the request"
     return neutral.ModelRequest(
         model={
             **settings,
@@ -84,11 +84,11 @@ def to_answer(response: ModelResponse[Any], request: ModelRequest[Any]) -> Answe
     if said is None:
         return Answer(opaque=True, native=response)
     message, about = to_neutral(said), said.response_metadata
-    endings = _models.endings_in([about, said.additional_kwargs])
+    finish = endings.ending_of(said).finish
     answer = Answer(
         message.text,
         message.calls,
-        finish=_models.finish_of(endings, expected="model_provider" in about),
+        finish="truncated" if finish == "complete" and endings.cut_off_ids(said) else finish,
         reasoned=message.has_reasoning,
         opaque=message.has_attachment
         or bool(message.extra)

@@ -15,6 +15,7 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import Field
 
 from governor_adapters.langchain.describe import Description, describe, failed_on_arguments
+from governor_adapters.langchain.endings import is_cut_off
 from governor_adapters.langchain.results import to_message, to_reply, to_value
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_core import Governor, Outcome
@@ -198,7 +199,13 @@ class _Entry:
             described.function,
             parts_of=parts_in_list,
             with_function=lambda function: other(_with_function(inner, function, described)),
+            cut_off=self._is_cut_off(),
         )
+
+    def _is_cut_off(self) -> bool:
+        if self._call_id is None or self._tool.is_middlewares_own:  # the middleware has looked already
+            return False
+        return is_cut_off(self._view.state, self._call_id)
 
     def _reply(self, result: Any) -> Reply:
         reply = to_reply(result)

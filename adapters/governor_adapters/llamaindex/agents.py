@@ -18,7 +18,8 @@ from llama_index.core.objects import ObjectRetriever
 from llama_index.core.tools import AsyncBaseTool, BaseTool
 from pydantic import Field
 
-from governor_adapters.llamaindex import runs, steps
+from governor_adapters.llamaindex import endings, runs, steps
+from governor_adapters.llamaindex.downstream import changer_in
 from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
@@ -100,14 +101,20 @@ class _GovernedAgent(BaseWorkflowAgent):
         take_step = super().take_step  # type: ignore[safe-super]
         stored = await runs.stored_in(ctx, self._notes_key())
         notes = list(stored.get(self._notes_key()) or [])
+        cut_off: list[str] = []
 
         async def take(history: list[ChatMessage], offered: Sequence[AsyncBaseTool]) -> Answer:
-            if not self.gateway.reads_answers(self.selection):
-                return Answer(native=await take_step(ctx, history, offered, memory))
             tapped = _Tapped(ctx)
             output = await take_step(tapped, history, offered, memory)
+            log = endings.ReplyLog()
+            for raw in tapped.raws:
+                log.add(raw)
+            log.add(output.raw, output.response)
+            cut_off[:] = log.cut_off_among([call.tool_id for call in output.tool_calls])
+            if not self.gateway.reads_answers(self.selection):
+                return Answer(native=output)
             noted = await ctx.store.get(self._notes_key(), default=[])
-            return steps.to_answer(output, tapped.raws, noted[-1] if noted else None)
+            return steps.to_answer(output, tapped.raws, log, noted[-1] if noted else None)
 
         async def ask(edited: ModelRequest | None) -> Answer:
             if edited is None:
@@ -129,10 +136,18 @@ class _GovernedAgent(BaseWorkflowAgent):
             llm_input, blocked = await screened(run, ctx, llm_input, memory)
             stored = await runs.stored_in(ctx)
         question = stored.get("user_msg_str")
+        unseen = self._unseen_change()
         answer = blocked or await run.astep(
-            lambda: steps.describe(self, [*llm_input, *notes], tools, question=question), ask, self.selection
+            lambda: steps.describe(self, [*llm_input, *notes], tools, question=question, unseen=unseen),
+            ask,
+            self.selection,
         )
+        if answer.calls or getattr(answer.native, "tool_calls", None):
+            await endings.note_cut_off(ctx, stored, cut_off)
         if isinstance(answer.native, AgentOutput):
+            for call in answer.native.tool_calls:
+                if call.tool_name == steps.HANDOFF.name and call.tool_id in cut_off and self.gateway.acts:
+                    call.tool_kwargs = {}  # no wrapper can refuse a handoff, but without arguments it fails
             return answer.native
         shown = self._as_prompt(llm_input, notes, tools)
         ctx.write_event_to_stream(AgentInput(input=shown, current_agent_name=self.name))
@@ -173,10 +188,23 @@ class _GovernedAgent(BaseWorkflowAgent):
 
     async def _count(self, ctx: Any, result: ToolCallResult, tool: Tool) -> None:
         reply = to_reply(result.tool_output)
-        run, step = await runs.run_at_call(self.gateway, ctx, await runs.stored_in(ctx))
-        outcome = await run.acall(ToolCall(tool, result.tool_kwargs, lambda: reply), step)
-        if outcome.native is not None:
+        stored = await runs.stored_in(ctx, endings.CUT_OFF_KEY)
+        run, step = await runs.run_at_call(self.gateway, ctx, stored)
+        cut_off = endings.is_cut_off(stored, result.tool_id)
+        outcome = await run.acall(ToolCall(tool, result.tool_kwargs, lambda: reply, cut_off=cut_off), step)
+        if outcome.native is not None or cut_off:
             result.tool_output = to_output(outcome, result.tool_name, result.tool_kwargs)
+
+    def _unseen_change(self) -> str | None:
+        """Why the model may be sent something other than what `take_step` sees, if it may."""
+        changer = changer_in(self, _GovernedAgent) if self.gateway.reads_answers(None) else None
+        if changer is None:
+            return None
+        cause = f"{changer} runs after the governor"
+        self.gateway.warn_of_unseen_change(
+            cause, "Change the request in a subclass's take_step, before it calls super().take_step."
+        )
+        return f"{cause}, and may change the request"
 
     def _govern_tools(self) -> None:
         """Called at each step too, since tools can be added to an agent at any time."""

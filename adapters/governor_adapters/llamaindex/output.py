@@ -11,7 +11,7 @@ from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool
 from pydantic import BaseModel
 
-from governor_adapters.llamaindex import steps
+from governor_adapters.llamaindex import endings, steps
 from governor_core._adapting import Answer, ModelRequest, OutputFormat, Run
 
 # LlamaIndex gives the function only the messages, just after `finalize`, which sets this.
@@ -36,8 +36,13 @@ def as_function(output_cls: type[BaseModel]) -> Any:
 
         async def ask(edited: ModelRequest | None) -> Answer:
             sent = shown if edited is None else list(map(steps.native, edited.messages))
-            value = await generate_structured_response(sent, agent.llm, output_cls)
-            return Answer(json.dumps(value), native=value)
+            with endings.collecting() as responses:
+                value = await generate_structured_response(sent, agent.llm, output_cls)
+            log = endings.ReplyLog()
+            for response in responses:
+                if not isinstance(response.raw, output_cls):  # that one is the value, not a provider's reply
+                    log.add(response.raw, response.message)
+            return Answer(json.dumps(value), finish=log.ending.finish, native=value)
 
         def describe() -> ModelRequest:
             return steps.describe(agent, shown, tools, OutputFormat(output_cls.model_json_schema(), parse))

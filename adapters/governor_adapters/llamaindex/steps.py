@@ -21,6 +21,7 @@ from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
 from governor_adapters import _models
+from governor_adapters.llamaindex.endings import ReplyLog
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
@@ -57,11 +58,12 @@ def describe(
     tools: Sequence[BaseTool],
     output: OutputFormat | None = None,
     question: str | None = None,
+    unseen: str | None = None,
 ) -> ModelRequest:
     """`question` is what the user wrote, which the agent may have wrapped in its state."""
     formatter = getattr(agent, "formatter", None)
     settings = _models.settings_of(agent.llm)
-    shown, unseen = list(map(to_neutral, messages)), None
+    shown = list(map(to_neutral, messages))
     at = max((index for index, each in enumerate(shown) if each.role == "user"), default=None)
     if question and at is not None and shown[at].text != question and not shown[at].has_attachment:
         before, found, after = shown[at].text.rpartition(question)
@@ -115,18 +117,23 @@ def native(message: Message) -> Any:
     return original.model_copy(update={"blocks": [*blocks, *calls]})
 
 
-def to_answer(output: AgentOutput, streamed: Sequence[Any], note: object) -> Answer:
+def to_answer(output: AgentOutput, streamed: Sequence[Any], log: ReplyLog, note: object) -> Answer:
     """`streamed` is the raw pieces of the reply, and `note` what the agent noted of it."""
     message = to_neutral(output.response)
     raws = [each for each in (*streamed, output.raw) if isinstance(each, dict)]
     usage = next((found for raw in reversed(raws) if (found := _usage_in(raw))), {})
-    is_known_shape = any("choices" in raw or "sequence_number" in raw for raw in raws)
+    finish = log.ending.finish
+    is_cut = log.cut_off_among([call.tool_id for call in output.tool_calls])
+    has_legacy_call = "function_call" in log.reasons and not output.tool_calls
     answer = Answer(
         message.text,
         tuple(ToolUse(call.tool_name, _plain(call.tool_kwargs), call.tool_id) for call in output.tool_calls),
-        finish=_models.finish_of(_models.endings_in(raws), expected=is_known_shape),
+        finish="truncated" if is_cut and finish == "complete" else finish,
         reasoned=message.has_reasoning,
-        opaque=bool(output.retry_messages) or message.has_attachment or bool(message.extra),
+        opaque=bool(output.retry_messages)
+        or message.has_attachment
+        or bool(message.extra)
+        or has_legacy_call,
         input_tokens=usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
         output_tokens=usage.get("completion_tokens") or usage.get("output_tokens") or 0,
         hints=_hints_of(output),

@@ -9,7 +9,7 @@ from typing import Any
 from llama_index.core.tools import AsyncBaseTool, BaseTool, FunctionTool, ToolOutput, adapt_to_async_tool
 from workflows.runtime.types.results import WaitingForEvent
 
-from governor_adapters.llamaindex import runs
+from governor_adapters.llamaindex import endings, runs
 from governor_adapters.llamaindex.results import parts_of, plain_json, to_output, to_reply
 from governor_adapters.llamaindex.runs import User
 from governor_core import Governor, Outcome
@@ -68,6 +68,7 @@ class GovernedTool(FunctionTool):
             return (await self.acall(*args, **kwargs)).raw_output
 
         super().__init__(function, tool.metadata, async_function)
+        endings.listen()
         self.governed_tool = tool
         self._preset_origins: dict[str, tuple[object, str]] = {}
         self.gateway = gateway
@@ -110,12 +111,13 @@ class GovernedTool(FunctionTool):
             return to_reply(await self._around(function).acall(**kwargs))
 
         ctx = self._take_context(kwargs)
-        stored = await runs.stored_in(ctx)
+        stored = await runs.stored_in(ctx, endings.CUT_OFF_KEY)
         run, step = await runs.run_at_call(self.gateway, ctx, stored)
         state = stored.get("state") if self._inner_context else None
         invoke = (lambda: to_reply(self._inner.call(*args, **kwargs))) if self._blocks else awaited
         request = self._request(args, kwargs, invoke, Injected(state, ctx), blocking=self._blocks)
         request.id = runs.call_name(ctx, stored)
+        request.cut_off = endings.is_cut_off(stored)
         if self._inner_context and runs.is_named_by_its_context(run, stored):
             request.run = runs.run_id()
         if self._can_be_batched(args, kwargs):

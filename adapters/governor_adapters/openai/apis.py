@@ -9,9 +9,10 @@ from typing import Any, Protocol
 from openai import OpenAIError
 from openai.lib.streaming.chat import ChatCompletionStreamState
 
+from governor_adapters.openai.endings import ending_of_response, pending_in
 from governor_adapters.openai.result import Usage
-from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item
-from governor_core._adapting import Answer, Finish
+from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item, asked_in
+from governor_core._adapting import Answer, Ending, Finish, judge_ending
 
 _DIRECT = {"type": "direct"}
 
@@ -22,6 +23,7 @@ class Said:
 
     Attributes:
         has_more: Whether it holds what `in_place_of_model` could not give back, such as citations.
+        pending: The parts of `items` that ask the client for something other than a call of its tools.
     """
 
     items: list[Item]
@@ -31,6 +33,8 @@ class Said:
     usage: Usage = field(default_factory=Usage)
     response: Any = None
     has_more: bool = False
+    ending: Ending = field(default_factory=Ending)
+    pending: list[Item] = field(default_factory=list)
 
 
 class Exchange(Protocol):
@@ -94,13 +98,13 @@ class Chat:
         for unsendable in ("annotations", *(() if calls else ("tool_calls",))):
             message.pop(unsendable, None)
         message.setdefault("content", None if calls else "")
-        refused = message.get("refusal") or choice.finish_reason == "content_filter"
-        finish: Finish = (
-            "truncated" if choice.finish_reason == "length" else "refused" if refused else "complete"
-        )
+        ending = judge_ending([choice.finish_reason], expected=True)
+        finish: Finish = "refused" if message.get("refusal") and not ending.cut_off else ending.finish
+        pending = [message["function_call"]] if message.get("function_call") else []
+        pending += [call for call in calls if asked_in(call) is None]
         text = message["content"] or message.get("refusal") or ""
         usage = _usage(response.usage, "prompt", "completion")
-        return Said([message], calls, text, finish, usage, response, has_more)
+        return Said([message], calls, text, finish, usage, response, has_more, ending, pending)
 
     def in_place_of_model(self, answer: Answer) -> Said:
         calls = [
@@ -155,12 +159,13 @@ class Responses:
         final = [message for message in messages if message.get("phase") != "commentary"] or messages
         parts = [part for message in final for part in message.get("content", ())]
         cut_by = getattr(response.incomplete_details, "reason", None)
-        refused = cut_by == "content_filter" or any(part.get("type") == "refusal" for part in parts)
+        ending = ending_of_response(response.status, cut_by, items)
+        refused = any(part.get("type") == "refusal" for part in parts)
         return Said(
             items,
             [item for item in items if item.get("type") in CALL_ITEMS],
             "".join(part.get("text") or part.get("refusal") or "" for part in parts),
-            "refused" if refused else "truncated" if response.status == "incomplete" else "complete",
+            "refused" if refused else ending.finish,
             _usage(response.usage, "input", "output"),
             response,
             any(part.get("annotations") or part.get("logprobs") for part in parts)
@@ -168,6 +173,8 @@ class Responses:
                 item.get("type") == "custom_tool_call" or item.get("caller", _DIRECT) != _DIRECT
                 for item in items
             ),
+            ending,
+            pending_in(items),
         )
 
     def in_place_of_model(self, answer: Answer) -> Said:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from governor_adapters.openai.apis import EXCHANGES
+from governor_adapters.openai.endings import asked_in_reply
 from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
 from governor_adapters.openai.transcript import to_item, to_message
-from governor_adapters.openai.wire import Api, Item, as_item, asked_in
+from governor_adapters.openai.wire import Api, Item, as_item
 from governor_core import Outcome, Session, options
 from governor_core._adapting import (
     ASYNC,
@@ -81,12 +82,16 @@ class ToolHook:
         """What to tell the user of a stopped turn, and otherwise None."""
         return own_run(self._session).final_message
 
-    def run(self, calls: Iterable[Any] | None) -> list[Item]:
-        """The results of one step's calls, in order: a message's `tool_calls`, or a response's `output`."""
+    def run(self, calls: Any) -> list[Item]:
+        """The results of one step's calls, in order.
+
+        Pass the whole completion, choice or response, so that a call which the provider cut off is refused.
+        A message's `tool_calls` or a response's `output` works too, but does not say how the reply ended.
+        """
         self._toolbox.refuse_async("arun")
         return drive(self._answer(BLOCKING, calls))
 
-    async def arun(self, calls: Iterable[Any] | None) -> list[Item]:
+    async def arun(self, calls: Any) -> list[Item]:
         """`run` for async code. Plain functions run in threads."""
         return await self._answer(ASYNC, calls)
 
@@ -107,7 +112,7 @@ class ToolHook:
         said = EXCHANGES[api]().in_place_of_model(answer)
         return [*said.items, *await self._answer(runtime, said.calls)]
 
-    async def _answer(self, runtime: Runtime, calls: Iterable[Any] | None) -> list[Item]:
-        asked = [each for call in calls or () if (each := asked_in(as_item(call)))]
+    async def _answer(self, runtime: Runtime, calls: Any) -> list[Item]:
+        asked = asked_in_reply(calls)
         results, self.outcomes = await self._toolbox.answer(own_run(self._session), runtime, asked)
         return results

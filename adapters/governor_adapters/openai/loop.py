@@ -1,18 +1,18 @@
 """A whole tool loop on Chat Completions or Responses."""
 
 import contextlib
-import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from openai import AsyncOpenAI, NotGiven, Omit, OpenAI
 
 from governor_adapters.openai.apis import EXCHANGES, Said
+from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.model import Model
 from governor_adapters.openai.result import RunResult
 from governor_adapters.openai.toolbox import Toolbox, ToolLike
 from governor_adapters.openai.transcript import to_item, to_message
-from governor_adapters.openai.wire import Api, Asked, Item, as_item, asked_in
+from governor_adapters.openai.wire import Api, Asked, Item, as_item
 from governor_core import Governor, Selection, options
 from governor_core._adapting import (
     ASYNC,
@@ -157,23 +157,37 @@ class _Loop:
             answer = await run.step_on(
                 self._runtime, lambda: self._model.describe(result.messages), self._ask, selection
             )
-            asked = await self._record(answer)
-            if not asked:
-                result.stop_reason = "complete" if answer.finish == "confirmed" else answer.finish
-                result.parsed = self._model.parse(result.text) if answer.finish == "complete" else None
+            said, asked = await self._record(answer)
+            if asked:
+                results, outcomes = await self.toolbox.answer(run, self._runtime, asked)
+                result.messages += results
+                result.outcomes += outcomes
+            if said.pending or not asked:
+                self._finish(answer, said)
                 return
-            results, outcomes = await self.toolbox.answer(run, self._runtime, asked)
-            result.messages += results
-            result.outcomes += outcomes
         result.stop_reason = "stopped" if run.final_message else "max_steps"
         limit = f"I stopped at the limit of {max_steps} steps. The task may not be finished."
         await self._record(Answer(run.final_message or limit))
+
+    def _finish(self, answer: Answer, said: Said) -> None:
+        result = self._result
+        result.stop_reason = "complete" if answer.finish == "confirmed" else answer.finish
+        if said.pending:
+            if any(item.get("status") == "incomplete" for item in said.pending):
+                result.stop_reason = "refused" if answer.finish == "refused" else "truncated"
+            elif not said.ending.cut_off:
+                result.stop_reason, result.pending = "needs_action", said.pending
+        elif answer.finish == "complete":
+            result.parsed = self._model.parse(result.text)
+        elif answer.finish == "truncated" and not said.ending.stated:
+            with contextlib.suppress(ValueError):  # some gateways never state an ending
+                result.parsed = self._model.parse(result.text)
 
     def _ask(self, edited: ModelRequest | None) -> Any:
         asking = self._model.ask(self._result.messages, edited, self._reads_answers)
         return asking if self._runtime is ASYNC else drive(asking)
 
-    async def _record(self, answer: Answer) -> list[Asked]:
+    async def _record(self, answer: Answer) -> tuple[Said, list[Asked]]:
         said = await self._model.said(answer)
         result = self._result
         asked = _sendable_calls(said)
@@ -184,7 +198,7 @@ class _Loop:
             result.response = said.response
             result.steps += 1
             result.usage += said.usage
-        return asked
+        return said, asked
 
 
 def _toolbox(tools: Iterable[ToolLike], governor: Governor) -> Toolbox:
@@ -193,17 +207,17 @@ def _toolbox(tools: Iterable[ToolLike], governor: Governor) -> Toolbox:
 
 def _sendable_calls(said: Said) -> list[Asked]:
     """Mends what some servers send and then refuse to take back: missing or equal ids, and broken JSON."""
-    asked: list[Asked] = []
+    ids: list[str] = []
     for call in said.calls:
         id_field = "call_id" if call.get("type", "").endswith("_call") else "id"
-        if not call.get(id_field) or any(call[id_field] == earlier.use.id for earlier in asked):
+        if not call.get(id_field) or call[id_field] in ids:
             call[id_field] = new_call_id()
-        if each := asked_in(call):
-            asked.append(each)
-            if isinstance(each.use.arguments, str):  # the error result quotes them
-                call.get("function", call)["arguments"] = "{}"
-    if asked and said.finish == "truncated":  # with no arguments yet, it would run on its defaults
-        asked[-1] = dataclasses.replace(asked[-1], cut_off=True)
+        ids.append(call[id_field])
+    asked = asked_among(said.calls, said.ending)
+    broken = {each.use.id for each in asked if isinstance(each.use.arguments, str)}
+    for call, call_id in zip(said.calls, ids, strict=True):
+        if call_id in broken:
+            call.get("function", call)["arguments"] = "{}"
     return asked
 
 

@@ -9,6 +9,7 @@ from openai.lib._pydantic import to_strict_json_schema
 from pydantic import TypeAdapter
 
 from governor_adapters.openai.apis import EXCHANGES, Exchange, Said
+from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.toolbox import definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item
@@ -116,12 +117,15 @@ class Model:
         if not is_read:
             return Answer(said.text, finish=said.finish, native=said)
         messages = [to_message(item) for item in said.items]
+        is_cut = any(asked.cut_off for asked in asked_among(said.calls, said.ending))
         return Answer(
             said.text,
             tuple(call for message in messages for call in message.calls),
-            said.finish,
+            "truncated" if is_cut and said.finish == "complete" else said.finish,
             reasoned=any(message.has_reasoning for message in messages),
-            opaque=said.has_more or any(message.has_attachment or message.extra for message in messages),
+            opaque=said.has_more
+            or bool(said.pending)
+            or any(message.has_attachment or message.extra for message in messages),
             input_tokens=said.usage.input_tokens,
             output_tokens=said.usage.output_tokens,
             native=said,

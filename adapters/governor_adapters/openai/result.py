@@ -6,7 +6,9 @@ from typing import Any, Literal, TypeAlias
 from governor_core import Outcome
 from governor_core.inbound import Admission
 
-StopReason: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "max_steps"]
+StopReason: TypeAlias = Literal[
+    "complete", "truncated", "refused", "stopped", "blocked", "max_steps", "needs_action"
+]
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ class RunResult:
 
     Attributes:
         text: The final answer, or what the governor says of a run that it ended.
-        messages: The whole transcript, ready for the next turn. Every call in it is answered.
+        messages: The whole transcript, ready for the next turn. Every call of a tool in it is answered.
         parsed: The answer as an instance of `response_format`, where that is a class and the run completed.
         stop_reason: `"stopped"` is a loop or the user's stop, and `"blocked"` the inbound pipeline's doing.
-            `"truncated"` and `"refused"` are the model's.
+            `"truncated"` and `"refused"` are the model's. With `"needs_action"`, see `pending`.
+        pending: What the model asked the application to do, such as a `shell_call`. Append an answer to each
+            to `messages`, and run again.
         admission: What the inbound pipeline made of the user's message, if it ran.
         steps: How often the model was called.
         replayed_steps: How many steps were answered from the store instead. They count no tokens.
@@ -56,3 +60,4 @@ class RunResult:
     outcomes: list[Outcome[Any]] = field(default_factory=list)
     response: Any = None
     admission: Admission | None = None
+    pending: list[dict[str, Any]] = field(default_factory=list)

@@ -10,6 +10,7 @@ from governor_adapters.openai.functions import BadArguments, Signature, as_keyed
 from governor_adapters.openai.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_core import Catalogue, Outcome
 from governor_core._adapting import (
+    CUT_OFF,
     Reply,
     Run,
     Runtime,
@@ -62,14 +63,20 @@ class Toolbox:
     def _call(self, asked: Asked) -> ToolCall:
         name, given = asked.use.name, asked.use.arguments
         local = self._local.get(name)
+        if asked.cut_off:
+            # The reply stands in for the tool where the governor is switched off or in shadow mode.
+            return ToolCall(
+                local.tool if local else Tool(name, exists=False),
+                {"unparsed": given} if isinstance(given, str) else given,
+                lambda: error_reply(CUT_OFF),
+                cut_off=True,
+            )
         if local is None:
             reply = error_reply(
                 f"there is no tool named {name!r}. The tools are: {', '.join(self._local)}.", missing=True
             )
             return ToolCall(Tool(name, exists=False), {}, lambda: reply)
         try:
-            if asked.cut_off:
-                raise BadArguments("the reply was cut off at its length limit before they were complete")
             if isinstance(given, str):
                 raise BadArguments(f"they must be one JSON object, and were: {given[:_MAX_QUOTED]}")
             checked = local.signature.check(given) if local.signature else dict(given)
