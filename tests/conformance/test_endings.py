@@ -24,7 +24,7 @@ def test_a_cut_write_claims_nothing_invalidates_nothing_and_is_no_failure(make_a
     _, filtered, too_long, status, cancelled = json.loads(make_agent(governor=gov).ask("q", "alice"))
     assert "cut off" in filtered and "cut off" in too_long and (status, cancelled) == ("open", "ok")
     assert backend.runs == {"get_order": 1, "cancel_order": 1}
-    summary = gov.health().report().summary
+    summary = gov.health.report().summary
     assert (summary.calls, summary.successes) == (2, 2)
 
 

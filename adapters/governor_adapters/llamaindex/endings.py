@@ -10,7 +10,6 @@ from typing import Any
 from cachetools import LRUCache
 from llama_index.core.agent.workflow import AgentSetup, ToolCall
 from llama_index.core.base.llms.types import ToolCallBlock
-from llama_index.core.instrumentation import get_dispatcher
 from llama_index.core.instrumentation.event_handlers import BaseEventHandler
 from llama_index.core.instrumentation.events.llm import (
     LLMChatEndEvent,
@@ -18,6 +17,7 @@ from llama_index.core.instrumentation.events.llm import (
     LLMChatStartEvent,
 )
 from llama_index.core.llms import ChatMessage, ChatResponse
+from llama_index_instrumentation import get_dispatcher
 from workflows.runtime.types.results import StepWorkerStateContextVar
 
 from governor_adapters import _models
