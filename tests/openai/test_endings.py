@@ -106,6 +106,14 @@ def test_a_legacy_function_call_ends_the_run_and_is_not_stored(run, server):
         assert (result.stop_reason, result.pending, result.replayed) == ("needs_action", [asked], False)
 
 
+def test_a_chat_call_of_an_unknown_kind_ends_the_run_and_is_not_stored(run, server):
+    gov, asked = Governor(replay=Replay()), {"id": "1", "type": "new_kind"}
+    server.on("q", Say("One moment.", finish="tool_calls", fields={"tool_calls": [asked]}))
+    for _ in range(2):
+        result = run("q", gov, api="chat", stream=False)
+        assert (result.stop_reason, result.pending) == ("needs_action", [asked])
+
+
 def test_the_hook_reads_an_items_status_and_a_responses_ending(server, tools, ran):
     hook, create = ToolHook(Governor().session(), tools), openai_client(server.endpoint).responses.create
     item = create(model="m", input=server.on("item", Call("raw_sql", "DELETE", extra=CUSTOM | INCOMPLETE)))
