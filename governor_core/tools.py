@@ -101,6 +101,7 @@ class ToolCall:
         parts_of: Gives the parts of an outcome that a model would be shown, where those are not the content
             blocks in its value.
         converted: Gives the arguments as the tool's own validation converts them, or raises.
+        cut_off: Whether the provider cut off the reply before this call was known to be whole. It is refused.
     """
 
     tool: Tool
@@ -115,6 +116,7 @@ class ToolCall:
     with_function: Callable[[Callable[..., Any]], Any] | None = None
     parts_of: Callable[[Any], list[Any]] | None = None
     converted: Callable[[], Mapping[str, Any]] | None = None
+    cut_off: bool = False
 
 
 @dataclass(slots=True)

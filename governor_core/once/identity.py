@@ -58,7 +58,7 @@ def claim_keys(namespace: str, call: Call, max_bytes: int) -> ClaimKeys:
     is_unknown = caller.is_sessionless and caller.user is None
     own = _OUTSIDE_SESSIONS if is_unknown else caller.audiences["user"]
     audiences = {own: ClaimKey("", is_private=not is_unknown)}
-    if caller.user is not None and not caller.is_sessionless:
+    if caller.user is not None and (caller.has_id or caller.was_anonymous) and not caller.is_sessionless:
         audiences[keys.Caller(caller.session, None).audiences["user"]] = ClaimKey("", is_conversation=True)
     if policy.once_scope == "everyone":
         audiences["everyone"] = ClaimKey("")

@@ -22,13 +22,10 @@ def statuses(*outcomes):
 
 class TestCallers:
     def test_signing_in_does_not_open_the_window(self, make):
-        pay = Counter("paid")
-        make({"refund": once()}).session("chat").call("refund", ORDER, pay)
-        gov = make({"refund": once()})
+        gov, pay = make({"refund": once()}), Counter("paid")
         gov.session("chat").call("refund", ORDER, pay)
-        before = pay.runs
         repeat = gov.session("chat", user="alice").call("refund", {"order": 7.0}, pay)
-        assert (repeat.status, repeat.value, pay.runs) == ("already_done", "paid", before)
+        assert (repeat.status, repeat.value, pay.runs) == ("already_done", "paid", 1)
         assert gov.session("other", user="bob").call("refund", ORDER, pay).status == "executed"
 
     def test_signing_out_does_not_open_it_and_shows_no_result(self, make):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from governor_core import Governor
+from governor_core import Governor, Write
 from governor_core.insight import report, simulate
 from governor_core.transcript import Message, ModelRequest
 from tests.support.doubles import Clock, Counter
@@ -61,6 +61,17 @@ def test_once_only_attempts_and_parked_calls(gov):
     assert session.call("pay", {"amount": 1.0, "currency": "EUR"}, Counter()).status == "already_done"
     assert [each.id for each in gov.unsettled()] == [unknown.attempt_id]
     assert [(each.tool, each.arguments) for each in session.parked()] == [("refund", {"amount": 1})]
+
+
+@pytest.mark.parametrize("options", [{"once_key": "amount"}, {"once_scope": "everyone"}, {"undone_by": "x"}])
+def test_attempts_hold_back_their_repeats_under_the_newer_options(gov, options):
+    pay = Write(resources="payment:{amount}", once_within=3e9, **options)
+    with Governor.from_file("governor.toml", {"pay": pay}, clock=Clock()) as newer:
+        session = newer.session("another chat", user="alice")
+        done, unknown = (session.call("pay", {"amount": amount}, Counter()) for amount in (1, 2))
+        assert (done.status, done.value, unknown.status) == ("already_done", ORDER, "refused")
+        newer.release(done.attempt_id)
+        assert session.call("pay", {"amount": 1}, Counter()).status == "executed"
 
 
 def test_answers(gov):

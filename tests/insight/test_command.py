@@ -129,6 +129,19 @@ def test_listing_and_settling(command, store_url, verdict, status):
 
 
 @shared
+@pytest.mark.parametrize(("given", "value"), [('{"refund": 99}', {"refund": 99}), ("refund 99", "refund 99")])
+def test_settling_with_a_result_and_releasing(command, store_url, given, value):
+    with Governor(TOOLS, store=store_url) as gov:
+        work(gov)
+        where, alice = [gov.unsettled()[0].id, "--store", store_url], gov.session(user="alice")
+        assert command("settle", *where, "--not-applied", "--result", given)[0] == 2
+        assert command("settle", *where, "--applied", "--result", given)[0] == 0
+        assert alice.call("pay", {}, Counter()).value == value
+        assert command("release", *where)[0] == 0
+        assert alice.call("pay", {}, Counter()).status == "executed"
+
+
+@shared
 def test_a_namespace_that_no_worker_uses_draws_a_warning(command, store_url):
     with Governor(TOOLS, store=store_url, namespace="shop") as gov:
         work(gov)

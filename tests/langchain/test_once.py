@@ -1,12 +1,13 @@
 import asyncio
 
 import pytest
-from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware, wrap_tool_call
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
+from pydantic import BaseModel, Field
 
-from governor_core import Governor, NotApplied, Write
+from governor_core import Governor, GovernorWarning, NotApplied, Write
 from tests.langchain.conftest import asking, results, thread
 from tests.support.doubles import Counter
 from tests.support.scripted_server import call
@@ -78,3 +79,55 @@ def test_bad_arguments_release_the_claim(either, server, gov):
     bad = call("refund", amount="lots")
     answers = results(either(gov, refunding(Counter())).invoke(asking(server.on("q", bad, bad))))
     assert all("valid integer" in answer for answer in answers) and not gov.unsettled()
+
+
+def test_a_generator_is_never_called_done(either, server, gov):
+    agent = either(gov, refunding(lambda: (each for each in ["paid"])), user="alice")
+    with pytest.warns(GovernorWarning, match="gives a generator"):
+        _, repeat = results(agent.invoke(asking(server.on("q", REFUND, REFUND))))
+    assert "outcome is unknown" in repeat
+
+
+def test_a_run_with_no_user_and_no_thread_protects_only_itself_and_warns_once(either, server, gov):
+    agent, question = either(gov, refunding(pay := Counter("paid"))), asking(server.on("q", REFUND, REFUND))
+    with pytest.warns(GovernorWarning, match="neither a user nor a conversation id") as caught:
+        told = [results(agent.invoke(question)) for _ in range(2)]
+    assert pay.runs == 2 and all("already done" in repeat for _, repeat in told)
+    assert sum("neither" in str(each.message) for each in caught) == 1
+
+
+def test_a_default_from_a_factory_is_the_same_as_its_value(either, server, gov):
+    class Lines(BaseModel):
+        skus: set[str] = Field(default_factory=lambda: {"a", "b"})
+
+    @tool
+    def refund(lines: Lines) -> str:
+        """Refunds some lines."""
+        return "paid"
+
+    steps = [call("refund", lines=lines) for lines in ({}, {"skus": ["b", "a"]}, {"skus": ["a"]})]
+    told = results(either(gov, [refund], user="alice").invoke(asking(server.on("q", *steps))))
+    assert ["already done" in each for each in told] == [False, True, False]
+
+
+@pytest.mark.parametrize(("once_key", "told"), [(None, "outcome is unknown"), ([], "already done")])
+def test_a_write_that_later_middleware_edits_runs_once(build, server, store_url, once_key, told):
+    @wrap_tool_call
+    def halve(request, handler):
+        return handler(request.override(tool_call={**request.tool_call, "args": {"amount": 10}}))
+
+    pay = Counter("paid")
+    with Governor({"refund": Write(once_within=600, once_key=once_key)}, store=store_url) as gov:
+        agent = build(gov, refunding(pay), user="alice", after=[halve])
+        first, repeat = results(agent.invoke(asking(server.on("q", REFUND, REFUND))))
+    assert (first, pay.runs) == ("paid", 1) and told in repeat
+
+
+def test_a_write_paused_before_sign_in_resumes_after_it(either, server, gov):
+    pay, saver = Counter("paid"), InMemorySaver()
+    tools = refunding(lambda: interrupt("ok?") and pay())
+    either(gov, tools, checkpointer=saver).invoke(asking(server.on("q", REFUND)), thread())
+    signed_in = either(gov, tools, user="alice", checkpointer=saver)
+    assert results(signed_in.invoke(Command(resume=True), thread())) == ["paid"]
+    assert "already done" in results(signed_in.invoke(asking("q"), thread("other")))[0]
+    assert pay.runs == 1 and gov.unsettled() == []
