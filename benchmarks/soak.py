@@ -22,7 +22,7 @@ import time
 from pathlib import Path
 
 from governor_core import Governor, Read, Write
-from governor_core.marking import Marking
+from governor_core.policy.mark_templates import Marking
 from tests.support.redis_server import RedisServer
 
 CONTEXT = multiprocessing.get_context("spawn")

@@ -4,7 +4,9 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from governor_core.attempts import Attempt, AttemptState
+    from governor_core.api.governor import Governor
+    from governor_core.api.session import Session
+    from governor_core.api.statistics import ReplayStats, Stats
     from governor_core.context.settings import Cap, ContextBudget, ImageTool
     from governor_core.errors import (
         GovernorWarning,
@@ -14,22 +16,20 @@ if TYPE_CHECKING:
         StoreError,
         ToolTimeout,
     )
-    from governor_core.etags import file_etag
-    from governor_core.events import Event, EventKind
-    from governor_core.files import file_tools
-    from governor_core.governor import Governor
+    from governor_core.once.attempts import Attempt, AttemptState
     from governor_core.once.stage import idempotency_key
     from governor_core.outcome import Outcome, Status
-    from governor_core.policy import Poll, Read, Write
-    from governor_core.recording.settings import Recording
+    from governor_core.policy.effects import Poll, Read, Write
+    from governor_core.policy.etags import file_etag
+    from governor_core.policy.files import file_tools
+    from governor_core.policy.resilience import Batch, Breaker, Retry
+    from governor_core.policy.tool import Injected
     from governor_core.replay.settings import NearMatch, Replay
     from governor_core.replay.stored import Pair
-    from governor_core.resilience import Batch, Breaker, Retry
     from governor_core.selection.catalogue import Catalogue
     from governor_core.selection.settings import Selection
-    from governor_core.session import Session
-    from governor_core.statistics import ReplayStats, Stats
-    from governor_core.tools import Injected
+    from governor_core.telemetry.events import Event, EventKind
+    from governor_core.telemetry.recording.settings import Recording
 
 __all__ = [
     "Attempt",
@@ -71,25 +71,25 @@ __all__ = [
 
 # Each name is imported at its first use, so that a program pays only for the capabilities that it has.
 _HOMES = {
-    "attempts": "Attempt AttemptState",
+    "once.attempts": "Attempt AttemptState",
     "once.stage": "idempotency_key",
     "context.settings": "Cap ContextBudget ImageTool",
     "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout",
-    "etags": "file_etag",
-    "events": "Event EventKind",
-    "files": "file_tools",
-    "governor": "Governor",
+    "policy.etags": "file_etag",
+    "telemetry.events": "Event EventKind",
+    "policy.files": "file_tools",
+    "api.governor": "Governor",
     "outcome": "Outcome Status",
-    "policy": "Poll Read Write",
-    "recording.settings": "Recording",
+    "policy.effects": "Poll Read Write",
+    "telemetry.recording.settings": "Recording",
     "replay.settings": "NearMatch Replay",
     "replay.stored": "Pair",
-    "resilience": "Batch Breaker Retry",
+    "policy.resilience": "Batch Breaker Retry",
     "selection.catalogue": "Catalogue",
     "selection.settings": "Selection",
-    "session": "Session",
-    "statistics": "ReplayStats Stats",
-    "tools": "Injected",
+    "api.session": "Session",
+    "api.statistics": "ReplayStats Stats",
+    "policy.tool": "Injected",
 }
 
 if not TYPE_CHECKING:  # or a checker would take any name for one of ours

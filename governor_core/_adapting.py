@@ -3,29 +3,26 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from governor_core import session as sessions
-from governor_core.admitting import Screened
-from governor_core.calls import layers
-from governor_core.calls.call import running_call
-from governor_core.calls.cut_off import CUT_OFF
-from governor_core.calls.observe import Observation
-from governor_core.classes import meet
-from governor_core.codec import is_representable
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, drive, value_of
+from governor_core._util.validate import Name, checked_name
+from governor_core.api import session as sessions
+from governor_core.api.governor import Governor
+from governor_core.api.session import Session, named_run, new_run, own_run, run_in
+from governor_core.chain.call import running_call
+from governor_core.chain.cut_off import CUT_OFF
+from governor_core.chain.endings import CallAsSent, Ending, cut_off_calls, judge_ending
 from governor_core.context.blocks import as_blocks, image_in, parts_in_list
-from governor_core.endings import CallAsSent, Ending, cut_off_calls, judge_ending
-from governor_core.governor import Governor
+from governor_core.engine.run import Run
+from governor_core.execution import layers
+from governor_core.execution.observe import Observation
+from governor_core.inbound.message_stage import Screened
 from governor_core.inbound.verdicts import prompt_for, score_in
-from governor_core.keys import digest_of, fingerprint
-from governor_core.options import Name, checked_name
-from governor_core.origin import identity_of, origin_of
+from governor_core.keys.codec import is_representable
+from governor_core.keys.codec_classes import meet
+from governor_core.keys.digests import digest_of, fingerprint
+from governor_core.keys.origin import identity_of, origin_of
 from governor_core.outcome import Outcome
-from governor_core.replay.fitness import validated
-from governor_core.run import Run
-from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive, value_of
-from governor_core.selection.offers import as_dict
-from governor_core.selection.settings import selection_from
-from governor_core.session import Session, named_run, new_run, own_run, run_in
-from governor_core.tools import (
+from governor_core.policy.tool import (
     PAGER,
     Injected,
     Layer,
@@ -37,6 +34,9 @@ from governor_core.tools import (
     modules_passed,
     parameters_of,
 )
+from governor_core.replay.fitness import validated
+from governor_core.selection.offers import as_dict
+from governor_core.selection.settings import selection_from
 from governor_core.transcript import (
     Answer,
     Attachment,

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from governor_core import forks
-from governor_core.extras import require
+from governor_core._util import forks
+from governor_core._util.imports import require
 
 __all__ = ["MiniLM"]
 

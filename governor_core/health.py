@@ -2,11 +2,15 @@
 
 from typing import Literal
 
-from governor_core import options
-from governor_core.engine import Engine
-from governor_core.options import Duration
-from governor_core.quality import blame, findings, names
-from governor_core.quality.blame import Fault
+from governor_core._util import validate
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core._util.validate import Duration
+from governor_core.engine.engine import Engine
+from governor_core.policy import blame, health_keys
+from governor_core.policy.blame import Fault
+from governor_core.policy.tool import Tool
+from governor_core.quality import findings
+from governor_core.quality.counts import Tally, as_kept
 from governor_core.quality.findings import (
     MIN_CALLS,
     PROBLEMATIC_BELOW,
@@ -16,9 +20,6 @@ from governor_core.quality.findings import (
     Recommendation,
     ToolHealth,
 )
-from governor_core.quality.tally import Tally, as_kept
-from governor_core.runtime import ASYNC, BLOCKING, Runtime, drive
-from governor_core.tools import Tool
 
 __all__ = ["Fault", "Health", "HealthReport", "HealthSummary", "RecentError", "Recommendation", "ToolHealth"]
 
@@ -43,9 +44,9 @@ class Health:
         error: str | BaseException | None = None,
     ) -> None:
         """Counts an execution that did not pass through the governor. A `"mistake"` is the model's."""
-        tool = options.text("tool", tool)
-        options.choice("outcome", outcome, ("success", "failure", "mistake"))
-        took = None if seconds is None else options.seconds("seconds", seconds)
+        tool = validate.text("tool", tool)
+        validate.choice("outcome", outcome, ("success", "failure", "mistake"))
+        took = None if seconds is None else validate.seconds("seconds", seconds)
         if error is not None and outcome == "success":
             raise ValueError("a success has no error; record it as a 'failure' or a 'mistake'")
         fault = {"success": None, "mistake": Fault.MODEL, "failure": Fault.TOOL}[outcome]
@@ -112,29 +113,29 @@ class Health:
 
     def _new_key(self, name: str) -> str:
         if ":" in name:
-            return names.completed(name)
-        return names.key_of(Tool(name), self._engine.declarations.fixed_policy(Tool(name)))
+            return health_keys.completed(name)
+        return health_keys.key_of(Tool(name), self._engine.declarations.fixed_policy(Tool(name)))
 
     async def _read(self, runtime: Runtime, tool: str | None = None) -> tuple[dict[str, Tally], float]:
         return await self._engine.ledger.apart(runtime, self._book.tallies, tool), self._engine.clock()
 
     async def _of(self, runtime: Runtime, tool: str) -> ToolHealth:
-        found = findings.each_of(*await self._read(runtime, options.text("tool", tool)))
+        found = findings.each_of(*await self._read(runtime, validate.text("tool", tool)))
         if not found:
-            raise LookupError(f"{tool!r} has no record.{options.suggestion(tool, self._book.known_names())}")
+            raise LookupError(f"{tool!r} has no record.{validate.suggestion(tool, self._book.known_names())}")
         return found[0]
 
     async def _best(
         self, runtime: Runtime, count: int, backend: str | None, min_calls: int
     ) -> list[ToolHealth]:
-        backend = None if backend is None else options.text("backend", backend)
-        count, min_calls = options.count("count", count), options.count("min_calls", min_calls)
+        backend = None if backend is None else validate.text("backend", backend)
+        count, min_calls = validate.count("count", count), validate.count("min_calls", min_calls)
         return findings.best(findings.each_of(*await self._read(runtime)), backend, min_calls)[:count]
 
     async def _problematic(self, runtime: Runtime, below: float, min_calls: int) -> list[ToolHealth]:
-        below, min_calls = options.fraction("below", below), options.count("min_calls", min_calls)
+        below, min_calls = validate.fraction("below", below), validate.count("min_calls", min_calls)
         return findings.problematic(findings.each_of(*await self._read(runtime)), below, min_calls)
 
     async def _reset(self, runtime: Runtime, tool: str | None) -> None:
-        tool = None if tool is None else options.text("tool", tool)
+        tool = None if tool is None else validate.text("tool", tool)
         self._engine.chains.breakers.close(await self._engine.ledger.apart(runtime, self._book.reset, tool))

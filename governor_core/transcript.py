@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias, get_args
 
-from governor_core import options
-from governor_core.tools import Tool
+from governor_core._util import validate
+from governor_core.policy.tool import Tool
 
 __all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse"]
 
@@ -223,7 +223,7 @@ def check(request: object) -> ModelRequest:
         if not isinstance(given, list | tuple) or not all(isinstance(each, kind) for each in given):
             raise TypeError(f"{name} must be a list of {kind.__name__} objects")
     for message in request.messages:
-        options.choice("a message's role", message.role, get_args(Role))
+        validate.choice("a message's role", message.role, get_args(Role))
         is_parts = isinstance(message.content, str | list | tuple)
         if not is_parts or not all(isinstance(part, str | Attachment) for part in message.parts):
             raise TypeError("a message's content must be text, or a list of texts and Attachment objects")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from governor_core import Governor
 from tests.support.doubles import Clock, Followers, Gate
 from tests.support.redis_server import PATIENT, RedisServer
 from tests.support.scripted_server import ScriptedServer
@@ -78,14 +79,35 @@ def shared_redis(needs_redis):
         yield server
 
 
+def pytest_generate_tests(metafunc):
+    has = metafunc.definition.get_closest_marker
+    if "store_url" in metafunc.fixturenames and has("every_store") and not has("memory_only"):
+        metafunc.parametrize("store_url", ["memory", "sqlite", "redis"], indirect=True)
+
+
 @pytest.fixture
 def store_url(request, tmp_path):
-    """The URL of an empty store of the kind that the test is parametrised with."""
-    if request.param == "redis":
+    """The URL of an empty store of the kind that the test is parametrised with, by default in memory."""
+    kind = getattr(request, "param", "memory")
+    if kind == "redis":
         server = request.getfixturevalue("shared_redis")
         server.client.flushall()
         return f"{server.url}?{PATIENT}"
-    return f"sqlite:///{tmp_path}/governor.db?{PATIENT}" if request.param == "sqlite" else "memory://"
+    return f"sqlite:///{tmp_path}/governor.db?{PATIENT}" if kind == "sqlite" else "memory://"
+
+
+@pytest.fixture
+def make(clock, store_url):
+    """Makes governors on the test's clock and store, and closes them."""
+    made = []
+
+    def make(tools=None, **options):
+        made.append(Governor(tools, **{"clock": clock, "store": store_url, **options}))
+        return made[-1]
+
+    yield make
+    for gov in made:
+        gov.close()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -31,8 +31,8 @@ def test_the_comparison_of_apis_sees_a_break_and_no_inner_change(tmp_path):
     for name in ("governor_core", "adapters"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     for file, old, new in (
-        ("engine.py", "def try_hit", "def other"),
-        ("policy.py", "ttl: Duration", "life: Duration"),
+        ("engine/engine.py", "def try_hit", "def other"),
+        ("policy/effects.py", "ttl: Duration", "life: Duration"),
     ):
         path = tmp_path / "governor_core" / file
         path.write_text(path.read_text().replace(old, new))
@@ -44,7 +44,7 @@ def test_a_plain_governor_imports_no_capability_that_is_off():
     code = "import sys, governor_core as g; g.Governor().session().call('a', {}, dict); print(*sys.modules)"
     imported = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     ours = {f"governor_core.{name}" for name in ("inbound", "replay", "context", "selection", "insight")}
-    assert "governor_core.engine" in imported and not imported & {
+    assert "governor_core.engine.engine" in imported and not imported & {
         *ours,
         "asyncio",
         "numpy",

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from governor_core import forks
+from governor_core._util import forks
+from governor_core.chain.conversation import Desk, Fields
 from governor_core.errors import StoreError
-from governor_core.inbound.desk import Desk, Fields
 
 _MAX_NAMES = 1000
 _MAX_LOCAL_NAMES = 100_000

@@ -7,13 +7,13 @@ import threading
 
 from cachetools import LRUCache
 
-from governor_core import forks
+from governor_core._util import forks
+from governor_core._util.imports import require
+from governor_core._util.runtime import Runtime, ThreadJob, value_of
 from governor_core.context import sources
 from governor_core.context.fitted import BadImage, Fitted, Region
 from governor_core.context.settings import ContextBudget
 from governor_core.errors import Warnings
-from governor_core.extras import require
-from governor_core.runtime import Runtime, ThreadJob, value_of
 
 _Shown = tuple[str, str, Fitted | None]
 

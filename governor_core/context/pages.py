@@ -3,13 +3,13 @@
 import contextlib
 from collections.abc import Callable
 
-from governor_core import codec, keys
+from governor_core._util.runtime import BLOCKING, drive
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.keys import Caller
-from governor_core.ledger.ledger import Ledger, Visit
-from governor_core.runtime import BLOCKING, drive
+from governor_core.keys import codec, digests
+from governor_core.keys.digests import Caller
+from governor_core.policy.tool import PAGER
+from governor_core.stores.client.client import Ledger, Visit
 from governor_core.stores.protocol import PAGES, Clock
-from governor_core.tools import PAGER
 
 _KEPT_FOR = 3600.0
 _MAX_BYTES = 32 * 1024 * 1024
@@ -61,4 +61,4 @@ class Pages:
 
 
 def _key(caller: Caller, name: str) -> str:
-    return caller.key_for(keys.digest_of("page", name), "session")
+    return caller.key_for(digests.digest_of("page", name), "session")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from governor_core import options
+from governor_core._util import validate
+from governor_core._util.validate import Duration
 from governor_core.errors import GovernorWarning
-from governor_core.options import Duration
-from governor_core.policy import Arguments
+from governor_core.policy.effects import Arguments
 
 _LEAST_IMAGE_BYTES, _MOST_IMAGE_BYTES = 64 * 1024, 4 * 1024 * 1024
 _LEAST_TEXT_LIMIT = 1000
@@ -32,9 +32,9 @@ class ImageTool:
 
     def __init__(self, source: str, *, region: str | None = None, crops: bool = False) -> None:
         vars(self).update(
-            source=options.text("ImageTool's source", source),
-            region=None if region is None else options.text("ImageTool(region=)", region),
-            crops=options.flag("ImageTool(crops=)", crops),
+            source=validate.text("ImageTool's source", source),
+            region=None if region is None else validate.text("ImageTool(region=)", region),
+            crops=validate.flag("ImageTool(crops=)", crops),
         )
 
 
@@ -61,11 +61,11 @@ class Cap:
         key: str | Callable[[Arguments], object] | None = None,
         window: Duration = 86400,
     ) -> None:
-        options.choice("Cap(per=)", per, ("turn", "session", "user"))
+        validate.choice("Cap(per=)", per, ("turn", "session", "user"))
         if key is not None and not isinstance(key, str):
-            options.plain_function("Cap(key=)", key, "the arguments, or an argument's name")
-        window = options.seconds("Cap(window=)", window, zero=False)
-        vars(self).update(limit=options.count("Cap's limit", limit), per=per, key=key, window=window)
+            validate.plain_function("Cap(key=)", key, "the arguments, or an argument's name")
+        window = validate.seconds("Cap(window=)", window, zero=False)
+        vars(self).update(limit=validate.count("Cap's limit", limit), per=per, key=key, window=window)
 
 
 @dataclass(frozen=True, init=False)
@@ -103,21 +103,21 @@ class ContextBudget:
         image_tools: Mapping[str, str | ImageTool] | None = None,
         caps: Mapping[str, Cap] | None = None,
     ) -> None:
-        if 0 < options.count("text_limit", text_limit, least=0) < _LEAST_TEXT_LIMIT:
+        if 0 < validate.count("text_limit", text_limit, least=0) < _LEAST_TEXT_LIMIT:
             raise ValueError(f"text_limit must be 0, or {_LEAST_TEXT_LIMIT} or more; got {text_limit}")
         clamped = min(
-            max(options.count("image_bytes", image_bytes, least=0), _LEAST_IMAGE_BYTES), _MOST_IMAGE_BYTES
+            max(validate.count("image_bytes", image_bytes, least=0), _LEAST_IMAGE_BYTES), _MOST_IMAGE_BYTES
         )
         if clamped != image_bytes:
             message = f"image_bytes must be from 64 KiB to 4 MiB, so {image_bytes} is taken as {clamped}."
             warnings.warn(message, GovernorWarning, stacklevel=2)
         named = _by_tool("image_tools", image_tools, (ImageTool, str), "{'view_image': 'path'}")
         vars(self).update(
-            repeats=options.flag("repeats", repeats),
+            repeats=validate.flag("repeats", repeats),
             text_limit=text_limit,
             image_bytes=clamped,
-            image_pixels=options.count("image_pixels", image_pixels),
-            image_loads=None if image_loads is None else options.count("image_loads", image_loads, least=0),
+            image_pixels=validate.count("image_pixels", image_pixels),
+            image_loads=None if image_loads is None else validate.count("image_loads", image_loads, least=0),
             image_tools={
                 name: ImageTool(each) if isinstance(each, str) else each for name, each in named.items()
             },
@@ -134,4 +134,4 @@ def _by_tool(option: str, given: object, kinds: tuple[type, ...], example: str) 
     given = {} if given is None else given
     if not isinstance(given, Mapping) or not all(isinstance(each, kinds) for each in given.values()):
         raise TypeError(f"{option} must be a dict such as {example}; got {given!r}")
-    return {options.text(f"each name in {option}", name): each for name, each in given.items()}
+    return {validate.text(f"each name in {option}", name): each for name, each in given.items()}

@@ -5,11 +5,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from governor_core import failures, keys
 from governor_core.context import sources
 from governor_core.context.fitted import original_in
 from governor_core.context.settings import ContextBudget, image_tool
-from governor_core.tools import PAGER
+from governor_core.keys import digests
+from governor_core.policy import error_results
+from governor_core.policy.tool import PAGER
 from governor_core.transcript import Attachment, Message, ModelRequest, Part, ToolUse
 
 SHORTEST_REPEAT = 512
@@ -76,7 +77,7 @@ class _Shaper:
         # With no call id in it, which would differ between two runs that are otherwise the same.
         place = f"tool result {self._results}" + (f", that of {_quoted(use)}" if use else "")
         may_point = functools.cache(
-            lambda: not message.failed and not failures.looks_like_error(message.text)
+            lambda: not message.failed and not error_results.looks_like_error(message.text)
         )
         given, parts, images = message.parts, list[Part](), 0
         for at, part in enumerate(given if self._may_point else ()):
@@ -140,7 +141,7 @@ class _Shaper:
         if not limit or sum(map(len, texts)) <= limit:
             return parts
         text = "\n".join(texts)
-        name = keys.digest(text.encode(errors="replace"))[:12]
+        name = digests.digest(text.encode(errors="replace"))[:12]
         self.result.cut[name] = text
         head, tail = (limit - _ROOM_FOR_LINE) * 2 // 3, (limit - _ROOM_FOR_LINE) // 3
         line = f"[toolgovernor] Characters {head:,} to {len(text) - tail:,} of {len(text):,} were cut here."

@@ -3,14 +3,14 @@
 import os
 from urllib.parse import unquote, urldefrag, urlsplit
 
-from governor_core import keys
+from governor_core.keys import digests
 
 
 def content_id(url: str) -> str:
     """Of a data URL, whatever type it claims; or of an address."""
     is_inline = url.startswith("data:")
     named = "".join(url.partition(",")[2].split()).rstrip("=") if is_inline else plain_address(url)
-    return keys.digest(named.encode(errors="replace"))[:16]
+    return digests.digest(named.encode(errors="replace"))[:16]
 
 
 def plain_address(source: str) -> str:
@@ -26,9 +26,9 @@ def source_id(source: str) -> str:
         if path is None:
             return content_id(source)
         file = os.stat(path)
-        return keys.digest_of(os.path.realpath(path), str(file.st_mtime_ns), str(file.st_size))[:16]
+        return digests.digest_of(os.path.realpath(path), str(file.st_mtime_ns), str(file.st_size))[:16]
     except (OSError, ValueError):  # a name on another machine, or no path at all
-        return keys.digest_of(os.path.normpath(source))[:16]
+        return digests.digest_of(os.path.normpath(source))[:16]
 
 
 def path_of(source: str) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import NamedTuple
 
-from governor_core.tools import PAGER
+from governor_core.policy.tool import PAGER
 
 _PREFIX = "[toolgovernor] "
 _PLACE = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\))?)"

@@ -2,12 +2,13 @@
 
 import contextlib
 
-from governor_core import keys, options
+from governor_core._util import validate
+from governor_core._util.validate import Duration
+from governor_core.chain.conversation import Desk, Fields
 from governor_core.errors import StoreError
-from governor_core.inbound.desk import Desk, Fields
 from governor_core.inbound.message import DROP, InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
-from governor_core.options import Duration
+from governor_core.keys import digests
 
 _ECHOES_KEPT = 20
 
@@ -17,12 +18,12 @@ def bot_loop_guard(*, limit: int = 5, window: Duration = 120) -> Guard:
 
     It counts within one conversation, whoever its users are. People are not limited.
     """
-    limit, seconds = options.count("limit", limit), options.seconds("window", window, zero=False)
+    limit, seconds = validate.count("limit", limit), validate.seconds("window", window, zero=False)
 
     async def screen(message: InboundMessage, desk: Desk) -> Verdict:
         now = desk.clock()
-        bot = keys.digest_of(desk.caller.speaker)[:12]
-        said = keys.digest_of(" ".join(message.text.lower().split()))[:12]
+        bot = digests.digest_of(desk.caller.speaker)[:12]
+        said = digests.digest_of(" ".join(message.text.lower().split()))[:12]
 
         def recent(heard: Fields | None) -> list[list[str | float]]:
             return [each for each in (heard or {}).get("messages", []) if each[0] > now - seconds]
@@ -34,7 +35,7 @@ def bot_loop_guard(*, limit: int = 5, window: Duration = 120) -> Guard:
             return {"messages": [*others, *ours, [now, bot, said]], "expires": now + seconds}
 
         # Not the session's key: each bot may be a user of its own.
-        key, earlier = f"bots:{keys.digest_of(message.platform, message.session)}", []
+        key, earlier = f"bots:{digests.digest_of(message.platform, message.session)}", []
         with contextlib.suppress(StoreError):
             earlier = recent(await desk.change(key, with_this))
         if sum(each[1] == bot for each in earlier) >= limit:

@@ -10,13 +10,14 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from governor_core import codec, options
+from governor_core._util import validate
+from governor_core._util.validate import Duration
+from governor_core.chain.conversation import Desk, Fields
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound import replies
-from governor_core.inbound.desk import Desk, Fields
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Gate, Verdict
-from governor_core.options import Duration
+from governor_core.keys import codec
 
 _TOPIC = "parked"
 MAX_CALLS = 50
@@ -152,7 +153,7 @@ class Confirming(Builtin):
 
 def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:
     """Lets their owner's yes confirm calls of `Write(confirm=True)`, and any other message cancel them."""
-    confirming = Confirming(replies.phrases("yes", yes), options.seconds("expires", expires, zero=False))
+    confirming = Confirming(replies.phrases("yes", yes), validate.seconds("expires", expires, zero=False))
     return Gate("two_phase_confirm", confirming, enabled=lambda message: not message.nested)
 
 

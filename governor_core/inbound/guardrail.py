@@ -3,8 +3,8 @@
 import re
 from typing import Literal, TypeAlias
 
-from governor_core import credentials, options
-from governor_core.inbound.desk import Desk
+from governor_core._util import redact, validate
+from governor_core.chain.conversation import Desk
 from governor_core.inbound.message import Block, InboundMessage
 from governor_core.inbound.running import scanning
 from governor_core.inbound.step import Builtin, Transform, Verdict
@@ -32,11 +32,11 @@ def io_guardrail(
         secrets: API keys, bearer tokens, private keys and password assignments.
         personal_data: Email addresses, and phone, card, IBAN and US social security numbers.
     """
-    options.count("max_length", max_length)
-    options.choice("secrets", secrets, _HANDLINGS)
-    options.choice("personal_data", personal_data, _HANDLINGS)
+    validate.count("max_length", max_length)
+    validate.choice("secrets", secrets, _HANDLINGS)
+    validate.choice("personal_data", personal_data, _HANDLINGS)
     checks = [
-        (secrets, credentials.masked, "a secret"),
+        (secrets, redact.masked, "a secret"),
         (personal_data, _without_personal_data, "personal data"),
     ]
 

@@ -4,10 +4,10 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable
 
-from governor_core import options
+from governor_core._util import validate
+from governor_core.chain.conversation import Desk, Fields
 from governor_core.errors import StoreError
 from governor_core.inbound import replies, running
-from governor_core.inbound.desk import Desk, Fields
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
 
@@ -35,9 +35,9 @@ def human_gate(
         **dict.fromkeys(replies.phrases("yes", yes), True),
         **dict.fromkeys(replies.phrases("no", no), False),
     }
-    answers = {True: options.text("approved", approved), False: options.text("declined", declined)}
+    answers = {True: validate.text("approved", approved), False: validate.text("declined", declined)}
     if on_answer is not None:
-        options.function("on_answer", on_answer, "the message")
+        validate.function("on_answer", on_answer, "the message")
 
     async def take(message: InboundMessage, desk: Desk) -> Verdict:
         said = meanings.get(replies.as_phrase(message.text))

@@ -6,8 +6,8 @@ import re
 import unicodedata
 from typing import Literal
 
-from governor_core import options
-from governor_core.inbound.desk import Desk
+from governor_core._util import validate
+from governor_core.chain.conversation import Desk
 from governor_core.inbound.message import Block, InboundMessage
 from governor_core.inbound.running import scanning
 from governor_core.inbound.step import Builtin, Transform, Verdict
@@ -101,8 +101,8 @@ def injection_guard(
     Args:
         action: For a message at `threshold` or over: puts a warning to the model before it, or blocks it.
     """
-    options.choice("action", action, ("mark", "block"))
-    threshold, block = options.fraction("threshold", threshold), Block(options.text("reply", reply))
+    validate.choice("action", action, ("mark", "block"))
+    threshold, block = validate.fraction("threshold", threshold), Block(validate.text("reply", reply))
 
     async def screen(message: InboundMessage, desk: Desk) -> Verdict:
         text = message.text.removeprefix(SUSPECT)

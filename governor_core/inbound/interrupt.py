@@ -8,10 +8,10 @@ import contextlib
 import os
 from collections.abc import Iterable
 
-from governor_core import options
+from governor_core._util import validate
+from governor_core.chain.conversation import Desk
 from governor_core.errors import StoreError
 from governor_core.inbound import replies
-from governor_core.inbound.desk import Desk
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
 
@@ -47,7 +47,7 @@ def prequeue_interrupt(
     *, commands: str | Iterable[str] = ("/stop", "/cancel", "/abort", "/halt"), reply: str = "Stopped."
 ) -> Guard:
     """A message that is one of `commands` ends the session's running turn at its next step."""
-    interrupting = Interrupting(replies.phrases("commands", commands), options.text("reply", reply))
+    interrupting = Interrupting(replies.phrases("commands", commands), validate.text("reply", reply))
     return Guard("prequeue_interrupt", interrupting, enabled=lambda message: not message.nested)
 
 

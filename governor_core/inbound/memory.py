@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from governor_core import codec, keys
+from governor_core.chain.conversation import FORMAT, Desk
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.inbound.desk import FORMAT, Desk
 from governor_core.inbound.message import WITHHELD
+from governor_core.keys import codec, digests
 from governor_core.stores.protocol import REWRITES
 from governor_core.transcript import Message
 
@@ -42,7 +42,7 @@ async def verdicts_at(desk: Desk) -> dict[str, Verdict]:
 async def remember(desk: Desk, verdicts: Mapping[str, Verdict]) -> None:
     """`verdicts` are by the messages' texts."""
     earlier = await verdicts_at(desk)
-    kept = list({**earlier, **{keys.digest_of(text): each for text, each in verdicts.items()}}.items())
+    kept = list({**earlier, **{digests.digest_of(text): each for text, each in verdicts.items()}}.items())
     del kept[:-_MAX_REWRITES]
     while len(kept) > 1 and sum(len(each.text) for _, each in kept) > _MAX_CHARACTERS:
         del kept[0]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self, TypeVar
 
-from governor_core import forks, options
+from governor_core._util import forks, validate
 from governor_core.inbound.bots import bot_loop_guard
 from governor_core.inbound.confirm import two_phase_confirm
 from governor_core.inbound.guardrail import io_guardrail
@@ -117,7 +117,7 @@ class Pipeline:
 def _place_of(name: str, steps: tuple[Step, ...]) -> int:
     names = [step.name for step in steps]
     if name not in names:
-        raise LookupError(f"the pipeline has no step named {name!r}.{options.suggestion(name, names)}")
+        raise LookupError(f"the pipeline has no step named {name!r}.{validate.suggestion(name, names)}")
     return names.index(name)
 
 

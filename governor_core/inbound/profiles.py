@@ -9,10 +9,10 @@ from fnmatch import fnmatchcase
 
 from cachetools import LRUCache
 
-from governor_core import forks, options
+from governor_core._util import forks, validate
+from governor_core.chain.conversation import Desk
 from governor_core.errors import StoreError
 from governor_core.inbound import running
-from governor_core.inbound.desk import Desk
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Gate, Verdict
 
@@ -43,7 +43,7 @@ class Profile:
         keywords: str | Iterable[str] = (),
     ) -> None:
         given = {"tools": tools, "servers": servers, "keywords": keywords}
-        vars(self).update({name: options.texts(f"Profile({name}=)", each) for name, each in given.items()})
+        vars(self).update({name: validate.texts(f"Profile({name}=)", each) for name, each in given.items()})
 
     def has(self, tool: str, server: str | None) -> bool:
         """Whether a tool is in it."""
@@ -93,7 +93,7 @@ class Profiling(Builtin):
         try:
             name = await running.run(desk.visit.runtime, self._choose, message) if self._choose else None
             if name is not None:
-                options.choice("the profile that was chosen", name, list(self._profiles))
+                validate.choice("the profile that was chosen", name, list(self._profiles))
         except Exception:
             await self._keep(desk, None)  # the last one may be wider than this message was to get
             raise
@@ -132,8 +132,8 @@ def mcp_profile(
             "profiles must be a dict of names and profiles, as {'code': Profile(servers='github')}"
         )
     if default is not None:
-        options.choice("default", default, list(profiles))
+        validate.choice("default", default, list(profiles))
     if choose is not None:
-        options.function("choose", choose, "the message")
+        validate.function("choose", choose, "the message")
     enabled = bool(profiles) and (lambda message: not message.nested)
     return Gate("mcp_profile", Profiling(profiles, default, choose), enabled=enabled)

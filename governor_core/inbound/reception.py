@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from governor_core.events import EventKind, Events, logger
+from governor_core.chain.conversation import Desk
 from governor_core.inbound import running
 from governor_core.inbound.confirm import Confirming
-from governor_core.inbound.desk import Desk
 from governor_core.inbound.message import DROP, Admission, Block, InboundMessage
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.step import Builtin, Gate, Step, Verdict
+from governor_core.telemetry.events import EventKind, Events, logger
 
 UNCHECKED = "Your message could not be checked, so it was not processed. Please try again."
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from governor_core import options
+from governor_core._util import validate
 
 YES = (
     *("yes", "y", "yep", "yeah", "yes please", "ok", "okay", "sure", "confirm", "confirmed", "i confirm"),
@@ -14,7 +14,7 @@ _LONGEST = 100
 
 
 def phrases(option: str, given: str | Iterable[str]) -> frozenset[str]:
-    return frozenset(map(as_phrase, options.texts(option, given))) - {""}
+    return frozenset(map(as_phrase, validate.texts(option, given))) - {""}
 
 
 def as_phrase(text: str) -> str:

@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 
-from governor_core import options
+from governor_core._util import validate
+from governor_core.chain.conversation import Desk
 from governor_core.inbound import replies, running
-from governor_core.inbound.desk import Desk
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Function, Transform, Verdict
 
@@ -29,11 +29,11 @@ def pre_dispatch_rewrite(
     if not isinstance(aliases, Mapping | None):
         raise TypeError(f"aliases must be a dict of texts; got a {type(aliases).__name__}")
     expansions = {
-        options.text("an alias", alias).strip().lower(): options.text(f"the alias {alias!r}", text)
+        validate.text("an alias", alias).strip().lower(): validate.text(f"the alias {alias!r}", text)
         for alias, text in (aliases or {}).items()
     }
     if continue_as is not None:
-        options.text("continue_as", continue_as)
+        validate.text("continue_as", continue_as)
     hooked = [Transform("a hook", hook) for hook in ([hooks] if callable(hooks) else hooks)]
 
     def expanded(text: str) -> str:

@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from governor_core.runtime import ASYNC, Runtime, ThreadJob, Work, value_of
-from governor_core.tools import is_async
+from governor_core._util.runtime import ASYNC, Runtime, ThreadJob, Work, value_of
+from governor_core.policy.tool import is_async
 
 T = TypeVar("T")
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeAlias
 
-from governor_core import options
-from governor_core.inbound.desk import Desk
+from governor_core._util import validate
+from governor_core._util.runtime import Work
+from governor_core._util.validate import Duration
+from governor_core.chain.conversation import Desk
 from governor_core.inbound.message import DROP, Block, Drop, InboundMessage
-from governor_core.options import Duration
-from governor_core.runtime import Work
 
 Verdict: TypeAlias = str | Block | Drop | None
 Function: TypeAlias = Callable[[InboundMessage], Any]
@@ -53,17 +53,17 @@ class Step:
         timeout: Duration | None = None,
         fail_open: bool = False,
     ) -> None:
-        name = options.text("a step's name", name)
-        options.function(f"the function of {name!r}", function, "the message")
+        name = validate.text("a step's name", name)
+        validate.function(f"the function of {name!r}", function, "the message")
         if not isinstance(enabled, bool):
-            options.plain_function(f"enabled= of {name!r}", enabled, "the message, or True or False")
+            validate.plain_function(f"enabled= of {name!r}", enabled, "the message, or True or False")
             enabled = enabled if _takes_an_argument(enabled) else _without_the_message(enabled)
         vars(self).update(
             name=name,
             function=function,
             enabled=enabled,
-            timeout=None if timeout is None else options.seconds("timeout", timeout, zero=False),
-            fail_open=options.flag("fail_open", fail_open),
+            timeout=None if timeout is None else validate.seconds("timeout", timeout, zero=False),
+            fail_open=validate.flag("fail_open", fail_open),
         )
 
     def but(self, **changes: Any) -> Self:

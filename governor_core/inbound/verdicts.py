@@ -7,13 +7,14 @@ from collections.abc import Callable
 
 from cachetools import LRUCache
 
-from governor_core import forks, keys, options
+from governor_core._util import forks, validate
+from governor_core._util.validate import Duration
+from governor_core.chain.conversation import Desk
 from governor_core.inbound import running
-from governor_core.inbound.desk import Desk
 from governor_core.inbound.injection import REFUSAL, SUSPECT
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
-from governor_core.options import Duration
+from governor_core.keys import digests
 
 _MAX_VERDICTS = 10_000
 _TASK = (
@@ -47,14 +48,14 @@ def injection_llm(
         ttl: How long this process remembers a verdict.
     """
     if classifier is not None:
-        options.function("classifier", classifier, "a message's text")
-    threshold, reply = options.fraction("threshold", threshold), options.text("reply", reply)
-    verdicts = _Verdicts(options.seconds("ttl", ttl))
+        validate.function("classifier", classifier, "a message's text")
+    threshold, reply = validate.fraction("threshold", threshold), validate.text("reply", reply)
+    verdicts = _Verdicts(validate.seconds("ttl", ttl))
 
     async def screen(message: InboundMessage, desk: Desk) -> Verdict:
         assert classifier is not None
         text = message.text.removeprefix(SUSPECT)
-        key = keys.digest_of(text)
+        key = digests.digest_of(text)
         if (score := verdicts.get(key, desk.clock())) is None:
             given = await running.run(desk.visit.runtime, classifier, text)
             if not isinstance(given, numbers.Real) or not 0 <= float(given) <= 1:

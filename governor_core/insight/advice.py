@@ -4,12 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from governor_core.calls.route import MAX_NAME
-from governor_core.display.table import printable
+from governor_core.api.policy_file import FORMAT
+from governor_core.chain.route import MAX_NAME
 from governor_core.insight.evidence import Evidence, Reach, ToolEvidence
 from governor_core.insight.proposals import Proposal, propose
 from governor_core.insight.traces.reader import Progress, Traces, read
-from governor_core.policy_file import FORMAT
+from governor_core.telemetry.display.table import printable
 
 _PREAMBLE = """\
 # Repeats that agree do not prove a tool free of side effects, and a write declared as a read will be skipped.

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from cachetools import LRUCache
 
-from governor_core import failures
-from governor_core.counting import MAX_TOOLS
 from governor_core.insight.traces.call import TracedCall
 from governor_core.outcome import NOTHING
+from governor_core.policy import error_results
+from governor_core.telemetry.counters import MAX_TOOLS
 
 Reach: TypeAlias = Literal["session", "user", "users", "sessions"]  # the last where a user is unknown
 
@@ -89,7 +89,7 @@ class Evidence:
         session = self._sessions.get((call.conversation, call.user))
         if session is None or len(session) > _MAX_IN_SESSION:
             session = _Session()
-        failed = call.raised or failures.looks_like_error(call.comparable)
+        failed = call.raised or error_results.looks_like_error(call.comparable)
         tool.calls += 1
         tool.failures += failed
         if call.args is not None and (failed or call.comparable is not NOTHING):

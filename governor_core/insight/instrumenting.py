@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from governor_core import extras, options
-from governor_core.governor import Governor
+from governor_core._util import imports, validate
+from governor_core.api.governor import Governor
 
 
 def instrument(
@@ -16,7 +16,7 @@ def instrument(
         tracer_provider: In place of the global one, as is `meter_provider`.
         values: Puts arguments, results, users and sessions on the spans, each cut to 16,384 characters.
     """
-    extras.require("opentelemetry.trace", "otel", "instrument")
+    imports.require("opentelemetry.trace", "otel", "instrument")
     from governor_core.insight.otel import Telemetry
 
     if not isinstance(governor, Governor):
@@ -24,7 +24,7 @@ def instrument(
     engine = governor._engine
     if engine.events.tracer is not None:
         raise ValueError("this governor is instrumented already")
-    telemetry = Telemetry(tracer_provider, meter_provider, options.flag("values", values))
+    telemetry = Telemetry(tracer_provider, meter_provider, validate.flag("values", values))
     unsubscribe = governor.subscribe(telemetry, values=True)  # for the type of an exception, at least
     engine.trace_with(telemetry)
 

@@ -10,9 +10,9 @@ from typing import Any
 from opentelemetry import metrics, trace
 from opentelemetry.trace import Span, StatusCode
 
-from governor_core import keys
-from governor_core.counting import CALLS
-from governor_core.events import Event
+from governor_core.keys import digests
+from governor_core.telemetry.counters import CALLS
+from governor_core.telemetry.events import Event
 
 _OTHER = "_OTHER"
 _MAX_DISTINCT = 200
@@ -130,5 +130,5 @@ def _text(value: object) -> str:
     except (TypeError, ValueError, RecursionError):
         text = repr(value)
     if len(text) > _MAX_VALUE:  # so that texts which differ still do
-        text = f"{text[: _MAX_VALUE - 36]}... {keys.digest_of(text)}"
+        text = f"{text[: _MAX_VALUE - 36]}... {digests.digest_of(text)}"
     return text.encode(errors="replace").decode()

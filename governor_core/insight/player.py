@@ -7,18 +7,19 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from governor_core import marks, policy_file
-from governor_core.calls.route import MAX_NAME
-from governor_core.governor import Governor
+from governor_core._util.runtime import BLOCKING, drive
+from governor_core.api import policy_file
+from governor_core.api.governor import Governor
+from governor_core.chain.route import MAX_NAME
+from governor_core.chain.turns import Turn
 from governor_core.insight.traces.call import TracedCall
-from governor_core.keys import Caller
+from governor_core.keys import marks
+from governor_core.keys.digests import Caller
 from governor_core.outcome import NOTHING, Outcome, Status
-from governor_core.policy import Declaration, Effect, Read
-from governor_core.runtime import BLOCKING, drive
+from governor_core.policy.effects import Declaration, Effect, Read
+from governor_core.policy.tool import Layer, Reply, Tool, ToolCall
 from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Clock
-from governor_core.tools import Layer, Reply, Tool, ToolCall
-from governor_core.turns import Turn
 
 Policy: TypeAlias = str | os.PathLike[str] | Mapping[str, Declaration] | None
 

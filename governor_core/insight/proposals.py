@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from governor_core.insight.evidence import Reach, ToolEvidence
-from governor_core.keys import Share
+from governor_core.keys.digests import Share
 
 _TTL = 300
 _FEW = 3

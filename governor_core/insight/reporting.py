@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from governor_core.attempts import Attempt
-from governor_core.display import html
-from governor_core.display.figures import Data, Figures
-from governor_core.display.table import Cell, Table
-from governor_core.governor import Governor
+from governor_core.api.governor import Governor
+from governor_core.api.statistics import Stats, stats_of
 from governor_core.insight.player import Policy
 from governor_core.insight.review import Moment, Review
 from governor_core.insight.traces.reader import Progress, Traces, paths_in
+from governor_core.once.attempts import Attempt
 from governor_core.quality import totals
 from governor_core.quality.findings import HealthReport
-from governor_core.statistics import Stats, stats_of
+from governor_core.telemetry.display import html
+from governor_core.telemetry.display.figures import Data, Figures
+from governor_core.telemetry.display.table import Cell, Table
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,21 +4,22 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from governor_core import attempts, failures
-from governor_core.attempts import Attempt, AttemptState
-from governor_core.calls.route import MAX_NAME
-from governor_core.counting import MAX_TOOLS
-from governor_core.display.figures import Data
+from governor_core.api.statistics import Stats, stats_of
+from governor_core.chain.route import MAX_NAME
 from governor_core.insight.player import Player, Policy
 from governor_core.insight.traces.call import TracedCall
 from governor_core.insight.traces.reader import Progress, Traces, read
+from governor_core.once import attempts
+from governor_core.once.attempts import Attempt, AttemptState
 from governor_core.outcome import NOTHING, Outcome
-from governor_core.quality import blame, findings, names
-from governor_core.quality.blame import Fault
+from governor_core.policy import blame, error_results, health_keys
+from governor_core.policy.blame import Fault
+from governor_core.policy.tool import Tool
+from governor_core.quality import findings
+from governor_core.quality.counts import Tally
 from governor_core.quality.findings import HealthReport
-from governor_core.quality.tally import Tally
-from governor_core.statistics import Stats, stats_of
-from governor_core.tools import Tool
+from governor_core.telemetry.counters import MAX_TOOLS
+from governor_core.telemetry.display.figures import Data
 
 _MAX_MOMENTS = 500
 _MAX_UNSETTLED = 1000
@@ -106,11 +107,11 @@ class Review:
             self.timeline.append(Moment(call.at, call.tool[:MAX_NAME], shown, decision, reason, seconds))
 
     def _count_health(self, call: TracedCall) -> None:
-        key = names.key_of(Tool(call.tool), None)
+        key = health_keys.key_of(Tool(call.tool), None)
         if key not in self._tallies and len(self._tallies) >= MAX_TOOLS:
             return
         fault = None
-        if call.raised or failures.looks_like_error(call.comparable):
+        if call.raised or error_results.looks_like_error(call.comparable):
             fault = Fault.TOOL if call.result is NOTHING else blame.fault_of(call.result, call.args or {})
         self._now = max(self._now, call.at or 0.0)
         tally = self._tallies.get(key) or self._tallies.setdefault(key, Tally())

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from governor_core.display.figures import Data, Figures
-from governor_core.display.table import Cell, Table
+from governor_core.api.statistics import Stats
 from governor_core.errors import GovernorWarning
 from governor_core.insight.player import Player, Policy
 from governor_core.insight.traces.call import TracedCall
 from governor_core.insight.traces.reader import Progress, Traces, read
-from governor_core.statistics import Stats
+from governor_core.telemetry.display.figures import Data, Figures
+from governor_core.telemetry.display.table import Cell, Table
 
 _MAX_KEPT = 1000
 _MAX_SHOWN = 20

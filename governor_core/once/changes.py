@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from governor_core import marks
-from governor_core.attempts import Filed
-from governor_core.declarations import Declarations
-from governor_core.ledger.ledger import Ledger, Visit
-from governor_core.policy import Poll
+from governor_core.keys import marks
+from governor_core.once.attempts import Filed
+from governor_core.policy.declarations import Declarations
+from governor_core.policy.effects import Poll
+from governor_core.policy.tool import Tool
+from governor_core.stores.client.client import Ledger, Visit
 from governor_core.stores.protocol import CLEARED, FORGOTTEN
-from governor_core.tools import Tool
 
 
 class LaterChange(NamedTuple):

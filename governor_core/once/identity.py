@@ -7,10 +7,11 @@ so a change to `once_key` or `once_scope` does not forget earlier attempts.
 
 from typing import NamedTuple
 
-from governor_core import keys, spelling
-from governor_core.calls.call import Call
-from governor_core.policy import Write
-from governor_core.tools import parameters_of
+from governor_core.chain.call import Call
+from governor_core.keys import digests
+from governor_core.once import equality
+from governor_core.policy.effects import Write
+from governor_core.policy.tool import parameters_of
 
 _OUTSIDE_SESSIONS = "outside any session"
 
@@ -46,20 +47,20 @@ def claim_keys(namespace: str, call: Call, max_bytes: int) -> ClaimKeys:
     assert isinstance(policy, Write)
     # A subagent with no conversation of its own works for the conversation around it.
     caller = call.caller if call.caller.has_id else call.outermost_caller
-    exact = spelling.once_digests(call.request, policy.ignore, max_bytes)
+    exact = equality.once_digests(call.request, policy.ignore, max_bytes)
     narrowed = []
     if policy.once_key is not None:
-        digests = spelling.once_digests(call.request, policy.ignore, max_bytes, only=policy.once_key)
-        narrowed = [keys.digest_of("once_key", each) for each in digests]
+        spellings = equality.once_digests(call.request, policy.ignore, max_bytes, only=policy.once_key)
+        narrowed = [digests.digest_of("once_key", each) for each in spellings]
 
     def key(audience: str, digest: str) -> str:
-        return keys.digest_of("once", namespace, audience, digest)
+        return digests.digest_of("once", namespace, audience, digest)
 
     is_unknown = caller.is_sessionless and caller.user is None
     own = _OUTSIDE_SESSIONS if is_unknown else caller.audiences["user"]
     audiences = {own: ClaimKey("", is_private=not is_unknown)}
     if caller.user is not None and (caller.has_id or caller.was_anonymous) and not caller.is_sessionless:
-        audiences[keys.Caller(caller.session, None).audiences["user"]] = ClaimKey("", is_conversation=True)
+        audiences[digests.Caller(caller.session, None).audiences["user"]] = ClaimKey("", is_conversation=True)
     if policy.once_scope == "everyone":
         audiences["everyone"] = ClaimKey("")
     found = [

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from governor_core.attempts import AttemptState, Failure, Filed
-from governor_core.calls import results
-from governor_core.calls.call import NOT_RUN, Call, refused
+from governor_core.cache import results
+from governor_core.chain.call import NOT_RUN, Call, refused
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.events import EventKind
 from governor_core.once import identity
+from governor_core.once.attempts import AttemptState, Failure, Filed
 from governor_core.once.changes import LaterChange
 from governor_core.once.identity import ClaimKey
 from governor_core.outcome import Outcome, Status
-from governor_core.policy import Write
+from governor_core.policy.effects import Write
+from governor_core.telemetry.events import EventKind
 
 _CHECK = "Check whether it took effect, or tell the user."
 

@@ -6,25 +6,25 @@ import functools
 import time
 from typing import Any
 
-from governor_core import attempts, keys
-from governor_core.attempts import AttemptState, Failure, Filed
-from governor_core.calls import results
-from governor_core.calls.call import NOT_RUN, Call, Proceed, refused, running_call
-from governor_core.calls.writes import changed_marks, may_still_land
+from governor_core._util.runtime import pause, unwinding
+from governor_core.cache import results
+from governor_core.cache.writes import changed_marks, may_still_land
+from governor_core.chain.call import NOT_RUN, Call, Proceed, refused, running_call
+from governor_core.engine.services import Parts
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.ledger.duties import Claim
-from governor_core.ledger.ledger import Visit
-from governor_core.once import changes, identity, repeats
+from governor_core.keys import digests
+from governor_core.once import attempts, changes, identity, repeats
+from governor_core.once.attempts import AttemptState, Failure, Filed
 from governor_core.once.identity import ClaimKey
 from governor_core.once.undo import Undo
 from governor_core.outcome import Outcome
-from governor_core.parts import Parts
-from governor_core.policy import Write
-from governor_core.quality import blame
-from governor_core.quality.tally import as_kept
-from governor_core.runtime import pause, unwinding
+from governor_core.policy import blame
+from governor_core.policy.effects import Write
+from governor_core.policy.tool import Layer
+from governor_core.quality.counts import as_kept
+from governor_core.stores.client.client import Visit
+from governor_core.stores.client.operations import Claim
 from governor_core.stores.protocol import LOSS, Record
-from governor_core.tools import Layer
 
 # Longer than a lease, so that a repeat learns whether the first attempt's worker is dead.
 _LONGEST_WAIT = 5.0
@@ -297,7 +297,7 @@ def _may_wait(call: Call) -> bool:
 
 
 def _resume_name(call: Call) -> str | None:
-    return call.request.id and keys.digest_of(call.request.id)
+    return call.request.id and digests.digest_of(call.request.id)
 
 
 def _time_of(loss: Record) -> float:

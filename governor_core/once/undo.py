@@ -12,17 +12,17 @@ from typing import Any, NamedTuple, Self
 
 import orjson
 
-from governor_core import keys, marks, resources
-from governor_core.attempts import Filed
-from governor_core.calls.call import Call, Proceed
-from governor_core.declarations import Declarations
+from governor_core.chain.call import Call, Proceed
 from governor_core.errors import StoreError, Warnings
-from governor_core.ledger.ledger import Ledger, Visit
+from governor_core.keys import digests, marks, resources
+from governor_core.keys.resources import Resource
+from governor_core.once.attempts import Filed
 from governor_core.outcome import Outcome
-from governor_core.policy import Write
-from governor_core.resources import Resource
+from governor_core.policy.declarations import Declarations
+from governor_core.policy.effects import Write
+from governor_core.policy.templates import template
+from governor_core.stores.client.client import Ledger, Visit
 from governor_core.stores.protocol import Record, Stamp
-from governor_core.templates import template
 
 _FORMAT = 1
 _UNDO, _UNDOABLE, _FREED = "undo:", "undoable:", "freed:"
@@ -112,7 +112,7 @@ class Undo:
             reversals = []
         if call.policy.undone_by:  # an undo of a write whose window has passed frees nothing
             reversals += sorted(map(repr, await self._undos_of(call, self._paths(call, "write"))))
-        return keys.digest_of(main, *reversals) if reversals else main
+        return digests.digest_of(main, *reversals) if reversals else main
 
     async def _undos_of(self, call: Call, paths: Sequence[Resource]) -> set[Stamp]:
         """When each of the latest calls began that reverse a write on these resources."""
@@ -164,7 +164,7 @@ def _exact_path(text: str, side: str) -> Resource:
     text = resources.MOMENT.sub(lambda moment: "".join(filter(str.isdigit, moment[0])) + "t", text)
     path = resources.parse(f"{text}/{_END}")
     path = path[:-1] if path[-1:] == (_END,) else (*path, f"{_END} {side}")
-    return tuple(keys.digest_of(segment)[: marks.LENGTH] for segment in path)
+    return tuple(digests.digest_of(segment)[: marks.LENGTH] for segment in path)
 
 
 def _reverses(undone: Iterable[Resource], written: Sequence[Resource]) -> bool:
@@ -178,4 +178,4 @@ def _reverses(undone: Iterable[Resource], written: Sequence[Resource]) -> bool:
 
 
 def _undo_key(pattern: str, mark: str) -> str:
-    return _UNDO + keys.digest_of(pattern, mark)
+    return _UNDO + digests.digest_of(pattern, mark)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from governor_core.display.figures import Data, Figures
-from governor_core.display.table import Cell, Table
-from governor_core.quality import names
-from governor_core.quality.blame import Fault
-from governor_core.quality.tally import Tally
+from governor_core.policy import health_keys
+from governor_core.policy.blame import Fault
+from governor_core.quality.counts import Tally
+from governor_core.telemetry.display.figures import Data, Figures
+from governor_core.telemetry.display.table import Cell, Table
 
 MIN_CALLS = 5
 PROBLEMATIC_BELOW = 0.5
@@ -126,7 +126,7 @@ class HealthReport(Data, Figures):
 
 
 def health_of(key: str, tally: Tally, now: float) -> ToolHealth:
-    backend, server, name = names.parts_of(key)
+    backend, server, name = health_keys.parts_of(key)
     return ToolHealth(
         key=key,
         backend=backend,
@@ -185,7 +185,7 @@ def report_of(tallies: Mapping[str, Tally], now: float) -> HealthReport:
     def by(depth: int) -> dict[str, HealthSummary]:
         groups: dict[str, dict[str, Tally]] = defaultdict(dict)
         for key in sorted(tallies):
-            groups[":".join(names.parts_of(key)[:depth])][key] = tallies[key]
+            groups[":".join(health_keys.parts_of(key)[:depth])][key] = tallies[key]
         return {name: summary_of(group, now) for name, group in groups.items()}
 
     tools = each_of(tallies, now)

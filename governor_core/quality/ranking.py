@@ -5,10 +5,10 @@ import math
 import numbers
 from collections.abc import Iterable, Mapping
 
+from governor_core._util.runtime import Runtime
 from governor_core.errors import StoreError
-from governor_core.ledger.ledger import Ledger
-from governor_core.quality.book import Book
-from governor_core.runtime import Runtime
+from governor_core.quality.tracker import Book
+from governor_core.stores.client.client import Ledger
 from governor_core.stores.protocol import Clock
 
 Scores = Iterable[tuple[str, float]] | Mapping[str, float]

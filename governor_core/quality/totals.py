@@ -4,10 +4,10 @@ import os
 import time
 from typing import NamedTuple
 
-from governor_core.counting import MAX_COUNTS, MAX_TOOLS, OTHER, Counting, Counts
-from governor_core.quality import archive
-from governor_core.quality.archive import Fields
+from governor_core.quality import health_store
+from governor_core.quality.health_store import Fields
 from governor_core.stores.protocol import Store
+from governor_core.telemetry.counters import MAX_COUNTS, MAX_TOOLS, OTHER, Counting, Counts
 
 _NAME = "totals"
 
@@ -49,13 +49,13 @@ class Totals:
             return {"since": fields.get("since", time.time()), "tools": tools}
 
         self._sending = batch
-        archive.update_once(store, _NAME, batch.id, added)
+        health_store.update_once(store, _NAME, batch.id, added)
         self._sent, self._sending = batch.upto, None
 
 
 def read(store: Store) -> tuple[dict[str, Counts], float | None]:
     """The counts, and when the first of them was stored."""
-    fields = archive.fields_of(store.read(_NAME))
+    fields = health_store.fields_of(store.read(_NAME))
     return fields.get("tools", {}), fields.get("since")
 
 

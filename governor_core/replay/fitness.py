@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from governor_core import forks
-from governor_core.declarations import Declarations
-from governor_core.policy import Read
-from governor_core.replay.outline import turn_of
-from governor_core.tools import Tool
+from governor_core._util import forks
+from governor_core.policy.declarations import Declarations
+from governor_core.policy.effects import Read
+from governor_core.policy.tool import Tool
+from governor_core.replay.request_key import turn_of
 from governor_core.transcript import Answer, ModelRequest, OutputFormat, ToolUse
 
 ACTED = "this turn has called a tool that is not a read"

@@ -13,17 +13,18 @@ from collections.abc import Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from governor_core import codec, forks, keys
+from governor_core._util import forks
+from governor_core._util.runtime import ThreadJob
 from governor_core.embedding import Vectors
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.events import logger
-from governor_core.ledger.ledger import Ledger, Visit
-from governor_core.marks import Marks
+from governor_core.keys import codec, digests
+from governor_core.keys.marks import Marks
 from governor_core.replay.settings import NearMatch
-from governor_core.replay.shelf import MAX_QUESTIONS, Shelf
 from governor_core.replay.stored import FORMAT
-from governor_core.runtime import ThreadJob
+from governor_core.replay.vector_index import MAX_QUESTIONS, Shelf
+from governor_core.stores.client.client import Ledger, Visit
 from governor_core.stores.protocol import QUESTIONS, Clock, Record
+from governor_core.telemetry.events import logger
 
 # An embedder cuts a long text short, and would not see a difference at its end.
 MAX_LENGTH = 600
@@ -68,7 +69,7 @@ class NearQuestions:
             await self._ledger.put(visit, key, "", QUESTIONS, payload, ttl, watched)
 
     def _name(self, place: str) -> str:
-        return "near:" + keys.digest_of(self._settings.embedder.name, place)
+        return "near:" + digests.digest_of(self._settings.embedder.name, place)
 
     async def _vector_of(self, visit: Visit, question: str) -> Vectors | None:
         with self._lock:

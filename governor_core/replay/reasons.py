@@ -2,11 +2,11 @@
 
 import contextlib
 
-from governor_core import codec, keys
-from governor_core.calls.call import Call
+from governor_core.chain.call import Call
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.ledger.ledger import Ledger
-from governor_core.replay.outline import Outline
+from governor_core.keys import codec, digests
+from governor_core.replay.request_key import Outline
+from governor_core.stores.client.client import Ledger
 from governor_core.stores.protocol import QUESTIONS, Clock
 
 _UNKNOWN = "no stored answer"
@@ -20,7 +20,9 @@ class Reasons:
     async def explain(self, call: Call, outline: Outline) -> str:
         """Why a step that was just stored had found nothing. It is what the next one is compared with."""
         assert call.entry is not None
-        key = call.caller.key_for(keys.digest_of("outline", outline.question, str(outline.steps)), call.share)
+        key = call.caller.key_for(
+            digests.digest_of("outline", outline.question, str(outline.steps)), call.share
+        )
         reader, reason = call.caller.reader, None
         with contextlib.suppress(StoreError):
             earlier, _ = await self._ledger.lookup(call.visit, key, (), reader)

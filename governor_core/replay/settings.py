@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from governor_core import forks, options
-from governor_core.extras import require
-from governor_core.keys import SHARES, Share
-from governor_core.options import Duration
+from governor_core._util import forks, validate
+from governor_core._util.imports import require
+from governor_core._util.validate import Duration
+from governor_core.keys.digests import SHARES, Share
 
 if TYPE_CHECKING:
     from governor_core.embedding import Embedder
@@ -28,7 +28,7 @@ class NearMatch:
     threshold: float
 
     def __init__(self, embedder: object = None, *, threshold: float = 0.9) -> None:
-        threshold = options.fraction("NearMatch(threshold=)", threshold)
+        threshold = validate.fraction("NearMatch(threshold=)", threshold)
         for package in ("numpy", "Stemmer"):
             require(package, "semantic", "NearMatch")
         with forks.importing:
@@ -73,16 +73,16 @@ class Replay:
         mask: Callable[[str], str] | None = None,
         near: NearMatch | None = None,
     ) -> None:
-        options.choice("Replay(share=)", share, SHARES)
-        options.instance("Replay(near=)", near, NearMatch, "NearMatch()")
+        validate.choice("Replay(share=)", share, SHARES)
+        validate.instance("Replay(near=)", near, NearMatch, "NearMatch()")
         if mask is not None:
-            options.plain_function("Replay(mask=)", mask, "a message's text")
+            validate.plain_function("Replay(mask=)", mask, "a message's text")
         vars(self).update(
-            ttl=options.seconds("Replay(ttl=)", ttl),
+            ttl=validate.seconds("Replay(ttl=)", ttl),
             share=share,
-            case_sensitive=options.flag("Replay(case_sensitive=)", case_sensitive),
-            fold_whitespace=options.flag("Replay(fold_whitespace=)", fold_whitespace),
-            history=options.flag("Replay(history=)", history),
+            case_sensitive=validate.flag("Replay(case_sensitive=)", case_sensitive),
+            fold_whitespace=validate.flag("Replay(fold_whitespace=)", fold_whitespace),
+            history=validate.flag("Replay(history=)", history),
             mask=mask,
             near=near,
         )

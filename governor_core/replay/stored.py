@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from governor_core import keys
+from governor_core.keys import digests
 from governor_core.transcript import Answer, ToolUse, new_call_id
 
 FORMAT = 1
@@ -23,7 +23,7 @@ class Pair:
 
 def identity_of(context: str, question: str, evidence: str | None) -> str:
     """An answer's key, less its audience."""
-    return keys.digest_of("answer", context, question, evidence)
+    return digests.digest_of("answer", context, question, evidence)
 
 
 def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from governor_core import forks, options
-from governor_core.events import logger
-from governor_core.extras import require
+from governor_core._util import forks, validate
+from governor_core._util.imports import require
+from governor_core.telemetry.events import logger
 
 if TYPE_CHECKING:
     from governor_core.selection.index import Index, Text
@@ -68,9 +68,9 @@ class Catalogue:
 
     def learn(self, request: str, tool: str) -> None:
         """Notes that a tool served a request well. Each tool keeps its last ten."""
-        if options.text("tool", tool) not in self._rows:
-            raise LookupError(f"{tool!r} is not in this catalogue.{options.suggestion(tool, self._names)}")
-        self._note(options.text("request", request), tool)
+        if validate.text("tool", tool) not in self._rows:
+            raise LookupError(f"{tool!r} is not in this catalogue.{validate.suggestion(tool, self._names)}")
+        self._note(validate.text("request", request), tool)
         self._index_from = 0.0
 
     def __len__(self) -> int:
@@ -135,7 +135,7 @@ def _described(number: int, tool: object) -> tuple[str, str, str]:
             "Each adapter's catalogue_of takes its framework's tools."
         )
     tool = tool["function"] if isinstance(tool.get("function"), Mapping) else tool
-    name = options.text(f"the name of tool {number}", tool.get("name"))
+    name = validate.text(f"the name of tool {number}", tool.get("name"))
     schema: object = next(filter(None, map(tool.get, ("parameters", "inputSchema", "input_schema"))), {})
     properties = schema.get("properties") if isinstance(schema, Mapping) else None
     texts = [f"{spaced(name)}:", tool.get("description") or ""]
@@ -144,5 +144,5 @@ def _described(number: int, tool: object) -> tuple[str, str, str]:
             spaced(str(parameter)),
             (about.get("description") or "") if isinstance(about, Mapping) else "",
         ]
-    key = options.text(f"the key of {name!r}", tool.get("key", name))
+    key = validate.text(f"the key of {name!r}", tool.get("key", name))
     return name, key, " ".join(filter(None, map(str, texts)))

@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Container
 
+from governor_core._util.runtime import Runtime, ThreadJob, value_of
 from governor_core.quality.ranking import Ranking
-from governor_core.runtime import Runtime, ThreadJob, value_of
 from governor_core.selection.catalogue import Catalogue
 
 # The most of its relevance that a tool can lose by ill health.

@@ -9,23 +9,24 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from governor_core import codec, forks, keys, options
-from governor_core.calls.breaker import Breakers
-from governor_core.declarations import Declarations
+from governor_core._util import forks, validate
+from governor_core._util.runtime import Runtime, ThreadJob, value_of
+from governor_core.chain.turns import Turn
 from governor_core.errors import StoreError, Unrepresentable, Warnings
-from governor_core.events import EventKind, Events
-from governor_core.keys import Caller
-from governor_core.ledger.ledger import Ledger, Visit
-from governor_core.quality import names
+from governor_core.execution.circuit_breaker import Breakers
+from governor_core.keys import codec, digests
+from governor_core.keys.digests import Caller
+from governor_core.policy import health_keys
+from governor_core.policy.declarations import Declarations
+from governor_core.policy.tool import Tool
 from governor_core.quality.ranking import Ranking
-from governor_core.runtime import Runtime, ThreadJob, value_of
 from governor_core.selection.catalogue import MAX_REQUEST, Catalogue
 from governor_core.selection.choosing import choose
 from governor_core.selection.settings import Selection
+from governor_core.stores.client.client import Ledger, Visit
 from governor_core.stores.protocol import OFFERS, Clock
-from governor_core.tools import Tool
+from governor_core.telemetry.events import EventKind, Events
 from governor_core.transcript import ToolOffer
-from governor_core.turns import Turn
 
 FORMAT = 1
 
@@ -153,10 +154,10 @@ class Offers:
         among: set[str],
         questions: Sequence[str],
     ) -> None:
-        toolset = keys.digest_of(*sorted(among))
+        toolset = digests.digest_of(*sorted(among))
         # A conversation of which nothing is remembered is gone through from its start.
         for question in questions[-1:] if offered.asked else questions[-_QUESTIONS_KEPT:] or [""]:
-            if (asked := keys.digest_of(toolset, question)[:12]) in offered.asked:
+            if (asked := digests.digest_of(toolset, question)[:12]) in offered.asked:
                 continue
             found = await choose(
                 runtime, self._ranking, catalogue, question, count, among=among, offered=offered.names
@@ -187,7 +188,7 @@ class Offers:
 
     def _key_of(self, offer: ToolOffer) -> str:
         tool = offer.governed_as or Tool(offer.name)
-        return names.key_of(tool, self._declarations.fixed_policy(tool))
+        return health_keys.key_of(tool, self._declarations.fixed_policy(tool))
 
     def _stand_ins(self, offer: ToolOffer) -> list[str]:
         return self._breakers.stand_ins(self._key_of(offer))
@@ -196,7 +197,7 @@ class Offers:
         known = {tool.name for tool in tools}
         for name in set(selection.pinned) - known:
             self._warnings.once(
-                f"The pinned tool {name!r} is none of this agent's.{options.suggestion(name, known)}"
+                f"The pinned tool {name!r} is none of this agent's.{validate.suggestion(name, known)}"
             )
 
     async def _recall(self, visit: Visit, caller: Caller, places: Sequence[str]) -> _Offered:
@@ -220,7 +221,7 @@ def as_dict(tool: ToolOffer) -> dict[str, Any]:
 
 
 def _at_end_of(caller: Caller, trail: str) -> str:
-    return keys.digest_of("offers after", caller.reader, trail)
+    return digests.digest_of("offers after", caller.reader, trail)
 
 
 def _places(caller: Caller, questions: Sequence[str]) -> list[str]:
@@ -229,7 +230,7 @@ def _places(caller: Caller, questions: Sequence[str]) -> list[str]:
     The questions name a conversation whose every turn is a session of its own.
     """
     spans = [questions[:-1], questions] if len(questions) > 1 else [questions]
-    by_questions = [keys.digest_of("offers", caller.reader, *span) for span in spans]
+    by_questions = [digests.digest_of("offers", caller.reader, *span) for span in spans]
     return [caller.key_for("offers", "session"), *by_questions]
 
 

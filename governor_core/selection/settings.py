@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from governor_core import options
-from governor_core.extras import require
+from governor_core._util import validate
+from governor_core._util.imports import require
 from governor_core.selection.catalogue import Catalogue
 
 
@@ -38,7 +38,7 @@ class Selection:
     ) -> None:
         for package in ("bm25s", "Stemmer"):
             require(package, "search", "Selection")
-        options.instance("Selection(catalogue=)", catalogue, Catalogue, "Catalogue(tools)")
+        validate.instance("Selection(catalogue=)", catalogue, Catalogue, "Catalogue(tools)")
         if embedder is not None:
             from governor_core.embedding import Embedder
 
@@ -46,11 +46,11 @@ class Selection:
             if catalogue is not None:
                 raise ValueError("give the embedder to the catalogue, and not to Selection as well")
         vars(self).update(
-            k=options.count("Selection(k=)", k),
-            pinned=options.texts("Selection(pinned=)", pinned),
+            k=validate.count("Selection(k=)", k),
+            pinned=validate.texts("Selection(pinned=)", pinned),
             embedder=embedder,
             catalogue=catalogue,
-            learn=options.flag("Selection(learn=)", learn),
+            learn=validate.flag("Selection(learn=)", learn),
         )
 
     def __deepcopy__(self, memo: object) -> "Selection":

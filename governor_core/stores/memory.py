@@ -7,8 +7,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Mapping
 
-from governor_core import forks, options
-from governor_core.marks import PERSONAL, Marks
+from governor_core._util import forks, validate
+from governor_core.keys.marks import PERSONAL, Marks
 from governor_core.stores.memory_records import MemoryRecords
 from governor_core.stores.protocol import (
     CLEARED,
@@ -63,9 +63,9 @@ class MemoryStore:
     def __init__(
         self, *, max_entries: int = 100_000, max_bytes: int = 64 * 1024 * 1024, max_marks: int = 50_000
     ) -> None:
-        self._max_entries = options.count("max_entries", max_entries)
-        self.max_bytes = options.count("max_bytes", max_bytes)
-        self._max_marks = options.count("max_marks", max_marks)
+        self._max_entries = validate.count("max_entries", max_entries)
+        self.max_bytes = validate.count("max_bytes", max_bytes)
+        self._max_marks = validate.count("max_marks", max_marks)
         self._namespace: str | None = None
         self._clock: Clock = time.time
         self._holding: dict[str, Change] = {}

@@ -9,8 +9,8 @@ before their time.
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
-from governor_core.keys import Share
-from governor_core.marks import Marks
+from governor_core.keys.digests import Share
+from governor_core.keys.marks import Marks
 
 Clock: TypeAlias = Callable[[], float]
 

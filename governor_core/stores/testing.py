@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from governor_core.marks import Marks
+from governor_core.keys.marks import Marks
 from governor_core.stores.protocol import Change, Entry, Record, Stamp, Store, Survey
 
 __all__ = ["StoreSuite"]

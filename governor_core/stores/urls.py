@@ -3,7 +3,8 @@
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode
 
-from governor_core import options, stores
+from governor_core import stores
+from governor_core._util import validate
 from governor_core.stores.protocol import Store
 
 _FORMS = (
@@ -40,7 +41,7 @@ def store_from(given: object) -> Store:
 def _numbers(pairs: list[tuple[str, str]], allowed: tuple[str, ...]) -> dict[str, Any]:
     numbers: dict[str, Any] = {}
     for name, value in pairs:
-        options.choice("an option in the store's URL", name, allowed)
+        validate.choice("an option in the store's URL", name, allowed)
         try:
             numbers[name] = float(value) if name == "timeout" else int(value)
         except ValueError:

@@ -10,8 +10,8 @@ import pytest
 
 from governor_core import Governor, NearMatch, Replay, StoreError
 from governor_core.inbound import Pipeline
-from governor_core.ledger import breaker, keeper, ledger
 from governor_core.stores import MemoryStore
+from governor_core.stores.client import circuit_breaker, client, outbox
 from governor_core.transcript import Message
 from tests.support.doubles import Counter, eventually
 from tests.support.models import Model, ask
@@ -84,7 +84,7 @@ def test_a_call_waits_for_a_failing_store_once(gov, store, name):
 
 
 def test_after_three_failures_the_store_is_left_alone_and_its_failing_is_told_once(gov, store, monkeypatch):
-    monkeypatch.setattr(breaker, "COOL_DOWN", 1000)
+    monkeypatch.setattr(circuit_breaker, "COOL_DOWN", 1000)
     gov.subscribe((events := []).append)
     store.failing = EVERYTHING
     store.asked_in.clear()
@@ -108,7 +108,7 @@ def test_no_hit_is_served_until_an_invalidation_is_recorded_which_needs_no_furth
 
 
 def test_unrecorded_invalidations_are_bounded_and_none_is_lost(gov, store, monkeypatch):
-    monkeypatch.setattr(keeper, "_MAX_OWED", 10)
+    monkeypatch.setattr(outbox, "_MAX_OWED", 10)
     session = gov.session()
     session.call("get", ORDER, Counter("old"))
     store.failing = EVERYTHING
@@ -121,7 +121,7 @@ def test_unrecorded_invalidations_are_bounded_and_none_is_lost(gov, store, monke
 
 
 def test_closing_makes_a_last_try(store, monkeypatch):
-    monkeypatch.setattr(breaker, "COOL_DOWN", 1000)
+    monkeypatch.setattr(circuit_breaker, "COOL_DOWN", 1000)
     with Governor(TOOLS, store=store) as gov:
         gov.session().call("get", ORDER, Counter("old"))
         store.failing = EVERYTHING
@@ -161,8 +161,8 @@ async def test_an_async_caller_never_asks_a_shared_store_on_its_loop(gov, store)
 
 
 def test_others_hear_of_a_write_whose_start_could_not_be_recorded_before_it_returns(gov, store, monkeypatch):
-    monkeypatch.setattr(ledger, "_SPARE", 20)
-    monkeypatch.setattr(keeper.Keeper, "_wake", lambda self: None)
+    monkeypatch.setattr(client, "_SPARE", 20)
+    monkeypatch.setattr(outbox.Keeper, "_wake", lambda self: None)
     other_process = Governor(TOOLS, store=store).session()
     other_process.call("get", ORDER, Counter("old"))
     store.failing = ("begin",)

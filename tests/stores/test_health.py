@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from governor_core import Governor, StoreError
-from governor_core.quality import book
+from governor_core.quality import tracker
 from governor_core.stores.protocol import Record
 from tests.support.doubles import PATIENCE, Counter, eventually
 
@@ -53,7 +53,7 @@ def test_a_restarted_governor_ranks_by_what_was_stored(store_url, clock):
 
 
 def test_records_are_written_off_the_hot_path_and_reach_other_workers(store_url, monkeypatch, clock):
-    monkeypatch.setattr(book, "INTERVAL", 0.01)
+    monkeypatch.setattr(tracker, "INTERVAL", 0.01)
     with Governor(store=store_url, clock=clock) as ours, Governor(store=store_url, clock=clock) as theirs:
         store, writers = ours._engine.ledger.store, set()
         swap = store.swap

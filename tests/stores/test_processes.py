@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from governor_core import Governor, Replay, Write
-from governor_core.calls.lease import Leases
-from governor_core.ledger import duties
+from governor_core.cache.lease import Leases
+from governor_core.stores.client import operations
 from tests.support import workers
 from tests.support.doubles import PATIENCE, Counter, eventually, in_thread
 from tests.support.models import Model, ask
@@ -122,9 +122,9 @@ def test_a_worker_that_outlives_its_lease_still_has_the_only_effect(store_url, g
 
 
 def test_heartbeats_keep_a_long_write_alive_past_its_lease(store_url, gate, monkeypatch):
-    beats, heartbeat = threading.Semaphore(0), duties.Claim.heartbeat
+    beats, heartbeat = threading.Semaphore(0), operations.Claim.heartbeat
     monkeypatch.setattr(
-        duties.Claim, "heartbeat", lambda *arguments: heartbeat(*arguments) or beats.release()
+        operations.Claim, "heartbeat", lambda *arguments: heartbeat(*arguments) or beats.release()
     )
     with Governor(TOOLS, store=store_url, grace=0) as gov:
         session = gov.session()

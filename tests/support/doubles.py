@@ -74,7 +74,7 @@ class Followers:
     """Tells when calls have begun to wait for an equal one, which nothing public shows."""
 
     def __init__(self, monkeypatch):
-        from governor_core.calls.flight import Flights
+        from governor_core.cache.singleflight import Flights
 
         self._arrived = threading.Semaphore(0)
         waiting = Flights._wait

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from governor_core.extras import require
+from governor_core._util.imports import require
 
 require("langchain_core", "langchain", __name__)
 

@@ -1,6 +1,6 @@
 """LlamaIndex: governed tools, tool specs and agents."""
 
-from governor_core.extras import require
+from governor_core._util.imports import require
 
 require("llama_index.core", "llamaindex", __name__)
 

@@ -8,7 +8,7 @@ from governor_adapters.openai.endings import asked_in_reply
 from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item, as_item
-from governor_core import Outcome, Session, options
+from governor_core import Outcome, Session
 from governor_core._adapting import (
     ASYNC,
     BLOCKING,
@@ -19,6 +19,7 @@ from governor_core._adapting import (
     own_run,
     own_tools,
 )
+from governor_core._util import validate
 from governor_core.inbound import Admission
 
 
@@ -96,14 +97,14 @@ class ToolHook:
         return await self._answer(ASYNC, calls)
 
     async def _shaped(self, runtime: Runtime, messages: Iterable[Any], api: Api) -> list[Item]:
-        options.choice("api", api, list(EXCHANGES))
+        validate.choice("api", api, list(EXCHANGES))
         request = ModelRequest({}, [to_message(as_item(each)) for each in messages], self._toolbox.offers)
         return [
             to_item(api, each) for each in (await own_run(self._session).shape_on(runtime, request)).messages
         ]
 
     async def _confirmed(self, runtime: Runtime, api: Api) -> list[Item]:
-        options.choice("api", api, list(EXCHANGES))
+        validate.choice("api", api, list(EXCHANGES))
         answer = await own_run(self._session).confirmed_on(
             runtime, [tool.name for tool in self._toolbox.tools]
         )

@@ -13,7 +13,7 @@ from governor_adapters.openai.result import RunResult
 from governor_adapters.openai.toolbox import Toolbox, ToolLike
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Asked, Item, as_item
-from governor_core import Governor, Selection, options
+from governor_core import Governor, Selection
 from governor_core._adapting import (
     ASYNC,
     BLOCKING,
@@ -29,6 +29,7 @@ from governor_core._adapting import (
     own_tools,
     selection_from,
 )
+from governor_core._util import validate
 
 
 def run_tools(
@@ -104,7 +105,7 @@ class _Loop:
         on_text: Callable[[str], object] | None,
         on_event: Callable[[Any], object] | None,
     ) -> None:
-        options.choice("api", api, list(EXCHANGES))
+        validate.choice("api", api, list(EXCHANGES))
         params = {name: value for name, value in params.items() if not isinstance(value, Omit | NotGiven)}
         if params.get("n") not in (None, 1):
             raise ValueError("n must be 1: a tool loop follows one choice")
@@ -125,7 +126,7 @@ class _Loop:
         max_steps: int,
         selection: Selection | None,
     ) -> RunResult:
-        options.count("max_steps", max_steps)
+        validate.count("max_steps", max_steps)
         self._result.messages = _transcript(messages, self._input)
         gateway = Gateway(governor)
         gateway.introduce(self.toolbox.tools)

@@ -9,10 +9,10 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from governor_core.display.table import printable
 from governor_core.errors import GovernorWarning, StoreError
 from governor_core.insight.command import on_stores, on_traces
 from governor_core.insight.command.on_stores import Misuse
+from governor_core.telemetry.display.table import printable
 
 _TRACE = "a recording, episodes, a message log or OTLP JSON, plain or gzipped; - is standard input"
 _EXITS = "Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted."

@@ -9,14 +9,15 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from governor_core import policy_file, stores
-from governor_core.display import terminal
+from governor_core import stores
+from governor_core.api import policy_file
+from governor_core.api.governor import Governor
 from governor_core.errors import GovernorWarning, StoreError
-from governor_core.governor import Governor
 from governor_core.insight.reporting import attempts_table
 from governor_core.outcome import NOTHING
 from governor_core.quality import totals
 from governor_core.stores.urls import store_from
+from governor_core.telemetry.display import terminal
 
 _SQLITE = b"SQLite format 3\0"
 

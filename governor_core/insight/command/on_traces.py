@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from governor_core import insight
-from governor_core.display import terminal
-from governor_core.display.table import printable
 from governor_core.insight.command.on_stores import Misuse, is_database, opened
 from governor_core.insight.traces.reader import Progress
+from governor_core.telemetry.display import terminal
+from governor_core.telemetry.display.table import printable
 
 
 def simulate(options: Namespace) -> int:

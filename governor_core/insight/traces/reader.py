@@ -19,7 +19,7 @@ from governor_core.insight.traces.conversations import Conversations
 from governor_core.insight.traces.spans import Spans
 from governor_core.insight.traces.text import as_text
 from governor_core.insight.traces.values import BOUNDARY, Values
-from governor_core.recording.lines import MARKER
+from governor_core.telemetry.recording.lines import MARKER
 
 Traces: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Progress: TypeAlias = Callable[[int], object]

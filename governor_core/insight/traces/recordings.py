@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from governor_core.counting import CALLS, SUMMED
 from governor_core.insight.traces.call import Malformed, TracedCall, arguments_in, member, name_in, number
 from governor_core.outcome import NOTHING
-from governor_core.recording.lines import FORMAT, MARKER
+from governor_core.telemetry.counters import CALLS, SUMMED
+from governor_core.telemetry.recording.lines import FORMAT, MARKER
 
 _WHAT = "a recorded event"
 _NUMBERS = frozenset({"characters", *SUMMED})

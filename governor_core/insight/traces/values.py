@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import orjson
 
 from governor_core.insight.traces.call import Malformed
-from governor_core.recording.lines import MARKER
+from governor_core.telemetry.recording.lines import MARKER
 
 MAX_CHARACTERS = 16 * 1024 * 1024
 BOUNDARY: Any = object()  # given where an array begins or ends

@@ -17,7 +17,7 @@ from redis.exceptions import (
     TimeoutError,
 )
 
-from governor_core import forks
+from governor_core._util import forks
 from governor_core.errors import StoreError
 from governor_core.stores.redis.address import Address, Node
 from governor_core.stores.redis.scripts import Script

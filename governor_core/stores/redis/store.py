@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import orjson
 
-from governor_core import options
+from governor_core._util import validate
+from governor_core._util.validate import Duration
 from governor_core.errors import StoreError
-from governor_core.marks import Marks
-from governor_core.options import Duration
+from governor_core.keys.marks import Marks
 from governor_core.stores import wire
 from governor_core.stores.protocol import (
     CLEARED,
@@ -48,8 +48,8 @@ class RedisStore:
     shared = True
 
     def __init__(self, server: object, *, max_marks: int = 50_000, timeout: Duration = 0.2) -> None:
-        self._max_marks = options.count("max_marks", max_marks)
-        self._link = Link(address_of(server), options.seconds("timeout", timeout, zero=False))
+        self._max_marks = validate.count("max_marks", max_marks)
+        self._link = Link(address_of(server), validate.seconds("timeout", timeout, zero=False))
         self._namespace: str | None = None
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from governor_core import forks
+from governor_core._util import forks
 from governor_core.errors import StoreError
 from governor_core.stores.sqlite.file import TRUST, File, error_code, is_damage
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from governor_core.errors import GovernorWarning, StoreError
-from governor_core.events import logger
 from governor_core.stores.protocol import Clock
 from governor_core.stores.wire import FORMAT
+from governor_core.telemetry.events import logger
 
 APPLICATION_ID = 0x54474F56  # "TGOV"
 # A process trusts for this long that the path still names the file it has open. A new file takes as

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable
 
-from governor_core.marks import PERSONAL, Marks, for_reader
+from governor_core.keys.marks import PERSONAL, Marks, for_reader
 from governor_core.stores.protocol import FORGOTTEN, Change, Clock, Stamp, Survey
 
 _TRIM_EVERY = 64

@@ -6,10 +6,10 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from governor_core import options
+from governor_core._util import validate
+from governor_core._util.validate import Duration
 from governor_core.errors import StoreError
-from governor_core.marks import Marks
-from governor_core.options import Duration
+from governor_core.keys.marks import Marks
 from governor_core.stores import wire
 from governor_core.stores.protocol import (
     CLEARED,
@@ -71,9 +71,9 @@ class SQLiteStore:
         self.path = Path(path).expanduser().resolve()
         if self.path.is_dir() or not self.path.parent.is_dir():
             raise ValueError(f"the store {str(self.path)!r} must be a file in a folder that exists")
-        self._max_bytes = options.count("max_bytes", max_bytes)
-        self._max_marks = options.count("max_marks", max_marks)
-        self._timeout = options.seconds("timeout", timeout, zero=False)
+        self._max_bytes = validate.count("max_bytes", max_bytes)
+        self._max_marks = validate.count("max_marks", max_marks)
+        self._timeout = validate.seconds("timeout", timeout, zero=False)
         self._namespace: str | None = None
 
     def __repr__(self) -> str:

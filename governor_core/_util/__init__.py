@@ -1,0 +1,1 @@
+"""Helpers that know nothing of tools or models."""

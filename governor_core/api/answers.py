@@ -1,0 +1,169 @@
+"""What the application does to stored answers from outside."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+
+from governor_core._util import validate
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core._util.validate import Duration, Name, checked_name
+from governor_core.cache import results
+from governor_core.engine.engine import Engine
+from governor_core.errors import StoreError, Unrepresentable
+from governor_core.keys import marks
+from governor_core.keys.digests import Caller, Share
+from governor_core.outcome import Outcome, Status
+from governor_core.replay import fitness, stored
+from governor_core.replay.settings import normalised
+from governor_core.replay.stage import REGENERATING, Replayer
+from governor_core.replay.stored import Pair
+from governor_core.stores.client.client import Visit
+from governor_core.stores.protocol import ANSWERS, QUESTIONS, Entry
+from governor_core.telemetry.events import EventKind
+from governor_core.transcript import Answer
+
+Pairs = Mapping[str, str] | Iterable[Pair | tuple[str, str] | Mapping[str, str | None]]
+
+
+class Answers:
+    """A governor's stored answers, as `Governor.answers`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @contextlib.contextmanager
+    def regenerate(self) -> Iterator[None]:
+        """Runs inside the block ask the model, and its answers replace the stored ones."""
+        token = REGENERATING.set(True)
+        try:
+            yield
+        finally:
+            REGENERATING.reset(token)
+
+    def forget(self, question: str | None = None, *, user: Name | None = None) -> None:
+        """Forgets the answers to a question, those written for a user, or a question for one user."""
+        drive(self._forget(BLOCKING, question, user))
+
+    async def aforget(self, question: str | None = None, *, user: Name | None = None) -> None:
+        """`forget` for async code."""
+        await self._forget(ASYNC, question, user)
+
+    def preload(self, pairs: Pairs, *, ttl: Duration | None = None) -> int:
+        """Stores answers to first questions, whatever the model, prompt and tools, and says how many.
+
+        Give a dict of questions and answers, or a list of tuples, `Pair` objects or dicts of a pair's fields.
+        `ttl` defaults to that of replay. Raises `StoreError` if the store cannot be reached.
+        """
+        return drive(self._preload(BLOCKING, pairs, ttl))
+
+    async def apreload(self, pairs: Pairs, *, ttl: Duration | None = None) -> int:
+        """`preload` for async code."""
+        return await self._preload(ASYNC, pairs, ttl)
+
+    def export(self) -> list[Pair]:
+        """The stored answers that rest on no tool's result and no earlier turn, as `preload` takes them.
+
+        Raises `StoreError` if the store cannot be reached.
+        """
+        return drive(self._export(BLOCKING))
+
+    async def aexport(self) -> list[Pair]:
+        """`export` for async code."""
+        return await self._export(ASYNC)
+
+    @property
+    def _replayer(self) -> Replayer:
+        if self._engine.steps.replayer is None:
+            raise RuntimeError("replay is off; switch it on with Governor(replay=Replay())")
+        return self._engine.steps.replayer
+
+    async def _forget(self, runtime: Runtime, question: str | None, user: Name | None) -> None:
+        settings, ledger, visit = self._replayer.settings, self._engine.ledger, Visit(runtime)
+        asker = Caller("", checked_name("user", user))
+        if question is not None:
+            for_all, for_one = marks.of_question(normalised(settings, validate.text("question", question)))
+            mark, what = (
+                (for_all, "a question") if user is None else (for_one + asker.reader, "a user's question")
+            )
+        elif user is not None:
+            mark, what = marks.of_asker(asker.reader), "a user's answers"
+        else:
+            raise TypeError("forget needs a question, user=, or both; Governor.clear() drops everything")
+        await ledger.tell(visit, ledger.hold((mark,), "forget()").end())
+        self._engine.events.emit(EventKind.INVALIDATE, f"the application forgot {what}")
+        if question is None:
+            with contextlib.suppress(StoreError):  # what is left is never served, and expires by itself
+                await self._erase(visit, mark)
+
+    async def _erase(self, visit: Visit, mark: str) -> None:
+        ledger = self._engine.ledger
+        for kind in (ANSWERS, QUESTIONS):
+            for key in await ledger.ask(visit, ledger.store.keys, kind):
+                entry, _ = await ledger.lookup(visit, key, (), "")
+                if entry is not None and mark in entry.marks:
+                    await ledger.ask(visit, ledger.store.drop, key)
+
+    async def _preload(self, runtime: Runtime, pairs: Pairs, ttl: Duration | None) -> int:
+        replayer, visit = self._replayer, Visit(runtime)
+        seconds = validate.seconds("ttl", replayer.settings.ttl if ttl is None else ttl, zero=False)
+        if isinstance(pairs, str | Pair) or not isinstance(pairs, Iterable):
+            raise TypeError(f"pairs must be a dict or a list of pairs; got a {type(pairs).__name__}")
+        listed = pairs.items() if isinstance(pairs, Mapping) else pairs
+        # All are checked before any is stored.
+        ready = [self._prepared(number, given) for number, given in enumerate(listed, 1)]
+        for pair, question, payload in ready:
+            owner = Caller("", pair.user)
+            share: Share = "everyone" if pair.user is None else "user"
+            watched = marks.of_question(question) + (
+                () if pair.user is None else (marks.of_asker(owner.reader),)
+            )
+            key = owner.key_for(stored.identity_of(stored.PRELOADED, question, None), share)
+            await self._engine.ledger.put(visit, key, owner.reader, ANSWERS, payload, seconds, watched, share)
+            if replayer.near is not None:
+                place = owner.key_for(stored.PRELOADED, share)
+                await replayer.near.add(visit, place, question, watched, seconds)
+        return len(ready)
+
+    def _prepared(self, number: int, given: object) -> tuple[Pair, str, bytes]:
+        try:
+            if isinstance(given, Mapping):
+                given = Pair(**given)
+            elif isinstance(given, tuple | list):
+                given = Pair(*given)
+            if not isinstance(given, Pair):
+                raise TypeError(f"it must be a question and its answer; got a {type(given).__name__}")
+            pair = Pair(
+                validate.text("its question", given.question),
+                validate.text("its answer", given.answer),
+                checked_name("its user", given.user),
+            )
+            if fitness.has_markup(pair.answer):
+                raise ValueError("its answer holds tool-call markup")
+            value = Outcome(Status.EXECUTED, "", stored.to_value(Answer(pair.answer), pair))
+            payload = results.pack(value, self._engine.settings.max_value_bytes)
+        except (TypeError, ValueError, Unrepresentable) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"pair {number} cannot be preloaded, so none was: {error}") from None
+        return pair, normalised(self._replayer.settings, pair.question), payload
+
+    async def _export(self, runtime: Runtime) -> list[Pair]:
+        settings, ledger, visit = self._replayer.settings, self._engine.ledger, Visit(runtime)
+        found: dict[tuple[str, str], tuple[tuple[bool, float], Pair]] = {}
+        for key in await ledger.ask(visit, ledger.store.keys, ANSWERS):
+            entry, _ = await ledger.lookup(visit, key, (), "")
+            if entry is None or entry.expires <= self._engine.clock() or not (pair := _pair_in(entry)):
+                continue
+            owner, question = Caller("", pair.user), normalised(settings, pair.question)
+            _, survey = await ledger.lookup(visit, None, entry.marks, owner.reader)
+            # Of several answers to one question, a preloaded one is what is replayed; else take the newest.
+            rank = (key.startswith(stored.identity_of(stored.PRELOADED, question, None)), entry.expires)
+            rival = found.get((pair.user or "", question))
+            if survey.allows(entry.stamp) and (rival is None or rival[0] < rank):
+                found[pair.user or "", question] = (rank, pair)
+        return [found[name][1] for name in sorted(found)]
+
+
+def _pair_in(entry: Entry) -> Pair | None:
+    try:
+        return stored.to_pair(results.unpack(entry.payload, Status.CACHED, "").value)
+    except Unrepresentable:
+        return None

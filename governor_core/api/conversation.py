@@ -1,0 +1,132 @@
+"""The part of a session that deals with what its user says."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from governor_core._util import forks, validate
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core._util.validate import Duration, Name
+from governor_core.chain.turns import Turn
+from governor_core.engine.engine import Engine
+from governor_core.keys.digests import Caller
+from governor_core.keys.origin import identity_of
+
+if TYPE_CHECKING:
+    from governor_core.chain.conversation import Desk
+    from governor_core.inbound.confirm import Parked
+    from governor_core.inbound.message import Admission
+
+# Who last spoke in this thread or task, by session object. Others may be speaking through the same one.
+_SPEAKING: ContextVar[Mapping[str | None, Caller]] = ContextVar("toolgovernor_speaking")
+_MAX_SPEAKING = 16
+
+
+class Conversing:
+    _engine: Engine
+    _caller: Caller
+    _has_senders: bool
+
+    def admit(
+        self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
+    ) -> Admission:
+        """Takes a user's message through the inbound pipeline. With no pipeline it passes.
+
+        `platform`, `sender` and `is_bot` are as for `Governor.session`, and hold for this thread or task.
+        """
+        return drive(self._admit(BLOCKING, text, platform, sender, is_bot))
+
+    async def aadmit(
+        self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
+    ) -> Admission:
+        """`admit` for async code. A plain function of a step runs in a thread."""
+        return await self._admit(ASYNC, text, platform, sender, is_bot)
+
+    def parked(self) -> list[Parked]:
+        """The sender's writes that wait for their yes, or have it and have not run. Raises `StoreError`."""
+        return drive(self._parked(BLOCKING))
+
+    async def aparked(self) -> list[Parked]:
+        """`parked` for async code."""
+        return await self._parked(ASYNC)
+
+    def put_question(self, question: str, *, expires: Duration = 600) -> str:
+        """Says that the application has asked the sender for a yes or no, which `human_gate` will take.
+
+        It replaces their earlier question. Returns its id. Raises `StoreError`.
+        """
+        return drive(self._put_question(BLOCKING, question, expires))
+
+    async def aput_question(self, question: str, *, expires: Duration = 600) -> str:
+        """`put_question` for async code."""
+        return await self._put_question(ASYNC, question, expires)
+
+    def answer_to(self, question_id: str) -> bool | None:
+        """Whether they said yes, or None while it is pending. Raises `LookupError` once it has expired."""
+        return drive(self._answer_to(BLOCKING, question_id))
+
+    async def aanswer_to(self, question_id: str) -> bool | None:
+        """`answer_to` for async code."""
+        return await self._answer_to(ASYNC, question_id)
+
+    def _turn(self) -> Turn | None:
+        raise NotImplementedError
+
+    def _desk(self, runtime: Runtime) -> Desk:
+        return self._engine.desk(runtime, self._speaking(), self._turn())
+
+    def _speaking(self) -> Caller:
+        caller = _SPEAKING.get({}).get(identity_of(self)) if self._has_senders else None
+        if caller is None:
+            return self._caller
+        user = self._caller.user
+        return caller if user is None or caller.user == user else caller.as_user(user)
+
+    def _heard_from(self, platform: str | None, sender: Name | None, is_bot: bool) -> Caller:
+        caller = copy.copy(self._speaking())
+        caller.platform = caller.platform if platform is None else validate.text("platform", platform)
+        if validate.flag("is_bot", is_bot) or sender is not None:
+            caller.sender, caller.is_bot = validate.checked_name("sender", sender) or caller.sender, is_bot
+        return caller
+
+    def _parked(self, runtime: Runtime) -> Work[list[Parked]]:
+        with forks.importing:
+            from governor_core import inbound
+
+        return inbound.confirm.parked_at(self._desk(runtime))
+
+    def _answer_to(self, runtime: Runtime, question_id: str) -> Work[bool | None]:
+        with forks.importing:
+            from governor_core import inbound
+
+        return inbound.human.answer_to(self._desk(runtime), question_id)
+
+    def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
+        with forks.importing:
+            from governor_core import inbound
+
+        seconds = validate.seconds("expires", expires, zero=False)
+        return inbound.human.put_question(self._desk(runtime), validate.text("question", question), seconds)
+
+    async def _admit(
+        self, runtime: Runtime, text: str, platform: str | None, sender: Name | None, is_bot: bool
+    ) -> Admission:
+        if not isinstance(text, str):
+            raise TypeError(f"admit takes a message's text; got a {type(text).__name__}")
+        caller = self._speaking()
+        if platform is not None or sender is not None or is_bot is not False:
+            caller, self._has_senders = self._heard_from(platform, sender, is_bot), True
+            others = list(_SPEAKING.get({}).items())[-_MAX_SPEAKING:]
+            _SPEAKING.set({**dict(others), identity_of(self): caller})
+        desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.steps.admitting
+        if admitting is None or not self._engine.acts:
+            with forks.importing:
+                from governor_core.inbound import Admission
+
+            return Admission(text=text)
+        admission = await admitting.admit(desk, text)
+        caller.admitted = (text, admission)
+        return admission

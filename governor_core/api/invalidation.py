@@ -1,0 +1,89 @@
+"""What the application does to the cache from outside: invalidates it, clears it and measures it."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from governor_core._util import forks
+from governor_core._util.runtime import Runtime
+from governor_core.api import settling
+from governor_core.engine.engine import Engine
+from governor_core.errors import StoreError, Unrepresentable
+from governor_core.keys import digests, marks
+from governor_core.policy.effects import Arguments
+from governor_core.policy.templates import MAX_RESOURCES
+from governor_core.policy.tool import Tool
+from governor_core.stores.client.client import Visit
+from governor_core.telemetry.events import EventKind
+
+if TYPE_CHECKING:
+    from governor_core.api.statistics import Stats
+
+_MAX_OPTIONAL_ARGUMENTS = 8
+
+
+async def invalidate(
+    engine: Engine, runtime: Runtime, resources: Sequence[str], tool: str | None, args: Arguments | None
+) -> None:
+    # In batches, so that none keeps the store busy for long.
+    changes = [
+        marks.changed_from_outside(resources[start : start + MAX_RESOURCES])
+        for start in range(0, len(resources), MAX_RESOURCES)
+    ]
+    what = ["resources"] if resources else []
+    if tool is not None:
+        changes.append((marks.of_tool(tool),) if args is None else _marks_of_call(engine, tool, args))
+        what.append("a tool" if args is None else "one call")
+    visit, holds = Visit(runtime), [engine.ledger.hold(changed, "invalidate()").end() for changed in changes]
+    try:
+        while holds and visit.failure is None:
+            await engine.ledger.tell(visit, holds.pop())
+    finally:
+        for hold in holds:  # the store failed, or the caller was cancelled
+            engine.ledger.tell_soon(hold)
+    engine.events.emit(
+        EventKind.INVALIDATE,
+        f"the application invalidated {' and '.join(what) or 'nothing'}",
+        tool,
+        arguments=args,
+        resources=tuple(resources),
+    )
+
+
+async def clear(engine: Engine, runtime: Runtime) -> None:
+    visit = Visit(runtime)
+    await settling.clear_keeping_later_writes(engine, visit)
+    engine.shortcut.forget()
+    with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
+        await engine.ledger.ask(visit, engine.ledger.store.sweep)
+    engine.events.emit(EventKind.INVALIDATE, "the application cleared the cache", resources=("*",))
+
+
+async def stats(engine: Engine, runtime: Runtime) -> Stats:
+    with forks.importing:
+        from governor_core.api.statistics import stats_of
+
+    try:
+        sizes = await engine.ledger.ask(Visit(runtime), engine.ledger.store.sizes)
+    except StoreError:
+        sizes = {}
+    return stats_of(engine.events.counting.snapshot(), sizes)
+
+
+def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
+    """Any of `args` may be a default that the stored call left out; this process may not know which."""
+    if len(args) > _MAX_OPTIONAL_ARGUMENTS:
+        return (marks.of_tool(name),)
+    ignored, limit = (
+        engine.declarations.policy_for(Tool(name), args)[0].ignore,
+        engine.settings.max_value_bytes,
+    )
+    left_out = (some for count in range(len(args) + 1) for some in itertools.combinations(args, count))
+    try:
+        digests = [digests.call_digest(name, args, {*ignored, *some}, limit) for some in left_out]
+    except Unrepresentable:
+        return (marks.of_tool(name),)
+    return (marks.of_call(digests[0]), *map(marks.of_shortest_call, dict.fromkeys(digests)))

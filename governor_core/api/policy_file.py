@@ -1,0 +1,211 @@
+"""Reads a policy file, in format 1: TOML whose keys are the options of the classes that it stands for."""
+
+import codecs
+import difflib
+import functools
+import inspect
+import os
+import tomllib
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from governor_core import inbound
+from governor_core.context.settings import Cap, ContextBudget, ImageTool
+from governor_core.errors import GovernorWarning, PolicyError
+from governor_core.inbound import Pipeline, Profile
+from governor_core.policy.effects import Effect, Poll, Read, Running, Write
+from governor_core.policy.files import file_tools
+from governor_core.policy.hints import reads_by_server
+from governor_core.policy.resilience import Breaker, Retry
+from governor_core.replay.settings import NearMatch, Replay
+from governor_core.stores.urls import store_from
+from governor_core.telemetry.recording.settings import Recording
+
+FORMAT = 1
+
+Key: TypeAlias = tuple[str, ...]
+Reader: TypeAlias = Callable[[Key, Any], Any]
+
+_MAX_BYTES = 16 * 1024 * 1024
+_EFFECTS: dict[str, type[Effect]] = {"read": Read, "poll": Poll, "write": Write}
+_FUNCTIONS = frozenset(
+    "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact".split()
+)
+
+
+class _Wrong(Exception):
+    def __init__(self, key: Key, problem: str) -> None:
+        parts = [part if part.isidentifier() else ascii(part).replace("'", '"') for part in key]
+        super().__init__(f"{'.'.join(parts)}: {problem}" if parts else problem)
+
+
+def read(
+    path: str | os.PathLike[str], governor: Callable[..., Any], overridden: Collection[str]
+) -> dict[str, Any]:
+    """The file's options for `governor`. Raises `OSError` or `PolicyError`."""
+    try:
+        table = _parsed(Path(path).expanduser())
+        if not table:  # as a failed copy leaves it, and its once-only writes would then repeat
+            warnings.warn(
+                f"{os.fspath(path)} sets nothing, so it declares no tool.", GovernorWarning, stacklevel=3
+            )
+        version = table.pop("format", FORMAT)
+        if type(version) is not int or version != FORMAT:
+            raise _Wrong(
+                ("format",), f"this toolgovernor reads format {FORMAT}, and the file has {version!r}"
+            )
+        nested = {
+            "tools": _each(_declaration),
+            "replay": _replay,
+            "inbound": _pipeline,
+            "context": _context,
+            "recording": _recording,
+            "files": _file_tools,
+            "trust_read_only_hint": _trusted_servers,
+        }
+        found = _options((), table, [*_parameters(governor), "files"], nested)
+        if "files" in found:
+            found["tools"] = {**found.pop("files"), **found.get("tools", {})}
+        # Each is tried alone, to name the one that is wrong. A store is not opened for that.
+        for name in found.keys() - {"store", "tools", *nested}:
+            _made((name,), governor, {name: found[name]}).close()
+        if "store" in found and "store" not in overridden:
+            found["store"] = _made(("store",), functools.partial(store_from, found["store"]), {})
+        return found
+    except _Wrong as wrong:
+        raise PolicyError(f"{os.fspath(path)}: {wrong}") from None
+
+
+def _parsed(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        data = file.read(_MAX_BYTES + 1)
+    if len(data) > _MAX_BYTES:
+        raise _Wrong((), f"it is larger than {_MAX_BYTES >> 20} MiB")
+    try:
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return tomllib.loads(data.decode("utf-16" if is_utf16 else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise _Wrong((), f"line {line} is not UTF-8; save the file as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _Wrong((), f"it is not valid TOML: {error}") from None
+
+
+def _options(key: Key, given: object, known: Collection[str], nested: Mapping[str, Reader]) -> dict[str, Any]:
+    found = {}
+    for name, value in _table(key, given).items():
+        if name not in known:
+            raise _Wrong((*key, name), f"there is no such key.{_nearest(name, set(known) - _FUNCTIONS)}")
+        if name in _FUNCTIONS:
+            raise _Wrong((*key, name), "it takes a function, so give it in Python")
+        found[name] = nested[name]((*key, name), value) if name in nested else value
+    return found
+
+
+def _making(make: Callable[..., Any], **nested: Reader) -> Reader:
+    return lambda key, given: _made(key, make, _options(key, given, _parameters(make), nested))
+
+
+def _made(key: Key, make: Callable[..., Any], given: Mapping[str, Any]) -> Any:
+    try:
+        return make(**given)
+    except (TypeError, ValueError, FileNotFoundError) as error:
+        raise _Wrong(key, str(error)) from None
+
+
+def _each(reader: Reader) -> Reader:
+    return lambda key, given: {
+        name: reader((*key, name), value) for name, value in _table(key, given).items()
+    }
+
+
+def _declaration(key: Key, given: object) -> Effect | None:
+    """None for an empty table, which leaves the tool undeclared."""
+    rest = dict(_table(key, given))
+    if not rest:
+        return None
+    if "effect" not in rest:
+        typed = difflib.get_close_matches("effect", rest, n=1)
+        problem = "there is no such key. Did you mean 'effect'?" if typed else "it needs effect"
+        raise _Wrong((*key, *typed), problem + ' = "read", "poll" or "write"' * (not typed))
+    effect = rest.pop("effect")
+    if not isinstance(effect, str) or effect not in _EFFECTS:
+        problem = f"it must be 'read', 'poll' or 'write'; got {effect!r}.{_nearest(str(effect), _EFFECTS)}"
+        raise _Wrong((*key, "effect"), problem)
+    kind, nested = _EFFECTS[effect], {"retry": _making(Retry), "breaker": _making(Breaker)}
+    declared: Effect = _made(
+        key, kind, _options(key, rest, [*_parameters(kind), *Running.__annotations__], nested)
+    )
+    return declared
+
+
+def _file_tools(key: Key, given: object) -> Any:
+    found = _options(key, given, _parameters(file_tools), {})
+    if "root" not in found:
+        raise _Wrong(key, 'it needs root = "the folder that the tools work in"')
+    return _made(key, file_tools, found)
+
+
+def _trusted_servers(key: Key, given: object) -> object:
+    """A table has the options of a read for each server."""
+    if isinstance(given, dict):
+        given = _each(lambda key, read: _declaration(key, {"effect": "read", **_table(key, read)}))(
+            key, given
+        )
+    _made(key, reads_by_server, {"trusted": given})
+    return given
+
+
+def _near_match(*, model: str | None = None, **options: Any) -> NearMatch:
+    if model is None:
+        return NearMatch(**options)
+    from governor_core.embedding import MiniLM
+
+    return NearMatch(MiniLM(model), **options)
+
+
+def _near(key: Key, given: object) -> Any:
+    return _made(key, _near_match, _options(key, given, ("model", "threshold"), {}))
+
+
+def _image_tool(key: Key, given: object) -> Any:
+    return given if isinstance(given, str) else _making(ImageTool)(key, given)
+
+
+def _recording(key: Key, given: object) -> Any:
+    return _making(Recording)(key, {"path": given} if isinstance(given, str) else given)
+
+
+def _pipeline(key: Key, given: object) -> Pipeline:
+    """The default steps, each with its own table of options, or `false` to leave it out."""
+    pipeline = Pipeline.default()
+    for name, value in _options(key, given, pipeline.names, {}).items():
+        if value is False:
+            pipeline.remove(name)
+        elif value is not True:
+            step = _making(getattr(inbound, name), profiles=_each(_making(Profile)))
+            pipeline.replace(name, step((*key, name), value))
+    return pipeline
+
+
+_replay = _making(Replay, near=_near)
+_context = _making(ContextBudget, image_tools=_each(_image_tool), caps=_each(_making(Cap)))
+
+
+def _table(key: Key, given: object) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise _Wrong(key, f"it must be a table, such as {{}} or one with a heading; got {given!r}")
+    return given
+
+
+def _parameters(make: Callable[..., Any]) -> list[str]:
+    return [
+        each.name for each in inspect.signature(make).parameters.values() if each.kind is not each.VAR_KEYWORD
+    ]
+
+
+def _nearest(name: str, known: Collection[str]) -> str:
+    nearest = difflib.get_close_matches(name.lower(), sorted(known), n=1, cutoff=0)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""

@@ -1,0 +1,311 @@
+"""A conversation of one user, and how an adapter finds the one that it is in."""
+
+import functools
+import os
+from collections.abc import Awaitable, Callable, Hashable, Mapping
+from contextvars import ContextVar, Token
+from typing import Any, Self, TypeVar, overload
+
+from governor_core import transcript
+from governor_core._util import validate
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core._util.validate import Name, checked_name
+from governor_core.api.conversation import Conversing
+from governor_core.chain.call import RUNNING, Call, running_call
+from governor_core.chain.step import Step
+from governor_core.chain.turns import Turn
+from governor_core.engine.engine import Engine
+from governor_core.engine.run import Run
+from governor_core.keys.digests import Caller
+from governor_core.keys.origin import origin_of
+from governor_core.outcome import Outcome
+from governor_core.policy.tool import Layer, Tool, ToolCall, is_async, is_binding_error, parameters_of
+from governor_core.stores.client.client import Visit
+from governor_core.transcript import Answer, ModelRequest
+
+T = TypeVar("T")
+
+
+class _Entered:
+    """One `with session:`. It is `left` if its block ended in another context than it began in."""
+
+    __slots__ = ("left", "outer", "session", "token", "within")
+    token: "Token[_Entered | None]"
+
+    def __init__(self, session: "Session", within: Call | None, outer: "_Entered | None") -> None:
+        self.session, self.within, self.outer, self.left = session, within, outer, False
+
+
+_ENTERED: ContextVar[_Entered | None] = ContextVar("toolgovernor_session", default=None)
+
+
+class Session(Conversing):
+    """One conversation of one user. `Governor.session` makes it.
+
+    Inside `with session:`, adapters and governed functions use it without being told.
+    """
+
+    def __init__(self, engine: Engine, id: Name | None, user: Name | None) -> None:
+        self._engine = engine
+        self._caller = Caller(
+            checked_name("a session's id", id) or os.urandom(16).hex(), checked_name("user", user)
+        )
+        self._caller.has_id = id is not None
+        self._own_turn: Turn | None = None
+        self._has_senders = False
+        self._taken: dict[str, Caller] = {}
+        self._open: list[_Entered] = []
+        self._take_user(_user_around(engine) if user is None else None)
+
+    @property
+    def id(self) -> str:
+        """The conversation's id."""
+        return self._caller.session
+
+    @property
+    def user(self) -> str | None:
+        """Whose conversation it is, or None."""
+        return self._caller.user
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the turn begun by `new_turn` was stopped, as a loop or by the user."""
+        return self._run().final_message is not None
+
+    def new_turn(self) -> None:
+        """Says that the user spoke. Loops are counted from here, and not at all before the first turn."""
+        key = self._caller.audiences["session"]
+        within = running_call()
+        if within is None:
+            self._own_turn = self._engine.turns.start(key)
+        else:  # a nested run, which must leave the count of the run around it alone
+            within.nested_turns = {**(within.nested_turns or {}), key: Turn()}
+
+    def call(self, name: str, arguments: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
+        """Runs `function(**arguments)` as the tool `name`, unless that can be saved. Raises as it does."""
+        engine, turn, caller = self._engine, self._own_turn, self._caller
+        route = engine.routes.get(name) if type(name) is str and type(arguments) is dict else None
+        if route is None or RUNNING.get() or self._has_senders or hasattr(function, "__governed__"):
+            return self._run().call(self._request(name, arguments, function, blocking=False)).or_raise()
+        if turn is None or not turn.current:
+            turn = self._turn()
+        args = arguments.copy()  # type: ignore[attr-defined]  # or another thread could change it under its key
+        # What `Engine.call` does, but with no request built for a hit.
+        if route.is_quick and engine.is_direct:
+            tried, visit = engine.shortcut.hit(route, caller, turn, args, None), None
+        else:
+            tried = engine.try_hit(visit := Visit(BLOCKING), route, caller, turn, args, None)
+        if isinstance(tried, Outcome):
+            return tried
+        request = _request_of(route.tool, args, function, False)
+        call = engine.prepare_on(
+            route, visit or Visit(BLOCKING), caller, turn, request, request.args, None, tried
+        )
+        return drive(engine.send(call)).or_raise()
+
+    @overload
+    async def acall(
+        self, name: str, arguments: Mapping[str, Any], function: Callable[..., Awaitable[T]]
+    ) -> Outcome[T]: ...
+
+    @overload
+    async def acall(
+        self, name: str, arguments: Mapping[str, Any], function: Callable[..., T]
+    ) -> Outcome[T]: ...
+
+    async def acall(
+        self, name: str, arguments: Mapping[str, Any], function: Callable[..., Any]
+    ) -> Outcome[Any]:
+        """`call` for async code. A plain function runs in a thread."""
+        request = self._request(name, arguments, function, blocking=not is_async(function))
+        return (await self._run().acall(request)).or_raise()
+
+    def step(self, request: ModelRequest, ask: Callable[[ModelRequest], Answer | str]) -> Answer:
+        """Takes one step of a model in a loop of your own: `ask(request)`, unless that can be saved."""
+        return drive(self._step(BLOCKING, request, ask))
+
+    async def astep(
+        self, request: ModelRequest, ask: Callable[[ModelRequest], Awaitable[Answer | str] | Answer | str]
+    ) -> Answer:
+        """`step` for async code. A plain function runs in a thread."""
+        return await self._step(ASYNC, request, ask)
+
+    def __enter__(self) -> Self:
+        self._take_user(_user_around(self._engine))
+        outer = _ENTERED.get()
+        while outer is not None and outer.left:
+            outer = outer.outer
+        entered = _Entered(self, running_call(), outer)
+        entered.token = _ENTERED.set(entered)
+        self._open.append(entered)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        innermost = entered = _ENTERED.get()
+        while entered is not None and entered not in self._open:
+            entered = entered.outer
+        entered = entered or self._open[0]
+        self._open.remove(entered)
+        try:
+            if entered is not innermost:
+                raise ValueError("blocks were left out of order")
+            _ENTERED.reset(entered.token)  # tasks begun inside the block keep the session
+        except ValueError:  # as from a generator, whose first context would keep the session for good
+            entered.left = True
+
+    async def __aenter__(self) -> Self:
+        return self.__enter__()
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.__exit__()
+
+    def __repr__(self) -> str:
+        return f"Session({self.id!r}, user={self.user!r})"
+
+    def _take_user(self, user: str | None) -> None:
+        if user is not None and user != self.user:
+            # One atomic step, or of two users who arrive together one could run as the other.
+            taken = self._taken.setdefault("by", self._caller if self.user else self._caller.as_user(user))
+            if taken.user != user:
+                raise ValueError(
+                    f"two different users for one session: {taken.user!r} and {user!r}. Give each user a "
+                    "session of their own, and do not open it inside another user's."
+                )
+            self._caller = self._caller if self.user else taken
+
+    def _run(self) -> Run:
+        return Run(self._engine, self._speaking(), self._turn())
+
+    def _step(self, runtime: Runtime, given: object, ask: Callable[[ModelRequest], Any]) -> Work[Answer]:
+        request = transcript.check(given)
+        validate.function("ask", ask, "a ModelRequest")
+        step = Step(
+            runtime, self._speaking(), self._turn(), lambda: request, lambda edited: ask(edited or request)
+        )
+        step.blocks = not is_async(ask)
+        return self._engine.step(step)
+
+    def _turn(self) -> Turn | None:
+        within, key = running_call(), self._caller.audiences["session"]
+        if within is not None and within.nested_turns and key in within.nested_turns:
+            return within.nested_turns[key]
+        return self._engine.turns.get(key) or self._own_turn
+
+    def _request(
+        self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool
+    ) -> ToolCall:
+        name = validate.text("a tool's name", name)
+        if not isinstance(args, Mapping):
+            raise _not_arguments(name, args)
+        tool = (self._engine.routes.get(name) or self._engine.route(name)).tool
+        if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
+            tool = Tool(name, Layer.SESSION, origin=origin_of(function))
+        request = _request_of(tool, {**args}, function, blocking)
+        self._engine.declarations.check_call(name, lambda: parameters_of(function))
+        return request
+
+
+def _request_of(tool: Tool, args: dict[str, Any], function: Callable[..., Any], blocking: bool) -> ToolCall:
+    for key in args:
+        if not isinstance(key, str):
+            raise _not_arguments(tool.name, args)
+    if not callable(function):
+        validate.function(f"the tool {tool.name!r}", function, "its arguments")
+    invoke = functools.partial(function, **args)
+    request = ToolCall(tool, args, invoke, blocking, None, is_binding_error, None, function)
+    request.with_function = lambda other: other(**args)
+    return request
+
+
+def _not_arguments(name: str, args: object) -> TypeError:
+    return TypeError(
+        f"the arguments of {name!r} must be a dict with string keys; got a {type(args).__name__}"
+    )
+
+
+def find_session(
+    engine: Engine, conversation: Name | None, user: Name | None, made_up: bool = False, has_id: bool = True
+) -> Session:
+    """The enclosing session, or else the framework's conversation, or else a session of its own.
+
+    Without `has_id`, `conversation` names an object of the framework's, which may outlast the run or not.
+    """
+    session = _enclosing(engine)
+    if session is None:
+        session = Session(engine, conversation, None)
+        session._caller.lasts_one_run = conversation is None or made_up
+        session._caller.has_id = has_id and not session._caller.lasts_one_run
+    session._take_user(checked_name("user", user))
+    return session
+
+
+def session_of_call(engine: Engine, user: Name | None = None) -> Session:
+    """The session for a call that knows of no conversation: that of the code or the call around it."""
+    within = _call_around(engine)
+    entered = _entered(engine)
+    if within is not None and (entered is None or entered.within is not within):
+        session = Session(engine, within.caller.session, within.caller.user)
+        session._caller.has_id = within.caller.has_id
+        session._caller.is_sessionless = within.caller.is_sessionless
+        session._take_user(checked_name("user", user))
+        return session
+    session = find_session(engine, None, user)
+    if entered is None:
+        session._caller.is_sessionless = True
+    return session
+
+
+def run_in(session: Session) -> Run:
+    """The turn that the session's owner began with `new_turn`, if any."""
+    return session._run()
+
+
+def new_run(session: Session) -> Run:
+    """A new turn, for an adapter that keeps hold of it."""
+    return Run(session._engine, session._speaking(), Turn())
+
+
+def own_run(session: Session) -> Run:
+    """The turn that this very object began, even if another for the same conversation has begun one since."""
+    if session._own_turn is None or running_call() is not None:
+        return session._run()
+    return Run(session._engine, session._speaking(), session._own_turn)
+
+
+def named_run(
+    session: Session, run: Hashable, question: Hashable, resumed: bool, invocation: str | None = None
+) -> Run:
+    """A turn that a framework's hooks find again by name. A `resumed` one goes on with `question`."""
+    caller = session._speaking()
+    audience = caller.audiences["session"]
+    turn = session._engine.turns.of_run((audience, hash(run)), (audience, hash(question)), resumed)
+    turn.invocation = invocation
+    return Run(session._engine, caller, turn)
+
+
+def _entered(engine: Engine) -> _Entered | None:
+    entered = _ENTERED.get()
+    while entered is not None and (entered.left or entered.session._engine is not engine):
+        entered = entered.outer
+    return entered
+
+
+def _enclosing(engine: Engine) -> Session | None:
+    entered, within = _entered(engine), _call_around(engine)
+    if entered is None:
+        return None
+    if within is not None and entered.within is not within and within.caller.user != entered.session.user:
+        return None  # the call around us belongs to a session that was used without `with`
+    return entered.session
+
+
+def _call_around(engine: Engine) -> Call | None:
+    call = running_call()
+    while call is not None and call.owner is not engine:
+        call = call.parent
+    return call
+
+
+def _user_around(engine: Engine) -> str | None:
+    around = _enclosing(engine) or getattr(_call_around(engine), "caller", None)
+    return None if around is None else around.user

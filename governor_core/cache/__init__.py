@@ -1,0 +1,1 @@
+"""Serves reads from the store, merges equal ones in flight, and invalidates them after writes."""

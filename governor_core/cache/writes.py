@@ -1,0 +1,91 @@
+"""Makes writes, and polls whose answer has changed, invalidate what they overlap."""
+
+import threading
+from typing import Any
+
+from cachetools import LRUCache
+
+from governor_core._util import forks
+from governor_core._util.runtime import unwinding
+from governor_core.chain.call import Call, Proceed
+from governor_core.keys import digests, marks
+from governor_core.keys.marks import Marks
+from governor_core.outcome import Outcome
+from governor_core.policy.declarations import Declarations
+from governor_core.stores.client.client import Ledger
+from governor_core.stores.client.operations import Hold
+
+_MAX_POLLS = 10_000
+
+
+async def write(ledger: Ledger, declarations: Declarations, proceed: Proceed, call: Call) -> Outcome[Any]:
+    """Holds a write's marks from before it starts until it can no longer land."""
+    changed = changed_marks(call)
+    if not changed:
+        return await proceed(call)
+    call.caller.wrote = True
+    hold = ledger.hold(changed, call.tool.name)
+
+    def ended(may_land: bool) -> Hold:
+        if declarations.may_have_once_only and call.ran and not call.paused:
+            hold.log(marks.of_writes(changed), marks.log_entry(call.tool.name, call.attempt_id))
+        return hold.end(may_still_land=may_land)
+
+    try:
+        await ledger.tell(call.visit, hold)
+        outcome = await proceed(call)
+    except BaseException:
+        unwinding(lambda: call.when_over(lambda: ledger.tell_soon(ended(call.ran))))
+        raise
+    if call.timed_out:
+        call.when_over(lambda: ledger.tell_soon(ended(True)))
+    else:
+        await ledger.tell(call.visit, ended(may_still_land(call, outcome)))
+    return outcome
+
+
+class Polls:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._after_fork()
+        forks.watch(self)
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()
+        # Forgetting an answer makes the next one a first, which invalidates.
+        self._answers: LRUCache[str, str | None] = LRUCache(_MAX_POLLS)
+
+    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        changed = changed_marks(call)
+        outcome = await proceed(call)
+        if call.paused or not changed:
+            return outcome
+        poll = digests.digest_of(call.caller.audiences["session"], call.tool.origin, call.digest, *changed)
+        answer = call.fingerprint(outcome) if call.digest else None
+        with self._lock:
+            unchanged = answer is not None and self._answers.get(poll) == answer
+        if not unchanged:
+            await self._ledger.tell(call.visit, self._ledger.hold(changed, call.tool.name).end())
+            # Only now, or an equal poll could return before the invalidation is in place.
+            with self._lock:
+                self._answers[poll] = answer
+        return outcome
+
+
+def changed_marks(call: Call) -> Marks:
+    reader = call.caller.reader
+    try:
+        return call.route.marking.changed(call.args, reader)
+    except Exception as error:
+        # It meant to name resources for every user, and they could be any.
+        call.doubt = (
+            f"its resources function failed with {type(error).__name__}, so it invalidated everything"
+        )
+        return tuple({*marks.changed_by_write(["*"], reader), *marks.changed_by_write(None, reader)})
+
+
+def may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
+    if call.is_deferred or call.timed_out:
+        return True
+    raised = outcome.error is not None or call.raised_inside or (call.reply is not None and call.reply.failed)
+    return call.ran_before or (raised and call.ran and not call.paused)

@@ -1,0 +1,71 @@
+"""One conversation's state in the store, as small JSON records in format 1."""
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from governor_core.chain.turns import Turn
+from governor_core.errors import StoreError
+from governor_core.keys import digests
+from governor_core.keys.digests import Caller
+from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.protocol import Clock, Record
+
+FORMAT = 1
+
+Fields: TypeAlias = dict[str, Any]
+
+_ATTEMPTS = 50
+_LINGER = 5.0
+
+
+class Desk:
+    """A record is its fields, with `expires` by the governor's clock. Each method raises `StoreError`."""
+
+    __slots__ = ("caller", "clock", "ledger", "position", "turn", "visit")
+
+    def __init__(self, ledger: Ledger, clock: Clock, visit: Visit, caller: Caller, turn: Turn | None) -> None:
+        self.ledger = ledger
+        self.clock = clock
+        self.visit = visit
+        self.caller = caller
+        self.turn = turn
+        self.position: str | None = None  # of the message that is being admitted, in its transcript
+
+    def key_for(self, topic: str, *whose: str | None) -> str:
+        """Of the conversation, or of one party to it."""
+        session = self.caller.audiences["session"]
+        return f"{topic}:{digests.digest_of(session, *whose) if whose else session}"
+
+    async def read(self, key: str) -> Fields | None:
+        return self._fields_of(await self.ledger.ask(self.visit, self.ledger.store.read, key))
+
+    async def change(self, key: str, change: Callable[[Fields | None], Fields | None]) -> Fields | None:
+        """Replaces a record atomically, or with None removes it. Returns what was there before."""
+        store = self.ledger.store
+        present = await self.ledger.ask(self.visit, store.read, key)
+        for _ in range(_ATTEMPTS):
+            before = self._fields_of(present)
+            after = change(before)
+            if after == before:
+                return before
+            # Never deleted, since a swap succeeds where there is no record, whatever token it expects.
+            fields, lasts = after or {}, (after or before or {})["expires"] - self.clock()
+            data = json.dumps({**fields, "format": FORMAT}).encode()
+            new = Record(os.urandom(8).hex(), data, max(lasts, 0) + _LINGER)
+            present = await self.ledger.ask(
+                self.visit, store.swap, key, present and present.token, new, False
+            )
+            if present is None:
+                return before if before and before["expires"] > self.clock() else None
+        raise StoreError("a conversation's state is being changed by too many at once")
+
+    def _fields_of(self, record: Record | None) -> Fields | None:
+        try:
+            fields: Fields = json.loads(record.data) if record else {}
+            return (
+                fields if fields and fields["format"] == FORMAT and fields["expires"] > self.clock() else None
+            )
+        except (ValueError, LookupError, TypeError):
+            return None

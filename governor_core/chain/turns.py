@@ -1,0 +1,184 @@
+"""What has happened since the user last spoke."""
+
+import itertools
+import threading
+from collections.abc import Callable, Hashable
+
+from cachetools import LRUCache
+
+from governor_core._util import forks
+
+_MAX_CALLS_REMEMBERED = 1024
+_MAX_RESULTS_REMEMBERED = 4
+# All turns together, in remembered calls of under 1 KB each.
+_MAX_WEIGHT = 40_000
+_FIRST_WEIGHT = 4
+
+_numbers = itertools.count()
+
+
+class Repeats:
+    """How one call has gone in a turn.
+
+    Attributes:
+        seen: Its latest distinct results, newest last.
+        counts: How often each has come since the progress numbered `era`.
+        counted_at: The turn's tally when it was last counted.
+        step: The model step in which it was last counted.
+        unchanged_since: For a poll, when its latest result first came in an unbroken run.
+        volatile: Whether its result had changed when a repeat skipped the cache.
+    """
+
+    __slots__ = ("counted_at", "counts", "era", "seen", "step", "unchanged_since", "volatile")
+
+    def __init__(
+        self, era: int, seen: list[str], counts: dict[str, int], counted_at: int, step: object
+    ) -> None:
+        self.era = era
+        self.seen = seen
+        self.counts = counts
+        self.counted_at = counted_at
+        self.step = step
+        self.unchanged_since = 0.0
+        self.volatile = False
+
+    def note(self, result: str) -> None:
+        if result in self.seen:
+            self.seen.remove(result)
+        self.seen.append(result)
+        if len(self.seen) > _MAX_RESULTS_REMEMBERED:
+            self.counts.pop(self.seen.pop(0), None)
+
+
+class Turn:
+    """One turn of one run.
+
+    Attributes:
+        era: Goes up with each sign of progress.
+        tally: Goes up with each counted call.
+        stopped: Why the turn was stopped, in words for the model and the user.
+        interrupted: Whether it was the user who stopped it.
+        invocation: Names the call of a framework that it is part of, which may hold several turns.
+        last_stop: The token of the last stop from before it began, once that is known.
+        acted: Whether a step of it has called anything but a read.
+        on_served: Is told the name of each tool that runs in it and succeeds.
+        current: Whether `Turns` still knows it under `key`.
+    """
+
+    __slots__ = (
+        "acted",
+        "calls",
+        "current",
+        "era",
+        "interrupted",
+        "invocation",
+        "key",
+        "last_stop",
+        "lock",
+        "on_served",
+        "stopped",
+        "tally",
+        "token",
+        "weight",
+    )
+
+    def __init__(self, key: Hashable = None) -> None:
+        self.key = key
+        self.current = key is not None
+        self.weight = _FIRST_WEIGHT
+        self.lock = threading.Lock()
+        self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
+        self.era = self.tally = 0
+        self.stopped: str | None = None
+        self.acted = self.interrupted = False
+        self.token = f"turn {next(_numbers)}"
+        self.invocation: str | None = None
+        self.last_stop: str | None = None
+        self.on_served: Callable[[str], None] | None = None
+
+    def interrupt(self) -> None:
+        self.interrupted, self.stopped = True, "the user asked to stop"
+
+    def note_first(self, digest: str, result: str, step: object) -> bool:
+        """Counts a call if it is new to the turn and there is room, which is all that most calls need."""
+        calls, first = self.calls, (self.era, result, self.tally + 1, step)
+        # `setdefault` is atomic, so it needs no lock.
+        if len(calls) >= self.weight or calls.setdefault(digest, first) is not first:
+            return False
+        self.tally += 1
+        return True
+
+    def repeats_of(self, digest: str) -> Repeats | None:
+        known = self.calls.get(digest)
+        if isinstance(known, tuple):
+            era, result, counted_at, step = known
+            known = self.calls[digest] = Repeats(era, [result], {result: 1}, counted_at, step)
+        return known
+
+    def has_seen(self, digest: str | None, result: str) -> bool:
+        with self.lock:
+            repeats = self.repeats_of(digest or "")
+            return repeats is not None and result in repeats.seen
+
+    def remember(self, digest: str, known: Repeats | None) -> Repeats:
+        if known is not None:
+            del self.calls[digest]  # to move it to the end
+        elif len(self.calls) >= _MAX_CALLS_REMEMBERED:
+            self.calls = dict(list(self.calls.copy().items())[_MAX_CALLS_REMEMBERED // 4 :])
+        repeats = self.calls[digest] = known or Repeats(self.era, [], {}, 0, None)
+        return repeats
+
+    def has_outgrown_its_weight(self) -> bool:
+        return len(self.calls) > self.weight
+
+
+class _ByName(LRUCache[Hashable, Turn]):
+    def popitem(self) -> tuple[Hashable, Turn]:
+        key, turn = super().popitem()
+        turn.current = False
+        return key, turn
+
+
+class Turns:
+    """Turns by name, for callers that cannot keep hold of theirs. Forgetting one only restarts its count."""
+
+    def __init__(self) -> None:
+        self._turns = _ByName(_MAX_WEIGHT, lambda turn: turn.weight)
+        self._latest: LRUCache[Hashable, Hashable] = LRUCache(_MAX_WEIGHT // _FIRST_WEIGHT)
+        self._after_fork()
+        forks.watch(self)
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()
+        for turn in list(self._turns.values()):
+            turn.lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Turn | None:
+        if key not in self._turns:
+            return None
+        with self._lock:
+            return self._turns.get(key)
+
+    def start(self, key: Hashable) -> Turn:
+        with self._lock:
+            if earlier := self._turns.get(key):
+                earlier.current = False
+            turn = self._turns[key] = Turn(key)
+            return turn
+
+    def of_run(self, key: Hashable, question: Hashable, resumed: bool) -> Turn:
+        """The turn of a framework's run. One that resumes work on the same question takes over its count."""
+        with self._lock:
+            turn = self._turns.get(key)
+            if turn is None:
+                earlier = self._turns.pop(self._latest.get(question, ""), None) if resumed else None
+                turn = earlier if earlier and not earlier.stopped else Turn(key)
+                turn.key = self._latest[question] = key
+                self._turns[key] = turn
+            return turn
+
+    def reweigh(self, turn: Turn) -> None:
+        with self._lock:
+            turn.weight = min(2 * len(turn.calls), _MAX_CALLS_REMEMBERED)
+            if turn.key is not None and self._turns.get(turn.key) is turn:
+                self._turns[turn.key] = turn

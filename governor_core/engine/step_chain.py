@@ -1,0 +1,84 @@
+"""Puts the stages of a model step in order. A capability that is off is not even imported."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from governor_core._util import forks
+from governor_core._util.runtime import Work
+from governor_core.chain.call import chained, running_call
+from governor_core.chain.step import Proceed, Stage, Step
+from governor_core.chain.stop import stop
+from governor_core.engine.call_chain import Chains
+from governor_core.engine.services import Parts
+from governor_core.policy.effects import Read
+from governor_core.policy.tool import PAGER
+from governor_core.quality.ranking import Ranking
+
+if TYPE_CHECKING:
+    from governor_core.selection.offers import Offers
+    from governor_core.transcript import Answer
+
+
+class StepChain:
+    def __init__(self, parts: Parts, chains: Chains, ranking: Ranking) -> None:
+        self._parts, self._chains, self._ranking = parts, chains, ranking
+        self.admitting = self.screening = self.shaping = self.pager = self.replayer = None
+        ledger, events, clock = parts.ledger, parts.events, parts.clock
+        self._before: list[Stage] = [] if parts.settings.shadow else [functools.partial(stop, events)]
+        if parts.pipeline is not None:
+            with forks.importing:
+                from governor_core.inbound.message_stage import Admitting
+                from governor_core.inbound.step_stage import Screening
+
+            self.admitting = Admitting(parts.pipeline, events)
+            self.screening = Screening(parts, parts.pipeline, parts.declarations, ledger, events, clock)
+            self._before = [self.screening.listen, *self._before, self.screening.shape]
+        if (budget := parts.budget) is not None:
+            with forks.importing:
+                from governor_core.context.pages import Pages
+                from governor_core.context.step_stage import Shaping
+
+            pages = Pages(ledger, clock, budget.text_limit, lambda: getattr(running_call(), "caller", None))
+            self.shaping = Shaping(budget, pages, events)
+            self.pager = pages.tool if budget.text_limit else None
+            parts.declarations.add(PAGER, Read(ttl=0, resources=[]), PAGER)
+        if parts.settings.replay is not None:
+            with forks.importing:
+                from governor_core.replay.stage import Replayer
+
+            self.replayer = Replayer(parts.settings.replay, parts, chains.cache, chains.merging)
+        self.after: list[Stage] = [each for each in (self.shaping, self.replayer) if each]
+        self._built: dict[bool, Proceed] = {}
+        self._offers: dict[None, Offers] = {}
+
+    @property
+    def offers(self) -> "Offers":
+        if not self._offers:
+            with forks.importing:
+                from governor_core.selection.offers import Offers
+
+            parts, breakers = self._parts, self._chains.breakers
+            made = Offers(
+                parts.declarations,
+                self._ranking,
+                breakers,
+                parts.ledger,
+                parts.events,
+                parts.warnings,
+                parts.clock,
+            )
+            self._offers.setdefault(None, made)  # atomic, so that two threads get the same
+        return self._offers[None]
+
+    def __call__(self, step: Step) -> "Work[Answer]":
+        selects = step.selection is not None and not self._parts.settings.shadow
+        if selects not in self._built:
+            selecting: list[Stage] = []
+            if selects:
+                with forks.importing:
+                    from governor_core.selection.stage import select
+
+                selecting = [functools.partial(select, self.offers)]
+            last: Proceed = Step.ask_model
+            self._built[selects] = chained([*self._before, *selecting, *self.after], last)
+        return self._built[selects](step)

@@ -1,0 +1,130 @@
+"""Refuses the calls of a tool that keeps failing in transport, until a probe gets through."""
+
+import math
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from governor_core._util import forks
+from governor_core._util.runtime import unwinding
+from governor_core.chain.call import Call, Proceed, refused
+from governor_core.outcome import Outcome
+from governor_core.policy import health_keys
+from governor_core.policy.blame import Fault
+from governor_core.policy.resilience import Breaker
+from governor_core.quality.tracker import Book
+from governor_core.stores.protocol import Clock
+from governor_core.telemetry.events import EventKind, Events
+
+_HEALTHY_FROM = 0.75
+_MAX_TOOLS = 10_000
+
+
+@dataclass
+class _Trouble:
+    """A tool's failures in a row. `probe` is the one call that is running while its breaker is open."""
+
+    settings: Breaker
+    failures: int = 0
+    open_until: float | None = None
+    probe: Call | None = None
+
+
+class Breakers:
+    def __init__(self, book: Book, events: Events, clock: Clock) -> None:
+        self._book = book
+        self._events = events
+        self._clock = clock
+        self._troubles: dict[str, _Trouble] = {}
+        self._after_fork()
+        forks.watch(self)
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+        settings = call.policy.breaker
+        if settings is None or call.is_left_alone:
+            return await proceed(call)
+        if (wait := self._admit(call, settings)) is not None:
+            return self._refused(call, wait)
+        try:
+            outcome = await proceed(call)
+        except BaseException:
+            unwinding(lambda: self._release(call))
+            raise
+        if call.paused or (outcome.failed and not call.ran and call.fault is not Fault.TRANSPORT):
+            self._release(call)  # it says nothing of whether the tool can be reached
+        elif change := self._count(call, settings):
+            self._events.emit(EventKind.BREAKER, change, call.tool.name, call.caller)
+        return outcome
+
+    def close(self, keys: Iterable[str]) -> None:
+        with self._lock:
+            for key in keys:
+                self._troubles.pop(key, None)
+
+    def stand_ins(self, key: str) -> list[str]:
+        """The names of the healthy equivalents of a tool whose breaker is open."""
+        trouble = self._troubles.get(key)
+        if trouble is None or trouble.open_until is None:
+            return []
+        return [name for given in trouble.settings.equivalents if (name := self._name_if_healthy(given))]
+
+    def _admit(self, call: Call, settings: Breaker) -> float | None:
+        """None if the call may run, and otherwise how long until one may."""
+        with self._lock:
+            trouble, now = self._troubles.get(call.health_key), self._clock()
+            if trouble is None or trouble.open_until is None:
+                return None
+            if 0 < trouble.open_until - now <= settings.cooldown:  # or else the clock was set back
+                return trouble.open_until - now
+            # Should this probe hang, another follows a cooldown later.
+            trouble.probe, trouble.open_until, call.is_probe = call, now + settings.cooldown, True
+            return None
+
+    def _release(self, call: Call) -> None:
+        with self._lock:
+            trouble = self._troubles.get(call.health_key)
+            if trouble is not None and trouble.probe is call:
+                trouble.probe, trouble.open_until = None, self._clock()
+
+    def _count(self, call: Call, settings: Breaker) -> str | None:
+        """Says how the breaker changed, if it did."""
+        with self._lock:
+            trouble = self._troubles.get(call.health_key) or _Trouble(settings)
+            if trouble.open_until is not None and not call.is_probe:
+                return None  # it began before the breaker opened
+            if call.fault is not Fault.TRANSPORT:
+                self._troubles.pop(call.health_key, None)
+                return None if trouble.open_until is None else "closed, as a probe got through"
+            if len(self._troubles) < _MAX_TOOLS:
+                self._troubles[call.health_key] = trouble
+            trouble.failures, trouble.probe = trouble.failures + 1, None
+            if trouble.failures < settings.failures:
+                return None
+            trouble.open_until = self._clock() + settings.cooldown
+            return f"open for {settings.cooldown:g} s, after {trouble.failures} transport failures in a row"
+
+    def _refused(self, call: Call, wait: float) -> Outcome[Any]:
+        others = self.stand_ins(call.health_key)
+        notice = (
+            f"This call was not run: the tool {call.tool.name[:100]!r} keeps failing. "
+            f"It can be tried again in {math.ceil(wait)} seconds."
+        )
+        if others:
+            notice += f" These do the same job and are healthy: {', '.join(others)}."
+        return refused(call, "its breaker is open", notice)
+
+    def _name_if_healthy(self, given: str) -> str | None:
+        try:
+            key = self._book.resolve(given)
+        except LookupError:
+            return None
+        trouble = self._troubles.get(key or "")
+        if (trouble and trouble.open_until is not None) or self._book.standing(key).factor(
+            self._clock()
+        ) < _HEALTHY_FROM:
+            return None
+        return health_keys.parts_of(key or health_keys.completed(given))[2]

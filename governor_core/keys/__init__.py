@@ -1,0 +1,1 @@
+"""Turns values, callers and resources into bytes, digests and marks."""

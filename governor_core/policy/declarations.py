@@ -1,0 +1,193 @@
+"""Finds the declaration that governs a call, and warns of declarations that cannot be what was meant."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import TypeAlias
+
+from governor_core._util import validate
+from governor_core.errors import Warnings
+from governor_core.policy.effects import Arguments, Declaration, Effect, Poll, Read, Write
+from governor_core.policy.hints import Trust, TrustedHints
+from governor_core.policy.tool import PAGER, Tool
+
+Policy: TypeAlias = Read | Poll | Write
+
+NOT_DECLARED = "not declared"
+
+_UNDECLARED = Write()
+_MAX_REMEMBERED = 10_000
+
+
+class DefaultName(str):
+    """A tool's name that a ready-made declaration supplied, so that an agent need not have that tool."""
+
+    is_only_guess = True  # the user named no tool, so at least one of these names should match
+
+
+class SpareName(DefaultName):
+    """A default name beside those that the user gave."""
+
+    is_only_guess = False
+
+
+class Declarations:
+    def __init__(self, declared: Mapping[str, Declaration], trusted: Trust, warnings: Warnings) -> None:
+        if not isinstance(declared, Mapping):
+            raise TypeError(
+                "tools must map names to declarations, such as {'get_order': Read(ttl=60)}; "
+                f"got a {type(declared).__name__}"
+            )
+        self._declared = {
+            validate.text("a tool's name", name): _checked(name, each) for name, each in declared.items()
+        }
+        self._globs = [name for name in self._declared if any(sign in name for sign in "*?[")]
+        self._hints = TrustedHints(trusted, warnings)
+        self._warnings = warnings
+        self._decorated: dict[str, str] = {}
+        defaults = {name: name.is_only_guess for name in declared if isinstance(name, DefaultName)}
+        self._default_names = {name for name, is_only_guess in defaults.items() if is_only_guess}
+        self._unmatched = set(self._declared) - defaults.keys()
+        self._checked_calls: set[str] = set()
+        self._by_glob: dict[str, Declaration | None] = {}
+        self.may_have_once_only = False
+        # For each name or glob in an `undone_by`, the longest window of the writes that it undoes.
+        self._undoers: dict[str, float] = {}
+        for each in self._declared.values():
+            self._note_once_only(each)
+
+    def add(self, name: str, declaration: Declaration, function: str) -> None:
+        """Declares a decorated function. Only a new definition of it, of the same effect, may replace it."""
+        earlier = self._declared.get(name, _checked(name, declaration))
+        if earlier != declaration and (
+            self._decorated.get(name) != function or type(earlier) is not type(declaration)
+        ):
+            raise ValueError(f"{name!r} is already declared differently; drop one, or give this one a name=")
+        self._declared[name] = declaration
+        self._decorated[name] = function
+        self._note_once_only(declaration)
+
+    def undone_by(self, tool: str) -> dict[str, float]:
+        """The entries of `undone_by` that name this tool, each with the longest window that it ends."""
+        return {pattern: window for pattern, window in self._undoers.items() if fnmatchcase(tool, pattern)}
+
+    def _note_once_only(self, declaration: Declaration) -> None:
+        if isinstance(declaration, Write) and declaration.once_within:
+            self.may_have_once_only = True
+            for pattern in declaration.undone_by:
+                if self._undoers.get(pattern, 0) < declaration.once_within:
+                    self._undoers = {**self._undoers, pattern: declaration.once_within}
+        elif callable(declaration):
+            self.may_have_once_only = True
+
+    def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
+        """The policy of one call, and why it is treated as undeclared if it is."""
+        declaration = tool.declaration or self._find(tool.name)
+        if isinstance(declaration, Read | Poll | Write):
+            return declaration, None
+        if declaration is None:
+            hinted = self._hints.read_for(tool)
+            return (_UNDECLARED, NOT_DECLARED) if hinted is None else (hinted, None)
+        try:
+            policy = declaration(args)
+        except Exception as error:
+            return _UNDECLARED, f"its declaring function raised {type(error).__name__}"
+        if not isinstance(policy, Read | Poll | Write):
+            return _UNDECLARED, "its declaring function returned no Read, Poll or Write"
+        self._note_once_only(policy)
+        return policy, None
+
+    def is_fixed(self, tool: Tool) -> bool:
+        return not callable(tool.declaration or self._find(tool.name))
+
+    def fixed_policy(self, tool: Tool) -> Policy | None:
+        """The policy of all of a tool's calls, or None if a function decides it for each."""
+        return self.policy_for(tool, {})[0] if self.is_fixed(tool) else None
+
+    @property
+    def has_once_only(self) -> bool:
+        return any(isinstance(each, Write) and each.once_within for each in self._declared.values())
+
+    def check_against(self, tools: Iterable[Tool]) -> None:
+        """Compares the declarations with the tools of an agent."""
+        names = []
+        tools = [each for each in tools if each.name != PAGER]
+        self._hints.check_against(tools)
+        for tool in tools:
+            names.append(tool.name)
+            if isinstance(declaration := self._find(tool.name), Effect):
+                self.check_templates(tool.name, declaration, tool.parameters)
+        self._check_undoers(names)
+        if names and self._default_names:
+            defaults, self._default_names = self._default_names, set()
+            if defaults.isdisjoint(names):
+                self._warnings.once(
+                    "None of this agent's tools has one of the default names of file_tools. "
+                    "Name them with its options read, search, write, editor and shell."
+                )
+        for declared in sorted(self._unmatched) if names else ():
+            self._unmatched.discard(declared)
+            if not any(name == declared or fnmatchcase(name, declared) for name in names):
+                self._warnings.once(
+                    f"The declaration {declared!r} matches none of this agent's tools."
+                    f"{validate.suggestion(declared, names)}"
+                )
+
+    def check_call(self, name: str, parameters: Callable[[], frozenset[str] | None]) -> None:
+        """Checks the templates of a tool that is known only from its calls, at the first of them."""
+        if name not in self._checked_calls and len(self._checked_calls) < _MAX_REMEMBERED:
+            self._checked_calls.add(name)
+            if isinstance(declaration := self._find(name), Effect):
+                self.check_templates(name, declaration, parameters())
+
+    def check_templates(self, name: str, policy: Effect, parameters: frozenset[str] | None) -> None:
+        for argument in (policy.once_key or ()) if isinstance(policy, Write) else ():
+            if parameters is not None and argument not in parameters:
+                self.warn_of_once_key(name, argument, parameters)
+        for template in policy._templates if parameters is not None else ():
+            for argument in sorted(template.arguments.difference(parameters or ())):
+                self._warnings.once(
+                    f"A resource template of {name!r} names {argument!r}, which is no argument of that tool, "
+                    f"so the resource is widened to all that it could be."
+                    f"{validate.suggestion(argument, parameters or ())}"
+                )
+
+    def warn_of_once_key(self, name: str, argument: str, parameters: Iterable[str]) -> None:
+        self._warnings.once(
+            f"The once_key of {name!r} names {argument!r}, which is no argument of that tool, so calls that "
+            f"it cannot tell apart are refused.{validate.suggestion(argument, parameters)}"
+        )
+
+    def _check_undoers(self, names: list[str]) -> None:
+        for name in names:
+            declaration = self._find(name)
+            for pattern in declaration.undone_by if isinstance(declaration, Write) else ():
+                declared = [each for each in self._declared if fnmatchcase(each, pattern)]
+                if not declared and not any(fnmatchcase(each, pattern) for each in names):
+                    self._warnings.once(
+                        f"The undone_by of {name!r} names {pattern!r}, which matches no tool."
+                        f"{validate.suggestion(pattern, names)}"
+                    )
+
+    def _find(self, name: str) -> Declaration | None:
+        if name in self._declared:
+            return self._declared[name]
+        if name in self._by_glob:
+            return self._by_glob[name]
+        found = next((self._declared[glob] for glob in self._globs if fnmatchcase(name, glob)), None)
+        if len(self._by_glob) < _MAX_REMEMBERED and len(name) <= 200:
+            self._by_glob[name] = found
+        return found
+
+
+def _checked(name: str, declaration: Declaration) -> Declaration:
+    given: object = declaration
+    if isinstance(given, type) and issubclass(given, Effect):
+        raise TypeError(f"{name!r} is declared as the class itself; write {given.__name__}()")
+    is_function = callable(declaration) and not inspect.iscoroutinefunction(declaration)
+    if not is_function and not isinstance(declaration, Read | Poll | Write):
+        raise TypeError(
+            f"{name!r} must be declared as Read(), Poll(), Write(), or a plain function of the arguments "
+            f"that returns one; got {declaration!r}"
+        )
+    return declaration

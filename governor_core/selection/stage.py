@@ -1,0 +1,44 @@
+"""Leaves out of a request the tools that its conversation has no use for."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+
+from governor_core.chain.step import Proceed, Step
+from governor_core.keys import digests
+from governor_core.selection.offers import Offers
+from governor_core.transcript import Answer, Message
+
+
+async def select(offers: Offers, proceed: Proceed, step: Step) -> Answer:
+    if step.selection is None or not step.request.tools:
+        return await proceed(step)
+    request, messages = step.request, step.request.messages
+    asked_at = [index for index, message in enumerate(messages) if message.role == "user"]
+    # Providers refuse a request that calls or forces a tool which it does not offer.
+    needed = [use.name for message in messages for use in message.calls]
+    needed += _texts_in(request.model.get("tool_choice"))
+    questions = [messages[index].text for index in asked_at]
+    trail = _trail(messages[: asked_at[-1]]) if step.caller.lasts_one_run and asked_at[1:] else None
+    tools = await offers.offer(
+        step.visit, step.caller, step.turn, step.selection, request.tools, questions, needed, trail
+    )
+    step.edit(dataclasses.replace(request, tools=tuple(tools)))
+    answer = await proceed(step)
+    if step.caller.lasts_one_run and not answer.calls:
+        await offers.leave(step.visit, step.caller, _trail([*messages, answer.message]))
+    return answer
+
+
+def _trail(messages: Sequence[Message]) -> str:
+    said = [message for message in messages if message.role in ("user", "assistant")]
+    return digests.digest_of(
+        *filter(None, (each for one in said for each in (one.text, *(use.id for use in one.calls))))
+    )
+
+
+def _texts_in(choice: object) -> Iterator[str]:
+    if isinstance(choice, str):
+        yield choice
+    elif isinstance(choice, Mapping | list):
+        for each in choice.values() if isinstance(choice, Mapping) else choice:
+            yield from _texts_in(each)

@@ -1,0 +1,79 @@
+"""Counts events, for each tool and for model steps. Counts add up, so those of processes can be joined."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from governor_core._util import forks
+
+Counts: TypeAlias = dict[str, float]
+
+STEPS = ""  # in place of a tool's name
+OTHER = "(other)"
+
+# A model can make up any number of tool names.
+MAX_TOOLS = 2000
+MAX_COUNTS = 120
+
+CALLS = frozenset({"hit", "join", "miss", "bypass", "stop", "already_done", "refuse", "park"})
+SUMMED = ("time_saved", "input_tokens_saved", "output_tokens_saved", "characters_saved")
+
+_WITH_REASONS = {"miss": "miss:", "bypass": "bypass:"}
+_NOT_COUNTED = frozenset({"invalidate", "settle", "breaker"})
+
+
+class Counting:
+    """A count is named by an event's kind, by `kind:reason`, or by what is summed.
+
+    Adding takes no lock, as CPython does not switch threads within `counts[name] += amount`.
+    """
+
+    def __init__(self) -> None:
+        self._counts: dict[str, Counts] = {STEPS: _none_yet()}
+        self._after_fork()
+        forks.watch(self)
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    def of(self, tool: str | None) -> Counts:
+        """The live counts of a tool, or of model steps."""
+        name = STEPS if tool is None else tool or OTHER
+        if (counts := self._counts.get(name)) is None:
+            with self._lock:
+                return self._counts.setdefault(name if len(self._counts) <= MAX_TOOLS else OTHER, _none_yet())
+        return counts
+
+    def count_event(self, kind: str, reason: str, tool: str | None, fields: Mapping[str, Any]) -> None:
+        if kind not in _NOT_COUNTED:
+            count(self.of(tool), kind, reason)
+        amounts = {name: fields[name] for name in SUMMED if fields.get(name)}
+        if (loop := fields.get("loop")) in ("warned", "stopped"):
+            amounts[f"loops_{loop}"] = 1
+        if (wrong := fields.get("wrong")) is not None:
+            amounts |= {"wrongly_stopped": wrong} if kind == "stop" else {"checked": 1, "stale": wrong}
+        if amounts:
+            self.add(tool, amounts)
+
+    def add(self, tool: str | None, amounts: Counts) -> None:
+        counts = self.of(tool)
+        for name, amount in amounts.items():
+            counts.setdefault(name, 0)
+            counts[name] += amount
+
+    def snapshot(self) -> dict[str, Counts]:
+        return {tool: counts.copy() for tool, counts in self._counts.copy().items() if any(counts.values())}
+
+
+def count(counts: Counts, kind: str, reason: str) -> None:
+    counts.setdefault(kind, 0)
+    counts[kind] += 1
+    if prefix := _WITH_REASONS.get(kind):
+        if (name := prefix + reason) not in counts:
+            name = name if len(counts) < MAX_COUNTS else prefix + OTHER
+            counts.setdefault(name, 0)
+        counts[name] += 1
+
+
+def _none_yet() -> Counts:
+    return {"hit": 0, "time_saved": 0}

@@ -1,0 +1,201 @@
+"""One event per decision, delivered to the statistics, the log and users' listeners."""
+
+import dataclasses
+import inspect
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, Protocol, TypeAlias
+
+from governor_core._util import forks, validate
+from governor_core.keys.digests import Caller
+from governor_core.telemetry.counters import Counting
+
+logger = logging.getLogger("toolgovernor")
+logger.addHandler(logging.NullHandler())
+
+LoopVerdict: TypeAlias = Literal["warned", "stopped"]
+
+
+class EventKind(StrEnum):
+    """What was decided."""
+
+    HIT = "hit"  # served from the store
+    JOIN = "join"  # served by an equal call in flight
+    MISS = "miss"  # ran, and its result was stored
+    BYPASS = "bypass"  # ran, and its result was not stored
+    VERIFY = "verify"  # a hit was run again in the background
+    STOP = "stop"  # a call or a model step did not run, because the turn was stopped
+    ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
+    REFUSE = "refuse"  # a call was held back, as a once-only write or by a breaker, a profile or a cap
+    BREAKER = "breaker"  # a tool's breaker opened or closed
+    SELECT = "select"  # tools were chosen for a conversation
+    ADMIT = "admit"  # a user's message passed the pipeline, rewritten or not
+    BLOCK = "block"  # it did not
+    PARK = "park"  # a write did not run, and waits for the user's confirmation
+    CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
+    SHAPE = "shape"  # repeats or long results were left out of a request
+    INVALIDATE = "invalidate"  # the application invalidated, cleared or forgot
+    SETTLE = "settle"  # the application settled a once-only attempt
+    STORE = "store"  # the store began to fail, works again, or has lost data
+
+
+_LEVELS = {
+    EventKind.STOP: logging.INFO,
+    EventKind.BLOCK: logging.INFO,
+    EventKind.PARK: logging.INFO,
+    EventKind.ALREADY_DONE: logging.INFO,
+    EventKind.SETTLE: logging.INFO,
+    EventKind.REFUSE: logging.WARNING,
+    EventKind.BREAKER: logging.WARNING,
+    EventKind.STORE: logging.WARNING,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """One decision.
+
+    Attributes:
+        reason: Why, for people. It never holds an argument's value or a result.
+        tool: None for a model step, and for what concerns no one tool.
+        at: When, by the governor's clock.
+        seconds: How long the tool or the model ran.
+        time_saved: How long the run that a hit or a join reused had taken.
+        input_tokens_saved: What the model had read for the step that a hit or a join replayed.
+        output_tokens_saved: What it had written.
+        characters_saved: What shaping took out of a request, counting an image as its data URL.
+        failed: Whether the tool raised or returned an error.
+        raised: Whether that was an exception, or a framework's flag for one.
+        wrong: Whether the decision proved wrong, where verification or shadow mode could tell.
+        shadow: Whether it is only what would have been decided.
+        turn: Equal for the calls of one turn in this process.
+        step: Equal for the calls of one model step in that turn.
+        retries: How often the call was tried again.
+        batch_size: How many calls went out in its bulk call, or 0 if there was none.
+        loop: Whether this call drew a loop warning, or stopped its turn.
+        attempt_id: The once-only attempt that the call made or repeated.
+        arguments: The call's arguments, only for a listener that asked for values.
+        result: The call's result or exception, only for a listener that asked for values.
+        resources: What the application invalidated, likewise.
+        fingerprint: Equal for results that a model could not tell apart, likewise.
+    """
+
+    kind: EventKind
+    reason: str
+    at: float
+    namespace: str
+    tool: str | None = None
+    session: str | None = None
+    user: str | None = None
+    seconds: float = 0.0
+    time_saved: float = 0.0
+    input_tokens_saved: int = 0
+    output_tokens_saved: int = 0
+    characters_saved: int = 0
+    failed: bool = False
+    raised: bool = False
+    wrong: bool | None = None
+    shadow: bool = False
+    turn: str | None = None
+    step: str | None = None
+    retries: int = 0
+    batch_size: int = 0
+    loop: LoopVerdict | None = None
+    attempt_id: str | None = None
+    arguments: Mapping[str, Any] | None = field(default=None, repr=False)
+    result: Any = field(default=None, repr=False)
+    resources: tuple[str, ...] = field(default=(), repr=False)
+    fingerprint: str | None = field(default=None, repr=False)
+
+
+Listener: TypeAlias = Callable[[Event], object]
+
+_VALUES = ("arguments", "result", "resources", "fingerprint")
+
+
+class Tracer(Protocol):
+    """Is told what an event comes too late for."""
+
+    def around_call(self, tool: str | None) -> AbstractContextManager[object]:
+        """Encloses a call and its event. None is a tool that does not exist."""
+
+    def used_store(self, tool: str | None, operation: str, result: str, began_ns: int) -> None:
+        """A `"lookup"` or a `"store"` has just ended. None is a model step."""
+
+
+class Events:
+    """Counts each decision, and builds an `Event` only if someone else wants it."""
+
+    tracer: Tracer | None = None
+
+    def __init__(self, namespace: str, clock: Callable[[], float], shadow: bool) -> None:
+        self._namespace = namespace
+        self._clock = clock
+        self._shadow = shadow
+        self.counting = Counting()
+        self.listeners: dict[object, tuple[Listener, bool]] = {}
+        self._after_fork()
+        forks.watch(self)
+
+    @property
+    def wants_values(self) -> bool:
+        return any(values for _, values in self.listeners.values())
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()
+
+    def subscribe(self, listener: Listener, values: bool) -> Callable[[], None]:
+        validate.function("listener", listener, "one Event")
+        if inspect.iscoroutinefunction(listener):
+            raise TypeError("listener must be a plain function; put events on a queue to handle them async")
+        ticket = object()
+        # Replaced, never changed, so that `emit` needs no lock.
+        with self._lock:
+            self.listeners = {**self.listeners, ticket: (listener, validate.flag("values", values))}
+
+        def unsubscribe() -> None:
+            with self._lock:
+                self.listeners = {key: each for key, each in self.listeners.items() if key is not ticket}
+
+        return unsubscribe
+
+    def emit(
+        self,
+        kind: EventKind,
+        reason: str,
+        tool: str | None = None,
+        caller: Caller | None = None,
+        **fields: Any,
+    ) -> None:
+        """`fields` are the rest of `Event`'s."""
+        loop, wrong = fields.get("loop"), fields.get("wrong")
+        self.counting.count_event(kind, reason, tool, fields)
+        level = logging.WARNING if wrong else logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
+        if logger.isEnabledFor(level):
+            notes = ((f"loop {loop}", loop), ("shadow", self._shadow), ("wrong", wrong))
+            noted = "".join(f" ({note})" for note, holds in notes if holds)
+            # %r, because a model chooses tool names and could put a line break in one.
+            logger.log(level, "%s %r: %r%s", kind, tool, reason, noted)
+        if not self.listeners:
+            return
+        values = {name: fields.pop(name) for name in _VALUES if name in fields}
+        event = Event(
+            kind=kind,
+            reason=reason,
+            at=self._clock(),
+            namespace=self._namespace,
+            tool=tool,
+            session=caller.session if caller else None,
+            user=caller.user if caller else None,
+            shadow=self._shadow,
+            **fields,
+        )
+        for listener, wants_values in self.listeners.values():
+            try:
+                listener(dataclasses.replace(event, **values) if wants_values else event)
+            except Exception:
+                logger.exception("an event listener raised")
