@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, drive, value_of
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync, value_of
 from governor_core._util.validate import Name, checked_name
 from governor_core.api import session as sessions
 from governor_core.api.governor import Governor
@@ -18,14 +18,14 @@ from governor_core.execution.observe import Observation
 from governor_core.inbound.message_stage import Screened
 from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys.codec import is_representable
-from governor_core.keys.codec_classes import meet
+from governor_core.keys.codec_classes import register_types
 from governor_core.keys.digests import digest_of, fingerprint
 from governor_core.keys.origin import identity_of, origin_of
 from governor_core.outcome import Outcome
 from governor_core.policy.tool import (
     PAGER,
+    HookLevel,
     Injected,
-    Layer,
     Reply,
     Tool,
     ToolCall,
@@ -61,8 +61,8 @@ __all__ = [
     "Ending",
     "Finish",
     "Gateway",
+    "HookLevel",
     "Injected",
-    "Layer",
     "Message",
     "ModelRequest",
     "Name",
@@ -81,7 +81,6 @@ __all__ = [
     "as_dict",
     "cut_off_calls",
     "digest_of",
-    "drive",
     "fingerprint",
     "identity_of",
     "image_in",
@@ -90,7 +89,6 @@ __all__ = [
     "is_binding_error",
     "is_representable",
     "judge_ending",
-    "meet",
     "modules_passed",
     "named_run",
     "new_call_id",
@@ -102,7 +100,9 @@ __all__ = [
     "parameters_of",
     "parts_in_list",
     "prompt_for",
+    "register_types",
     "run_in",
+    "run_sync",
     "score_in",
     "selection_from",
     "validated",

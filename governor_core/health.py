@@ -3,14 +3,14 @@
 from typing import Literal
 
 from governor_core._util import validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core._util.validate import Duration
 from governor_core.engine.engine import Engine
 from governor_core.policy import blame, health_keys
 from governor_core.policy.blame import Fault
 from governor_core.policy.tool import Tool
 from governor_core.quality import findings
-from governor_core.quality.counts import Tally, as_kept
+from governor_core.quality.counts import HealthCounts, as_kept
 from governor_core.quality.findings import (
     MIN_CALLS,
     PROBLEMATIC_BELOW,
@@ -33,7 +33,7 @@ class Health:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._book = engine.book
+        self._tracker = engine.tracker
 
     def record(
         self,
@@ -53,11 +53,11 @@ class Health:
         if fault is Fault.TOOL and blame.fault_of(error, {}) is Fault.TRANSPORT:
             fault = Fault.TRANSPORT
         message = None if error is None else as_kept(blame.text_of(error))
-        self._book.count(self._book.resolve(tool) or self._new_key(tool), fault, took, message)
+        self._tracker.count(self._tracker.resolve(tool) or self._new_key(tool), fault, took, message)
 
     def of(self, tool: str) -> ToolHealth:
         """One tool's record. Raises `LookupError` if it has none, or if the name fits several."""
-        return drive(self._of(BLOCKING, tool))
+        return run_sync(self._of(BLOCKING, tool))
 
     async def aof(self, tool: str) -> ToolHealth:
         """`of` for async code."""
@@ -65,7 +65,7 @@ class Health:
 
     def summary(self) -> HealthSummary:
         """All the records, added up."""
-        return findings.summary_of(*drive(self._read(BLOCKING)))
+        return findings.summary_of(*run_sync(self._read(BLOCKING)))
 
     async def asummary(self) -> HealthSummary:
         """`summary` for async code."""
@@ -75,7 +75,7 @@ class Health:
         self, count: int = 10, *, backend: str | None = None, min_calls: int = MIN_CALLS
     ) -> list[ToolHealth]:
         """The tools with the highest recent success rate, and among equals the most calls."""
-        return drive(self._best(BLOCKING, count, backend, min_calls))
+        return run_sync(self._best(BLOCKING, count, backend, min_calls))
 
     async def abest(
         self, count: int = 10, *, backend: str | None = None, min_calls: int = MIN_CALLS
@@ -87,7 +87,7 @@ class Health:
         self, *, below: float = PROBLEMATIC_BELOW, min_calls: int = MIN_CALLS
     ) -> list[ToolHealth]:
         """The tools whose recent success rate is under `below`, worst first."""
-        return drive(self._problematic(BLOCKING, below, min_calls))
+        return run_sync(self._problematic(BLOCKING, below, min_calls))
 
     async def aproblematic(
         self, *, below: float = PROBLEMATIC_BELOW, min_calls: int = MIN_CALLS
@@ -97,7 +97,7 @@ class Health:
 
     def report(self) -> HealthReport:
         """A summary, a breakdown by backend and server, recommendations, and every record."""
-        return findings.report_of(*drive(self._read(BLOCKING)))
+        return findings.report_of(*run_sync(self._read(BLOCKING)))
 
     async def areport(self) -> HealthReport:
         """`report` for async code."""
@@ -105,7 +105,7 @@ class Health:
 
     def reset(self, tool: str | None = None) -> None:
         """Drops a tool's record, or all, and closes its breaker in this process."""
-        drive(self._reset(BLOCKING, tool))
+        run_sync(self._reset(BLOCKING, tool))
 
     async def areset(self, tool: str | None = None) -> None:
         """`reset` for async code."""
@@ -116,13 +116,15 @@ class Health:
             return health_keys.completed(name)
         return health_keys.key_of(Tool(name), self._engine.declarations.fixed_policy(Tool(name)))
 
-    async def _read(self, runtime: Runtime, tool: str | None = None) -> tuple[dict[str, Tally], float]:
-        return await self._engine.ledger.apart(runtime, self._book.tallies, tool), self._engine.clock()
+    async def _read(self, runtime: Runtime, tool: str | None = None) -> tuple[dict[str, HealthCounts], float]:
+        return await self._engine.client.in_thread(runtime, self._tracker.tallies, tool), self._engine.clock()
 
     async def _of(self, runtime: Runtime, tool: str) -> ToolHealth:
         found = findings.each_of(*await self._read(runtime, validate.text("tool", tool)))
         if not found:
-            raise LookupError(f"{tool!r} has no record.{validate.suggestion(tool, self._book.known_names())}")
+            raise LookupError(
+                f"{tool!r} has no record.{validate.suggestion(tool, self._tracker.known_names())}"
+            )
         return found[0]
 
     async def _best(
@@ -138,4 +140,6 @@ class Health:
 
     async def _reset(self, runtime: Runtime, tool: str | None) -> None:
         tool = None if tool is None else validate.text("tool", tool)
-        self._engine.chains.breakers.close(await self._engine.ledger.apart(runtime, self._book.reset, tool))
+        self._engine.chains.breakers.close(
+            await self._engine.client.in_thread(runtime, self._tracker.reset, tool)
+        )

@@ -110,7 +110,7 @@ class Blocking:
 
         def finish() -> T:
             _BLOCKS_A_LOOP.set(blocks_a_loop)
-            return drive(work())
+            return run_sync(work())
 
         return Started(in_own_thread(finish), lambda: None)
 
@@ -119,7 +119,7 @@ class Blocking:
 
     async def together(self, works: Sequence[Callable[[], Work[T]]]) -> list[T]:
         def finish(work: Callable[[], Work[T]]) -> T:
-            return drive(work())
+            return run_sync(work())
 
         with ThreadPoolExecutor(min(len(works), MAX_THREADS), "toolgovernor") as pool:
             futures = [pool.submit(contextvars.copy_context().run, finish, work) for work in works]
@@ -204,7 +204,7 @@ def value_of(ending: Ending) -> Any:
     return ending[0]
 
 
-def drive(work: Work[T]) -> T:
+def run_sync(work: Work[T]) -> T:
     """Runs a coroutine that awaits nothing but the blocking runtime."""
     try:
         work.send(None)

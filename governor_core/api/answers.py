@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator, Mapping
 
 from governor_core._util import validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, drive
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core._util.validate import Duration, Name, checked_name
 from governor_core.cache import results
 from governor_core.engine.engine import Engine
@@ -16,7 +16,7 @@ from governor_core.replay import fitness, stored
 from governor_core.replay.settings import normalised
 from governor_core.replay.stage import REGENERATING, Replayer
 from governor_core.replay.stored import Pair
-from governor_core.stores.client.client import Visit
+from governor_core.stores.client.client import StoreScope
 from governor_core.stores.protocol import ANSWERS, QUESTIONS, Entry
 from governor_core.telemetry.events import EventKind
 from governor_core.transcript import Answer
@@ -41,7 +41,7 @@ class Answers:
 
     def forget(self, question: str | None = None, *, user: Name | None = None) -> None:
         """Forgets the answers to a question, those written for a user, or a question for one user."""
-        drive(self._forget(BLOCKING, question, user))
+        run_sync(self._forget(BLOCKING, question, user))
 
     async def aforget(self, question: str | None = None, *, user: Name | None = None) -> None:
         """`forget` for async code."""
@@ -53,7 +53,7 @@ class Answers:
         Give a dict of questions and answers, or a list of tuples, `Pair` objects or dicts of a pair's fields.
         `ttl` defaults to that of replay. Raises `StoreError` if the store cannot be reached.
         """
-        return drive(self._preload(BLOCKING, pairs, ttl))
+        return run_sync(self._preload(BLOCKING, pairs, ttl))
 
     async def apreload(self, pairs: Pairs, *, ttl: Duration | None = None) -> int:
         """`preload` for async code."""
@@ -64,7 +64,7 @@ class Answers:
 
         Raises `StoreError` if the store cannot be reached.
         """
-        return drive(self._export(BLOCKING))
+        return run_sync(self._export(BLOCKING))
 
     async def aexport(self) -> list[Pair]:
         """`export` for async code."""
@@ -77,7 +77,7 @@ class Answers:
         return self._engine.steps.replayer
 
     async def _forget(self, runtime: Runtime, question: str | None, user: Name | None) -> None:
-        settings, ledger, visit = self._replayer.settings, self._engine.ledger, Visit(runtime)
+        settings, client, scope = self._replayer.settings, self._engine.client, StoreScope(runtime)
         asker = Caller("", checked_name("user", user))
         if question is not None:
             for_all, for_one = marks.of_question(normalised(settings, validate.text("question", question)))
@@ -88,22 +88,22 @@ class Answers:
             mark, what = marks.of_asker(asker.reader), "a user's answers"
         else:
             raise TypeError("forget needs a question, user=, or both; Governor.clear() drops everything")
-        await ledger.tell(visit, ledger.hold((mark,), "forget()").end())
+        await client.send(scope, client.hold((mark,), "forget()").end())
         self._engine.events.emit(EventKind.INVALIDATE, f"the application forgot {what}")
         if question is None:
             with contextlib.suppress(StoreError):  # what is left is never served, and expires by itself
-                await self._erase(visit, mark)
+                await self._erase(scope, mark)
 
-    async def _erase(self, visit: Visit, mark: str) -> None:
-        ledger = self._engine.ledger
+    async def _erase(self, scope: StoreScope, mark: str) -> None:
+        client = self._engine.client
         for kind in (ANSWERS, QUESTIONS):
-            for key in await ledger.ask(visit, ledger.store.keys, kind):
-                entry, _ = await ledger.lookup(visit, key, (), "")
+            for key in await client.request(scope, client.store.keys, kind):
+                entry, _ = await client.lookup(scope, key, (), "")
                 if entry is not None and mark in entry.marks:
-                    await ledger.ask(visit, ledger.store.drop, key)
+                    await client.request(scope, client.store.drop, key)
 
     async def _preload(self, runtime: Runtime, pairs: Pairs, ttl: Duration | None) -> int:
-        replayer, visit = self._replayer, Visit(runtime)
+        replayer, scope = self._replayer, StoreScope(runtime)
         seconds = validate.seconds("ttl", replayer.settings.ttl if ttl is None else ttl, zero=False)
         if isinstance(pairs, str | Pair) or not isinstance(pairs, Iterable):
             raise TypeError(f"pairs must be a dict or a list of pairs; got a {type(pairs).__name__}")
@@ -117,10 +117,10 @@ class Answers:
                 () if pair.user is None else (marks.of_asker(owner.reader),)
             )
             key = owner.key_for(stored.identity_of(stored.PRELOADED, question, None), share)
-            await self._engine.ledger.put(visit, key, owner.reader, ANSWERS, payload, seconds, watched, share)
+            await self._engine.client.put(scope, key, owner.reader, ANSWERS, payload, seconds, watched, share)
             if replayer.near is not None:
                 place = owner.key_for(stored.PRELOADED, share)
-                await replayer.near.add(visit, place, question, watched, seconds)
+                await replayer.near.add(scope, place, question, watched, seconds)
         return len(ready)
 
     def _prepared(self, number: int, given: object) -> tuple[Pair, str, bytes]:
@@ -139,21 +139,21 @@ class Answers:
             if fitness.has_markup(pair.answer):
                 raise ValueError("its answer holds tool-call markup")
             value = Outcome(Status.EXECUTED, "", stored.to_value(Answer(pair.answer), pair))
-            payload = results.pack(value, self._engine.settings.max_value_bytes)
+            payload = results.pack(value, self._engine.config.max_value_bytes)
         except (TypeError, ValueError, Unrepresentable) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"pair {number} cannot be preloaded, so none was: {error}") from None
         return pair, normalised(self._replayer.settings, pair.question), payload
 
     async def _export(self, runtime: Runtime) -> list[Pair]:
-        settings, ledger, visit = self._replayer.settings, self._engine.ledger, Visit(runtime)
+        settings, client, scope = self._replayer.settings, self._engine.client, StoreScope(runtime)
         found: dict[tuple[str, str], tuple[tuple[bool, float], Pair]] = {}
-        for key in await ledger.ask(visit, ledger.store.keys, ANSWERS):
-            entry, _ = await ledger.lookup(visit, key, (), "")
+        for key in await client.request(scope, client.store.keys, ANSWERS):
+            entry, _ = await client.lookup(scope, key, (), "")
             if entry is None or entry.expires <= self._engine.clock() or not (pair := _pair_in(entry)):
                 continue
             owner, question = Caller("", pair.user), normalised(settings, pair.question)
-            _, survey = await ledger.lookup(visit, None, entry.marks, owner.reader)
+            _, survey = await client.lookup(scope, None, entry.marks, owner.reader)
             # Of several answers to one question, a preloaded one is what is replayed; else take the newest.
             rank = (key.startswith(stored.identity_of(stored.PRELOADED, question, None)), entry.expires)
             rival = found.get((pair.user or "", question))

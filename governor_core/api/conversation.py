@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from governor_core._util import forks, validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, run_sync
 from governor_core._util.validate import Duration, Name
 from governor_core.chain.turns import Turn
 from governor_core.engine.engine import Engine
@@ -16,7 +16,7 @@ from governor_core.keys.digests import Caller
 from governor_core.keys.origin import identity_of
 
 if TYPE_CHECKING:
-    from governor_core.chain.conversation import Desk
+    from governor_core.chain.conversation import ConversationState
     from governor_core.inbound.confirm import Parked
     from governor_core.inbound.message import Admission
 
@@ -25,7 +25,7 @@ _SPEAKING: ContextVar[Mapping[str | None, Caller]] = ContextVar("toolgovernor_sp
 _MAX_SPEAKING = 16
 
 
-class Conversing:
+class SessionConversation:
     _engine: Engine
     _caller: Caller
     _has_senders: bool
@@ -37,7 +37,7 @@ class Conversing:
 
         `platform`, `sender` and `is_bot` are as for `Governor.session`, and hold for this thread or task.
         """
-        return drive(self._admit(BLOCKING, text, platform, sender, is_bot))
+        return run_sync(self._admit(BLOCKING, text, platform, sender, is_bot))
 
     async def aadmit(
         self, text: str, *, platform: str | None = None, sender: Name | None = None, is_bot: bool = False
@@ -47,7 +47,7 @@ class Conversing:
 
     def parked(self) -> list[Parked]:
         """The sender's writes that wait for their yes, or have it and have not run. Raises `StoreError`."""
-        return drive(self._parked(BLOCKING))
+        return run_sync(self._parked(BLOCKING))
 
     async def aparked(self) -> list[Parked]:
         """`parked` for async code."""
@@ -58,7 +58,7 @@ class Conversing:
 
         It replaces their earlier question. Returns its id. Raises `StoreError`.
         """
-        return drive(self._put_question(BLOCKING, question, expires))
+        return run_sync(self._put_question(BLOCKING, question, expires))
 
     async def aput_question(self, question: str, *, expires: Duration = 600) -> str:
         """`put_question` for async code."""
@@ -66,7 +66,7 @@ class Conversing:
 
     def answer_to(self, question_id: str) -> bool | None:
         """Whether they said yes, or None while it is pending. Raises `LookupError` once it has expired."""
-        return drive(self._answer_to(BLOCKING, question_id))
+        return run_sync(self._answer_to(BLOCKING, question_id))
 
     async def aanswer_to(self, question_id: str) -> bool | None:
         """`answer_to` for async code."""
@@ -75,8 +75,8 @@ class Conversing:
     def _turn(self) -> Turn | None:
         raise NotImplementedError
 
-    def _desk(self, runtime: Runtime) -> Desk:
-        return self._engine.desk(runtime, self._speaking(), self._turn())
+    def _conversation(self, runtime: Runtime) -> ConversationState:
+        return self._engine.conversation(runtime, self._speaking(), self._turn())
 
     def _speaking(self) -> Caller:
         caller = _SPEAKING.get({}).get(identity_of(self)) if self._has_senders else None
@@ -96,20 +96,22 @@ class Conversing:
         with forks.importing:
             from governor_core import inbound
 
-        return inbound.confirm.parked_at(self._desk(runtime))
+        return inbound.confirm.parked_at(self._conversation(runtime))
 
     def _answer_to(self, runtime: Runtime, question_id: str) -> Work[bool | None]:
         with forks.importing:
             from governor_core import inbound
 
-        return inbound.human.answer_to(self._desk(runtime), question_id)
+        return inbound.human.answer_to(self._conversation(runtime), question_id)
 
     def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
         with forks.importing:
             from governor_core import inbound
 
         seconds = validate.seconds("expires", expires, zero=False)
-        return inbound.human.put_question(self._desk(runtime), validate.text("question", question), seconds)
+        return inbound.human.put_question(
+            self._conversation(runtime), validate.text("question", question), seconds
+        )
 
     async def _admit(
         self, runtime: Runtime, text: str, platform: str | None, sender: Name | None, is_bot: bool
@@ -121,12 +123,15 @@ class Conversing:
             caller, self._has_senders = self._heard_from(platform, sender, is_bot), True
             others = list(_SPEAKING.get({}).items())[-_MAX_SPEAKING:]
             _SPEAKING.set({**dict(others), identity_of(self): caller})
-        desk, admitting = self._engine.desk(runtime, caller, self._turn()), self._engine.steps.admitting
-        if admitting is None or not self._engine.acts:
+        conversation, message_stage = (
+            self._engine.conversation(runtime, caller, self._turn()),
+            self._engine.steps.message_stage,
+        )
+        if message_stage is None or not self._engine.acts:
             with forks.importing:
                 from governor_core.inbound import Admission
 
             return Admission(text=text)
-        admission = await admitting.admit(desk, text)
+        admission = await message_stage.admit(conversation, text)
         caller.admitted = (text, admission)
         return admission

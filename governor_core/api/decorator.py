@@ -11,7 +11,7 @@ from governor_core.api.session import run_in, session_of_call
 from governor_core.engine.engine import Engine
 from governor_core.keys.origin import origin_of
 from governor_core.policy.effects import Declaration
-from governor_core.policy.tool import Layer, Tool, ToolCall, defaults_in, is_async, parameters_of
+from governor_core.policy.tool import HookLevel, Tool, ToolCall, defaults_in, is_async, parameters_of
 
 _RECEIVERS = {"self", "cls"}
 
@@ -44,7 +44,7 @@ def govern(
         # Not at decoration, when the variables that the function closes over may not be bound yet.
         return Tool(
             name,
-            Layer.DECORATOR,
+            HookLevel.DECORATOR,
             origin=origin_of(function),
             defaults=defaults,
             declaration=declaration,

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from governor_core._util import forks, validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, drive
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, run_sync
 from governor_core._util.validate import Duration, Name
 from governor_core.api import decorator, invalidation, settling
 from governor_core.api.session import Session
-from governor_core.engine.config import Settings, check_capabilities
+from governor_core.engine.config import Config, check_capabilities
 from governor_core.engine.engine import Engine
 from governor_core.keys import codec
 from governor_core.once.attempts import Attempt
@@ -90,7 +90,7 @@ class Governor:
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
         validate.instance("recording", recording, Recording, "Recording('trace.jsonl')")
-        settings = Settings(
+        settings = Config(
             context=context,
             inbound=inbound,
             replay=replay,
@@ -151,7 +151,7 @@ class Governor:
     @property
     def inbound(self) -> Pipeline | None:
         """The pipeline that it was given, whose steps may be changed at any time."""
-        return self._engine.settings.inbound
+        return self._engine.config.inbound
 
     def session(
         self,
@@ -204,7 +204,7 @@ class Governor:
 
         Name resources (`"order:7"`), every call of a `tool`, or its one call with `arguments`.
         """
-        drive(self._invalidate(BLOCKING, resources, tool, arguments))
+        run_sync(self._invalidate(BLOCKING, resources, tool, arguments))
 
     async def ainvalidate(
         self,
@@ -217,7 +217,7 @@ class Governor:
 
     def clear(self) -> None:
         """Drops every cached result and answer in this namespace. Reads now in flight will not be stored."""
-        drive(invalidation.clear(self._engine, BLOCKING))
+        run_sync(invalidation.clear(self._engine, BLOCKING))
 
     async def aclear(self) -> None:
         """`clear` for async code."""
@@ -225,7 +225,7 @@ class Governor:
 
     def unsettled(self) -> list[Attempt]:
         """The once-only attempts that are running, paused or of unknown outcome, oldest first."""
-        return drive(settling.unsettled(self._engine, BLOCKING))
+        return run_sync(settling.unsettled(self._engine, BLOCKING))
 
     async def aunsettled(self) -> list[Attempt]:
         """`unsettled` for async code."""
@@ -237,7 +237,7 @@ class Governor:
         If it was applied, repeats are `already_done`, with `result` if given. If not, the next one runs.
         Raises `LookupError` if there is no such attempt, and `StoreError` if the store cannot be reached.
         """
-        drive(settling.settle(self._engine, BLOCKING, attempt_id, applied, result))
+        run_sync(settling.settle(self._engine, BLOCKING, attempt_id, applied, result))
 
     async def asettle(self, attempt_id: str, *, applied: bool, result: Any = NOTHING) -> None:
         """`settle` for async code."""
@@ -248,7 +248,7 @@ class Governor:
 
         Raises `ValueError` for an attempt that is not known to have taken effect, and otherwise as `settle`.
         """
-        drive(settling.release(self._engine, BLOCKING, attempt_id))
+        run_sync(settling.release(self._engine, BLOCKING, attempt_id))
 
     async def arelease(self, attempt_id: str) -> None:
         """`release` for async code."""
@@ -256,7 +256,7 @@ class Governor:
 
     def accept_lost_attempts(self) -> None:
         """Lets once-only writes run again at once, after a damaged store was set aside with its records."""
-        drive(settling.accept_loss(self._engine, BLOCKING))
+        run_sync(settling.accept_loss(self._engine, BLOCKING))
 
     async def aaccept_lost_attempts(self) -> None:
         """`accept_lost_attempts` for async code."""
@@ -264,7 +264,7 @@ class Governor:
 
     def rank(self, scores: Scores) -> list[tuple[str, float]]:
         """Re-scores (tool, relevance) pairs by each tool's health, and sorts them, best first."""
-        return drive(self._engine.ranking.rank(BLOCKING, scores))
+        return run_sync(self._engine.ranking.rank(BLOCKING, scores))
 
     async def arank(self, scores: Scores) -> list[tuple[str, float]]:
         """`rank` for async code."""
@@ -272,7 +272,7 @@ class Governor:
 
     def select(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
         """The names of the `k` tools that best fit a request. Health decides among those that fit alike."""
-        return drive(self._select(BLOCKING, request, catalogue, k))
+        return run_sync(self._select(BLOCKING, request, catalogue, k))
 
     async def aselect(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
         """`select` for async code."""
@@ -280,7 +280,7 @@ class Governor:
 
     def stats(self) -> Stats:
         """What this governor has done, overall and in `.tools` by tool."""
-        return drive(invalidation.stats(self._engine, BLOCKING))
+        return run_sync(invalidation.stats(self._engine, BLOCKING))
 
     async def astats(self) -> Stats:
         """`stats` for async code."""
@@ -308,7 +308,7 @@ class Governor:
 
     def close(self) -> None:
         """Lets go of the store. Later calls raise."""
-        drive(self._close(BLOCKING))
+        run_sync(self._close(BLOCKING))
 
     async def aclose(self) -> None:
         """`close` for async code."""
@@ -331,7 +331,7 @@ class Governor:
         return self
 
     def __repr__(self) -> str:
-        return f"Governor(namespace={self._engine.settings.namespace!r})"
+        return f"Governor(namespace={self._engine.config.namespace!r})"
 
     async def _close(self, runtime: Runtime) -> None:
         await self._engine.close(runtime)

@@ -16,7 +16,7 @@ from governor_core.keys import digests, marks
 from governor_core.policy.effects import Arguments
 from governor_core.policy.templates import MAX_RESOURCES
 from governor_core.policy.tool import Tool
-from governor_core.stores.client.client import Visit
+from governor_core.stores.client.client import StoreScope
 from governor_core.telemetry.events import EventKind
 
 if TYPE_CHECKING:
@@ -37,13 +37,16 @@ async def invalidate(
     if tool is not None:
         changes.append((marks.of_tool(tool),) if args is None else _marks_of_call(engine, tool, args))
         what.append("a tool" if args is None else "one call")
-    visit, holds = Visit(runtime), [engine.ledger.hold(changed, "invalidate()").end() for changed in changes]
+    scope, holds = (
+        StoreScope(runtime),
+        [engine.client.hold(changed, "invalidate()").end() for changed in changes],
+    )
     try:
-        while holds and visit.failure is None:
-            await engine.ledger.tell(visit, holds.pop())
+        while holds and scope.failure is None:
+            await engine.client.send(scope, holds.pop())
     finally:
         for hold in holds:  # the store failed, or the caller was cancelled
-            engine.ledger.tell_soon(hold)
+            engine.client.enqueue(hold)
     engine.events.emit(
         EventKind.INVALIDATE,
         f"the application invalidated {' and '.join(what) or 'nothing'}",
@@ -54,11 +57,11 @@ async def invalidate(
 
 
 async def clear(engine: Engine, runtime: Runtime) -> None:
-    visit = Visit(runtime)
-    await settling.clear_keeping_later_writes(engine, visit)
-    engine.shortcut.forget()
+    scope = StoreScope(runtime)
+    await settling.clear_keeping_later_writes(engine, scope)
+    engine.fast_path.forget()
     with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
-        await engine.ledger.ask(visit, engine.ledger.store.sweep)
+        await engine.client.request(scope, engine.client.store.sweep)
     engine.events.emit(EventKind.INVALIDATE, "the application cleared the cache", resources=("*",))
 
 
@@ -67,10 +70,10 @@ async def stats(engine: Engine, runtime: Runtime) -> Stats:
         from governor_core.api.statistics import stats_of
 
     try:
-        sizes = await engine.ledger.ask(Visit(runtime), engine.ledger.store.sizes)
+        sizes = await engine.client.request(StoreScope(runtime), engine.client.store.sizes)
     except StoreError:
         sizes = {}
-    return stats_of(engine.events.counting.snapshot(), sizes)
+    return stats_of(engine.events.counters.snapshot(), sizes)
 
 
 def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
@@ -79,11 +82,11 @@ def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
         return (marks.of_tool(name),)
     ignored, limit = (
         engine.declarations.policy_for(Tool(name), args)[0].ignore,
-        engine.settings.max_value_bytes,
+        engine.config.max_value_bytes,
     )
     left_out = (some for count in range(len(args) + 1) for some in itertools.combinations(args, count))
     try:
-        digests = [digests.call_digest(name, args, {*ignored, *some}, limit) for some in left_out]
+        calls = [digests.call_digest(name, args, {*ignored, *some}, limit) for some in left_out]
     except Unrepresentable:
         return (marks.of_tool(name),)
-    return (marks.of_call(digests[0]), *map(marks.of_shortest_call, dict.fromkeys(digests)))
+    return (marks.of_call(calls[0]), *map(marks.of_shortest_call, dict.fromkeys(calls)))

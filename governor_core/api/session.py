@@ -8,9 +8,9 @@ from typing import Any, Self, TypeVar, overload
 
 from governor_core import transcript
 from governor_core._util import validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, drive
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, run_sync
 from governor_core._util.validate import Name, checked_name
-from governor_core.api.conversation import Conversing
+from governor_core.api.conversation import SessionConversation
 from governor_core.chain.call import RUNNING, Call, running_call
 from governor_core.chain.step import Step
 from governor_core.chain.turns import Turn
@@ -19,8 +19,8 @@ from governor_core.engine.run import Run
 from governor_core.keys.digests import Caller
 from governor_core.keys.origin import origin_of
 from governor_core.outcome import Outcome
-from governor_core.policy.tool import Layer, Tool, ToolCall, is_async, is_binding_error, parameters_of
-from governor_core.stores.client.client import Visit
+from governor_core.policy.tool import HookLevel, Tool, ToolCall, is_async, is_binding_error, parameters_of
+from governor_core.stores.client.client import StoreScope
 from governor_core.transcript import Answer, ModelRequest
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class _Entered:
 _ENTERED: ContextVar[_Entered | None] = ContextVar("toolgovernor_session", default=None)
 
 
-class Session(Conversing):
+class Session(SessionConversation):
     """One conversation of one user. `Governor.session` makes it.
 
     Inside `with session:`, adapters and governed functions use it without being told.
@@ -92,16 +92,16 @@ class Session(Conversing):
         args = arguments.copy()  # type: ignore[attr-defined]  # or another thread could change it under its key
         # What `Engine.call` does, but with no request built for a hit.
         if route.is_quick and engine.is_direct:
-            tried, visit = engine.shortcut.hit(route, caller, turn, args, None), None
+            tried, scope = engine.fast_path.hit(route, caller, turn, args, None), None
         else:
-            tried = engine.try_hit(visit := Visit(BLOCKING), route, caller, turn, args, None)
+            tried = engine.try_hit(scope := StoreScope(BLOCKING), route, caller, turn, args, None)
         if isinstance(tried, Outcome):
             return tried
         request = _request_of(route.tool, args, function, False)
         call = engine.prepare_on(
-            route, visit or Visit(BLOCKING), caller, turn, request, request.args, None, tried
+            route, scope or StoreScope(BLOCKING), caller, turn, request, request.args, None, tried
         )
-        return drive(engine.send(call)).or_raise()
+        return run_sync(engine.send(call)).or_raise()
 
     @overload
     async def acall(
@@ -122,7 +122,7 @@ class Session(Conversing):
 
     def step(self, request: ModelRequest, ask: Callable[[ModelRequest], Answer | str]) -> Answer:
         """Takes one step of a model in a loop of your own: `ask(request)`, unless that can be saved."""
-        return drive(self._step(BLOCKING, request, ask))
+        return run_sync(self._step(BLOCKING, request, ask))
 
     async def astep(
         self, request: ModelRequest, ask: Callable[[ModelRequest], Awaitable[Answer | str] | Answer | str]
@@ -199,7 +199,7 @@ class Session(Conversing):
             raise _not_arguments(name, args)
         tool = (self._engine.routes.get(name) or self._engine.route(name)).tool
         if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
-            tool = Tool(name, Layer.SESSION, origin=origin_of(function))
+            tool = Tool(name, HookLevel.SESSION, origin=origin_of(function))
         request = _request_of(tool, {**args}, function, blocking)
         self._engine.declarations.check_call(name, lambda: parameters_of(function))
         return request

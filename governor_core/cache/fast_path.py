@@ -11,14 +11,14 @@ from governor_core.cache import results
 from governor_core.cache.stage import FRESH
 from governor_core.chain.loops import Loops
 from governor_core.chain.report import step_name
-from governor_core.chain.route import Known, Route
+from governor_core.chain.route import HitMemo, Route
 from governor_core.chain.turns import Turn
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests
 from governor_core.keys.digests import Caller
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Arguments, Read
-from governor_core.stores.client.client import Ledger
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Clock, Entry
 from governor_core.telemetry.events import EventKind, Events, LoopVerdict, logger
 
@@ -35,27 +35,27 @@ def suits(route: Route) -> bool:
     return isinstance(read, Read) and bool(read.ttl) and not read.etag and route.is_keyed_by_arguments
 
 
-class Shortcut:
+class FastPath:
     """`memo_bytes` bounds what it remembers of calls that were hits."""
 
     def __init__(
         self,
-        ledger: Ledger,
+        client: StoreClient,
         events: Events,
         loops: Loops | None,
         clock: Clock,
         max_bytes: int,
         memo_bytes: int,
     ) -> None:
-        self._fresh = ledger.fresh
-        self._store: Any = ledger.store
-        self._keeps_slots = ledger.is_infallible
+        self._fresh = client.fresh
+        self._store: Any = client.store
+        self._keeps_slots = client.is_infallible
         self._events = events
         self._loops = loops
         self._clock = clock
         self._max_bytes = max_bytes
         self._memo_bytes = self._room = memo_bytes
-        self._memos: list[dict[bytes, Known]] = []
+        self._memos: list[dict[bytes, HitMemo]] = []
 
     def forget(self) -> None:
         memos, self._memos, self._room = self._memos, [], self._memo_bytes
@@ -112,7 +112,7 @@ class Shortcut:
                 return digest
         if known is None and spelt and not route.policy.ignore:
             self._remember(
-                route, spelt, encoded, Known(digest, audience, key, slot if self._keeps_slots else None)
+                route, spelt, encoded, HitMemo(digest, audience, key, slot if self._keeps_slots else None)
             )
         verdict = None
         if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
@@ -125,7 +125,7 @@ class Shortcut:
             counts["time_saved"] += entry.seconds
         return outcome
 
-    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: Known) -> None:
+    def _remember(self, route: Route, spelt: bytes, encoded: bytes, known: HitMemo) -> None:
         # Only plain values, as marshal spells every kind of buffer as it does bytes.
         if len(spelt) > _LONGEST_MEMO or not codec.is_plain(encoded):
             return

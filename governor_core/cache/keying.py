@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from governor_core._util.runtime import ThreadJob
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.errors import Unrepresentable, Warnings
 from governor_core.keys import codec, digests, marks
 from governor_core.outcome import Outcome
@@ -14,11 +14,11 @@ from governor_core.policy.etags import NoEtag
 from governor_core.policy.tool import Injected, is_async
 
 
-class Doubt(Exception):
+class Uncacheable(Exception):
     """Why a read cannot be keyed."""
 
 
-class NothingFound(Doubt):
+class NothingFound(Uncacheable):
     """An etag function found nothing that it could follow."""
 
 
@@ -27,16 +27,16 @@ class Keying:
         self._warnings = warnings
         self._max_bytes = max_bytes
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        if call.doubt is None:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+        if call.bypass_reason is None:
             assert isinstance(call.policy, Read)
             try:
                 self._key(call, call.policy)
                 if call.policy.etag is not None:
                     call.etag = await etag_of(call)
-            except Doubt as doubt:
-                call.doubt = str(doubt)
-        return await proceed(call)
+            except Uncacheable as bypass_reason:
+                call.bypass_reason = str(bypass_reason)
+        return await call_next(call)
 
     def _key(self, call: Call, read: Read) -> None:
         tool, route = call.tool, call.route
@@ -44,7 +44,7 @@ class Keying:
         try:
             watched = route.marking.watched(call.args)
         except Exception as error:
-            raise Doubt(f"its resources function failed with {type(error).__name__}") from error
+            raise Uncacheable(f"its resources function failed with {type(error).__name__}") from error
         if read.etag is not None:  # it may be following a file of the same name in our own folder
             named = (text for each in read._templates if each.may_be_a_file for text in each.fill(call.args))
             watched = (
@@ -90,9 +90,9 @@ def _varied(read: Read, injected: Injected) -> str:
             picked = [functools.reduce(_member, path.split("."), injected) for path in read.vary or ()]
         return digests.digest(codec.encode(picked, canonical=True))
     except Unrepresentable as why:
-        raise Doubt(f"what vary= picked cannot be keyed: {why}") from why
+        raise Uncacheable(f"what vary= picked cannot be keyed: {why}") from why
     except Exception as error:
-        raise Doubt(f"vary= raised {type(error).__name__}") from error
+        raise Uncacheable(f"vary= raised {type(error).__name__}") from error
 
 
 def _member(holder: Any, name: str) -> Any:
@@ -108,10 +108,10 @@ async def etag_of(call: Call) -> str | None:
     job = None if is_async(function) else ThreadJob()
     value, error = await call.runtime.run(functools.partial(function, call.args), job)
     if error is not None:
-        raise Doubt(f"its etag function raised {type(error).__name__}")
+        raise Uncacheable(f"its etag function raised {type(error).__name__}")
     if value is None or isinstance(value, NoEtag):
         raise NothingFound("its etag function returned None" if value is None else value.reason)
     etag = digests.fingerprint(value)
     if etag is None:
-        raise Doubt("its etag cannot be compared")
+        raise Uncacheable("its etag cannot be compared")
     return etag

@@ -34,7 +34,7 @@ def unpack(payload: bytes | str, status: Status, reason: str, function: object =
     except Unrepresentable:
         if function is None:
             raise
-        codec_classes.meet_returned_by(function)
+        codec_classes.register_return_type(function)
         stored = codec.decode(payload, 1)
     if payload[:1] == _VALUE:
         return Outcome(status, reason, stored)

@@ -10,10 +10,10 @@ from typing import Any
 from governor_core._util import forks
 from governor_core._util.runtime import ASYNC, unwinding
 from governor_core.cache.stage import Cache, reuse
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.errors import StoreError
 from governor_core.outcome import Outcome, Status
-from governor_core.stores.client.client import Ledger
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Stamp
 from governor_core.telemetry.events import EventKind
 
@@ -30,10 +30,10 @@ class _Flight:
         self.leader, self.stamp, self.is_alive, self.is_followed = leader, stamp, is_alive, False
 
 
-class Flights:
-    def __init__(self, cache: Cache, ledger: Ledger, join_timeout: float) -> None:
+class SingleFlight:
+    def __init__(self, cache: Cache, client: StoreClient, join_timeout: float) -> None:
         self._cache = cache
-        self._ledger = ledger
+        self._client = client
         self._join_timeout = join_timeout
         self._after_fork()
         forks.watch(self)
@@ -43,9 +43,9 @@ class Flights:
         self._flights: dict[str, _Flight] = {}
         self._waiting: dict[Call, _Flight] = {}
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         deadline = None
-        while call.doubt is None:
+        while call.bypass_reason is None:
             with self._lock:
                 flight = self._board(call)
             if flight is None:
@@ -53,7 +53,7 @@ class Flights:
             if flight.leader is call:
                 key = call.key
                 try:
-                    outcome = await proceed(call)
+                    outcome = await call_next(call)
                 except BaseException:
                     unwinding(functools.partial(self._land, key, flight, False))
                     raise
@@ -70,8 +70,8 @@ class Flights:
             # The leader was cancelled, is dead or is queued, so one of its followers takes over.
             if hit := await self._cache.find(call):
                 return hit
-        call.alone = True
-        return await proceed(call)
+        call.skip_merge = True
+        return await call_next(call)
 
     def _board(self, call: Call) -> _Flight | None:
         """The flight that this call leads or follows, or None if it must run beside one."""
@@ -138,7 +138,7 @@ class Flights:
         if call.refresh and flight.leader.kind is EventKind.HIT:
             return None
         try:
-            _, survey = await self._ledger.lookup(call.visit, None, entry.marks, call.caller.reader)
+            _, survey = await self._client.lookup(call.scope, None, entry.marks, call.caller.reader)
         except StoreError:
             return None
         return reuse(call, entry, Status.JOINED) if survey.allows(entry.stamp) else None

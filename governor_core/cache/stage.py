@@ -9,15 +9,15 @@ from cachetools import LRUCache
 from governor_core._util import forks
 from governor_core._util.runtime import Work
 from governor_core.cache import results
-from governor_core.cache.keying import Doubt, etag_of
-from governor_core.chain.call import Basis, Call, Proceed
+from governor_core.cache.keying import Uncacheable, etag_of
+from governor_core.chain.call import Call, CallNext, Dependencies
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import digests
 from governor_core.keys.digests import Share
 from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy.effects import Read
-from governor_core.stores.client.client import Ledger
-from governor_core.stores.protocol import ANSWERS, Clock, Entry, Survey, made
+from governor_core.stores.client.client import StoreClient
+from governor_core.stores.protocol import ANSWERS, Clock, Entry, Survey, new_tuple
 from governor_core.telemetry.events import EventKind, Events
 
 FRESH = "a stored result is still fresh"
@@ -32,9 +32,9 @@ _MAX_NARROWED = 10_000
 class Cache:
     """Three stages: `serve`, and then, after the merging of calls in flight, `recheck` and `keep`."""
 
-    def __init__(self, ledger: Ledger, events: Events, clock: Clock, max_bytes: int) -> None:
+    def __init__(self, client: StoreClient, events: Events, clock: Clock, max_bytes: int) -> None:
         self._events = events
-        self._ledger = ledger
+        self._client = client
         self._clock = clock
         self._max_bytes = max_bytes
         self._saves = 0
@@ -47,8 +47,8 @@ class Cache:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def serve(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        if call.doubt is None:
+    async def serve(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+        if call.bypass_reason is None:
             call.key = call.caller.key_for(
                 call.identity, self._likely_share(call) if self._has_narrowed else call.share
             )
@@ -56,19 +56,24 @@ class Cache:
             hit = await self.find(call)
             if began and call.tool.name != ANSWERS:  # replay tells of its own lookups
                 self._trace(
-                    call, "lookup", "hit" if hit else "error" if call.doubt == _FAILING else "miss", began
+                    call,
+                    "lookup",
+                    "hit" if hit else "error" if call.bypass_reason == _FAILING else "miss",
+                    began,
                 )
             if hit:
                 return hit
-        return await proceed(call)
+        return await call_next(call)
 
-    def recheck(self, proceed: Proceed, call: Call) -> Work[Outcome[Any]]:
+    def recheck(self, call_next: CallNext, call: Call) -> Work[Outcome[Any]]:
         """An equal call may have landed between this one's miss and its turn to run."""
-        may_have = call.alone or call.saves_seen != self._saves or self._ledger.store.shared
-        return self._look_again(proceed, call) if may_have and call.doubt is None else proceed(call)
+        may_have = call.skip_merge or call.saves_seen != self._saves or self._client.store.shared
+        return (
+            self._look_again(call_next, call) if may_have and call.bypass_reason is None else call_next(call)
+        )
 
-    async def _look_again(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        return await self.find(call) or await proceed(call)
+    async def _look_again(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+        return await self.find(call) or await call_next(call)
 
     async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:
         """A hit, or None with the call ready to run."""
@@ -76,15 +81,17 @@ class Cache:
         key = call.key if call.policy.ttl and not call.refresh else None
         call.saves_seen = self._saves
         try:
-            entry, survey = await self._ledger.lookup(call.visit, key, call.marks, call.caller.reader)
+            entry, survey = await self._client.lookup(call.scope, key, call.marks, call.caller.reader)
         except StoreError:
-            call.doubt = _FAILING
+            call.bypass_reason = _FAILING
             return None
         now = self._clock()
         call.survey = survey
-        call.basis = made(Basis, (survey.now, call.marks, now + call.policy.ttl, call.share))
+        call.dependencies = new_tuple(
+            Dependencies, (survey.now, call.marks, now + call.policy.ttl, call.share)
+        )
         if survey.held:
-            call.doubt = f"{survey.cause} is running or may still land"
+            call.bypass_reason = f"{survey.cause} is running or may still land"
         elif entry is None:
             call.miss = call.refresh or call.miss or NOTHING_STORED
         elif stale := staleness(entry, survey, now, call.etag):
@@ -93,13 +100,13 @@ class Cache:
             return reuse(call, entry, status)
         return None
 
-    async def keep(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        outcome = await proceed(call)
-        if call.open_children and call.doubt is None:
-            call.doubt = "a call that it made was still running"
+    async def keep(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+        outcome = await call_next(call)
+        if call.open_children and call.bypass_reason is None:
+            call.bypass_reason = "a call that it made was still running"
         if not outcome.failed and not call.paused and outcome._value is not NOTHING:
-            began = call.doubt is None and self._events.tracer and time.time_ns()
-            outcome.reason = call.doubt or await self._store(call, outcome)
+            began = call.bypass_reason is None and self._events.tracer and time.time_ns()
+            outcome.reason = call.bypass_reason or await self._store(call, outcome)
             if began:
                 result = "error" if outcome.reason == _FAILING else "skipped"
                 self._trace(call, "store", "stored" if call.kind is EventKind.MISS else result, began)
@@ -107,21 +114,21 @@ class Cache:
 
     async def _store(self, call: Call, outcome: Outcome[Any]) -> str:
         """Stores the result if it may, and returns the reason for the call's outcome."""
-        basis = call.basis
-        assert basis is not None and isinstance(call.policy, Read)
+        dependencies = call.dependencies
+        assert dependencies is not None and isinstance(call.policy, Read)
         try:
-            payload = results.pack(outcome, self._max_bytes, self._ledger.is_infallible)
+            payload = results.pack(outcome, self._max_bytes, self._client.is_infallible)
         except Unrepresentable as why:
             return f"the result cannot be stored: {why}"
         try:
             if call.policy.etag is not None and await etag_of(call) != call.etag:
-                raise Doubt("its etag changed while it ran")
-        except Doubt as doubt:
-            return str(doubt)
+                raise Uncacheable("its etag changed while it ran")
+        except Uncacheable as bypass_reason:
+            return str(bypass_reason)
         fingerprint = call.fingerprint(outcome)
-        stamp, marks, expires, share = basis
+        stamp, marks, expires, share = dependencies
         fields = (call.tool.name, payload, stamp, expires, marks, share, call.etag, fingerprint, call.seconds)
-        entry = call.entry = made(Entry, fields)
+        entry = call.entry = new_tuple(Entry, fields)
         if share != call.share or self._has_narrowed:
             call.key = call.key_for(share)
             self._note_share(call, share)
@@ -129,16 +136,16 @@ class Cache:
         if ttl <= 0:
             return "it expired before it could be stored" if call.policy.ttl else "ttl is 0"
         try:
-            survey = await self._ledger.save(call.visit, call.key, entry, call.caller.reader, ttl)
+            survey = await self._client.save(call.scope, call.key, entry, call.caller.reader, ttl)
         except StoreError:
             return _FAILING
         self._saves += 1
         if not survey.allows(entry.stamp):
             began_in_time = call.survey is not None and survey.allows(call.survey.now)
-            call.doubt = (
+            call.bypass_reason = (
                 f"it {'rests on a result from before' if began_in_time else 'overlapped'} {survey.cause}"
             )
-            return call.doubt
+            return call.bypass_reason
         call.kind = _MISS
         return call.miss
 
@@ -175,7 +182,7 @@ def reuse(call: Call, entry: Entry, status: Status) -> Outcome[Any] | None:
     call.kind = EventKind.HIT if status is Status.CACHED else EventKind.JOIN
     call.entry = entry
     call.saved = entry.seconds
-    call.basis = Basis(entry.stamp, entry.marks, entry.expires, entry.share)
+    call.dependencies = Dependencies(entry.stamp, entry.marks, entry.expires, entry.share)
     return outcome
 
 

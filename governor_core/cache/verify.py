@@ -10,11 +10,11 @@ from typing import Any
 
 from governor_core._util import forks
 from governor_core._util.runtime import Runtime
-from governor_core.cache.keying import Doubt, NothingFound, etag_of
-from governor_core.chain.call import Call, Proceed
+from governor_core.cache.keying import NothingFound, Uncacheable, etag_of
+from governor_core.chain.call import Call, CallNext
 from governor_core.errors import StoreError
 from governor_core.outcome import Outcome
-from governor_core.stores.client.client import Ledger
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Entry
 from governor_core.telemetry.events import EventKind, Events
 
@@ -26,10 +26,15 @@ class Verifier:
     """`again` makes a call anew from the same request, and `execute` runs that past the cache."""
 
     def __init__(
-        self, share: float, ledger: Ledger, events: Events, again: Callable[[Call], Call], execute: Proceed
+        self,
+        share: float,
+        client: StoreClient,
+        events: Events,
+        again: Callable[[Call], Call],
+        execute: CallNext,
     ) -> None:
         self._share = share
-        self._ledger = ledger
+        self._client = client
         self._events = events
         self._again = again
         self._execute = execute
@@ -41,8 +46,8 @@ class Verifier:
         self._chance = random.Random()
         self._running: dict[str, tuple[Future[None], Callable[[], bool]]] = {}
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
-        outcome = await proceed(call)
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+        outcome = await call_next(call)
         # Injected inputs, and the call around a nested one, belong to a run that may be over by then.
         may_rerun = call.kind is EventKind.HIT and call.parent is None and not call.tool.injects
         if may_rerun and self._chance.random() < self._share:
@@ -82,7 +87,7 @@ class Verifier:
         elif await self._is_outdated(call, hit, entry):
             reason = "a known change came in between"
         else:
-            await self._ledger.tell(call.visit, self._ledger.hold(hit.marks[-1:], "verification").end())
+            await self._client.send(call.scope, self._client.hold(hit.marks[-1:], "verification").end())
             if not outcome.failed and outcome.error is None and result is not None:
                 wrong, reason = True, "a fresh run differed, so the stored result was dropped"
             else:
@@ -102,9 +107,9 @@ class Verifier:
 
     async def _is_outdated(self, call: Call, hit: Call, entry: Entry) -> bool:
         try:
-            _, survey = await self._ledger.lookup(call.visit, None, entry.marks, hit.caller.reader)
+            _, survey = await self._client.lookup(call.scope, None, entry.marks, hit.caller.reader)
             return not survey.allows(entry.stamp) or await etag_of(call) != entry.etag
         except NothingFound:  # it found something when the result was stored
             return True
-        except (StoreError, Doubt):
+        except (StoreError, Uncacheable):
             return False

@@ -7,46 +7,48 @@ from cachetools import LRUCache
 
 from governor_core._util import forks
 from governor_core._util.runtime import unwinding
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.keys import digests, marks
 from governor_core.keys.marks import Marks
 from governor_core.outcome import Outcome
 from governor_core.policy.declarations import Declarations
-from governor_core.stores.client.client import Ledger
-from governor_core.stores.client.operations import Hold
+from governor_core.stores.client.client import StoreClient
+from governor_core.stores.client.operations import WriteHold
 
 _MAX_POLLS = 10_000
 
 
-async def write(ledger: Ledger, declarations: Declarations, proceed: Proceed, call: Call) -> Outcome[Any]:
+async def write(
+    client: StoreClient, declarations: Declarations, call_next: CallNext, call: Call
+) -> Outcome[Any]:
     """Holds a write's marks from before it starts until it can no longer land."""
     changed = changed_marks(call)
     if not changed:
-        return await proceed(call)
+        return await call_next(call)
     call.caller.wrote = True
-    hold = ledger.hold(changed, call.tool.name)
+    hold = client.hold(changed, call.tool.name)
 
-    def ended(may_land: bool) -> Hold:
+    def ended(may_land: bool) -> WriteHold:
         if declarations.may_have_once_only and call.ran and not call.paused:
             hold.log(marks.of_writes(changed), marks.log_entry(call.tool.name, call.attempt_id))
         return hold.end(may_still_land=may_land)
 
     try:
-        await ledger.tell(call.visit, hold)
-        outcome = await proceed(call)
+        await client.send(call.scope, hold)
+        outcome = await call_next(call)
     except BaseException:
-        unwinding(lambda: call.when_over(lambda: ledger.tell_soon(ended(call.ran))))
+        unwinding(lambda: call.when_over(lambda: client.enqueue(ended(call.ran))))
         raise
     if call.timed_out:
-        call.when_over(lambda: ledger.tell_soon(ended(True)))
+        call.when_over(lambda: client.enqueue(ended(True)))
     else:
-        await ledger.tell(call.visit, ended(may_still_land(call, outcome)))
+        await client.send(call.scope, ended(may_still_land(call, outcome)))
     return outcome
 
 
 class Polls:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, client: StoreClient) -> None:
+        self._client = client
         self._after_fork()
         forks.watch(self)
 
@@ -55,9 +57,9 @@ class Polls:
         # Forgetting an answer makes the next one a first, which invalidates.
         self._answers: LRUCache[str, str | None] = LRUCache(_MAX_POLLS)
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         changed = changed_marks(call)
-        outcome = await proceed(call)
+        outcome = await call_next(call)
         if call.paused or not changed:
             return outcome
         poll = digests.digest_of(call.caller.audiences["session"], call.tool.origin, call.digest, *changed)
@@ -65,7 +67,7 @@ class Polls:
         with self._lock:
             unchanged = answer is not None and self._answers.get(poll) == answer
         if not unchanged:
-            await self._ledger.tell(call.visit, self._ledger.hold(changed, call.tool.name).end())
+            await self._client.send(call.scope, self._client.hold(changed, call.tool.name).end())
             # Only now, or an equal poll could return before the invalidation is in place.
             with self._lock:
                 self._answers[poll] = answer
@@ -78,7 +80,7 @@ def changed_marks(call: Call) -> Marks:
         return call.route.marking.changed(call.args, reader)
     except Exception as error:
         # It meant to name resources for every user, and they could be any.
-        call.doubt = (
+        call.bypass_reason = (
             f"its resources function failed with {type(error).__name__}, so it invalidated everything"
         )
         return tuple({*marks.changed_by_write(["*"], reader), *marks.changed_by_write(None, reader)})

@@ -18,8 +18,8 @@ from governor_core.keys.origin import identity_of
 from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy.blame import Fault
 from governor_core.policy.effects import Arguments
-from governor_core.policy.tool import Layer, Reply, ToolCall
-from governor_core.stores.client.client import Visit
+from governor_core.policy.tool import HookLevel, Reply, ToolCall
+from governor_core.stores.client.client import StoreScope
 from governor_core.stores.protocol import Entry, Stamp, Survey
 from governor_core.telemetry.events import EventKind, LoopVerdict
 
@@ -28,7 +28,7 @@ NOT_RUN = "This call was not run."
 Last = TypeVar("Last", bound=Callable[..., Any])
 
 
-class Basis(NamedTuple):
+class Dependencies(NamedTuple):
     """What a read's result rests on."""
 
     stamp: Stamp
@@ -62,7 +62,7 @@ class Call:
     survey: Survey | None = None
     saves_seen = 0
     miss = ""
-    alone = False  # it has waited for an equal call already, or must not
+    skip_merge = False  # it has waited for an equal call already, or must not
     once_keys: Sequence[str] = ()  # those that it claims
     idempotency_key: str | None = None
     attempt_id: str | None = None
@@ -78,7 +78,7 @@ class Call:
     images_inside: frozenset[str] = frozenset()  # those that calls which it made were counted for
     made_write = False  # it, or a call that it made, made a write that is not idempotent
     inner_error: Exception | None = None  # what the tool raised, before a layer between made a result of it
-    innermost: Layer | None = None  # the last layer that this same call has passed
+    innermost: HookLevel | None = None  # the last layer that this same call has passed
     raised_inside = False  # the tool raised, even if a layer between hid that
     inherited_error: Exception | None = None  # what the last write that it made raised
     children = 0
@@ -87,7 +87,7 @@ class Call:
 
     # Coming up.
     kind = EventKind.BYPASS
-    basis: Basis | None = None
+    dependencies: Dependencies | None = None
     entry: Entry | None = None
     reply: Reply | None = None
     paused = False
@@ -111,28 +111,28 @@ class Call:
     def __init__(
         self,
         owner: object,
-        visit: Visit,
+        scope: StoreScope,
         caller: Caller,
         request: ToolCall,
         args: Arguments,
         route: Route,
     ) -> None:
         self.owner = owner
-        self.visit = visit
-        self.runtime = visit.runtime
+        self.scope = scope
+        self.runtime = scope.runtime
         self.caller = caller
         self.request = request
         self.tool = request.tool
         self.args = args
         self.route = route
         self.policy = route.policy
-        self.doubt = route.doubt  # why the result must not be reused
+        self.bypass_reason = route.bypass_reason  # why the result must not be reused
         self.running: list[None] = []  # an item for each try whose tool is running
         # Every call reads these, which is several times as quick on the object as on its class.
         self.turn = self.parent = self.reply = self.entry = self.loop = self.refresh = self.etag = (
             self.job
         ) = None
-        self.paused = self.observed = self.alone = False
+        self.paused = self.observed = self.skip_merge = False
 
     @property
     def ancestors(self) -> "list[Call]":
@@ -169,12 +169,12 @@ class Call:
         self.job = ThreadJob(own_thread=self.policy.timeout is not None)
         return self.job
 
-    def begin_again(self, doubt: str | None) -> None:
+    def begin_again(self, bypass_reason: str | None) -> None:
         """Forgets how a failed try went, but for what it may have done."""
         self.retries += 1
         self.ran_before = self.ran
         self.jobs += (self.job,) if self.job else ()
-        self.doubt = doubt
+        self.bypass_reason = bypass_reason
         self.job = self.reply = self.innermost = self.inner_error = self.inherited_error = None
         self.fault = self.failure = None
         self.raised_inside = self.answered_by_another = self.unjudged = False
@@ -231,8 +231,8 @@ class Cohort:
         return call.tool.name in self._expected.copy().values()
 
 
-Proceed: TypeAlias = Callable[[Call], Work[Outcome[Any]]]
-Stage: TypeAlias = Callable[[Proceed, Call], Work[Outcome[Any]]]
+CallNext: TypeAlias = Callable[[Call], Work[Outcome[Any]]]
+Stage: TypeAlias = Callable[[CallNext, Call], Work[Outcome[Any]]]
 
 RUNNING: ContextVar[Call | None] = ContextVar("toolgovernor_call", default=None)
 # The tries around this code that have a timeout and may be retried. Each is set once it is given up on.

@@ -9,7 +9,7 @@ from governor_core.chain.turns import Turn
 from governor_core.errors import StoreError
 from governor_core.keys import digests
 from governor_core.keys.digests import Caller
-from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import Clock, Record
 
 FORMAT = 1
@@ -20,15 +20,17 @@ _ATTEMPTS = 50
 _LINGER = 5.0
 
 
-class Desk:
+class ConversationState:
     """A record is its fields, with `expires` by the governor's clock. Each method raises `StoreError`."""
 
-    __slots__ = ("caller", "clock", "ledger", "position", "turn", "visit")
+    __slots__ = ("caller", "client", "clock", "position", "scope", "turn")
 
-    def __init__(self, ledger: Ledger, clock: Clock, visit: Visit, caller: Caller, turn: Turn | None) -> None:
-        self.ledger = ledger
+    def __init__(
+        self, client: StoreClient, clock: Clock, scope: StoreScope, caller: Caller, turn: Turn | None
+    ) -> None:
+        self.client = client
         self.clock = clock
-        self.visit = visit
+        self.scope = scope
         self.caller = caller
         self.turn = turn
         self.position: str | None = None  # of the message that is being admitted, in its transcript
@@ -39,12 +41,12 @@ class Desk:
         return f"{topic}:{digests.digest_of(session, *whose) if whose else session}"
 
     async def read(self, key: str) -> Fields | None:
-        return self._fields_of(await self.ledger.ask(self.visit, self.ledger.store.read, key))
+        return self._fields_of(await self.client.request(self.scope, self.client.store.read, key))
 
     async def change(self, key: str, change: Callable[[Fields | None], Fields | None]) -> Fields | None:
         """Replaces a record atomically, or with None removes it. Returns what was there before."""
-        store = self.ledger.store
-        present = await self.ledger.ask(self.visit, store.read, key)
+        store = self.client.store
+        present = await self.client.request(self.scope, store.read, key)
         for _ in range(_ATTEMPTS):
             before = self._fields_of(present)
             after = change(before)
@@ -54,8 +56,8 @@ class Desk:
             fields, lasts = after or {}, (after or before or {})["expires"] - self.clock()
             data = json.dumps({**fields, "format": FORMAT}).encode()
             new = Record(os.urandom(8).hex(), data, max(lasts, 0) + _LINGER)
-            present = await self.ledger.ask(
-                self.visit, store.swap, key, present and present.token, new, False
+            present = await self.client.request(
+                self.scope, store.swap, key, present and present.token, new, False
             )
             if present is None:
                 return before if before and before["expires"] > self.clock() else None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from governor_core.chain.call import NOT_RUN, Call, Proceed, refused
+from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.outcome import Outcome
 
 CUT_OFF = (
@@ -11,7 +11,7 @@ CUT_OFF = (
 )
 
 
-async def refuse_cut_off(proceed: Proceed, call: Call) -> Outcome[Any]:
+async def refuse_cut_off(call_next: CallNext, call: Call) -> Outcome[Any]:
     if call.switched_off:
-        return await proceed(call)
+        return await call_next(call)
     return refused(call, "the provider cut the call off", CUT_OFF)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.chain.turns import Repeats, Turn, Turns
 from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
@@ -20,10 +20,10 @@ class Loops:
         self._turns = turns
         self._clock = clock
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         turn = call.turn
         if turn is None:
-            return await proceed(call)
+            return await call_next(call)
         if turn.stopped:
             call.kind = EventKind.STOP
             notice = f"This call was not run: the turn was stopped because {turn.stopped}."
@@ -31,7 +31,7 @@ class Loops:
         began = turn.tally
         if afresh := call.digest in turn.calls and self.reason_to_refresh(turn, call.digest or "", call.step):
             call.refresh = call.refresh or afresh
-        outcome = await proceed(call)
+        outcome = await call_next(call)
         if call.paused:
             return outcome
         name, digest = call.tool.name, call.digest

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from governor_core._util.runtime import unwinding
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests
 from governor_core.outcome import Outcome
@@ -15,11 +15,11 @@ from governor_core.telemetry.events import EventKind, Events, logger
 _PLAIN = (EventKind.MISS, EventKind.BYPASS)
 
 
-async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
+async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any]:
     name = call.route.name
     args = _as_given(call) if events.listeners and events.wants_values else call.args
     try:
-        outcome = await proceed(call)
+        outcome = await call_next(call)
     except BaseException:
         unwinding(
             lambda: events.emit(
@@ -60,12 +60,12 @@ async def report(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
     return outcome
 
 
-async def traced(events: Events, proceed: Proceed, call: Call) -> Outcome[Any]:
+async def traced(events: Events, call_next: CallNext, call: Call) -> Outcome[Any]:
     # An observed call begins and ends in different contexts, and the framework has its own span for it.
     if events.tracer is None or call.observed:
-        return await proceed(call)
+        return await call_next(call)
     with events.tracer.around_call(call.route.name if call.tool.exists else None):
-        return await proceed(call)
+        return await call_next(call)
 
 
 def _as_given(call: Call) -> Arguments:

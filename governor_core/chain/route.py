@@ -19,7 +19,7 @@ _KEY_FORMAT = "1"
 
 
 @dataclass(slots=True)
-class Known:
+class HitMemo:
     """A call that was a hit: its digest, and one audience with its key and any slot."""
 
     digest: str
@@ -43,16 +43,16 @@ class Route:
 
     counts: Counts
 
-    def __init__(self, tool: Tool, policy: Policy, doubt: str | None = None) -> None:
+    def __init__(self, tool: Tool, policy: Policy, bypass_reason: str | None = None) -> None:
         self.tool = tool
         self.name = tool.name[:MAX_NAME]
         self.policy = policy
-        self.doubt = doubt
+        self.bypass_reason = bypass_reason
         self.marking = Marking(policy)
         self.health_key = health_keys.key_of(tool, policy)
         self.is_fixed, self.is_on, self.is_quick = True, True, False
         self.chain: Callable[[Any], Any] | None = None
-        self.known: dict[bytes, Known] = {}
+        self.known: dict[bytes, HitMemo] = {}
         self.batch = None
         if isinstance(policy, Read):
             self.batch, self.share = policy.batch, policy.share

@@ -2,25 +2,25 @@
 
 from typing import Any
 
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.outcome import Outcome, Status
 from governor_core.telemetry.events import EventKind
 
 
-async def shadow(proceed: Proceed, call: Call) -> Outcome[Any]:
-    decided = await proceed(call)
+async def shadow(call_next: CallNext, call: Call) -> Outcome[Any]:
+    decided = await call_next(call)
     decided.notice = None
     if decided.status is Status.EXECUTED:
         return decided
     served = call.fingerprint(decided) if call.kind is EventKind.HIT else None
-    turn, doubt, call.reason_in_shadow = call.turn, call.doubt, decided.reason
+    turn, bypass_reason, call.reason_in_shadow = call.turn, call.bypass_reason, decided.reason
     call.forget_result()
     # Down the same stages again, now as for a governor that is switched off.
-    call.turn, call.switched_off, call.doubt = None, True, "shadow mode"
+    call.turn, call.switched_off, call.bypass_reason = None, True, "shadow mode"
     try:
-        outcome = await proceed(call)
+        outcome = await call_next(call)
     finally:
-        call.turn, call.doubt = turn, doubt
+        call.turn, call.bypass_reason = turn, bypass_reason
     result = None if call.paused else call.fingerprint(outcome)
     if result is not None and served is not None:
         call.wrong = result != served

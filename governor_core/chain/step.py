@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from governor_core._util.runtime import Runtime, ThreadJob, Work, value_of
 from governor_core.chain.turns import Turn
 from governor_core.keys.digests import Caller
-from governor_core.stores.client.client import Visit
+from governor_core.stores.client.client import StoreScope
 from governor_core.transcript import Answer, ModelRequest
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Step:
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask
     ) -> None:
         self.runtime = runtime
-        self.visit = Visit(runtime)  # one for all its stages, so that a failing store costs it one wait
+        self.scope = StoreScope(runtime)  # one for all its stages, so that a failing store costs it one wait
         self.caller = caller
         self.turn = turn
         self._describe = describe
@@ -58,5 +58,5 @@ class Step:
         return Answer(answer) if isinstance(answer, str) else answer
 
 
-Proceed: TypeAlias = Callable[[Step], Work[Answer]]
-Stage: TypeAlias = Callable[[Proceed, Step], Work[Answer]]
+CallNext: TypeAlias = Callable[[Step], Work[Answer]]
+Stage: TypeAlias = Callable[[CallNext, Step], Work[Answer]]

@@ -1,6 +1,6 @@
 """Ends a stopped turn with a final message, in place of another model call."""
 
-from governor_core.chain.step import Proceed, Step
+from governor_core.chain.step import CallNext, Step
 from governor_core.chain.turns import Turn
 from governor_core.telemetry.events import EventKind, Events
 from governor_core.transcript import Answer
@@ -14,10 +14,10 @@ def final_message(turn: Turn | None) -> str | None:
     return f"I stopped because I was stuck in a loop: {turn.stopped}. The task may not be finished."
 
 
-async def stop(events: Events, proceed: Proceed, step: Step) -> Answer:
+async def stop(events: Events, call_next: CallNext, step: Step) -> Answer:
     text = final_message(step.turn)
     if text is None:
-        return await proceed(step)
+        return await call_next(step)
     why = (
         "the user asked to stop" if step.turn and step.turn.interrupted else "the turn was stopped as a loop"
     )

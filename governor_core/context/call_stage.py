@@ -5,9 +5,9 @@ import functools
 from fnmatch import fnmatchcase
 from typing import Any
 
-from governor_core._util.runtime import BLOCKING, ThreadJob, drive, in_own_thread, unwinding
-from governor_core.chain.call import Call, Proceed, refused
-from governor_core.chain.conversation import Desk
+from governor_core._util.runtime import BLOCKING, ThreadJob, in_own_thread, run_sync, unwinding
+from governor_core.chain.call import Call, CallNext, refused
+from governor_core.chain.conversation import ConversationState
 from governor_core.context import blocks, sources
 from governor_core.context.counts import Counts, Slot
 from governor_core.context.fitted import BadImage, region_from
@@ -18,7 +18,7 @@ from governor_core.keys import digests
 from governor_core.outcome import Outcome
 from governor_core.policy.declarations import NOT_DECLARED
 from governor_core.policy.effects import Write
-from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import Clock
 from governor_core.transcript import Attachment, Part
 
@@ -28,39 +28,45 @@ _LOADS_COUNTED_FOR = 86400.0
 
 
 class Budget:
-    def __init__(self, settings: ContextBudget, ledger: Ledger, warnings: Warnings, clock: Clock) -> None:
+    def __init__(
+        self, settings: ContextBudget, client: StoreClient, warnings: Warnings, clock: Clock
+    ) -> None:
         self._settings = settings
-        self._ledger = ledger
+        self._client = client
         self._clock = clock
         self._counts = Counts()
         self._images = Images(settings, warnings)
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         if call.is_left_alone or not call.tool.exists:
-            return await proceed(call)
-        desk = Desk(self._ledger, self._clock, call.visit, call.caller, call.turn)
+            return await call_next(call)
+        conversation = ConversationState(self._client, self._clock, call.scope, call.caller, call.turn)
         tool, caps, loads = image_tool(self._settings, call.tool.name), list[Slot](), list[Slot]()
         try:
             outcome = (
-                await self._take_caps(desk, call, caps)
-                or await self._take_load(desk, call, tool, loads)
-                or await proceed(call)
+                await self._take_caps(conversation, call, caps)
+                or await self._take_load(conversation, call, tool, loads)
+                or await call_next(call)
             )
             if outcome.failed or not outcome.has_value:
-                await self._give_back(desk, caps, loads)
+                await self._give_back(conversation, caps, loads)
             if outcome.has_value:
-                outcome = await self._with_images_fitted(desk, call, tool, outcome, loads)
+                outcome = await self._with_images_fitted(conversation, call, tool, outcome, loads)
         except BaseException:
             if caps or loads:
-                unwinding(lambda: in_own_thread(lambda: drive(self._give_back(_anew(desk), caps, loads))))
+                unwinding(
+                    lambda: in_own_thread(lambda: run_sync(self._give_back(_anew(conversation), caps, loads)))
+                )
             raise
         return outcome
 
-    async def _take_caps(self, desk: Desk, call: Call, taken: list[Slot]) -> Outcome[Any] | None:
+    async def _take_caps(
+        self, conversation: ConversationState, call: Call, taken: list[Slot]
+    ) -> Outcome[Any] | None:
         """Returns the refusal, if a count is at its limit."""
         for glob, cap in self._settings.caps.items():
             if fnmatchcase(call.tool.name, glob) and (slot := _slot_of(call, glob, cap)):
-                if not await self._counts.take(desk, slot):
+                if not await self._counts.take(conversation, slot):
                     notice = (
                         f"This call was not run: the limit is {cap.limit} such calls for each {cap.per}. "
                         "Use the results that you have, or tell the user what is missing."
@@ -70,19 +76,24 @@ class Budget:
         return None
 
     async def _take_load(
-        self, desk: Desk, call: Call, tool: ImageTool | None, taken: list[Slot]
+        self, conversation: ConversationState, call: Call, tool: ImageTool | None, taken: list[Slot]
     ) -> Outcome[Any] | None:
         source = call.args.get(tool.source) if tool else None
         if not isinstance(source, str) or (slot := self._load_slot(call, "")) is None:
             return None
         name, _ = await call.runtime.run(functools.partial(sources.source_id, source), ThreadJob())
-        if not await self._counts.take(desk, slot := slot._replace(name=name)):
+        if not await self._counts.take(conversation, slot := slot._replace(name=name)):
             return refused(call, _TOO_OFTEN, _too_often(slot))
         taken.append(slot)
         return None
 
     async def _with_images_fitted(
-        self, desk: Desk, call: Call, tool: ImageTool | None, outcome: Outcome[Any], loads: list[Slot]
+        self,
+        conversation: ConversationState,
+        call: Call,
+        tool: ImageTool | None,
+        outcome: Outcome[Any],
+        loads: list[Slot],
     ) -> Outcome[Any]:
         given = call.request.parts_of(outcome) if call.request.parts_of else blocks.parts_of(outcome.value)
         if not any(map(_is_image, given)):
@@ -101,7 +112,7 @@ class Budget:
                 continue
             is_counted = is_named or outcome.failed or name in call.images_inside
             slot = None if is_counted else self._load_slot(call, name)
-            if slot and not await self._counts.take(desk, slot):
+            if slot and not await self._counts.take(conversation, slot):
                 objections.append(_too_often(slot))
                 continue
             parts += shown
@@ -109,7 +120,7 @@ class Budget:
             for ancestor in call.ancestors:
                 ancestor.images_inside |= {name}
         if faults and not any(map(_is_image, parts)):
-            await self._give_back(desk, loads)
+            await self._give_back(conversation, loads)
         return _showing(call, outcome, given, parts, faults, objections)
 
     async def _fitted(self, call: Call, tool: ImageTool | None, image: Attachment) -> tuple[str, list[Part]]:
@@ -131,10 +142,10 @@ class Budget:
             return Slot(call.parent.token, name, _DELEGATED_LOADS, _LOADS_COUNTED_FOR, is_local=True)
         return None
 
-    async def _give_back(self, desk: Desk, *taken: list[Slot]) -> None:
+    async def _give_back(self, conversation: ConversationState, *taken: list[Slot]) -> None:
         for slots in taken:
             while slots:
-                await self._counts.give_back(desk, slots.pop())
+                await self._counts.give_back(conversation, slots.pop())
 
 
 def _slot_of(call: Call, glob: str, cap: Cap) -> Slot | None:
@@ -158,7 +169,7 @@ def _showing(
 ) -> Outcome[Any]:
     said = " ".join(dict.fromkeys([*faults, *objections]))
     # A declared write that ran keeps its outcome, whatever becomes of its image.
-    is_write = isinstance(call.policy, Write) and not (faults and call.doubt == NOT_DECLARED)
+    is_write = isinstance(call.policy, Write) and not (faults and call.bypass_reason == NOT_DECLARED)
     if said and not parts and not is_write:
         if not faults:
             return refused(call, _TOO_OFTEN, said)
@@ -186,6 +197,8 @@ def _is_image(part: Part) -> bool:
     return isinstance(part, Attachment) and part.kind == "image" and bool(part.url)
 
 
-def _anew(desk: Desk) -> Desk:
+def _anew(conversation: ConversationState) -> ConversationState:
     """For a caller that can no longer wait."""
-    return Desk(desk.ledger, desk.clock, Visit(BLOCKING), desk.caller, None)
+    return ConversationState(
+        conversation.client, conversation.clock, StoreScope(BLOCKING), conversation.caller, None
+    )

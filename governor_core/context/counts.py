@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from governor_core._util import forks
-from governor_core.chain.conversation import Desk, Fields
+from governor_core.chain.conversation import ConversationState, Fields
 from governor_core.errors import StoreError
 
 _MAX_NAMES = 1000
@@ -36,15 +36,15 @@ class Counts:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def take(self, desk: Desk, slot: Slot) -> bool:
-        return await self._add(desk, slot, 1) < slot.limit
+    async def take(self, conversation: ConversationState, slot: Slot) -> bool:
+        return await self._add(conversation, slot, 1) < slot.limit
 
-    async def give_back(self, desk: Desk, slot: Slot) -> None:
-        await self._add(desk, slot, -1)
+    async def give_back(self, conversation: ConversationState, slot: Slot) -> None:
+        await self._add(conversation, slot, -1)
 
-    async def _add(self, desk: Desk, slot: Slot, step: int) -> int:
+    async def _add(self, conversation: ConversationState, slot: Slot, step: int) -> int:
         """Returns the count as it was."""
-        now = desk.clock()
+        now = conversation.clock()
 
         def live(fields: Fields | None) -> Fields:
             return {name: each for name, each in (fields or {}).get("counts", {}).items() if each[1] > now}
@@ -57,14 +57,14 @@ class Counts:
             counts = dict([*counts.items(), (slot.name, [count + step, ends])][-_MAX_NAMES:])
             return {"counts": counts, "expires": max(each[1] for each in counts.values())}
 
-        return int(live(await self._change(desk, slot, changed)).get(slot.name, [0])[0])
+        return int(live(await self._change(conversation, slot, changed)).get(slot.name, [0])[0])
 
     async def _change(
-        self, desk: Desk, slot: Slot, change: Callable[[Fields | None], Fields | None]
+        self, conversation: ConversationState, slot: Slot, change: Callable[[Fields | None], Fields | None]
     ) -> Fields | None:
-        if desk.ledger.store.shared and not slot.is_local:
+        if conversation.client.store.shared and not slot.is_local:
             with contextlib.suppress(StoreError):  # while it fails, each process counts for itself
-                return await desk.change(f"counts:{slot.scope}", change)
+                return await conversation.change(f"counts:{slot.scope}", change)
         with self._lock:
             before = self._local.get(slot.scope)
             if (after := change(before)) is not None:

@@ -3,12 +3,12 @@
 import contextlib
 from collections.abc import Callable
 
-from governor_core._util.runtime import BLOCKING, drive
+from governor_core._util.runtime import BLOCKING, run_sync
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import codec, digests
 from governor_core.keys.digests import Caller
 from governor_core.policy.tool import PAGER
-from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import PAGES, Clock
 
 _KEPT_FOR = 3600.0
@@ -18,23 +18,23 @@ _ROOM_FOR_LINES = 400
 
 class Pages:
     def __init__(
-        self, ledger: Ledger, clock: Clock, text_limit: int, caller: Callable[[], Caller | None]
+        self, client: StoreClient, clock: Clock, text_limit: int, caller: Callable[[], Caller | None]
     ) -> None:
         """`caller` says whose call of the pager is running."""
         self._caller = caller
-        self._ledger = ledger
+        self._client = client
         self._clock = clock
         self._size = text_limit - _ROOM_FOR_LINES
         self.tool = self._as_tool()
 
-    async def keep(self, visit: Visit, caller: Caller, name: str, text: str) -> None:
+    async def keep(self, scope: StoreScope, caller: Caller, name: str, text: str) -> None:
         """Called at each step, so a result that the store has lost comes back from the transcript."""
         key = _key(caller, name)
         with contextlib.suppress(StoreError, Unrepresentable):
-            entry, _ = await self._ledger.lookup(visit, key, (), caller.reader)
+            entry, _ = await self._client.lookup(scope, key, (), caller.reader)
             if entry is None or entry.expires < self._clock() + _KEPT_FOR / 2:
-                await self._ledger.put(
-                    visit, key, caller.reader, PAGES, codec.encode(text, _MAX_BYTES), _KEPT_FOR
+                await self._client.put(
+                    scope, key, caller.reader, PAGES, codec.encode(text, _MAX_BYTES), _KEPT_FOR
                 )
 
     def _as_tool(self) -> Callable[..., str]:
@@ -49,7 +49,9 @@ class Pages:
         caller, text = self._caller(), None
         with contextlib.suppress(StoreError, Unrepresentable):
             if caller is not None:
-                entry, _ = drive(self._ledger.lookup(Visit(BLOCKING), _key(caller, name), (), caller.reader))
+                entry, _ = run_sync(
+                    self._client.lookup(StoreScope(BLOCKING), _key(caller, name), (), caller.reader)
+                )
                 text = codec.decode(entry.payload) if entry else None
         if not isinstance(text, str):
             return "Error: that result was not found in this conversation. Call its tool again, for less."

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 
 from governor_core._util.runtime import ThreadJob, value_of
-from governor_core.chain.step import Proceed, Step
+from governor_core.chain.step import CallNext, Step
 from governor_core.context.pages import Pages
 from governor_core.context.settings import ContextBudget
 from governor_core.context.shaping import Shaped, shaped
@@ -29,9 +29,9 @@ class Shaping:
         self._pages = pages
         self._events = events
 
-    async def __call__(self, proceed: Proceed, step: Step) -> Answer:
+    async def __call__(self, call_next: CallNext, step: Step) -> Answer:
         await self.shape(step)
-        return await proceed(step)
+        return await call_next(step)
 
     async def shape(self, step: Step) -> None:
         request = step.request
@@ -43,7 +43,7 @@ class Shaping:
         is_large = is_large or any(message.has_attachment for message in request.messages)
         result: Shaped = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
         for name, text in result.cut.items() if pager else ():
-            await self._pages.keep(step.visit, step.caller, name, text)
+            await self._pages.keep(step.scope, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
         tools = [*(tool for tool in request.tools if tool.name != PAGER), *(pager if is_needed else ())]
         if pager or result.repeats or result.cut:

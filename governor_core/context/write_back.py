@@ -6,7 +6,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from governor_core._util import forks
-from governor_core.chain.call import NOT_RUN, Call, Proceed, refused
+from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.context import stand_ins
 from governor_core.keys import digests
 from governor_core.outcome import Outcome
@@ -28,9 +28,9 @@ class WriteBackCheck:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         if call.is_left_alone or not call.tool.exists or call.tool.name == PAGER:
-            return await proceed(call)
+            return await call_next(call)
         given = stand_ins.found_in(dict(call.request.args))
         for sentence, kind in given.items() if isinstance(call.policy, Write) else ():
             if not self._is_real_content(call, sentence):
@@ -39,7 +39,7 @@ class WriteBackCheck:
                     f"toolgovernor, and is not the real content. {kind.advice}"
                 )
                 return refused(call, f"its arguments hold {kind.name}", notice)
-        outcome = await proceed(call)
+        outcome = await call_next(call)
         # A tool may echo its arguments, and a subagent may repeat what it was shown.
         if outcome.has_value and not given and not call.children:
             for sentence in stand_ins.found_in(outcome.value):

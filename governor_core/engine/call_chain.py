@@ -8,15 +8,15 @@ from governor_core._util import forks
 from governor_core.cache.keying import Keying
 from governor_core.cache.lease import Leases
 from governor_core.cache.nesting import Nesting
-from governor_core.cache.singleflight import Flights
+from governor_core.cache.singleflight import SingleFlight
 from governor_core.cache.stage import Cache
 from governor_core.cache.writes import Polls, write
-from governor_core.chain.call import Call, Proceed, Stage, chained
+from governor_core.chain.call import Call, CallNext, Stage, chained
 from governor_core.chain.cut_off import refuse_cut_off
 from governor_core.chain.loops import Loops
 from governor_core.chain.report import report, traced
 from governor_core.chain.shadow import shadow
-from governor_core.engine.services import Parts
+from governor_core.engine.services import Services
 from governor_core.execution import layers
 from governor_core.execution.batch import Batches
 from governor_core.execution.circuit_breaker import Breakers
@@ -25,7 +25,7 @@ from governor_core.execution.judge import judge
 from governor_core.execution.retry import retry
 from governor_core.once.stage import Once
 from governor_core.policy.effects import Poll, Write
-from governor_core.policy.tool import Layer
+from governor_core.policy.tool import HookLevel
 
 if TYPE_CHECKING:
     from governor_core.inbound.call_stage import Screening
@@ -52,45 +52,45 @@ def shape_of(call: Call) -> Shape:
         effect = "poll"
     guarded = policy.retry is not None or policy.breaker is not None
     confirmed = isinstance(policy, Write) and policy.confirm and call.tool.exists
-    relayed = call.tool.layer is Layer.MIDDLEWARE
+    relayed = call.tool.level is HookLevel.MIDDLEWARE
     return Shape(effect, relayed, guarded, confirmed, call.parent is not None, call.request.cut_off)
 
 
-class Chains:
+class CallChains:
     """A chain is built when a call first needs it. A stage that is not configured is not in it."""
 
-    def __init__(self, parts: Parts, again: Callable[[Call], Call]) -> None:
-        self._parts = parts
-        settings, ledger, clock = parts.settings, parts.ledger, parts.clock
-        limit, wait = settings.max_value_bytes, settings.join_timeout
-        self.cache = Cache(ledger, parts.events, clock, limit)
-        self.merging: list[Stage] = [Flights(self.cache, ledger, wait)]
-        if ledger.store.shared:
-            self.merging.append(Leases(self.cache, ledger, wait))
-        if settings.shadow:  # in which no call waits for another
+    def __init__(self, services: Services, again: Callable[[Call], Call]) -> None:
+        self._services = services
+        config, client, clock = services.config, services.client, services.clock
+        limit, wait = config.max_value_bytes, config.join_timeout
+        self.cache = Cache(client, services.events, clock, limit)
+        self.merging: list[Stage] = [SingleFlight(self.cache, client, wait)]
+        if client.store.shared:
+            self.merging.append(Leases(self.cache, client, wait))
+        if config.shadow:  # in which no call waits for another
             self.merging = []
-        self.loops = Loops(parts.turns, clock) if settings.loops else None
-        self.once = Once(parts)
-        self.breakers = Breakers(parts.book, parts.events, clock)
+        self.loops = Loops(services.turns, clock) if config.loops else None
+        self.once = Once(services)
+        self.breakers = Breakers(services.tracker, services.events, clock)
         self.batches = Batches()
-        self._nesting, self._polls = Nesting(), Polls(ledger)
-        self._judging: list[Stage] = [functools.partial(judge, parts.book)]
-        self._built: dict[Shape, Proceed] = {}
+        self._nesting, self._polls = Nesting(), Polls(client)
+        self._judging: list[Stage] = [functools.partial(judge, services.tracker)]
+        self._built: dict[Shape, CallNext] = {}
         self._budget: list[Stage] = []
-        if parts.budget is not None:
+        if services.budget is not None:
             with forks.importing:
                 from governor_core.context.call_stage import Budget
                 from governor_core.context.write_back import WriteBackCheck
 
-            self._budget = [WriteBackCheck(), Budget(parts.budget, ledger, parts.warnings, clock)]
+            self._budget = [WriteBackCheck(), Budget(services.budget, client, services.warnings, clock)]
         self.verifier = None
-        if settings.verify and not settings.shadow:
+        if config.verify and not config.shadow:
             with forks.importing:
                 from governor_core.cache.verify import Verifier
 
-            self.verifier = Verifier(settings.verify, ledger, parts.events, again, self._executing([]))
+            self.verifier = Verifier(config.verify, client, services.events, again, self._executing([]))
 
-    def of(self, shape: Shape) -> Proceed:
+    def of(self, shape: Shape) -> CallNext:
         if shape not in self._built:
             self._built[shape] = self._build(shape)
         return self._built[shape]
@@ -102,28 +102,28 @@ class Chains:
     def rebuild(self) -> None:
         self._built = {}
 
-    def _build(self, shape: Shape) -> Proceed:
-        parts = self._parts
+    def _build(self, shape: Shape) -> CallNext:
+        services = self._services
         running: list[Stage] = []
         if shape.effect in ("write", "once"):
-            running = [self.once.undo, functools.partial(write, parts.ledger, parts.declarations)]
+            running = [self.once.undo, functools.partial(write, services.client, services.declarations)]
         if shape.effect == "poll":
             running = [self._polls]
         if shape.guarded:
-            running = [self.breakers, *running, functools.partial(retry, parts.clock)]
-        relay: list[Stage] = [functools.partial(layers.relay, parts.ledger)] * shape.relayed
+            running = [self.breakers, *running, functools.partial(retry, services.clock)]
+        relay: list[Stage] = [functools.partial(layers.relay, services.client)] * shape.relayed
         return chained([*self._first(shape), *self._deciding(shape), *running], self._executing(relay))
 
     def _first(self, shape: Shape) -> list[Stage]:
-        parts, settings = self._parts, self._parts.settings
-        stages: list[Stage] = [functools.partial(traced, parts.events)] if parts.events.tracer else []
-        stages.append(functools.partial(report, parts.events))
+        services, config = self._services, self._services.config
+        stages: list[Stage] = [functools.partial(traced, services.events)] if services.events.tracer else []
+        stages.append(functools.partial(report, services.events))
         if shape.nested:
             stages.append(self._nesting)
-        if settings.shadow:
+        if config.shadow:
             stages.append(shadow)
         loops: list[Stage] = [self.loops] if self.loops else []
-        if parts.pipeline is None:
+        if services.pipeline is None:
             stages += loops
         else:
             screening = self._screening()
@@ -136,13 +136,13 @@ class Chains:
         if shape.effect != "read":
             confirm: list[Stage] = [self._screening().confirm] if shape.confirmed else []
             return [*confirm, self.once] if shape.effect == "once" else confirm
-        cache, keying = self.cache, Keying(self._parts.warnings, self._parts.settings.max_value_bytes)
+        cache, keying = self.cache, Keying(self._services.warnings, self._services.config.max_value_bytes)
         verify = [self.verifier] if self.verifier else []
         merging = [*self.merging, cache.recheck] if self.merging else []
         return [keying, *verify, cache.serve, *merging, cache.keep]
 
-    def _executing(self, relay: list[Stage]) -> Proceed:
-        last: Proceed = functools.partial(execute, self._parts.clock, self.batches)
+    def _executing(self, relay: list[Stage]) -> CallNext:
+        last: CallNext = functools.partial(execute, self._services.clock, self.batches)
         return chained([*self._judging, *relay], last)
 
     def _screening(self) -> "Screening":
@@ -150,6 +150,8 @@ class Chains:
             from governor_core.inbound.call_stage import Screening
             from governor_core.inbound.pipeline import Pipeline
 
-        parts = self._parts
-        pipeline = Pipeline() if parts.pipeline is None else parts.pipeline
-        return Screening(pipeline, parts.ledger, parts.warnings, parts.clock, parts.settings.max_value_bytes)
+        services = self._services
+        pipeline = Pipeline() if services.pipeline is None else services.pipeline
+        return Screening(
+            pipeline, services.client, services.warnings, services.clock, services.config.max_value_bytes
+        )

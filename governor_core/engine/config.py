@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from governor_core.replay.settings import Replay
 
 
-class Settings(NamedTuple):
+class Config(NamedTuple):
     namespace: str
     clock: Callable[[], float] | None
     loops: bool

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from governor_core._util import forks
 from governor_core._util.runtime import BLOCKING, Runtime, Work
 from governor_core.cache import fast_path
-from governor_core.cache.fast_path import Shortcut
+from governor_core.cache.fast_path import FastPath
 from governor_core.chain.call import RUNNING, Call, running_call
 from governor_core.chain.route import Route
 from governor_core.chain.step import Step
 from governor_core.chain.turns import Turn
-from governor_core.engine.call_chain import Chains, shape_of
-from governor_core.engine.config import Settings
-from governor_core.engine.services import Parts
+from governor_core.engine.call_chain import CallChains, shape_of
+from governor_core.engine.config import Config
+from governor_core.engine.services import Services
 from governor_core.engine.step_chain import StepChain
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.execution import layers
@@ -23,15 +23,15 @@ from governor_core.keys import digests
 from governor_core.keys.digests import Caller
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments, Declaration, Read, Write
-from governor_core.policy.tool import Layer, Tool, ToolCall
+from governor_core.policy.tool import HookLevel, Tool, ToolCall
 from governor_core.quality.ranking import Ranking
-from governor_core.stores.client.client import Visit
+from governor_core.stores.client.client import StoreScope
 from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Store
 from governor_core.telemetry.events import Tracer
 
 if TYPE_CHECKING:
-    from governor_core.chain.conversation import Desk
+    from governor_core.chain.conversation import ConversationState
     from governor_core.transcript import Answer
 
 _OBSERVING = Observing()
@@ -39,7 +39,7 @@ _MAX_ROUTES = 8192
 _MEMO_BYTES = 16 * 1024 * 1024
 
 
-class Engine(Parts):
+class Engine(Services):
     """One governor's workings.
 
     Attributes:
@@ -47,30 +47,30 @@ class Engine(Parts):
             known by nothing else. They are dropped whenever what they rest on changes.
     """
 
-    def __init__(self, declared: Mapping[str, Declaration], store: Store, settings: Settings) -> None:
-        super().__init__(declared, store, settings)
+    def __init__(self, declared: Mapping[str, Declaration], store: Store, config: Config) -> None:
+        super().__init__(declared, store, config)
         self.closed = False
         self.adapter_names_users = False
         # One item per open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
         self.routes: dict[int | str, Route] = {}
-        self.ranking = Ranking(self.book, self.ledger, self.clock)
-        self.chains = Chains(self, self._again)
+        self.ranking = Ranking(self.tracker, self.client, self.clock)
+        self.chains = CallChains(self, self._again)
         self.steps = StepChain(self, self.chains, self.ranking)
         memo_bytes = store.max_bytes // 4 if isinstance(store, MemoryStore) else _MEMO_BYTES
-        self.shortcut = Shortcut(
-            self.ledger, self.events, self.chains.loops, self.clock, settings.max_value_bytes, memo_bytes
+        self.fast_path = FastPath(
+            self.client, self.events, self.chains.loops, self.clock, config.max_value_bytes, memo_bytes
         )
         # Nothing stands before the shortcut, and its store cannot fail.
-        self.is_direct = self.pipeline is None and self.ledger.is_infallible
-        store.open(settings.namespace, settings.clock)
-        if self.declarations.has_once_only and not settings.shadow:
+        self.is_direct = self.pipeline is None and self.client.is_infallible
+        store.open(config.namespace, config.clock)
+        if self.declarations.has_once_only and not config.shadow:
             self.chains.once.warn_of_weak_store()
 
     @property
     def acts(self) -> bool:
         """Whether messages and requests may be changed."""
-        return self.is_on(None) and not self.settings.shadow
+        return self.is_on(None) and not self.config.shadow
 
     def is_on(self, tool: str | None) -> bool:
         return not any(not names or tool in names for names in self._switched_off)
@@ -90,7 +90,7 @@ class Engine(Parts):
 
     def forget_routes(self) -> None:
         self.routes = {}
-        self.shortcut.forget()
+        self.fast_path.forget()
 
     def route(self, tool: Tool | str) -> Route:
         """Plans one. That of a tool which a function declares serves only to say so."""
@@ -98,12 +98,12 @@ class Engine(Parts):
             self.forget_routes()
         routes = self.routes  # taken first, so that a route which a change overtakes is dropped too
         self._refuse_if_closed()
-        key, tool = (tool, Tool(tool, Layer.SESSION)) if isinstance(tool, str) else (id(tool), tool)
+        key, tool = (tool, Tool(tool, HookLevel.SESSION)) if isinstance(tool, str) else (id(tool), tool)
         is_fixed = self.declarations.is_fixed(tool)
         route = self._route(tool, {}) if is_fixed else Route(tool, Write())
         route.is_fixed = is_fixed
         # A budget counts hits against caps, and they may hold an image.
-        is_watched = self.settings.shadow or self.settings.verify or self.events.tracer or self.budget
+        is_watched = self.config.shadow or self.config.verify or self.events.tracer or self.budget
         route.is_quick = (
             is_fixed and route.is_on and tool.exists and not is_watched and fast_path.suits(route)
         )
@@ -112,47 +112,53 @@ class Engine(Parts):
         return route
 
     def try_hit(
-        self, visit: Visit, route: Route, caller: Caller, turn: Turn | None, args: Arguments, step: object
+        self,
+        scope: StoreScope,
+        route: Route,
+        caller: Caller,
+        turn: Turn | None,
+        args: Arguments,
+        step: object,
     ) -> Outcome[Any] | str | None:
         """For a call that no other is making: a hit that needs no chain, or else its digest if known."""
-        if not route.is_quick or (self.ledger.store.shared and visit.runtime is not BLOCKING):
+        if not route.is_quick or (self.client.store.shared and scope.runtime is not BLOCKING):
             return None
         if self.pipeline is not None and ((turn and turn.interrupted) or self.pipeline._has_profiles()):
             return None
         try:
-            return self.shortcut.hit(route, caller, turn, args, step)
+            return self.fast_path.hit(route, caller, turn, args, step)
         except StoreError as failure:
-            visit.failure = failure
+            scope.failure = failure
             return None
 
     def call(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, request: ToolCall, step: object = None
     ) -> Outcome[Any] | Work[Outcome[Any]]:
         """The door for a tool call. A plain hit comes at once."""
-        tool, visit = request.tool, Visit(runtime)
+        tool, scope = request.tool, StoreScope(runtime)
         parent = RUNNING.get() and running_call()
         if parent is not None and parent.owner is self and layers.continues(parent, request):
             return pass_through(self.chains.batches, runtime, parent, request)
         route = self.routes.get(id(tool)) or self.route(tool)
         args = {**tool.defaults, **request.args} if tool.defaults else request.args
         may_hit = parent is None and not request.cut_off
-        tried = self.try_hit(visit, route, caller, turn, args, step) if may_hit else None
+        tried = self.try_hit(scope, route, caller, turn, args, step) if may_hit else None
         if isinstance(tried, Outcome):
             return tried
-        return self.send(self.prepare_on(route, visit, caller, turn, request, args, step, tried))
+        return self.send(self.prepare_on(route, scope, caller, turn, request, args, step, tried))
 
     def prepare(
-        self, visit: Visit, caller: Caller, turn: Turn | None, request: ToolCall, step: object
+        self, scope: StoreScope, caller: Caller, turn: Turn | None, request: ToolCall, step: object
     ) -> Call:
         tool = request.tool
         args = {**tool.defaults, **request.args} if tool.defaults else request.args
         route = self.routes.get(id(tool)) or self.route(tool)
-        return self.prepare_on(route, visit, caller, turn, request, args, step, None)
+        return self.prepare_on(route, scope, caller, turn, request, args, step, None)
 
     def prepare_on(
         self,
         route: Route,
-        visit: Visit,
+        scope: StoreScope,
         caller: Caller,
         turn: Turn | None,
         request: ToolCall,
@@ -162,23 +168,23 @@ class Engine(Parts):
     ) -> Call:
         if not route.is_fixed:
             route = self._route(route.tool, args)
-        call = Call(self, visit, caller, request, args, route)
+        call = Call(self, scope, caller, request, args, route)
         call.step = step
         try:
             call.digest = digest or digests.call_digest(
-                route.tool.name, args, route.policy.ignore, self.settings.max_value_bytes
+                route.tool.name, args, route.policy.ignore, self.config.max_value_bytes
             )
         except Unrepresentable as why:
             if isinstance(route.policy, Read):
-                call.doubt = f"the arguments cannot be keyed: {why}"
-        if self.settings.shadow:
+                call.bypass_reason = f"the arguments cannot be keyed: {why}"
+        if self.config.shadow:
             call.shadow = True
         if caller.wrote_unnamed:
             call.refresh = "this session wrote before it had a user"
         if RUNNING.get() is not None:
             call.parent = running_call()
         if not route.is_on:
-            call.doubt, call.switched_off = "the governor is switched off", True
+            call.bypass_reason, call.switched_off = "the governor is switched off", True
         elif call.parent is None or all(turn is not each.turn for each in call.ancestors):
             call.turn = turn  # what a tool does inside is not the model repeating itself
         return call
@@ -197,10 +203,10 @@ class Engine(Parts):
         parent = running_call()
         if parent is not None and parent.owner is self and layers.announces(parent, tool.name, args):
             return None
-        call = self.prepare(Visit(_OBSERVING), caller, None, ToolCall(tool, args, lambda: None), None)
+        call = self.prepare(StoreScope(_OBSERVING), caller, None, ToolCall(tool, args, lambda: None), None)
         call.observed = True
         if isinstance(call.policy, Read):
-            call.doubt = "the tool is only observed"
+            call.bypass_reason = "the tool is only observed"
         elif isinstance(call.policy, Write) and call.policy.once_within:
             self.warnings.once(
                 f"{tool.name!r} is once-only, but is only observed, so a repeat cannot be stopped."
@@ -214,12 +220,12 @@ class Engine(Parts):
         self._refuse_if_closed()
         return self.steps(step) if self.is_on(None) else step.ask_model()
 
-    def desk(self, runtime: Runtime, caller: Caller, turn: Turn | None) -> "Desk":
+    def conversation(self, runtime: Runtime, caller: Caller, turn: Turn | None) -> "ConversationState":
         with forks.importing:
-            from governor_core.chain.conversation import Desk
+            from governor_core.chain.conversation import ConversationState
 
         self._refuse_if_closed()
-        return Desk(self.ledger, self.clock, Visit(runtime), caller, turn)
+        return ConversationState(self.client, self.clock, StoreScope(runtime), caller, turn)
 
     async def close(self, runtime: Runtime) -> None:
         if not self.closed:
@@ -227,16 +233,16 @@ class Engine(Parts):
                 await self.chains.verifier.finish(runtime)
             self.closed = True
             self.forget_routes()
-            await self.ledger.apart(runtime, self.book.close)
-            await self.ledger.close(runtime)
+            await self.client.in_thread(runtime, self.tracker.close)
+            await self.client.close(runtime)
 
     def _route(self, tool: Tool, args: Arguments) -> Route:
         route = Route(tool, *self.declarations.policy_for(tool, args))
-        route.is_on, route.counts = self.is_on(tool.name), self.events.counting.of(route.name)
+        route.is_on, route.counts = self.is_on(tool.name), self.events.counters.of(route.name)
         return route
 
     def _again(self, call: Call) -> Call:
-        return self.prepare(Visit(call.runtime), call.caller, None, call.request, None)
+        return self.prepare(StoreScope(call.runtime), call.caller, None, call.request, None)
 
     def _refuse_if_closed(self) -> None:
         if self.closed:

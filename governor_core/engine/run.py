@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from governor_core._util import forks
-from governor_core._util.runtime import ASYNC, BLOCKING, MAX_THREADS, Runtime, drive
+from governor_core._util.runtime import ASYNC, BLOCKING, MAX_THREADS, Runtime, run_sync
 from governor_core.chain.call import Call, Cohort
 from governor_core.chain.step import Ask, Describe, Step
 from governor_core.chain.stop import final_message
@@ -20,7 +20,7 @@ from governor_core.keys.digests import Caller
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments, Write
 from governor_core.policy.tool import Tool, ToolCall
-from governor_core.stores.client.client import Visit
+from governor_core.stores.client.client import StoreScope
 from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer
 
 if TYPE_CHECKING:
@@ -45,23 +45,25 @@ class Run:
     @property
     def final_message(self) -> str | None:
         """What to tell the user if the turn was stopped, and otherwise None."""
-        return None if self._engine.settings.shadow else final_message(self._turn)
+        return None if self._engine.config.shadow else final_message(self._turn)
 
     async def screen_on(self, runtime: Runtime, describe: Callable[[], Sequence[Message]]) -> Screened:
         """Takes the new messages at the end of a transcript through the inbound pipeline, if there is one."""
         engine = self._engine
-        if engine.steps.admitting is None or not engine.acts:
+        if engine.steps.message_stage is None or not engine.acts:
             with forks.importing:
                 from governor_core.inbound.message_stage import Screened
 
             return Screened({})
-        return await engine.steps.admitting.screen(engine.desk(runtime, self.caller, self._turn), describe())
+        return await engine.steps.message_stage.screen(
+            engine.conversation(runtime, self.caller, self._turn), describe()
+        )
 
     async def confirmed_on(self, runtime: Runtime, tools: Sequence[str]) -> Answer | None:
         """The calls of these tools that the user has confirmed, for an adapter that sees no model step."""
         screening = self._engine.steps.screening
-        desk = self._engine.desk(runtime, self.caller, self._turn)
-        return await screening.confirmed_calls(desk, tools, parallel=True) if screening else None
+        conversation = self._engine.conversation(runtime, self.caller, self._turn)
+        return await screening.confirmed_calls(conversation, tools, parallel=True) if screening else None
 
     async def shape_on(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         """Shapes a request by the context budget, for an adapter that sees no model step."""
@@ -73,7 +75,7 @@ class Run:
     def call(self, request: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one call. Calls with an equal `step` came from one model step."""
         begun = self._engine.call(BLOCKING, self.caller, self._turn, request, step)
-        return begun if isinstance(begun, Outcome) else drive(begun)
+        return begun if isinstance(begun, Outcome) else run_sync(begun)
 
     async def acall(self, request: ToolCall, step: object = None) -> Outcome[Any]:
         begun = self._engine.call(ASYNC, self.caller, self._turn, request, step)
@@ -81,7 +83,7 @@ class Run:
 
     def step(self, describe: Describe, ask: Ask, selection: Selection | None = None) -> Answer:
         """Governs one model step. `describe` translates its request, and `ask` calls the model."""
-        return drive(self.step_on(BLOCKING, describe, ask, selection))
+        return run_sync(self.step_on(BLOCKING, describe, ask, selection))
 
     async def astep(self, describe: Describe, ask: Ask, selection: Selection | None = None) -> Answer:
         return await self.step_on(ASYNC, describe, ask, selection)
@@ -101,7 +103,7 @@ class Run:
         if not self._engine.acts:
             return list(tools)
         return await self._engine.steps.offers.offer(
-            Visit(runtime), self.caller, self._turn, selection, tools, questions
+            StoreScope(runtime), self.caller, self._turn, selection, tools, questions
         )
 
     async def search_on(
@@ -114,7 +116,8 @@ class Run:
         """Governs the calls of one model step: reads run together, and a write runs alone in its place."""
         step = os.urandom(8)
         calls = [
-            self._engine.prepare(Visit(runtime), self.caller, self._turn, each, step) for each in requests
+            self._engine.prepare(StoreScope(runtime), self.caller, self._turn, each, step)
+            for each in requests
         ]
         outcomes: list[Outcome[Any]] = []
         for writes, group in itertools.groupby(calls, lambda call: isinstance(call.policy, Write)):
@@ -136,7 +139,7 @@ class Run:
     def _hit(self, call: Call) -> Outcome[Any] | None:
         if call.parent is not None or call.request.cut_off:
             return None
-        tried = self._engine.try_hit(call.visit, call.route, call.caller, call.turn, call.args, call.step)
+        tried = self._engine.try_hit(call.scope, call.route, call.caller, call.turn, call.args, call.step)
         return tried if isinstance(tried, Outcome) else None
 
     async def _send(self, call: Call, cohort: Cohort) -> Outcome[Any]:

@@ -14,7 +14,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from governor_core._util import forks
-from governor_core._util.runtime import ASYNC, Ending, Runtime, ThreadJob, drive, unwinding, value_of
+from governor_core._util.runtime import ASYNC, Ending, Runtime, ThreadJob, run_sync, unwinding, value_of
 from governor_core.chain.call import Call
 from governor_core.policy.effects import Read
 from governor_core.policy.resilience import Batch
@@ -63,7 +63,7 @@ class Batches:
             return value_of(await self._fetch(runtime, call, batch, arguments))
 
         def fetch(**arguments: Any) -> Any:
-            return value_of(drive(self._fetch(runtime, call, batch, arguments)))
+            return value_of(run_sync(self._fetch(runtime, call, batch, arguments)))
 
         invoke = functools.partial(request.with_function, afetch if runtime is ASYNC else fetch)
         return dataclasses.replace(request, invoke=invoke, blocking=False)
@@ -93,7 +93,7 @@ class Batches:
             if group.done.done() and (endings := group.done.result()) is not None:
                 call.batch_size = len(endings)
                 if group.made_calls:
-                    call.doubt = "its bulk function made governed calls"
+                    call.bypass_reason = "its bulk function made governed calls"
                     call.made_write = call.made_write or group.leader.made_write
                 return endings[place]
         return None, RuntimeError(f"the bulk function of {call.tool.name!r} was cancelled again and again")

@@ -8,12 +8,12 @@ from typing import Any
 
 from governor_core._util import forks
 from governor_core._util.runtime import unwinding
-from governor_core.chain.call import Call, Proceed, refused
+from governor_core.chain.call import Call, CallNext, refused
 from governor_core.outcome import Outcome
 from governor_core.policy import health_keys
 from governor_core.policy.blame import Fault
 from governor_core.policy.resilience import Breaker
-from governor_core.quality.tracker import Book
+from governor_core.quality.tracker import HealthTracker
 from governor_core.stores.protocol import Clock
 from governor_core.telemetry.events import EventKind, Events
 
@@ -32,8 +32,8 @@ class _Trouble:
 
 
 class Breakers:
-    def __init__(self, book: Book, events: Events, clock: Clock) -> None:
-        self._book = book
+    def __init__(self, tracker: HealthTracker, events: Events, clock: Clock) -> None:
+        self._tracker = tracker
         self._events = events
         self._clock = clock
         self._troubles: dict[str, _Trouble] = {}
@@ -43,14 +43,14 @@ class Breakers:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         settings = call.policy.breaker
         if settings is None or call.is_left_alone:
-            return await proceed(call)
+            return await call_next(call)
         if (wait := self._admit(call, settings)) is not None:
             return self._refused(call, wait)
         try:
-            outcome = await proceed(call)
+            outcome = await call_next(call)
         except BaseException:
             unwinding(lambda: self._release(call))
             raise
@@ -119,11 +119,11 @@ class Breakers:
 
     def _name_if_healthy(self, given: str) -> str | None:
         try:
-            key = self._book.resolve(given)
+            key = self._tracker.resolve(given)
         except LookupError:
             return None
         trouble = self._troubles.get(key or "")
-        if (trouble and trouble.open_until is not None) or self._book.standing(key).factor(
+        if (trouble and trouble.open_until is not None) or self._tracker.standing(key).factor(
             self._clock()
         ) < _HEALTHY_FROM:
             return None

@@ -36,12 +36,12 @@ async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
     else:
         if isinstance(ending[0], Reply):
             call.reply = ending[0]
-            call.doubt = call.doubt or ending[0].unstorable
+            call.bypass_reason = call.bypass_reason or ending[0].unstorable
         outcome.failed = outcome.failed or _is_error(call, outcome._value)
         if error_results.is_deferred(outcome._value):
-            call.is_deferred, call.doubt = (
+            call.is_deferred, call.bypass_reason = (
                 True,
-                call.doubt or "the result cannot be stored: it is a generator",
+                call.bypass_reason or "the result cannot be stored: it is a generator",
             )
     call.ran = not outcome.failed or _may_have_had_effect(call, call.request, ending, True)
     if outcome.error is not None:
@@ -51,7 +51,7 @@ async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
     elif outcome.failed:
         outcome.reason = "error results are not stored"
     else:
-        outcome.reason = call.doubt or (
+        outcome.reason = call.bypass_reason or (
             "a poll always runs" if isinstance(call.policy, Poll) else "a write always runs"
         )
     return outcome
@@ -179,5 +179,5 @@ def _is_error(call: Call, value: object) -> bool:
             reply is not None and reply.shown is not value and error_results.looks_like_error(reply.shown)
         )
     except Exception as error:
-        call.doubt, call.unjudged = f"the test for an error raised {type(error).__name__}", True
+        call.bypass_reason, call.unjudged = f"the test for an error raised {type(error).__name__}", True
         return False

@@ -3,17 +3,17 @@
 import contextlib
 from typing import Any
 
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.outcome import Outcome
 from governor_core.policy import blame, error_results
 from governor_core.policy.blame import Fault
 from governor_core.policy.effects import Read
 from governor_core.quality.counts import as_kept
-from governor_core.quality.tracker import Book
+from governor_core.quality.tracker import HealthTracker
 
 
-async def judge(book: Book, proceed: Proceed, call: Call) -> Outcome[Any]:
-    outcome = await proceed(call)
+async def judge(tracker: HealthTracker, call_next: CallNext, call: Call) -> Outcome[Any]:
+    outcome = await call_next(call)
     if call.paused or call.missing or (call.answered_by_another and not outcome.failed):
         return outcome
     message = None
@@ -24,7 +24,7 @@ async def judge(book: Book, proceed: Proceed, call: Call) -> Outcome[Any]:
         call.fault = Fault.MODEL
     elif call.turn is not None and call.turn.on_served is not None:
         call.turn.on_served(call.tool.name)
-    book.count(call.route.health_key, call.fault, call.seconds, message)
+    tracker.count(call.route.health_key, call.fault, call.seconds, message)
     return outcome
 
 

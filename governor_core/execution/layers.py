@@ -3,20 +3,20 @@
 import sys
 from typing import Any
 
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.errors import Unrepresentable
 from governor_core.keys import marks
 from governor_core.once import equality
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments
-from governor_core.policy.tool import Layer, ToolCall
-from governor_core.stores.client.client import Ledger
+from governor_core.policy.tool import HookLevel, ToolCall
+from governor_core.stores.client.client import StoreClient
 
 
 def continues(outer: Call, inner: ToolCall) -> bool:
     """`would_continue`, and if so notes that it got here."""
     if does := would_continue(outer, inner):
-        outer.innermost = inner.tool.layer
+        outer.innermost = inner.tool.level
     return does
 
 
@@ -25,8 +25,8 @@ def would_continue(outer: Call, inner: ToolCall) -> bool:
 
     A second arrival is a retry, and one with other arguments was edited: each is a call of its own.
     """
-    reached = outer.tool.layer if outer.innermost is None else outer.innermost
-    if inner.tool.name != outer.tool.name or inner.tool.layer >= reached:
+    reached = outer.tool.level if outer.innermost is None else outer.innermost
+    if inner.tool.name != outer.tool.name or inner.tool.level >= reached:
         return False
     given, arrived = outer.request.args, inner.args
     if ignored := outer.policy.ignore:
@@ -34,7 +34,7 @@ def would_continue(outer: Call, inner: ToolCall) -> bool:
             {name: args[name] for name in args if name not in ignored} for args in (given, arrived)
         )
     # A function's own defaults may be added on the way, but nothing that another middleware adds.
-    if _all_in(given, arrived) and (reached is not Layer.MIDDLEWARE or len(given) == len(arrived)):
+    if _all_in(given, arrived) and (reached is not HookLevel.MIDDLEWARE or len(given) == len(arrived)):
         return True
     return bool(outer.once_keys) and _is_same_write(outer, inner)
 
@@ -65,13 +65,13 @@ def _all_in(some: Arguments, others: Arguments) -> bool:
         return False
 
 
-async def relay(ledger: Ledger, proceed: Proceed, call: Call) -> Outcome[Any]:
+async def relay(client: StoreClient, call_next: CallNext, call: Call) -> Outcome[Any]:
     """For a middleware: distrusts a result that did not come from this tool with these arguments."""
-    outcome = await proceed(call)
+    outcome = await call_next(call)
     if call.innermost is None and call.ran and not call.paused and not outcome.failed:
-        call.doubt, call.answered_by_another = "later middleware changed or answered the call", True
+        call.bypass_reason, call.answered_by_another = "later middleware changed or answered the call", True
         if not call.children:
             # Something ran that the governor never saw.
             unknown = marks.changed_by_write(None, call.caller.reader)
-            await ledger.tell(call.visit, ledger.hold(unknown, call.tool.name).end())
+            await client.send(call.scope, client.hold(unknown, call.tool.name).end())
     return outcome

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from governor_core._util import forks
 from governor_core._util.runtime import pause
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.outcome import Outcome
 from governor_core.policy import blame
 from governor_core.policy.blame import Fault
@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from tenacity import RetryCallState
 
 
-async def retry(clock: Clock, proceed: Proceed, call: Call) -> Outcome[Any]:
+async def retry(clock: Clock, call_next: CallNext, call: Call) -> Outcome[Any]:
     settings = call.policy.retry
     if settings is None or call.is_left_alone or call.is_probe:
-        return await proceed(call)
+        return await call_next(call)
     with forks.importing:
         import tenacity
 
     jitter = tenacity.wait_random_exponential(multiplier=settings.backoff, max=settings.within / 2)
-    doubt, started = call.doubt, clock()
+    bypass_reason, started = call.bypass_reason, clock()
 
     def wait(state: "RetryCallState") -> float:
         return blame.retry_after(call.failure, clock()) + jitter(state)
@@ -35,9 +35,9 @@ async def retry(clock: Clock, proceed: Proceed, call: Call) -> Outcome[Any]:
 
     async def attempt() -> Outcome[Any]:
         if call.fault is not None:
-            call.begin_again(doubt)
+            call.begin_again(bypass_reason)
         try:
-            return await proceed(call)
+            return await call_next(call)
         finally:
             call.ran = call.ran or call.ran_before
 

@@ -4,7 +4,7 @@ import contextlib
 
 from governor_core._util import validate
 from governor_core._util.validate import Duration
-from governor_core.chain.conversation import Desk, Fields
+from governor_core.chain.conversation import ConversationState, Fields
 from governor_core.errors import StoreError
 from governor_core.inbound.message import DROP, InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
@@ -20,9 +20,9 @@ def bot_loop_guard(*, limit: int = 5, window: Duration = 120) -> Guard:
     """
     limit, seconds = validate.count("limit", limit), validate.seconds("window", window, zero=False)
 
-    async def screen(message: InboundMessage, desk: Desk) -> Verdict:
-        now = desk.clock()
-        bot = digests.digest_of(desk.caller.speaker)[:12]
+    async def screen(message: InboundMessage, conversation: ConversationState) -> Verdict:
+        now = conversation.clock()
+        bot = digests.digest_of(conversation.caller.speaker)[:12]
         said = digests.digest_of(" ".join(message.text.lower().split()))[:12]
 
         def recent(heard: Fields | None) -> list[list[str | float]]:
@@ -37,7 +37,7 @@ def bot_loop_guard(*, limit: int = 5, window: Duration = 120) -> Guard:
         # Not the session's key: each bot may be a user of its own.
         key, earlier = f"bots:{digests.digest_of(message.platform, message.session)}", []
         with contextlib.suppress(StoreError):
-            earlier = recent(await desk.change(key, with_this))
+            earlier = recent(await conversation.change(key, with_this))
         if sum(each[1] == bot for each in earlier) >= limit:
             message.diagnostics["bot_loop_guard"] = "too many messages"
         elif any(each[1] != bot and each[2] == said for each in earlier):

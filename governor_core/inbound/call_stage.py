@@ -4,8 +4,8 @@ import contextlib
 import os
 from typing import Any
 
-from governor_core.chain.call import NOT_RUN, Call, Proceed, refused
-from governor_core.chain.conversation import Desk
+from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
+from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.inbound import confirm
 from governor_core.inbound.confirm import Confirming
@@ -15,8 +15,8 @@ from governor_core.inbound.profiles import Profiling
 from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Write
-from governor_core.policy.tool import Layer
-from governor_core.stores.client.client import Ledger
+from governor_core.policy.tool import HookLevel
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Clock
 from governor_core.telemetry.events import EventKind
 
@@ -28,46 +28,46 @@ _ASK = (
 
 class Screening:
     def __init__(
-        self, pipeline: Pipeline, ledger: Ledger, warnings: Warnings, clock: Clock, max_bytes: int
+        self, pipeline: Pipeline, client: StoreClient, warnings: Warnings, clock: Clock, max_bytes: int
     ) -> None:
         self._pipeline = pipeline
-        self._ledger = ledger
+        self._client = client
         self._warnings = warnings
         self._clock = clock
         self._max_bytes = max_bytes
 
-    async def listen(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def listen(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         """Runs no call of a turn that the user has asked to stop."""
         if call.turn is not None and self._pipeline._builtin(Interrupting) is not None:
-            await notice_stop(self._desk(call))
+            await notice_stop(self._conversation(call))
         if call.turn is None or not call.turn.interrupted:
-            return await proceed(call)
+            return await call_next(call)
         call.kind = EventKind.STOP
         return Outcome(Status.STOPPED, "the user asked to stop", notice=f"{NOT_RUN} The user asked to stop.")
 
-    async def admit(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def admit(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         """Refuses a tool outside the session's profile."""
         if call.is_left_alone:
-            return await proceed(call)
-        desk = self._desk(call)
+            return await call_next(call)
+        conversation = self._conversation(call)
         # What a tool does inside is its own affair, unless a model there asked for it.
         profiling = self._pipeline._builtin(Profiling) if call.parent is None or call.turn else None
         picked = (
-            await profiling.profile_at(desk)
+            await profiling.profile_at(conversation)
             if profiling and call.tool.exists and not call.tool.is_always_allowed
             else None
         )
         if picked and not picked[1].has(call.tool.name, call.policy.server or call.tool.server):
             notice = f"{NOT_RUN} That tool is not available in this conversation."
             return refused(call, f"it is outside the profile {picked[0]!r}", notice)
-        return await proceed(call)
+        return await call_next(call)
 
-    async def confirm(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def confirm(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         if not isinstance(call.policy, Write) or not call.policy.confirm or call.is_left_alone:
-            return await proceed(call)
+            return await call_next(call)
         if _is_confirmed_outside(call):
-            return await proceed(call)
-        confirming, desk = self._pipeline._builtin(Confirming), self._desk(call)
+            return await call_next(call)
+        confirming, conversation = self._pipeline._builtin(Confirming), self._conversation(call)
         if confirming is None:
             self._warnings.once(
                 f"{call.tool.name!r} is declared confirm=True, but nothing can confirm it, so it is refused. "
@@ -77,21 +77,23 @@ class Screening:
         try:
             # With the arguments that `ignore=` names, since it is exactly these that were confirmed.
             digest = digests.call_digest(call.tool.name, call.args, (), self._max_bytes)
-            if (confirmed := await confirming.use(desk, digest)) is None:
-                return await self._park(confirming, desk, call, digest)
+            if (confirmed := await confirming.use(conversation, digest)) is None:
+                return await self._park(confirming, conversation, call, digest)
         except (StoreError, Unrepresentable) as why:
             return refused(
                 call, f"it cannot wait for confirmation: {why}", f"{NOT_RUN} It cannot be confirmed now."
             )
         call.confirmation = [confirmed]
-        outcome = await proceed(call)
+        outcome = await call_next(call)
         if call.paused:
             with contextlib.suppress(StoreError):
-                await confirming.give_back(desk, confirmed)
+                await confirming.give_back(conversation, confirmed)
         return outcome
 
-    async def _park(self, confirming: Confirming, desk: Desk, call: Call, digest: str) -> Outcome[Any]:
-        if desk.caller.lasts_one_run:
+    async def _park(
+        self, confirming: Confirming, conversation: ConversationState, call: Call, digest: str
+    ) -> Outcome[Any]:
+        if conversation.caller.lasts_one_run:
             self._warnings.once(
                 f"{call.tool.name!r} waits for a confirmation that cannot reach it, as this run has no "
                 "conversation id. Run each turn inside `with governor.session(id, user=...)`."
@@ -99,19 +101,19 @@ class Screening:
         step = os.urandom(8).hex() if call.step is None else digests.digest_of(repr(call.step))
         fields = confirm.as_fields(call.tool.name, call.request.args, digest, self._max_bytes)
         turns = [each.turn for each in (call, *call.ancestors) if each.turn]
-        replaced = await confirming.park(desk, fields, step, turns[-1].invocation if turns else None)
+        replaced = await confirming.park(conversation, fields, step, turns[-1].invocation if turns else None)
         call.kind = EventKind.PARK
         notice = f"{_ASK} It replaces the call that was waiting before." if replaced else _ASK
         return Outcome(Status.REFUSED, "it waits for the user's confirmation", notice=notice)
 
-    def _desk(self, call: Call) -> Desk:
-        return Desk(self._ledger, self._clock, call.visit, call.outermost_caller, call.turn)
+    def _conversation(self, call: Call) -> ConversationState:
+        return ConversationState(self._client, self._clock, call.scope, call.outermost_caller, call.turn)
 
 
 def _is_confirmed_outside(call: Call) -> bool:
     """A decorated function gets its arguments converted by the framework, and so as a call of its own."""
     outer = call.parent
-    if outer is None or call.tool.layer is not Layer.DECORATOR or outer.tool.name != call.tool.name:
+    if outer is None or call.tool.level is not HookLevel.DECORATOR or outer.tool.name != call.tool.name:
         return False
-    is_on_its_way = Layer.DECORATOR not in (outer.tool.layer, outer.innermost)
+    is_on_its_way = HookLevel.DECORATOR not in (outer.tool.level, outer.innermost)
     return bool(is_on_its_way and outer.confirmation and outer.confirmation.pop())

@@ -12,7 +12,7 @@ from typing import Any
 
 from governor_core._util import validate
 from governor_core._util.validate import Duration
-from governor_core.chain.conversation import Desk, Fields
+from governor_core.chain.conversation import ConversationState, Fields
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound import replies
 from governor_core.inbound.message import InboundMessage
@@ -43,11 +43,11 @@ class Confirming(Builtin):
         # Those whose cancellation the store may not have heard of. A later yes must not confirm them.
         self._void: dict[str, None] = {}
 
-    async def cancel(self, desk: Desk) -> bool:
+    async def cancel(self, conversation: ConversationState) -> bool:
         """Whether there was anything to cancel."""
-        key = _key(desk)
+        key = _key(conversation)
         try:
-            cancelled = await desk.change(key, lambda record: None)
+            cancelled = await conversation.change(key, lambda record: None)
         except StoreError:
             self._void[key] = None
             if len(self._void) > _MAX_VOID:
@@ -56,7 +56,7 @@ class Confirming(Builtin):
         self._void.pop(key, None)
         return bool(cancelled)
 
-    async def park(self, desk: Desk, call: Fields, step: str, run: str | None) -> bool:
+    async def park(self, conversation: ConversationState, call: Fields, step: str, run: str | None) -> bool:
         """Whether it replaced calls of an earlier step, which the user may never have been asked about."""
 
         def parked(record: Fields | None) -> Fields:
@@ -66,11 +66,11 @@ class Confirming(Builtin):
             if len(kept) >= MAX_CALLS:
                 raise StoreError("too many calls are waiting for confirmation")
             calls = [*kept, {**call, "state": "parked"}]
-            return {"calls": calls, "step": step, "run": run, "expires": desk.clock() + self.expires}
+            return {"calls": calls, "step": step, "run": run, "expires": conversation.clock() + self.expires}
 
-        if _key(desk) in self._void:
-            await self.cancel(desk)
-        before = await desk.change(_key(desk), parked)
+        if _key(conversation) in self._void:
+            await self.cancel(conversation)
+        before = await conversation.change(_key(conversation), parked)
         others = [
             each
             for each in _calls_in(before)
@@ -78,28 +78,30 @@ class Confirming(Builtin):
         ]
         return bool(before and others and before["step"] != step)
 
-    async def use(self, desk: Desk, digest: str) -> Fields | None:
+    async def use(self, conversation: ConversationState, digest: str) -> Fields | None:
         """Takes the confirmation of a call, if it has one. Only one caller gets it."""
 
         def is_it(call: Fields) -> bool:
             return bool(call["digest"] == digest and call["state"] != "parked")
 
-        if _key(desk) in self._void:
+        if _key(conversation) in self._void:
             return None
-        before = await desk.change(
-            _key(desk), lambda record: _with(record, [c for c in _calls_in(record) if not is_it(c)])
+        before = await conversation.change(
+            _key(conversation), lambda record: _with(record, [c for c in _calls_in(record) if not is_it(c)])
         )
         return next(filter(is_it, _calls_in(before)), None)
 
-    async def give_back(self, desk: Desk, call: Fields) -> None:
+    async def give_back(self, conversation: ConversationState, call: Fields) -> None:
         """For a call that paused, and will come again."""
-        fresh = {"step": "", "expires": desk.clock() + self.expires}
-        await desk.change(
-            _key(desk),
+        fresh = {"step": "", "expires": conversation.clock() + self.expires}
+        await conversation.change(
+            _key(conversation),
             lambda record: {**(record or fresh), "calls": [*_calls_in(record), {**call, "state": "issued"}]},
         )
 
-    async def issue(self, desk: Desk, tools: Container[str] | None, most: int = MAX_CALLS) -> list[Parked]:
+    async def issue(
+        self, conversation: ConversationState, tools: Container[str] | None, most: int = MAX_CALLS
+    ) -> list[Parked]:
         """The confirmed calls of these tools, or of any, for the agent to make. Each is given out once."""
 
         def due(record: Fields | None) -> list[Fields]:
@@ -113,11 +115,15 @@ class Confirming(Builtin):
             chosen = due(record)
             return _with(record, [{**c, "state": "issued"} if c in chosen else c for c in _calls_in(record)])
 
-        before = None if _key(desk) in self._void else await desk.change(_key(desk), issued)
+        before = (
+            None
+            if _key(conversation) in self._void
+            else await conversation.change(_key(conversation), issued)
+        )
         return _as_parked(before, due(before))
 
-    async def _take(self, message: InboundMessage, desk: Desk) -> Verdict:
-        run = desk.turn.invocation if desk.turn else None
+    async def _take(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
+        run = conversation.turn.invocation if conversation.turn else None
 
         def is_for(record: Fields | None) -> bool:
             """No person answers within the run that asked, though a graph's node may speak for one."""
@@ -127,28 +133,32 @@ class Confirming(Builtin):
             calls = [{**c, "state": "confirmed"} if c["state"] == "parked" else c for c in _calls_in(record)]
             if record is None or not is_for(record) or calls == record["calls"]:
                 return record
-            return {**record, "calls": calls, "expires": desk.clock() + self.expires}
+            return {**record, "calls": calls, "expires": conversation.clock() + self.expires}
 
-        if replies.as_phrase(message.text) not in self._yes or _key(desk) in self._void:
-            if await self.cancel(desk):
+        if replies.as_phrase(message.text) not in self._yes or _key(conversation) in self._void:
+            if await self.cancel(conversation):
                 message.diagnostics["two_phase_confirm"] = "cancelled"
             return None
         with contextlib.suppress(StoreError):  # the model will ask again
-            if await self._is_new(desk) and is_for(await desk.change(_key(desk), confirmed)):
+            if await self._is_new(conversation) and is_for(
+                await conversation.change(_key(conversation), confirmed)
+            ):
                 message.diagnostics["two_phase_confirm"] = "confirmed"
         return None
 
-    async def _is_new(self, desk: Desk) -> bool:
+    async def _is_new(self, conversation: ConversationState) -> bool:
         """The yes of a request that is sent again must not confirm what was parked after it."""
-        if desk.position is None:
+        if conversation.position is None:
             return True
 
         def with_it(heard: Fields | None) -> Fields:
-            positions = [*(heard or {}).get("positions", ()), desk.position][-_YESES_KEPT:]
-            return {"positions": positions, "expires": desk.clock() + 2 * self.expires}
+            positions = [*(heard or {}).get("positions", ()), conversation.position][-_YESES_KEPT:]
+            return {"positions": positions, "expires": conversation.clock() + 2 * self.expires}
 
-        before = await desk.change(desk.key_for("yeses", desk.caller.speaker), with_it)
-        return desk.position not in (before or {}).get("positions", ())
+        before = await conversation.change(
+            conversation.key_for("yeses", conversation.caller.speaker), with_it
+        )
+        return conversation.position not in (before or {}).get("positions", ())
 
 
 def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:
@@ -163,8 +173,8 @@ def as_fields(tool: str, arguments: Mapping[str, Any], digest: str, max_bytes: i
     return {"tool": tool, "arguments": packed, "digest": digest}
 
 
-async def parked_at(desk: Desk) -> list[Parked]:
-    record = await desk.read(_key(desk))
+async def parked_at(conversation: ConversationState) -> list[Parked]:
+    record = await conversation.read(_key(conversation))
     return _as_parked(record, _calls_in(record))
 
 
@@ -178,8 +188,8 @@ def _as_parked(record: Fields | None, calls: Iterable[Fields]) -> list[Parked]:
     return found
 
 
-def _key(desk: Desk) -> str:
-    return desk.key_for(_TOPIC, desk.caller.speaker)
+def _key(conversation: ConversationState) -> str:
+    return conversation.key_for(_TOPIC, conversation.caller.speaker)
 
 
 def _calls_in(record: Fields | None) -> list[Fields]:

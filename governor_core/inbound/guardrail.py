@@ -4,7 +4,7 @@ import re
 from typing import Literal, TypeAlias
 
 from governor_core._util import redact, validate
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound.message import Block, InboundMessage
 from governor_core.inbound.running import scanning
 from governor_core.inbound.step import Builtin, Transform, Verdict
@@ -40,14 +40,17 @@ def io_guardrail(
         (personal_data, _without_personal_data, "personal data"),
     ]
 
-    async def screen(message: InboundMessage, desk: Desk) -> Verdict:
+    async def screen(message: InboundMessage, conversation: ConversationState) -> Verdict:
         text = message.text
         if len(text) > max_length:
             return Block(
                 f"Your message is too long: {len(text):,} characters, and the limit is {max_length:,}."
             )
         for handling, mask, what in checks:
-            if handling != "pass" and (masked := await scanning(desk.visit.runtime, mask, text)) != text:
+            if (
+                handling != "pass"
+                and (masked := await scanning(conversation.scope.runtime, mask, text)) != text
+            ):
                 message.diagnostics.setdefault("io_guardrail", []).append(what)
                 if handling == "block":
                     return Block(f"Your message seems to hold {what}. Please send it again without that.")

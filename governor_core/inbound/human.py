@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 
 from governor_core._util import validate
-from governor_core.chain.conversation import Desk, Fields
+from governor_core.chain.conversation import ConversationState, Fields
 from governor_core.errors import StoreError
 from governor_core.inbound import replies, running
 from governor_core.inbound.message import InboundMessage
@@ -39,7 +39,7 @@ def human_gate(
     if on_answer is not None:
         validate.function("on_answer", on_answer, "the message")
 
-    async def take(message: InboundMessage, desk: Desk) -> Verdict:
+    async def take(message: InboundMessage, conversation: ConversationState) -> Verdict:
         said = meanings.get(replies.as_phrase(message.text))
         if said is None or message.nested:
             return None
@@ -47,11 +47,13 @@ def human_gate(
         def answered(asked: Fields | None) -> Fields | None:
             if asked is None or asked["approved"] is not None:
                 return asked
-            return {**asked, "approved": said, "expires": desk.clock() + _ANSWER_KEPT_FOR}
+            return {**asked, "approved": said, "expires": conversation.clock() + _ANSWER_KEPT_FOR}
 
         asked = None
         with contextlib.suppress(StoreError):  # the question stays pending
-            asked = await desk.change(desk.key_for(_TOPIC, desk.caller.speaker), answered)
+            asked = await conversation.change(
+                conversation.key_for(_TOPIC, conversation.caller.speaker), answered
+            )
         if asked is None or asked["approved"] is not None:
             return None
         message.diagnostics["human_gate"] = {
@@ -60,21 +62,23 @@ def human_gate(
             "approved": said,
         }
         if on_answer is not None:
-            await running.run(desk.visit.runtime, on_answer, message)
+            await running.run(conversation.scope.runtime, on_answer, message)
         return answers[said]
 
     return Guard("human_gate", Builtin(take))
 
 
-async def put_question(desk: Desk, question: str, expires: float) -> str:
+async def put_question(conversation: ConversationState, question: str, expires: float) -> str:
     id = os.urandom(8).hex()
-    asked = {"id": id, "question": question, "approved": None, "expires": desk.clock() + expires}
-    await desk.change(desk.key_for(_TOPIC, desk.caller.speaker), lambda earlier: asked)
+    asked = {"id": id, "question": question, "approved": None, "expires": conversation.clock() + expires}
+    await conversation.change(
+        conversation.key_for(_TOPIC, conversation.caller.speaker), lambda earlier: asked
+    )
     return id
 
 
-async def answer_to(desk: Desk, id: str) -> bool | None:
-    asked = await desk.read(desk.key_for(_TOPIC, desk.caller.speaker))
+async def answer_to(conversation: ConversationState, id: str) -> bool | None:
+    asked = await conversation.read(conversation.key_for(_TOPIC, conversation.caller.speaker))
     if asked is None or asked["id"] != id:
         raise LookupError("there is no such question: it has expired, or a later one has replaced it")
     approved: bool | None = asked["approved"]

@@ -7,7 +7,7 @@ import unicodedata
 from typing import Literal
 
 from governor_core._util import validate
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound.message import Block, InboundMessage
 from governor_core.inbound.running import scanning
 from governor_core.inbound.step import Builtin, Transform, Verdict
@@ -104,9 +104,9 @@ def injection_guard(
     validate.choice("action", action, ("mark", "block"))
     threshold, block = validate.fraction("threshold", threshold), Block(validate.text("reply", reply))
 
-    async def screen(message: InboundMessage, desk: Desk) -> Verdict:
+    async def screen(message: InboundMessage, conversation: ConversationState) -> Verdict:
         text = message.text.removeprefix(SUSPECT)
-        score = await scanning(desk.visit.runtime, score_of, text)
+        score = await scanning(conversation.scope.runtime, score_of, text)
         is_suspect = score >= threshold and score > 0
         message.diagnostics["injection_guard"] = {"score": score, "suspect": is_suspect}
         if not is_suspect:

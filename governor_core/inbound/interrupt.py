@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable
 
 from governor_core._util import validate
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError
 from governor_core.inbound import replies
 from governor_core.inbound.message import InboundMessage
@@ -25,19 +25,19 @@ class Interrupting(Builtin):
         self._commands = commands
         self._reply = reply
 
-    async def _take(self, message: InboundMessage, desk: Desk) -> Verdict:
-        key = desk.key_for(_TOPIC)
+    async def _take(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
+        key = conversation.key_for(_TOPIC)
         if replies.as_phrase(message.text) not in self._commands:
             with contextlib.suppress(StoreError):
-                latest = await desk.change(key, lambda stop: stop and {**stop, "is_last": False})
-                if desk.turn is not None and desk.turn.last_stop is None:
-                    desk.turn.last_stop = latest["token"] if latest else ""
+                latest = await conversation.change(key, lambda stop: stop and {**stop, "is_last": False})
+                if conversation.turn is not None and conversation.turn.last_stop is None:
+                    conversation.turn.last_stop = latest["token"] if latest else ""
             return None
-        if desk.turn is not None:
-            desk.turn.interrupt()
-        stop = {"token": os.urandom(8).hex(), "is_last": True, "expires": desk.clock() + _KEPT_FOR}
+        if conversation.turn is not None:
+            conversation.turn.interrupt()
+        stop = {"token": os.urandom(8).hex(), "is_last": True, "expires": conversation.clock() + _KEPT_FOR}
         try:
-            await desk.change(key, lambda earlier: stop)
+            await conversation.change(key, lambda earlier: stop)
         except StoreError:
             return "I could not pass that on, so the task may still be running. Please try again."
         return self._reply
@@ -51,13 +51,13 @@ def prequeue_interrupt(
     return Guard("prequeue_interrupt", interrupting, enabled=lambda message: not message.nested)
 
 
-async def notice_stop(desk: Desk) -> None:
+async def notice_stop(conversation: ConversationState) -> None:
     """Ends the desk's turn if its user has asked for that."""
-    turn = desk.turn
+    turn = conversation.turn
     if turn is None or turn.stopped:
         return
     with contextlib.suppress(StoreError):
-        stop = await desk.read(desk.key_for(_TOPIC))
+        stop = await conversation.read(conversation.key_for(_TOPIC))
         if stop and (stop["is_last"] or turn.last_stop not in (None, stop["token"])):
             turn.interrupt()
         turn.last_stop = stop["token"] if stop else ""

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from governor_core.chain.conversation import FORMAT, Desk
+from governor_core.chain.conversation import FORMAT, ConversationState
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound.message import WITHHELD
 from governor_core.keys import codec, digests
@@ -29,27 +29,31 @@ class Verdict(NamedTuple):
         return not following.calls and following.text.strip() == self.reply.strip()
 
 
-async def verdicts_at(desk: Desk) -> dict[str, Verdict]:
+async def verdicts_at(conversation: ConversationState) -> dict[str, Verdict]:
     """By the digest of a message's text."""
     with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
-        entry, _ = await desk.ledger.lookup(desk.visit, _key(desk), (), desk.caller.reader)
+        entry, _ = await conversation.client.lookup(
+            conversation.scope, _key(conversation), (), conversation.caller.reader
+        )
         version, verdicts = codec.decode(entry.payload) if entry else (None, {})
         if version == FORMAT:
             return {name: Verdict(*each) for name, each in verdicts.items()}
     return {}
 
 
-async def remember(desk: Desk, verdicts: Mapping[str, Verdict]) -> None:
+async def remember(conversation: ConversationState, verdicts: Mapping[str, Verdict]) -> None:
     """`verdicts` are by the messages' texts."""
-    earlier = await verdicts_at(desk)
+    earlier = await verdicts_at(conversation)
     kept = list({**earlier, **{digests.digest_of(text): each for text, each in verdicts.items()}}.items())
     del kept[:-_MAX_REWRITES]
     while len(kept) > 1 and sum(len(each.text) for _, each in kept) > _MAX_CHARACTERS:
         del kept[0]
     with contextlib.suppress(StoreError, Unrepresentable):
         payload = codec.encode([FORMAT, {name: list(each) for name, each in kept}])
-        await desk.ledger.put(desk.visit, _key(desk), desk.caller.reader, REWRITES, payload, _KEPT_FOR)
+        await conversation.client.put(
+            conversation.scope, _key(conversation), conversation.caller.reader, REWRITES, payload, _KEPT_FOR
+        )
 
 
-def _key(desk: Desk) -> str:
-    return desk.caller.key_for("rewrites", "user" if desk.caller.lasts_one_run else "session")
+def _key(conversation: ConversationState) -> str:
+    return conversation.caller.key_for("rewrites", "user" if conversation.caller.lasts_one_run else "session")

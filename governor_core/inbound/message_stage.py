@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from governor_core._util import forks
 from governor_core.chain.call import running_call
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import memory, reception
 from governor_core.inbound.memory import Verdict
 from governor_core.inbound.message import WITHHELD, Admission
@@ -33,7 +33,7 @@ class Screened(NamedTuple):
     admission: Admission | None = None
 
 
-class Admitting:
+class MessageStage:
     def __init__(self, pipeline: Pipeline, events: Events) -> None:
         self._pipeline = pipeline
         self._events = events
@@ -45,13 +45,15 @@ class Admitting:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def admit(self, desk: Desk, text: str) -> Admission:
-        return await reception.admit(self._pipeline, self._events, desk, text, running_call() is not None)
+    async def admit(self, conversation: ConversationState, text: str) -> Admission:
+        return await reception.admit(
+            self._pipeline, self._events, conversation, text, running_call() is not None
+        )
 
-    async def screen(self, desk: Desk, messages: Sequence[Message]) -> Screened:
+    async def screen(self, conversation: ConversationState, messages: Sequence[Message]) -> Screened:
         """Admits each message of the user's that nothing has answered. A resumed run has none."""
         new = _unanswered(messages)
-        earlier = await memory.verdicts_at(desk) if new[1:] else {}
+        earlier = await memory.verdicts_at(conversation) if new[1:] else {}
         edits: dict[int, Message] = {}
         verdicts: dict[str, Verdict] = {}
         admission = answer = None
@@ -62,30 +64,30 @@ class Admitting:
                 text,
                 earlier.get(digests.digest_of(text), [None])[0],
             )
-            if answer is None and not was_dropped and not self._was_seen(desk, message):
-                desk.position = _position(messages, index)
-                admission = desk.caller.take_admission(text) or await self.admit(desk, text)
+            if answer is None and not was_dropped and not self._was_seen(conversation, message):
+                conversation.position = _position(messages, index)
+                admission = conversation.caller.take_admission(text) or await self.admit(conversation, text)
                 if admission.blocked:
                     answer = Answer(admission.reply or "", finish="blocked")
                 elif admission.text != text:
                     edits[index], verdicts[text] = message.with_text(admission.text), Verdict(admission.text)
                 if not admission.blocked:
-                    self._note_seen(desk, edits.get(index, message))
+                    self._note_seen(conversation, edits.get(index, message))
             if answer is not None or was_dropped:  # a block takes those after it too, which no step has seen
                 edits[index] = message.with_parts(WITHHELD)
                 verdicts[text] = Verdict(WITHHELD, answer.text if answer else "")
         if verdicts:
-            await memory.remember(desk, verdicts)
+            await memory.remember(conversation, verdicts)
         return Screened(edits, answer, admission)
 
-    def _was_seen(self, desk: Desk, message: Message) -> bool:
+    def _was_seen(self, conversation: ConversationState, message: Message) -> bool:
         with self._lock:
-            return message.id is not None and _name_of(desk, message) in self._seen
+            return message.id is not None and _name_of(conversation, message) in self._seen
 
-    def _note_seen(self, desk: Desk, message: Message) -> None:
+    def _note_seen(self, conversation: ConversationState, message: Message) -> None:
         if message.id is not None:
             with self._lock:
-                self._seen[_name_of(desk, message)] = None
+                self._seen[_name_of(conversation, message)] = None
 
 
 def _unanswered(messages: Sequence[Message]) -> list[int]:
@@ -106,5 +108,5 @@ def _position(messages: Sequence[Message], index: int) -> str | None:
     return digests.digest_of(*texts)[:16] if len(said) > 1 else None
 
 
-def _name_of(desk: Desk, message: Message) -> str:
-    return digests.digest_of(desk.caller.audiences["session"], message.id, message.spoken)
+def _name_of(conversation: ConversationState, message: Message) -> str:
+    return digests.digest_of(conversation.caller.audiences["session"], message.id, message.spoken)

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from cachetools import LRUCache
 
 from governor_core._util import forks, validate
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError
 from governor_core.inbound import running
 from governor_core.inbound.message import InboundMessage
@@ -76,38 +76,40 @@ class Profiling(Builtin):
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def profile_at(self, desk: Desk) -> tuple[str, Profile] | None:
+    async def profile_at(self, conversation: ConversationState) -> tuple[str, Profile] | None:
         """The session's profile and its name, or None if it may use every tool."""
-        key = desk.key_for(_TOPIC)
+        key = conversation.key_for(_TOPIC)
         with self._lock:
             name, is_in_store, ends = self._picked.get(key, (None, True, 0.0))
-        if ends <= desk.clock():
+        if ends <= conversation.clock():
             name, is_in_store = None, True
-        if is_in_store and desk.ledger.store.shared:
+        if is_in_store and conversation.client.store.shared:
             with contextlib.suppress(StoreError):
-                name = record["name"] if (record := await desk.read(key)) else None
+                name = record["name"] if (record := await conversation.read(key)) else None
         name = name if name in self._profiles else self._default
         return None if name is None else (name, self._profiles[name])
 
-    async def _pick(self, message: InboundMessage, desk: Desk) -> Verdict:
+    async def _pick(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
         try:
-            name = await running.run(desk.visit.runtime, self._choose, message) if self._choose else None
+            name = (
+                await running.run(conversation.scope.runtime, self._choose, message) if self._choose else None
+            )
             if name is not None:
                 validate.choice("the profile that was chosen", name, list(self._profiles))
         except Exception:
-            await self._keep(desk, None)  # the last one may be wider than this message was to get
+            await self._keep(conversation, None)  # the last one may be wider than this message was to get
             raise
         matching = (each for each, words in self._keywords.items() if words.search(message.text))
         if name := name or next(matching, None):
             message.diagnostics["mcp_profile"] = name
-            await self._keep(desk, name)
+            await self._keep(conversation, name)
         return None
 
-    async def _keep(self, desk: Desk, name: str | None) -> None:
-        key, ends, is_in_store = desk.key_for(_TOPIC), desk.clock() + _KEPT_FOR, False
+    async def _keep(self, conversation: ConversationState, name: str | None) -> None:
+        key, ends, is_in_store = conversation.key_for(_TOPIC), conversation.clock() + _KEPT_FOR, False
         with contextlib.suppress(StoreError):
-            if desk.ledger.store.shared:
-                await desk.change(key, lambda earlier: {"name": name, "expires": ends})
+            if conversation.client.store.shared:
+                await conversation.change(key, lambda earlier: {"name": name, "expires": ends})
                 is_in_store = True
         with self._lock:
             self._picked[key] = (name, is_in_store, ends)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import running
 from governor_core.inbound.confirm import Confirming
 from governor_core.inbound.message import DROP, Admission, Block, InboundMessage
@@ -17,15 +17,17 @@ from governor_core.telemetry.events import EventKind, Events, logger
 UNCHECKED = "Your message could not be checked, so it was not processed. Please try again."
 
 
-async def admit(pipeline: Pipeline, events: Events, desk: Desk, text: str, nested: bool) -> Admission:
-    caller, steps = desk.caller, pipeline.steps
+async def admit(
+    pipeline: Pipeline, events: Events, conversation: ConversationState, text: str, nested: bool
+) -> Admission:
+    caller, steps = conversation.caller, pipeline.steps
     message = InboundMessage(
         text, caller.session, caller.user, caller.platform, caller.sender, caller.is_bot, nested
     )
     timings: dict[str, float] = {}
     rewriters, stopped_at, reply, why = [], None, None, ""
     for step in steps:
-        verdict, failure = await _verdict_of(step, message, desk, timings)
+        verdict, failure = await _verdict_of(step, message, conversation, timings)
         if isinstance(verdict, str) and verdict != message.text:
             message = dataclasses.replace(message, text=verdict)
             rewriters.append(step.name)
@@ -35,7 +37,7 @@ async def admit(pipeline: Pipeline, events: Events, desk: Desk, text: str, neste
             break
     for step in steps if stopped_at and not nested else ():
         if isinstance(step.function, Confirming):  # a yes that was blocked confirms nothing, now or later
-            await step.function.cancel(desk)
+            await step.function.cancel(conversation)
     why = why or (f"rewritten by {', '.join(rewriters)}" if rewriters else "passed")
     kind = EventKind.BLOCK if stopped_at else EventKind.ADMIT
     events.emit(kind, why, None, caller, seconds=sum(timings.values()) / 1000, result=message.text)
@@ -51,16 +53,16 @@ async def admit(pipeline: Pipeline, events: Events, desk: Desk, text: str, neste
 
 
 async def _verdict_of(
-    step: Step, message: InboundMessage, desk: Desk, timings: dict[str, float]
+    step: Step, message: InboundMessage, conversation: ConversationState, timings: dict[str, float]
 ) -> tuple[Verdict, str]:
     """With how the step failed, if it did."""
-    started, runtime, function = time.perf_counter(), desk.visit.runtime, step.function
+    started, runtime, function = time.perf_counter(), conversation.scope.runtime, step.function
     try:
         if not (step.enabled if isinstance(step.enabled, bool) else step.enabled(message)):
             return None, ""
         work: Callable[[], Any]
         if isinstance(function, Builtin):
-            work = functools.partial(function.function, message, desk)
+            work = functools.partial(function.function, message, conversation)
         else:
             work = functools.partial(running.run, runtime, function, message)
         returned = await running.within(runtime, work, step.timeout)

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 
 from governor_core._util import validate
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import replies, running
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Function, Transform, Verdict
@@ -44,11 +44,11 @@ def pre_dispatch_rewrite(
         first, *rest = (text.split(maxsplit=1) if expansions else None) or [""]
         return " ".join([expansions[first.lower()], *rest]) if first.lower() in expansions else text
 
-    async def rewrite(message: InboundMessage, desk: Desk) -> Verdict:
+    async def rewrite(message: InboundMessage, conversation: ConversationState) -> Verdict:
         text = expanded(message.text)
         for hook in hooked:
             returned = await running.run(
-                desk.visit.runtime, hook.function, dataclasses.replace(message, text=text)
+                conversation.scope.runtime, hook.function, dataclasses.replace(message, text=text)
             )
             verdict = text if returned is None else hook._verdict_from(returned)
             if not isinstance(verdict, str):

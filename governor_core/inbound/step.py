@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from governor_core._util import validate
 from governor_core._util.runtime import Work
 from governor_core._util.validate import Duration
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound.message import DROP, Block, Drop, InboundMessage
 
 Verdict: TypeAlias = str | Block | Drop | None
@@ -19,7 +19,7 @@ Enabled: TypeAlias = bool | Callable[[InboundMessage], object]
 class Builtin:
     """A step of our own, which is given the conversation's state, and blocks no event loop."""
 
-    def __init__(self, function: Callable[[InboundMessage, Desk], Work[Verdict]]) -> None:
+    def __init__(self, function: Callable[[InboundMessage, ConversationState], Work[Verdict]]) -> None:
         self.function = function
 
     def __call__(self, message: InboundMessage) -> None:

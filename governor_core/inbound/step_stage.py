@@ -5,8 +5,8 @@ import dataclasses
 from collections.abc import Sequence
 
 from governor_core.chain.call import outermost_caller
-from governor_core.chain.conversation import Desk
-from governor_core.chain.step import Proceed, Step
+from governor_core.chain.conversation import ConversationState
+from governor_core.chain.step import CallNext, Step
 from governor_core.errors import StoreError
 from governor_core.inbound import memory
 from governor_core.inbound.confirm import MAX_CALLS, Confirming
@@ -17,7 +17,7 @@ from governor_core.inbound.profiles import Profile, Profiling
 from governor_core.keys import digests
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.tool import Tool
-from governor_core.stores.client.client import Ledger
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Clock
 from governor_core.telemetry.events import EventKind, Events
 from governor_core.transcript import Answer, Message, ToolOffer, ToolUse, new_call_id
@@ -29,47 +29,51 @@ class Screening:
         owner: object,
         pipeline: Pipeline,
         declarations: Declarations,
-        ledger: Ledger,
+        client: StoreClient,
         events: Events,
         clock: Clock,
     ) -> None:
         self._owner = owner
         self._pipeline = pipeline
         self._declarations = declarations
-        self._ledger = ledger
+        self._client = client
         self._events = events
         self._clock = clock
 
-    async def listen(self, proceed: Proceed, step: Step) -> Answer:
+    async def listen(self, call_next: CallNext, step: Step) -> Answer:
         """Before the stage that ends a stopped turn."""
         if self._pipeline._builtin(Interrupting):
-            await notice_stop(self._desk(step))
-        return await proceed(step)
+            await notice_stop(self._conversation(step))
+        return await call_next(step)
 
-    async def shape(self, proceed: Proceed, step: Step) -> Answer:
-        desk, request = self._desk(step), step.request
-        messages, tools = await _as_admitted(desk, request.messages), request.tools
+    async def shape(self, call_next: CallNext, step: Step) -> Answer:
+        conversation, request = self._conversation(step), step.request
+        messages, tools = await _as_admitted(conversation, request.messages), request.tools
         profiling = self._pipeline._builtin(Profiling)
-        if profiling and (picked := await profiling.profile_at(desk)):
+        if profiling and (picked := await profiling.profile_at(conversation)):
             tools = tuple(tool for tool in tools if self._is_in(picked[1], tool))
         if messages is not request.messages or len(tools) < len(request.tools):
             step.edit(dataclasses.replace(request, messages=messages, tools=tools))
         offered = None if request.has_other_tools else [tool.name for tool in tools]
-        return await self.confirmed_calls(desk, offered, request.parallel_calls) or await proceed(step)
+        return await self.confirmed_calls(conversation, offered, request.parallel_calls) or await call_next(
+            step
+        )
 
-    async def confirmed_calls(self, desk: Desk, tools: Sequence[str] | None, parallel: bool) -> Answer | None:
+    async def confirmed_calls(
+        self, conversation: ConversationState, tools: Sequence[str] | None, parallel: bool
+    ) -> Answer | None:
         """The governor makes them itself, as a model might change their arguments, or not call at all."""
         confirming, due = self._pipeline._builtin(Confirming), []
         if confirming and (tools is None or tools):
             with contextlib.suppress(StoreError):
-                due = await confirming.issue(desk, tools, MAX_CALLS if parallel else 1)
+                due = await confirming.issue(conversation, tools, MAX_CALLS if parallel else 1)
         if not due:
             return None
         self._events.emit(
-            EventKind.CONFIRM, "the confirmed calls are made in the model's place", None, desk.caller
+            EventKind.CONFIRM, "the confirmed calls are made in the model's place", None, conversation.caller
         )
-        if desk.turn is not None:
-            desk.turn.acted = True
+        if conversation.turn is not None:
+            conversation.turn.acted = True
         calls = [ToolUse(each.tool, each.arguments, new_call_id()) for each in due]
         return Answer(calls=calls, finish="confirmed")
 
@@ -78,16 +82,16 @@ class Screening:
         policy = self._declarations.fixed_policy(tool)
         return tool.is_always_allowed or profile.has(offer.name, (policy and policy.server) or tool.server)
 
-    def _desk(self, step: Step) -> Desk:
+    def _conversation(self, step: Step) -> ConversationState:
         caller = outermost_caller(self._owner, step.caller)
-        return Desk(self._ledger, self._clock, step.visit, caller, step.turn)
+        return ConversationState(self._client, self._clock, step.scope, caller, step.turn)
 
 
-async def _as_admitted(desk: Desk, messages: Sequence[Message]) -> Sequence[Message]:
+async def _as_admitted(conversation: ConversationState, messages: Sequence[Message]) -> Sequence[Message]:
     """With earlier messages as they were rewritten, and without those that were blocked or their replies."""
     if sum(message.role != "system" for message in messages) < 2:
         return messages
-    verdicts, kept, is_withheld = await memory.verdicts_at(desk), [], False
+    verdicts, kept, is_withheld = await memory.verdicts_at(conversation), [], False
     last = max((index for index, message in enumerate(messages) if message.role == "user"), default=-1)
     for index, message in enumerate(messages):
         was_withheld, is_withheld = is_withheld, False

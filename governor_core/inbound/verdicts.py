@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from governor_core._util import forks, validate
 from governor_core._util.validate import Duration
-from governor_core.chain.conversation import Desk
+from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import running
 from governor_core.inbound.injection import REFUSAL, SUSPECT
 from governor_core.inbound.message import InboundMessage
@@ -52,15 +52,15 @@ def injection_llm(
     threshold, reply = validate.fraction("threshold", threshold), validate.text("reply", reply)
     verdicts = _Verdicts(validate.seconds("ttl", ttl))
 
-    async def screen(message: InboundMessage, desk: Desk) -> Verdict:
+    async def screen(message: InboundMessage, conversation: ConversationState) -> Verdict:
         assert classifier is not None
         text = message.text.removeprefix(SUSPECT)
         key = digests.digest_of(text)
-        if (score := verdicts.get(key, desk.clock())) is None:
-            given = await running.run(desk.visit.runtime, classifier, text)
+        if (score := verdicts.get(key, conversation.clock())) is None:
+            given = await running.run(conversation.scope.runtime, classifier, text)
             if not isinstance(given, numbers.Real) or not 0 <= float(given) <= 1:
                 raise TypeError("the classifier must give a number from 0 to 1")
-            verdicts.put(key, score := float(given), desk.clock())
+            verdicts.put(key, score := float(given), conversation.clock())
         message.diagnostics["injection_llm"] = {"score": score}
         return reply if score >= threshold else None
 

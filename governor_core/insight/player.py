@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from governor_core._util.runtime import BLOCKING, drive
+from governor_core._util.runtime import BLOCKING, run_sync
 from governor_core.api import policy_file
 from governor_core.api.governor import Governor
 from governor_core.chain.route import MAX_NAME
@@ -17,7 +17,7 @@ from governor_core.keys import marks
 from governor_core.keys.digests import Caller
 from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy.effects import Declaration, Effect, Read
-from governor_core.policy.tool import Layer, Reply, Tool, ToolCall
+from governor_core.policy.tool import HookLevel, Reply, Tool, ToolCall
 from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Clock
 
@@ -100,10 +100,10 @@ class Player:
             return outcome, None
         served = outcome.value
         if not call.ran or result is NOTHING or (type(served) is str and served.startswith(_UNRECORDED)):
-            self._engine.events.counting.add(call.tool[:MAX_NAME], {"characters": call.characters})
+            self._engine.events.counters.add(call.tool[:MAX_NAME], {"characters": call.characters})
             return outcome, None
         stale = call.raised or not (served == result or repr(served) == repr(result))  # NaN equals nothing
-        self._engine.events.counting.add(
+        self._engine.events.counters.add(
             call.tool[:MAX_NAME], {"checked": 1, "stale": stale, "characters": call.characters}
         )
         return outcome, stale
@@ -117,12 +117,12 @@ class Player:
             return Reply(value, failed=True) if call.raised else value
 
         begun = self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
-        return begun if isinstance(begun, Outcome) else drive(begun)
+        return begun if isinstance(begun, Outcome) else run_sync(begun)
 
     def _enter(self, call: TracedCall) -> None:
         if call.conversation != self._last.conversation and call.at is None:
             self._undo_writes()
-            self._store.ahead += self._engine.settings.grace + 1
+            self._store.ahead += self._engine.config.grace + 1
         self._caller, self._turn = self._callers(call.conversation, call.user), None
         if call.turn is not None:
             key, turns = f"{self._caller.audiences['session']} {call.turn}", self._engine.turns
@@ -147,7 +147,7 @@ class Player:
             self._invalidate(marks.changed_by_write(_resources(policy, args), self._caller.reader), call.tool)
 
     def _invalidate(self, changed: marks.Marks, cause: str) -> None:
-        self._engine.ledger.tell_soon(self._engine.ledger.hold(changed, cause).end())
+        self._engine.client.enqueue(self._engine.client.hold(changed, cause).end())
 
     def _hear(self, event: TracedCall) -> None:
         line = event.recorded
@@ -162,7 +162,7 @@ class Player:
 
 
 def _tool(name: str, world: str | None) -> Tool:
-    return Tool(name, Layer.SESSION, origin=world)
+    return Tool(name, HookLevel.SESSION, origin=world)
 
 
 def _resources(policy: Effect, args: dict[str, Any]) -> list[str] | None:

@@ -16,7 +16,7 @@ from governor_core.policy import blame, error_results, health_keys
 from governor_core.policy.blame import Fault
 from governor_core.policy.tool import Tool
 from governor_core.quality import findings
-from governor_core.quality.counts import Tally
+from governor_core.quality.counts import HealthCounts
 from governor_core.quality.findings import HealthReport
 from governor_core.telemetry.counters import MAX_TOOLS
 from governor_core.telemetry.display.figures import Data
@@ -44,8 +44,8 @@ class Moment(Data):
 class Review:
     def __init__(self, policy: Policy, session: str | None) -> None:
         self._player, self._has_policy = Player(policy), policy is not None
-        self._counting = self._player.governor._engine.events.counting
-        self._tallies: dict[str, Tally] = {}
+        self._counting = self._player.governor._engine.events.counters
+        self._tallies: dict[str, HealthCounts] = {}
         self._unsettled: dict[str, Attempt] = {}
         self._was_played = self._was_shadow = False
         self._now = 0.0
@@ -114,7 +114,7 @@ class Review:
         if call.raised or error_results.looks_like_error(call.comparable):
             fault = Fault.TOOL if call.result is NOTHING else blame.fault_of(call.result, call.args or {})
         self._now = max(self._now, call.at or 0.0)
-        tally = self._tallies.get(key) or self._tallies.setdefault(key, Tally())
+        tally = self._tallies.get(key) or self._tallies.setdefault(key, HealthCounts())
         tally.count(self._now, fault, call.seconds, None)
 
 

@@ -123,7 +123,7 @@ def simulate(
     """
     player, number = Player(policy), 0
     kept: list[StaleHit] = []
-    counting = player.governor._engine.events.counting
+    counters = player.governor._engine.events.counters
     for call in read(traces, progress):
         if (played := player.play(call)) is None:
             continue
@@ -139,7 +139,7 @@ def simulate(
         )
         warnings.warn(message, GovernorWarning, stacklevel=2)
     stats = player.governor.stats()
-    characters = {tool: int(counts.get("characters", 0)) for tool, counts in counting.snapshot().items()}
+    characters = {tool: int(counts.get("characters", 0)) for tool, counts in counters.snapshot().items()}
     return Simulation(
         **_figures(stats, sum(characters.values())),
         tools={

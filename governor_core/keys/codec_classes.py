@@ -59,12 +59,12 @@ def put_together(label: str, state: Any) -> Any:
             return cls(state)
 
 
-def meet(hint: object, met: set[type] | None = None) -> None:
+def register_types(hint: object, met: set[type] | None = None) -> None:
     """Learns the classes in a type annotation, and those of their fields."""
     met = set() if met is None else met
     for inner in (typing.get_origin(hint), *typing.get_args(hint)):
         if inner is not None:
-            meet(inner, met)
+            register_types(inner, met)
     if isinstance(hint, type) and hint not in met and (_family(hint) or typing.is_typeddict(hint)):
         met.add(hint)
         _label(hint)
@@ -75,12 +75,12 @@ def meet(hint: object, met: set[type] | None = None) -> None:
                 if fields
                 else typing.get_type_hints(hint).values()
             ):
-                meet(inner, met)
+                register_types(inner, met)
 
 
-def meet_returned_by(function: object) -> None:
+def register_return_type(function: object) -> None:
     with contextlib.suppress(Exception):
-        meet(typing.get_type_hints(getattr(function, "func", function)).get("return"))
+        register_types(typing.get_type_hints(getattr(function, "func", function)).get("return"))
 
 
 def is_record(cls: type) -> bool:

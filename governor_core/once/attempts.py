@@ -59,7 +59,7 @@ class Failure(NamedTuple):
 
 
 @dataclass(slots=True)
-class Filed:
+class AttemptRecord:
     """An attempt as it is stored: a JSON object of format 1, a line break, and its packed result.
 
     Its id is its first key, a random part and, where that is not the first key, its idempotency key.
@@ -99,12 +99,14 @@ class Filed:
         head, _, result = record.data.partition(b"\n")
         try:
             fields = orjson.loads(head)
-            filed = cls(**{**fields, "state": AttemptState(fields["state"])}, result=result)
+            attempt_record = cls(**{**fields, "state": AttemptState(fields["state"])}, result=result)
         except (ValueError, TypeError, LookupError):
             return cls({"id": f"{key}-damaged"}, record.seconds, AttemptState.UNKNOWN)
-        if filed.state is AttemptState.RUNNING and record.seconds <= filed.kept:  # its heartbeat has stopped
-            filed.state, filed.has_lost_its_worker = AttemptState.UNKNOWN, True
-        return filed
+        if (
+            attempt_record.state is AttemptState.RUNNING and record.seconds <= attempt_record.kept
+        ):  # its heartbeat has stopped
+            attempt_record.state, attempt_record.has_lost_its_worker = AttemptState.UNKNOWN, True
+        return attempt_record
 
     @property
     def id(self) -> str:
@@ -162,8 +164,8 @@ def key_in(attempt_id: str) -> str:
     return attempt_id.partition("-")[0]
 
 
-def filed_in(records: Mapping[str, Record]) -> list[Filed]:
-    return [Filed.read(name.removeprefix(PREFIX), record) for name, record in records.items()]
+def attempts_in(records: Mapping[str, Record]) -> list[AttemptRecord]:
+    return [AttemptRecord.read(name.removeprefix(PREFIX), record) for name, record in records.items()]
 
 
 def _encodable(text: str | None) -> str | None:

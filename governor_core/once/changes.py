@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from governor_core.keys import marks
-from governor_core.once.attempts import Filed
+from governor_core.once.attempts import AttemptRecord
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Poll
 from governor_core.policy.tool import Tool
-from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import CLEARED, FORGOTTEN
 
 
@@ -24,7 +24,11 @@ class LaterChange(NamedTuple):
 
 
 async def change_since(
-    ledger: Ledger, visit: Visit, declarations: Declarations, attempt: Filed, running: list[str]
+    client: StoreClient,
+    scope: StoreScope,
+    declarations: Declarations,
+    attempt: AttemptRecord,
+    running: list[str],
 ) -> LaterChange | None:
     """`running` names the tools whose calls enclose the repeat. Raises `StoreError`."""
     if not attempt.marks:
@@ -32,7 +36,7 @@ async def change_since(
     # With unknown resources every write of the user's overlaps, which is only a suspicion.
     is_declared = any(mark[0] != marks.PERSONAL for mark in attempt.marks)
     watched = marks.overlapping(attempt.marks)
-    _, writes = await ledger.lookup(visit, None, marks.of_writes(watched), "")
+    _, writes = await client.lookup(scope, None, marks.of_writes(watched), "")
     if writes.held or writes.cause == FORGOTTEN:
         # Tick 0 means that no write was logged, as for an attempt that an earlier version recorded.
         is_lost = writes.held or writes.changed > 0
@@ -43,7 +47,7 @@ async def change_since(
     elif not marks.is_logged_by(writes.cause, attempt.id):
         return LaterChange(repr(marks.tool_in_log(writes.cause)), is_declared)
     # The log holds neither a write that is still running, nor one by a governor with no once-only writes.
-    _, survey = await ledger.lookup(visit, None, watched, "")
+    _, survey = await client.lookup(scope, None, watched, "")
     if survey.cause in (attempt.tool, FORGOTTEN, CLEARED) or (survey.held and survey.cause in running):
         return None
     if survey.cause.endswith("()"):
@@ -52,9 +56,9 @@ async def change_since(
     return LaterChange(repr(survey.cause), is_declared) if is_write else None
 
 
-async def last_write_after(ledger: Ledger, visit: Visit, attempt: Filed) -> str | None:
+async def last_write_after(client: StoreClient, scope: StoreScope, attempt: AttemptRecord) -> str | None:
     """The log's entry for a write that came after this attempt, if there is one. Raises `StoreError`."""
     watched = marks.of_writes(marks.overlapping(attempt.marks or ()))
-    _, writes = await ledger.lookup(visit, None, watched, "")
+    _, writes = await client.lookup(scope, None, watched, "")
     is_other = writes.cause not in (CLEARED, FORGOTTEN) and not marks.is_logged_by(writes.cause, attempt.id)
     return writes.cause if is_other and not writes.held else None

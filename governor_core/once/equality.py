@@ -17,7 +17,7 @@ from uuid import UUID
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, codec_classes, digests
 from governor_core.keys.resources import MOMENT, NUMBER, UUID_TEXT
-from governor_core.policy.tool import Layer, ToolCall, defaults_in
+from governor_core.policy.tool import HookLevel, ToolCall, defaults_in
 
 _ZERO_PADDED = re.compile(r"0\d")
 _FINER_THAN_DATETIME = re.compile(r"[.,]\d{6}0*[1-9]")
@@ -69,7 +69,7 @@ def _converted(request: ToolCall, max_bytes: int) -> Mapping[str, Any]:
 
 
 def _defaults_of(request: ToolCall) -> Mapping[str, Any]:
-    if request.tool.layer is not Layer.SESSION or not callable(request.function):
+    if request.tool.level is not HookLevel.SESSION or not callable(request.function):
         return request.tool.defaults
     try:  # such a tool is known by its name alone, and may come with another function each time
         return defaults_in(inspect.signature(request.function))

@@ -6,7 +6,7 @@ from governor_core.cache import results
 from governor_core.chain.call import NOT_RUN, Call, refused
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.once import identity
-from governor_core.once.attempts import AttemptState, Failure, Filed
+from governor_core.once.attempts import AttemptRecord, AttemptState, Failure
 from governor_core.once.changes import LaterChange
 from governor_core.once.identity import ClaimKey
 from governor_core.outcome import Outcome, Status
@@ -25,7 +25,7 @@ def of_another_caller(call: Call) -> Outcome[Any]:
     return refused(call, "an equal call was made by a caller who is not known to be this one", notice)
 
 
-def of_unfinished(call: Call, earlier: Filed, *, is_retry: bool) -> Outcome[Any]:
+def of_unfinished(call: Call, earlier: AttemptRecord, *, is_retry: bool) -> Outcome[Any]:
     """`is_retry` says that the repeat comes from inside the call that holds the claim."""
     if earlier.state is AttemptState.PAUSED:
         return refused(call, "an equal call is paused", f"{NOT_RUN} The same call is waiting for approval.")
@@ -38,7 +38,7 @@ def of_unfinished(call: Call, earlier: Filed, *, is_retry: bool) -> Outcome[Any]
     return refused(call, "outcome unknown: an earlier attempt may have taken effect", notice)
 
 
-def of_done(call: Call, earlier: Filed, key: ClaimKey, change: LaterChange | None) -> Outcome[Any]:
+def of_done(call: Call, earlier: AttemptRecord, key: ClaimKey, change: LaterChange | None) -> Outcome[Any]:
     if change is not None and change.rules_out_done:
         notice = (
             f"{NOT_RUN} An equal call of {call.tool.name!r} succeeded earlier, and may be made only once. "

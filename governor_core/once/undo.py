@@ -12,16 +12,16 @@ from typing import Any, NamedTuple, Self
 
 import orjson
 
-from governor_core.chain.call import Call, Proceed
+from governor_core.chain.call import Call, CallNext
 from governor_core.errors import StoreError, Warnings
 from governor_core.keys import digests, marks, resources
 from governor_core.keys.resources import Resource
-from governor_core.once.attempts import Filed
+from governor_core.once.attempts import AttemptRecord
 from governor_core.outcome import Outcome
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Write
 from governor_core.policy.templates import template
-from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import Record, Stamp
 
 _FORMAT = 1
@@ -55,42 +55,42 @@ class Undo:
     All but the stage raise `StoreError`.
     """
 
-    def __init__(self, ledger: Ledger, declarations: Declarations, warnings: Warnings) -> None:
-        self._ledger = ledger
+    def __init__(self, client: StoreClient, declarations: Declarations, warnings: Warnings) -> None:
+        self._client = client
         self._declarations = declarations
         self._warnings = warnings
 
-    async def __call__(self, proceed: Proceed, call: Call) -> Outcome[Any]:
+    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         windows = self._declarations.undone_by(call.tool.name)
         paths = self._paths(call, "undo") if windows else None
         if not paths:
-            return await proceed(call)
+            return await call_next(call)
         note = None
         with contextlib.suppress(StoreError):
-            note = _Note(paths, await self._now(call.visit))
-        outcome = await proceed(call)
+            note = _Note(paths, await self._now(call.scope))
+        outcome = await call_next(call)
         if note is not None and call.surely_succeeded(outcome):
             with contextlib.suppress(StoreError):  # the claim then stays, which is the safe side
                 for pattern, window in windows.items():
                     for mark in dict.fromkeys(mark for path in paths for mark in marks.changed(path)[1:]):
-                        await self._put(call.visit, _undo_key(pattern, mark), note.packed(), window)
+                        await self._put(call.scope, _undo_key(pattern, mark), note.packed(), window)
         return outcome
 
-    async def register(self, call: Call, attempt: Filed) -> None:
+    async def register(self, call: Call, attempt: AttemptRecord) -> None:
         """Keeps the resources of an attempt that is about to run."""
         if paths := self._paths(call, "write"):
-            await self._put(call.visit, _UNDOABLE + attempt.id, _Note(paths, None).packed(), attempt.window)
+            await self._put(call.scope, _UNDOABLE + attempt.id, _Note(paths, None).packed(), attempt.window)
 
-    async def note_end(self, visit: Visit, attempt: Filed) -> None:
+    async def note_end(self, scope: StoreScope, attempt: AttemptRecord) -> None:
         """Notes that an attempt can no longer land, so that an undo from now on reverses it."""
-        if (note := await self._read(visit, _UNDOABLE + attempt.id)) and not self._ledger.is_behind:
-            ended = note._replace(stamp=await self._now(visit))
-            await self._put(visit, _UNDOABLE + attempt.id, ended.packed(), attempt.window)
+        if (note := await self._read(scope, _UNDOABLE + attempt.id)) and not self._client.is_behind:
+            ended = note._replace(stamp=await self._now(scope))
+            await self._put(scope, _UNDOABLE + attempt.id, ended.packed(), attempt.window)
 
-    async def has_reversed(self, call: Call, attempt: Filed) -> bool:
+    async def has_reversed(self, call: Call, attempt: AttemptRecord) -> bool:
         """Whether a tool in the call's `undone_by` has succeeded on the attempt's resources since."""
         assert isinstance(call.policy, Write)
-        note = await self._read(call.visit, _UNDOABLE + attempt.id) if call.policy.undone_by else None
+        note = await self._read(call.scope, _UNDOABLE + attempt.id) if call.policy.undone_by else None
         if note is None or note.stamp is None:
             return False
         return any(
@@ -98,15 +98,15 @@ class Undo:
             for began in await self._undos_of(call, note.paths)
         )
 
-    async def note_freed(self, visit: Visit, attempt: Filed) -> None:
+    async def note_freed(self, scope: StoreScope, attempt: AttemptRecord) -> None:
         """Makes the idempotency key of the next equal write differ from this attempt's."""
         for key in attempt.all_keys:
-            await self._put(visit, _FREED + key, attempt.id.encode(), attempt.window)
+            await self._put(scope, _FREED + key, attempt.id.encode(), attempt.window)
 
     async def idempotency_key(self, call: Call, main: str) -> str:
         """`main`, unless an equal write was reversed: downstream would answer with that one's result."""
         assert isinstance(call.policy, Write)
-        if freed := await self._ledger.ask(call.visit, self._ledger.store.read, _FREED + main):
+        if freed := await self._client.request(call.scope, self._client.store.read, _FREED + main):
             reversals = [freed.data.hex()]
         else:
             reversals = []
@@ -120,7 +120,7 @@ class Undo:
         found = set()
         for pattern in call.policy.undone_by:
             for mark in dict.fromkeys(mark for path in paths for mark in marks.watched(path)):
-                undo = await self._read(call.visit, _undo_key(pattern, mark))
+                undo = await self._read(call.scope, _undo_key(pattern, mark))
                 if undo and undo.stamp and _reverses(undo.paths, paths):
                     found.add(undo.stamp)
         return found
@@ -144,16 +144,16 @@ class Undo:
             return []
         return [_exact_path(text, side) for text in named]
 
-    async def _now(self, visit: Visit) -> Stamp:
-        return (await self._ledger.lookup(visit, None, (), ""))[1].now
+    async def _now(self, scope: StoreScope) -> Stamp:
+        return (await self._client.lookup(scope, None, (), ""))[1].now
 
-    async def _read(self, visit: Visit, key: str) -> _Note | None:
-        return _Note.read(await self._ledger.ask(visit, self._ledger.store.read, key))
+    async def _read(self, scope: StoreScope, key: str) -> _Note | None:
+        return _Note.read(await self._client.request(scope, self._client.store.read, key))
 
-    async def _put(self, visit: Visit, key: str, data: bytes, window: float) -> None:
+    async def _put(self, scope: StoreScope, key: str, data: bytes, window: float) -> None:
         record, expected = Record(os.urandom(12).hex(), data, window + _KEPT_BEYOND), None
         for _ in range(_MAX_RACES):
-            present = await self._ledger.ask(visit, self._ledger.store.swap, key, expected, record, False)
+            present = await self._client.request(scope, self._client.store.swap, key, expected, record, False)
             if present is None:
                 return
             expected = present.token

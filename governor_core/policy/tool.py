@@ -19,7 +19,7 @@ _BINDING_ERROR = re.compile(
 )
 
 
-class Layer(IntEnum):
+class HookLevel(IntEnum):
     """Where a tool is governed, innermost first. A call that passes several layers is governed once."""
 
     DECORATOR = 0
@@ -49,7 +49,7 @@ class Tool:
     """
 
     name: str
-    layer: Layer = Layer.WRAPPER
+    level: HookLevel = HookLevel.WRAPPER
     schema: str | None = None
     origin: str | None = None
     parameters: frozenset[str] | None = None

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from governor_core._util import forks
 from governor_core.policy.blame import Fault
-from governor_core.quality.score import Standing
+from governor_core.quality.score import HealthScore
 
 RECENT_CALLS = 100
 MAX_ERROR_LENGTH = 500
@@ -18,7 +18,7 @@ _SHORTEST = 1e-6
 
 
 @dataclass(slots=True)
-class Tally:
+class HealthCounts:
     """Mistakes are the model's, and count only in `mistakes`, `errors` and when the tool was seen.
 
     Attributes:
@@ -36,7 +36,7 @@ class Tally:
     errors: list[tuple[float, str, str]] = field(default_factory=list)
     first_seen: float = math.inf
     last_seen: float = -math.inf
-    standing: Standing = field(default_factory=Standing)
+    standing: HealthScore = field(default_factory=HealthScore)
 
     def count(self, at: float, fault: Fault | None, seconds: float | None, error: str | None) -> None:
         if at > self.last_seen:
@@ -61,7 +61,7 @@ class Tally:
             self.latencies[bucket] = self.latencies.get(bucket, 0) + 1
             self.seconds += seconds
 
-    def add(self, later: "Tally") -> Self:
+    def add(self, later: "HealthCounts") -> Self:
         self.successes += later.successes
         self.failures += later.failures
         self.mistakes += later.mistakes
@@ -93,7 +93,7 @@ class Tally:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         """Raises `TypeError`, `ValueError` or `LookupError`."""
-        errors, standing = [tuple(each) for each in fields["errors"]], Standing(*fields["standing"])
+        errors, standing = [tuple(each) for each in fields["errors"]], HealthScore(*fields["standing"])
         return cls(
             **{**fields, "latencies": dict(fields["latencies"]), "errors": errors, "standing": standing}
         )

@@ -8,7 +8,7 @@ from typing import Literal
 
 from governor_core.policy import health_keys
 from governor_core.policy.blame import Fault
-from governor_core.quality.counts import Tally
+from governor_core.quality.counts import HealthCounts
 from governor_core.telemetry.display.figures import Data, Figures
 from governor_core.telemetry.display.table import Cell, Table
 
@@ -125,7 +125,7 @@ class HealthReport(Data, Figures):
         ]
 
 
-def health_of(key: str, tally: Tally, now: float) -> ToolHealth:
+def health_of(key: str, tally: HealthCounts, now: float) -> ToolHealth:
     backend, server, name = health_keys.parts_of(key)
     return ToolHealth(
         key=key,
@@ -150,7 +150,7 @@ def health_of(key: str, tally: Tally, now: float) -> ToolHealth:
     )
 
 
-def each_of(tallies: Mapping[str, Tally], now: float) -> list[ToolHealth]:
+def each_of(tallies: Mapping[str, HealthCounts], now: float) -> list[ToolHealth]:
     return [health_of(key, tallies[key], now) for key in sorted(tallies)]
 
 
@@ -165,8 +165,8 @@ def problematic(tools: Iterable[ToolHealth], below: float, min_calls: int) -> li
     ]
 
 
-def summary_of(tallies: Mapping[str, Tally], now: float) -> HealthSummary:
-    total = Tally()
+def summary_of(tallies: Mapping[str, HealthCounts], now: float) -> HealthSummary:
+    total = HealthCounts()
     for tally in tallies.values():
         total.add(tally)
     return HealthSummary(
@@ -181,9 +181,9 @@ def summary_of(tallies: Mapping[str, Tally], now: float) -> HealthSummary:
     )
 
 
-def report_of(tallies: Mapping[str, Tally], now: float) -> HealthReport:
+def report_of(tallies: Mapping[str, HealthCounts], now: float) -> HealthReport:
     def by(depth: int) -> dict[str, HealthSummary]:
-        groups: dict[str, dict[str, Tally]] = defaultdict(dict)
+        groups: dict[str, dict[str, HealthCounts]] = defaultdict(dict)
         for key in sorted(tallies):
             groups[":".join(health_keys.parts_of(key)[:depth])][key] = tallies[key]
         return {name: summary_of(group, now) for name, group in groups.items()}

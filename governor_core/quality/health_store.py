@@ -11,8 +11,8 @@ import orjson
 
 from governor_core.errors import StoreError
 from governor_core.keys import digests
-from governor_core.quality.counts import Tally
-from governor_core.quality.score import Standing
+from governor_core.quality.counts import HealthCounts
+from governor_core.quality.score import HealthScore
 from governor_core.stores.protocol import Record, Store
 
 FORMAT = 1
@@ -27,17 +27,17 @@ _BATCHES_REMEMBERED = 32
 Fields = dict[str, Any]
 
 
-def add(store: Store, key: str, batch: str, new: Tally) -> tuple[int, Standing]:
+def add(store: Store, key: str, batch: str, new: HealthCounts) -> tuple[int, HealthScore]:
     """Adds a batch to a tool's record, unless it is there already. Returns its calls and standing."""
 
     def added(fields: Fields) -> Fields:
-        return {"key": key, "tally": (_tally_in(fields) or Tally()).add(new).as_json()}
+        return {"key": key, "tally": (_tally_in(fields) or HealthCounts()).add(new).as_json()}
 
-    tally = _tally_in(update_once(store, _name_of(key), batch, added)) or Tally()
+    tally = _tally_in(update_once(store, _name_of(key), batch, added)) or HealthCounts()
     return tally.successes + tally.failures, tally.standing
 
 
-def publish(store: Store, changed: Mapping[str, tuple[int, Standing]]) -> None:
+def publish(store: Store, changed: Mapping[str, tuple[int, HealthScore]]) -> None:
     def published(fields: Fields) -> Fields:
         rows = fields.get("tools", {})
         for key, (calls, standing) in changed.items():
@@ -50,11 +50,11 @@ def publish(store: Store, changed: Mapping[str, tuple[int, Standing]]) -> None:
     _update(store, _INDEX, published)
 
 
-def standings(store: Store) -> dict[str, Standing]:
-    return {key: Standing(*row[1:]) for key, row in fields_of(store.read(_INDEX)).get("tools", {}).items()}
+def standings(store: Store) -> dict[str, HealthScore]:
+    return {key: HealthScore(*row[1:]) for key, row in fields_of(store.read(_INDEX)).get("tools", {}).items()}
 
 
-def tallies(store: Store, tools: Iterable[str]) -> dict[str, Tally]:
+def tallies(store: Store, tools: Iterable[str]) -> dict[str, HealthCounts]:
     return {key: tally for key in tools if (tally := _tally_in(fields_of(store.read(_name_of(key)))))}
 
 
@@ -102,8 +102,8 @@ def fields_of(record: Record | None) -> Fields:
     return dict(fields)
 
 
-def _tally_in(fields: Fields) -> Tally | None:
-    return Tally.from_json(fields["tally"]) if "tally" in fields else None
+def _tally_in(fields: Fields) -> HealthCounts | None:
+    return HealthCounts.from_json(fields["tally"]) if "tally" in fields else None
 
 
 def _name_of(key: str) -> str:

@@ -7,30 +7,30 @@ from collections.abc import Iterable, Mapping
 
 from governor_core._util.runtime import Runtime
 from governor_core.errors import StoreError
-from governor_core.quality.tracker import Book
-from governor_core.stores.client.client import Ledger
+from governor_core.quality.tracker import HealthTracker
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Clock
 
 Scores = Iterable[tuple[str, float]] | Mapping[str, float]
 
 
 class Ranking:
-    def __init__(self, book: Book, ledger: Ledger, clock: Clock) -> None:
-        self._book = book
-        self._ledger = ledger
+    def __init__(self, tracker: HealthTracker, client: StoreClient, clock: Clock) -> None:
+        self._tracker = tracker
+        self._client = client
         self._clock = clock
 
     async def prepare(self, runtime: Runtime) -> None:
         """Only a process's first ranking waits for the store. A failing one leaves it what it has seen."""
-        if self._book.is_cold:
-            self._book.is_cold = False
+        if self._tracker.is_cold:
+            self._tracker.is_cold = False
             with contextlib.suppress(StoreError):
-                await self._ledger.apart(runtime, self._book.sync)
-        self._book.keep_current()
+                await self._client.in_thread(runtime, self._tracker.sync)
+        self._tracker.keep_current()
 
     def factor(self, tool: str) -> float:
         """Raises `LookupError` if the name fits several tools."""
-        return self._book.standing(self._book.resolve(tool)).factor(self._clock())
+        return self._tracker.standing(self._tracker.resolve(tool)).factor(self._clock())
 
     async def rank(self, runtime: Runtime, scores: Scores) -> list[tuple[str, float]]:
         if isinstance(scores, str) or not isinstance(scores, Iterable):

@@ -13,7 +13,7 @@ _OUTAGE_PENALTY = 0.8
 _LONGEST_PENALTY_HALF_LIFE = 16.0
 
 
-class Standing(NamedTuple):
+class HealthScore(NamedTuple):
     """Successes and failures, each discounted by its age at the time `at`, and the failures in a row."""
 
     successes: float = 0.0
@@ -21,7 +21,7 @@ class Standing(NamedTuple):
     at: float = 0.0
     streak: int = 0
 
-    def then(self, later: tuple[float, float, float, int]) -> "Standing":
+    def then(self, later: tuple[float, float, float, int]) -> "HealthScore":
         """With the standing of calls that came after."""
         successes, failures, at, streak = self
         more_successes, more_failures, later_at, later_streak = later
@@ -35,7 +35,7 @@ class Standing(NamedTuple):
         )
         scale = _MAX_EVIDENCE / (successes + failures) if successes + failures > _MAX_EVIDENCE else 1.0
         streak = later_streak if more_successes else later_streak + streak
-        return tuple.__new__(Standing, (successes * scale, failures * scale, at, streak))
+        return tuple.__new__(HealthScore, (successes * scale, failures * scale, at, streak))
 
     def weight(self, now: float) -> float:
         """How far the evidence, and not the prior, decides the factor."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from governor_core.quality import health_store
 from governor_core.quality.health_store import Fields
 from governor_core.stores.protocol import Store
-from governor_core.telemetry.counters import MAX_COUNTS, MAX_TOOLS, OTHER, Counting, Counts
+from governor_core.telemetry.counters import MAX_COUNTS, MAX_TOOLS, OTHER, Counters, Counts
 
 _NAME = "totals"
 
@@ -20,8 +20,8 @@ class _Batch(NamedTuple):
 class Totals:
     """For one thread at a time. It raises whatever the store does."""
 
-    def __init__(self, counting: Counting) -> None:
-        self._counting = counting
+    def __init__(self, counters: Counters) -> None:
+        self._counting = counters
         self._sent: dict[str, Counts] = {}
         self._sending: _Batch | None = None
 

@@ -14,37 +14,37 @@ from governor_core.errors import StoreError
 from governor_core.policy import health_keys
 from governor_core.policy.blame import Fault
 from governor_core.quality import health_store
-from governor_core.quality.counts import Tally
-from governor_core.quality.score import Standing
+from governor_core.quality.counts import HealthCounts
+from governor_core.quality.score import HealthScore
 from governor_core.quality.totals import Totals
 from governor_core.stores.protocol import Clock, Store
-from governor_core.telemetry.counters import Counting
+from governor_core.telemetry.counters import Counters
 from governor_core.telemetry.events import logger
 
 INTERVAL = 2.0
 _MAX_TOOLS = 10_000
-_NO_EVIDENCE = Standing()
+_NO_EVIDENCE = HealthScore()
 
-_books: "weakref.WeakSet[Book]" = weakref.WeakSet()
+_books: "weakref.WeakSet[HealthTracker]" = weakref.WeakSet()
 
 
-class Book:
+class HealthTracker:
     """`sync`, `tallies` and `reset` wait for the store, and raise `StoreError`. The rest never wait.
 
     Attributes:
         is_cold: Whether what the store holds has never been asked for.
     """
 
-    def __init__(self, store: Store, clock: Clock, counting: Counting) -> None:
+    def __init__(self, store: Store, clock: Clock, counters: Counters) -> None:
         self._store = store
-        self._totals = Totals(counting)
+        self._totals = Totals(counters)
         self._clock = clock
         self.is_cold = store.shared
         self._closed = False
-        self._stored: dict[str, Standing] = {}
+        self._stored: dict[str, HealthScore] = {}
         self._by_name: dict[str, set[str]] = {}
         # On a store that is not shared, these are all that there is.
-        self._new: dict[str, Tally] = {}
+        self._new: dict[str, HealthCounts] = {}
         self._after_fork()
         forks.watch(self)
         _books.add(self)
@@ -53,7 +53,7 @@ class Book:
         if self._store.shared:  # the parent hands over its own
             self._new = {}
             self._totals.forget_unsent()
-        self._sending: dict[str, Tally] = {}
+        self._sending: dict[str, HealthCounts] = {}
         self._batch = ""
         self._lock = threading.Lock()
         self._syncing = threading.Lock()
@@ -68,7 +68,7 @@ class Book:
             if tally is None:
                 if len(self._new) >= _MAX_TOOLS or len(self._by_name) >= 6 * _MAX_TOOLS:
                     return
-                tally = self._new[key] = Tally()
+                tally = self._new[key] = HealthCounts()
                 self._index(key)
             tally.count(now, fault, seconds, error)
             if self._store.shared:
@@ -83,7 +83,7 @@ class Book:
         with self._lock:
             return list(self._by_name)
 
-    def standing(self, key: str | None) -> Standing:
+    def standing(self, key: str | None) -> HealthScore:
         with self._lock:
             standing = self._stored.get(key or "", _NO_EVIDENCE)
             for tallies in (self._sending, self._new):
@@ -102,7 +102,7 @@ class Book:
             self._send()
             self._fetch()
 
-    def tallies(self, name: str | None = None) -> dict[str, Tally]:
+    def tallies(self, name: str | None = None) -> dict[str, HealthCounts]:
         """Those of every tool, or of the one that a name stands for."""
         with self._alone():
             self._send()
@@ -111,7 +111,7 @@ class Book:
             found = health_store.tallies(self._store, keys) if self._store.shared else {}
             with self._lock:
                 for key in keys & self._new.keys():
-                    found.setdefault(key, Tally()).add(self._new[key])
+                    found.setdefault(key, HealthCounts()).add(self._new[key])
             return found
 
     def reset(self, name: str | None) -> set[str]:
@@ -219,12 +219,12 @@ class Book:
                 self._sync_in(INTERVAL)
 
 
-def _close(book: "weakref.ref[Book]") -> None:
-    if alive := book():
+def _close(tracker: "weakref.ref[HealthTracker]") -> None:
+    if alive := tracker():
         alive.close()
 
 
 @atexit.register
 def _close_all() -> None:
-    for book in list(_books):
-        book.close()
+    for tracker in list(_books):
+        tracker.close()

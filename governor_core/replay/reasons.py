@@ -5,32 +5,32 @@ import contextlib
 from governor_core.chain.call import Call
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import codec, digests
-from governor_core.replay.request_key import Outline
-from governor_core.stores.client.client import Ledger
+from governor_core.replay.request_key import RequestKey
+from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import QUESTIONS, Clock
 
 _UNKNOWN = "no stored answer"
 
 
 class Reasons:
-    def __init__(self, ledger: Ledger, clock: Clock) -> None:
-        self._ledger = ledger
+    def __init__(self, client: StoreClient, clock: Clock) -> None:
+        self._client = client
         self._clock = clock
 
-    async def explain(self, call: Call, outline: Outline) -> str:
+    async def explain(self, call: Call, request_key: RequestKey) -> str:
         """Why a step that was just stored had found nothing. It is what the next one is compared with."""
         assert call.entry is not None
         key = call.caller.key_for(
-            digests.digest_of("outline", outline.question, str(outline.steps)), call.share
+            digests.digest_of("outline", request_key.question, str(request_key.steps)), call.share
         )
         reader, reason = call.caller.reader, None
         with contextlib.suppress(StoreError):
-            earlier, _ = await self._ledger.lookup(call.visit, key, (), reader)
+            earlier, _ = await self._client.lookup(call.scope, key, (), reader)
             with contextlib.suppress(Unrepresentable, TypeError):
-                reason = outline.differences(codec.decode(earlier.payload)) if earlier else None
-            ours = call.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(outline.parts)))
-            await self._ledger.ask(
-                call.visit, self._ledger.store.save, key, ours, reader, ours.expires - self._clock()
+                reason = request_key.differences(codec.decode(earlier.payload)) if earlier else None
+            ours = call.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
+            await self._client.request(
+                call.scope, self._client.store.save, key, ours, reader, ours.expires - self._clock()
             )
         return reason or _UNKNOWN + _audience(call)
 

@@ -27,7 +27,7 @@ class Unkeyable(Exception):
 
 
 @dataclass(frozen=True)
-class Outline:
+class RequestKey:
     """A request, less its protocol ids and its reasoning.
 
     Attributes:
@@ -72,7 +72,7 @@ def turn_of(messages: Sequence[Message]) -> Sequence[Message]:
     return messages[asked_at + 1 :]
 
 
-def outline_of(request: ModelRequest, replay: Replay, with_history: bool) -> Outline:
+def request_key_of(request: ModelRequest, replay: Replay, with_history: bool) -> RequestKey:
     """Raises `Unkeyable`."""
     messages, turn = request.messages, turn_of(request.messages)
     if len(turn) == len(messages):
@@ -101,7 +101,7 @@ def outline_of(request: ModelRequest, replay: Replay, with_history: bool) -> Out
         "sender or state": [last.name, _plain(last.extra)],
         **({_EVIDENCE: evidence} if evidence else {}),
     }
-    return Outline(
+    return RequestKey(
         last.text,
         question,
         dict(map(_digested, parts.items())),

@@ -11,7 +11,7 @@ _OVERHEAD = 1000
 _TEXT_BYTES = 500
 
 
-class Shelf:
+class VectorIndex:
     """Its owner's lock guards it.
 
     Attributes:

@@ -23,7 +23,7 @@ from governor_core.quality.ranking import Ranking
 from governor_core.selection.catalogue import MAX_REQUEST, Catalogue
 from governor_core.selection.choosing import choose
 from governor_core.selection.settings import Selection
-from governor_core.stores.client.client import Ledger, Visit
+from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import OFFERS, Clock
 from governor_core.telemetry.events import EventKind, Events
 from governor_core.transcript import ToolOffer
@@ -54,7 +54,7 @@ class Offers:
         declarations: Declarations,
         ranking: Ranking,
         breakers: Breakers,
-        ledger: Ledger,
+        client: StoreClient,
         events: Events,
         warnings: Warnings,
         clock: Clock,
@@ -62,7 +62,7 @@ class Offers:
         self._declarations = declarations
         self._ranking = ranking
         self._breakers = breakers
-        self._ledger = ledger
+        self._client = client
         self._events = events
         self._warnings = warnings
         self._clock = clock
@@ -92,7 +92,7 @@ class Offers:
 
     async def offer(
         self,
-        visit: Visit,
+        scope: StoreScope,
         caller: Caller,
         turn: Turn | None,
         selection: Selection,
@@ -105,11 +105,11 @@ class Offers:
 
         `trail` names the transcript before the last question, as `leave` was given it.
         """
-        runtime, by_name = visit.runtime, {tool.name: tool for tool in tools if tool.local}
+        runtime, by_name = scope.runtime, {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
         places = _places(caller, questions)
         offered = await self._recall(
-            visit, caller, [places[0], *([_at_end_of(caller, trail)] if trail else []), *places[1:-1]]
+            scope, caller, [places[0], *([_at_end_of(caller, trail)] if trail else []), *places[1:-1]]
         )
         before = (len(offered.names), offered.asked[-1:])
         try:
@@ -134,16 +134,16 @@ class Offers:
         )
         chosen = [by_name[name] for name in offered.names if name in by_name]
         if before != (len(offered.names), offered.asked[-1:]) or offered.place != places[0]:
-            await self._remember(visit, caller, [places[0], places[-1]], offered)
+            await self._remember(scope, caller, [places[0], places[-1]], offered)
             self._events.emit(
                 EventKind.SELECT, f"{len(chosen)} of {len(by_name)} tools are offered", None, caller
             )
         return [*(tool for tool in tools if not tool.local), *chosen]
 
-    async def leave(self, visit: Visit, caller: Caller, trail: str) -> None:
+    async def leave(self, scope: StoreScope, caller: Caller, trail: str) -> None:
         """Files a one-run session's list under its whole transcript, which few others have too."""
-        offered = await self._recall(visit, caller, _places(caller, [])[:1])
-        await self._remember(visit, caller, [_at_end_of(caller, trail)], offered)
+        offered = await self._recall(scope, caller, _places(caller, [])[:1])
+        await self._remember(scope, caller, [_at_end_of(caller, trail)], offered)
 
     async def _grow(
         self,
@@ -181,9 +181,9 @@ class Offers:
         if known is None:
             described = [{**as_dict(tool), "key": self._key_of(tool)} for tool in local]
             make = functools.partial(Catalogue, described, embedder=selection.embedder)
-            made = value_of(await runtime.run(make, ThreadJob()))
+            new_tuple = value_of(await runtime.run(make, ThreadJob()))
             with self._lock:  # the embedder is kept, so that its id stays its own
-                known = self._catalogues.setdefault(key, (made, selection.embedder))
+                known = self._catalogues.setdefault(key, (new_tuple, selection.embedder))
         return known[0]
 
     def _key_of(self, offer: ToolOffer) -> str:
@@ -200,20 +200,22 @@ class Offers:
                 f"The pinned tool {name!r} is none of this agent's.{validate.suggestion(name, known)}"
             )
 
-    async def _recall(self, visit: Visit, caller: Caller, places: Sequence[str]) -> _Offered:
+    async def _recall(self, scope: StoreScope, caller: Caller, places: Sequence[str]) -> _Offered:
         for key in places:
             with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
-                entry, _ = await self._ledger.lookup(visit, key, (), caller.reader)
+                entry, _ = await self._client.lookup(scope, key, (), caller.reader)
                 version, offered, asked = codec.decode(entry.payload) if entry else (None, [], [])
                 if version == FORMAT:
                     return _Offered(dict.fromkeys(offered), asked, key)
         return _Offered()
 
-    async def _remember(self, visit: Visit, caller: Caller, places: Sequence[str], offered: _Offered) -> None:
+    async def _remember(
+        self, scope: StoreScope, caller: Caller, places: Sequence[str], offered: _Offered
+    ) -> None:
         with contextlib.suppress(StoreError, Unrepresentable):
             payload = codec.encode([FORMAT, list(offered.names), offered.asked])
             for key in places:
-                await self._ledger.put(visit, key, caller.reader, OFFERS, payload, _KEPT_FOR)
+                await self._client.put(scope, key, caller.reader, OFFERS, payload, _KEPT_FOR)
 
 
 def as_dict(tool: ToolOffer) -> dict[str, Any]:

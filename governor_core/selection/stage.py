@@ -3,15 +3,15 @@
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 
-from governor_core.chain.step import Proceed, Step
+from governor_core.chain.step import CallNext, Step
 from governor_core.keys import digests
 from governor_core.selection.offers import Offers
 from governor_core.transcript import Answer, Message
 
 
-async def select(offers: Offers, proceed: Proceed, step: Step) -> Answer:
+async def select(offers: Offers, call_next: CallNext, step: Step) -> Answer:
     if step.selection is None or not step.request.tools:
-        return await proceed(step)
+        return await call_next(step)
     request, messages = step.request, step.request.messages
     asked_at = [index for index, message in enumerate(messages) if message.role == "user"]
     # Providers refuse a request that calls or forces a tool which it does not offer.
@@ -20,12 +20,12 @@ async def select(offers: Offers, proceed: Proceed, step: Step) -> Answer:
     questions = [messages[index].text for index in asked_at]
     trail = _trail(messages[: asked_at[-1]]) if step.caller.lasts_one_run and asked_at[1:] else None
     tools = await offers.offer(
-        step.visit, step.caller, step.turn, step.selection, request.tools, questions, needed, trail
+        step.scope, step.caller, step.turn, step.selection, request.tools, questions, needed, trail
     )
     step.edit(dataclasses.replace(request, tools=tuple(tools)))
-    answer = await proceed(step)
+    answer = await call_next(step)
     if step.caller.lasts_one_run and not answer.calls:
-        await offers.leave(step.visit, step.caller, _trail([*messages, answer.message]))
+        await offers.leave(step.scope, step.caller, _trail([*messages, answer.message]))
     return answer
 
 

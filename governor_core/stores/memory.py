@@ -21,7 +21,7 @@ from governor_core.stores.protocol import (
     Stamp,
     Survey,
     check_namespace,
-    made,
+    new_tuple,
 )
 
 # What an entry and one of its marks take beside the payload, rounded up.
@@ -242,7 +242,7 @@ class MemoryStore:
                 return Survey(self._now, self._now.tick, True, next(iter(holds[mark].values())))
             if mark in changes and changes[mark][0] > latest[0]:
                 latest = changes[mark]
-        survey = made(Survey, (self._now, latest[0], False, latest[1]))
+        survey = new_tuple(Survey, (self._now, latest[0], False, latest[1]))
         self._surveyed = (self._state, marks, reader, survey)
         return survey
 
@@ -274,5 +274,5 @@ class MemoryStore:
 
     def _advance(self) -> int:
         epoch, tick = self._now
-        self._now, self._state = made(Stamp, (epoch, tick + 1)), object()
+        self._now, self._state = new_tuple(Stamp, (epoch, tick + 1)), object()
         return tick + 1

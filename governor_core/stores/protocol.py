@@ -22,7 +22,7 @@ LOSS = "loss"
 ANSWERS, QUESTIONS = "<answers>", "<questions>"
 OFFERS, REWRITES, PAGES = "<offers>", "<rewrites>", "<pages>"
 
-made = tuple.__new__  # twice as quick as a named tuple's own constructor, on the path of every call
+new_tuple = tuple.__new__  # twice as quick as a named tuple's own constructor, on the path of every call
 
 
 class Stamp(NamedTuple):

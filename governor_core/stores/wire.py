@@ -10,7 +10,7 @@ from zlib import crc32
 
 import orjson
 
-from governor_core.stores.protocol import Entry, Record, Stamp, made
+from governor_core.stores.protocol import Entry, Record, Stamp, new_tuple
 
 FORMAT = 1
 DAMAGED = "damaged"
@@ -32,13 +32,13 @@ def unpack_entry(key: str, data: object) -> Entry | None:
         head, fields, payload = body.split(b"\n", 2)
         epoch, tick, marks = head.decode().split(" ")
         tool, its_key, expires, share, etag, fingerprint, seconds = orjson.loads(fields)
-        stamp = made(Stamp, (epoch, int(tick)))
+        stamp = new_tuple(Stamp, (epoch, int(tick)))
     except (ValueError, TypeError):
         return None
     if its_key != key:
         return None
     watched = tuple(marks.split(",")) if marks else ()
-    return made(Entry, (tool, payload, stamp, expires, watched, share, etag, fingerprint, seconds))
+    return new_tuple(Entry, (tool, payload, stamp, expires, watched, share, etag, fingerprint, seconds))
 
 
 def key_in(data: object) -> str | None:

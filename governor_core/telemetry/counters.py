@@ -22,7 +22,7 @@ _WITH_REASONS = {"miss": "miss:", "bypass": "bypass:"}
 _NOT_COUNTED = frozenset({"invalidate", "settle", "breaker"})
 
 
-class Counting:
+class Counters:
     """A count is named by an event's kind, by `kind:reason`, or by what is summed.
 
     Adding takes no lock, as CPython does not switch threads within `counts[name] += amount`.

@@ -12,7 +12,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 from governor_core._util import forks, validate
 from governor_core.keys.digests import Caller
-from governor_core.telemetry.counters import Counting
+from governor_core.telemetry.counters import Counters
 
 logger = logging.getLogger("toolgovernor")
 logger.addHandler(logging.NullHandler())
@@ -136,7 +136,7 @@ class Events:
         self._namespace = namespace
         self._clock = clock
         self._shadow = shadow
-        self.counting = Counting()
+        self.counters = Counters()
         self.listeners: dict[object, tuple[Listener, bool]] = {}
         self._after_fork()
         forks.watch(self)
@@ -173,7 +173,7 @@ class Events:
     ) -> None:
         """`fields` are the rest of `Event`'s."""
         loop, wrong = fields.get("loop"), fields.get("wrong")
-        self.counting.count_event(kind, reason, tool, fields)
+        self.counters.count_event(kind, reason, tool, fields)
         level = logging.WARNING if wrong else logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level):
             notes = ((f"loop {loop}", loop), ("shadow", self._shadow), ("wrong", wrong))

@@ -37,7 +37,7 @@ def declared(gov, name):
 )
 def test_the_documented_file(load, saved):
     with load(saved(DOCUMENTED)) as gov:
-        settings = gov._engine.settings
+        settings = gov._engine.config
         assert declared(gov, "get_order") == Read(
             ttl=60, resources="order:{order_id}", share="user", retry=Retry()
         )
@@ -74,7 +74,7 @@ def test_an_empty_file_draws_a_warning(load):
 
 def test_near_matches_from_a_folder(load, minilm_folder):
     gov = load(f"[replay.near]\nthreshold = 0.95\nmodel = '{minilm_folder}'")
-    assert gov._engine.settings.replay.near.threshold == 0.95
+    assert gov._engine.config.replay.near.threshold == 0.95
 
 
 @pytest.mark.parametrize(

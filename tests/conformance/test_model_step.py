@@ -19,7 +19,7 @@ def add_stage(gov):
 def test_a_stage_sees_the_request_and_its_edits_reach_only_the_model(agent, server, add_stage):
     seen = []
 
-    async def shout(proceed, step):
+    async def shout(call_next, step):
         request = step.request
         seen.append(request)
         messages = [
@@ -27,7 +27,7 @@ def test_a_stage_sees_the_request_and_its_edits_reach_only_the_model(agent, serv
         ]
         tools = [tool for tool in request.tools if tool.name != "cancel_order"]
         step.edit(dataclasses.replace(request, messages=tuple(messages), tools=tuple(tools)))
-        return await proceed(step)
+        return await call_next(step)
 
     add_stage(shout)
     server.on("ORDERS", call("get_order", order_id="7"), call("get_order", order_id="8"))
@@ -49,10 +49,10 @@ def test_a_stage_sees_the_request_and_its_edits_reach_only_the_model(agent, serv
 
 
 def test_a_stage_can_answer_in_place_of_the_model(agent, server, backend, add_stage):
-    async def first_step(proceed, step):
+    async def first_step(call_next, step):
         if step.request.messages[-1].role == "user":
             return Answer(calls=(ToolUse("get_order", {"order_id": "7"}),))
-        return await proceed(step)
+        return await call_next(step)
 
     add_stage(first_step)
     server.on("order", lambda view: json.dumps(view.results))

@@ -120,7 +120,7 @@ class TestOnceKey:
     @pytest.mark.parametrize("later", [{"once_key": "order"}, {"once_scope": "everyone"}])
     def test_a_deploy_that_changes_the_options_does_not_open_the_window(self, make, later):
         first, pay = make({"refund": once()}), Counter()
-        second = make({"refund": once(**later)}, store=first._engine.ledger.store)
+        second = make({"refund": once(**later)}, store=first._engine.client.store)
         args = {"order": 7, "reason": "late"}
         told = [gov.session(user="alice").call("refund", args, pay) for gov in (first, second)]
         assert statuses(*told) == ["executed", "already_done"]
@@ -183,7 +183,7 @@ class TestLaterWrites:
 
     def test_a_write_that_is_running_or_that_another_service_made_counts(self, airline, make, gate):
         gov = airline(once(resources="seat:{seat}"))
-        other = make({"cancel": Write(resources="seat:{seat}")}, store=gov._engine.ledger.store)
+        other = make({"cancel": Write(resources="seat:{seat}")}, store=gov._engine.client.store)
         session = gov.session(user="alice")
         session.call("book", SEAT, Counter())
         cancelling = in_thread(other.session().call, "cancel", SEAT, gate.before("ok"))

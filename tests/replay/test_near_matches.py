@@ -137,7 +137,7 @@ def test_vetoes(first, second, differs):
 
 def test_a_shelf_is_bounded_and_keeps_what_lasts_longest(monkeypatch):
     monkeypatch.setattr(vector_index, "MAX_QUESTIONS", 8)
-    kept, vector = vector_index.Shelf(), np.ones(1, np.float32)
+    kept, vector = vector_index.VectorIndex(), np.ones(1, np.float32)
     for number in range(100):
         kept.add(f"order {number}", vector, expires=number + 1, now=0)
     found = [number for number in range(100) if kept.like(f"the order {number}", vector, 0.5, now=0)]

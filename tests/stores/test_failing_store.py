@@ -108,13 +108,13 @@ def test_no_hit_is_served_until_an_invalidation_is_recorded_which_needs_no_furth
 
 
 def test_unrecorded_invalidations_are_bounded_and_none_is_lost(gov, store, monkeypatch):
-    monkeypatch.setattr(outbox, "_MAX_OWED", 10)
+    monkeypatch.setattr(outbox, "_MAX_PENDING", 10)
     session = gov.session()
     session.call("get", ORDER, Counter("old"))
     store.failing = EVERYTHING
     for order in range(7, 100):
         gov.invalidate(f"order:{order}")
-    assert len(gov._engine.ledger._keeper.owed) <= 11
+    assert len(gov._engine.client._outbox.pending) <= 11
     store.failing = ()
     eventually(lambda: session.call("get", ORDER, Counter("new")).status == "cached")
     assert session.call("get", ORDER, Counter()).value == "new"
@@ -162,7 +162,7 @@ async def test_an_async_caller_never_asks_a_shared_store_on_its_loop(gov, store)
 
 def test_others_hear_of_a_write_whose_start_could_not_be_recorded_before_it_returns(gov, store, monkeypatch):
     monkeypatch.setattr(client, "_SPARE", 20)
-    monkeypatch.setattr(outbox.Keeper, "_wake", lambda self: None)
+    monkeypatch.setattr(outbox.Outbox, "_wake", lambda self: None)
     other_process = Governor(TOOLS, store=store).session()
     other_process.call("get", ORDER, Counter("old"))
     store.failing = ("begin",)
@@ -204,5 +204,5 @@ def test_no_failure_fails_a_model_step_or_brings_back_a_forgotten_answer(store, 
 def test_a_model_step_waits_for_a_failing_store_once_however_many_stages_it_has(store, monkeypatch):
     with Governor(store=store, replay=Replay(), inbound=Pipeline.default()) as gov:
         asked = Counter(StoreError("down"))
-        monkeypatch.setattr(gov._engine.ledger._breaker, "through", lambda *given: asked())
+        monkeypatch.setattr(gov._engine.client._breaker, "through", lambda *given: asked())
         assert ask(gov, Model(), "a", Message("assistant", "b"), "q").text == "answer 1" and asked.runs == 1

@@ -122,9 +122,9 @@ def test_a_worker_that_outlives_its_lease_still_has_the_only_effect(store_url, g
 
 
 def test_heartbeats_keep_a_long_write_alive_past_its_lease(store_url, gate, monkeypatch):
-    beats, heartbeat = threading.Semaphore(0), operations.Claim.heartbeat
+    beats, heartbeat = threading.Semaphore(0), operations.LeasedRecord.heartbeat
     monkeypatch.setattr(
-        operations.Claim, "heartbeat", lambda *arguments: heartbeat(*arguments) or beats.release()
+        operations.LeasedRecord, "heartbeat", lambda *arguments: heartbeat(*arguments) or beats.release()
     )
     with Governor(TOOLS, store=store_url, grace=0) as gov:
         session = gov.session()
@@ -170,7 +170,7 @@ def test_a_silent_attempt_with_a_short_window_is_kept_for_the_grace(store_url, g
     with Governor({"refund": Write(once_within=0.01)}, store=store_url) as gov:
         write = in_thread(gov.session().call, "refund", ORDER, gate.before("paid"))
         gate.reached()
-        (record,) = gov._engine.ledger.store.records("once:").values()
+        (record,) = gov._engine.client.store.records("once:").values()
         gate.open()
         write.result()
     assert record.seconds > 60 - PATIENCE

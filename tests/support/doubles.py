@@ -74,16 +74,16 @@ class Followers:
     """Tells when calls have begun to wait for an equal one, which nothing public shows."""
 
     def __init__(self, monkeypatch):
-        from governor_core.cache.singleflight import Flights
+        from governor_core.cache.singleflight import SingleFlight
 
         self._arrived = threading.Semaphore(0)
-        waiting = Flights._wait
+        waiting = SingleFlight._wait
 
         def announced(*arguments):
             self._arrived.release()
             return waiting(*arguments)
 
-        monkeypatch.setattr(Flights, "_wait", announced)
+        monkeypatch.setattr(SingleFlight, "_wait", announced)
 
     def expect(self, count=1):
         for _ in range(count):

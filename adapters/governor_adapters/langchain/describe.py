@@ -13,7 +13,15 @@ from langchain_core.tools import Tool as SimpleTool
 from langchain_core.tools.base import _is_injected_arg_type, get_all_basemodel_annotations
 from langchain_core.utils.function_calling import convert_to_openai_function
 
-from governor_core._adapting import Layer, Tool, ToolOffer, digest_of, fingerprint, modules_passed, origin_of
+from governor_core._adapting import (
+    HookLevel,
+    Tool,
+    ToolOffer,
+    digest_of,
+    fingerprint,
+    modules_passed,
+    origin_of,
+)
 
 try:
     from langgraph.errors import GraphBubbleUp
@@ -57,7 +65,7 @@ def describe(tool: BaseTool) -> Description:
     origin = origin_of(*functions)
     mcp = (tool.metadata or {}).get("mcp", {})
 
-    def in_form(form: str, layer: Layer) -> Tool:
+    def in_form(form: str, layer: HookLevel) -> Tool:
         return Tool(
             tool.name,
             layer,
@@ -73,9 +81,9 @@ def describe(tool: BaseTool) -> Description:
         )
 
     return Description(
-        as_value=in_form("value", Layer.WRAPPER),
-        as_message=in_form("message", Layer.WRAPPER),
-        in_middleware=in_form("middleware", Layer.MIDDLEWARE),
+        as_value=in_form("value", HookLevel.WRAPPER),
+        as_message=in_form("message", HookLevel.WRAPPER),
+        in_middleware=in_form("middleware", HookLevel.MIDDLEWARE),
         injected=frozenset(injected),
         supplied=frozenset(supplied),
         blocks=_blocks(tool),

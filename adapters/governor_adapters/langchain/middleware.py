@@ -19,7 +19,7 @@ from governor_core import Governor, Selection
 from governor_core import _adapting as neutral
 from governor_core._adapting import (
     Answer,
-    Layer,
+    HookLevel,
     Reply,
     Run,
     Tool,
@@ -152,7 +152,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         cut_off = endings.is_cut_off(view.state, asked["id"])
         if not isinstance(request.tool, GovernedTool):  # made up, or supplied by later middleware
             return ToolCall(
-                Tool(asked["name"], Layer.MIDDLEWARE, pauses=PAUSES),
+                Tool(asked["name"], HookLevel.MIDDLEWARE, pauses=PAUSES),
                 asked["args"],
                 invoke,
                 id=view.call_name(asked["id"]),

@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage
 from governor_adapters.langchain import steps
 from governor_adapters.langchain.runs import RunView
 from governor_adapters.langchain.wrapper import gateway_among
-from governor_core._adapting import ASYNC, BLOCKING, Gateway, Runtime, drive
+from governor_core._adapting import ASYNC, BLOCKING, Gateway, Runtime, run_sync
 
 Update = dict[str, Any] | None
 
@@ -19,7 +19,7 @@ class Screening(AgentMiddleware[Any, Any, Any]):
 
     @hook_config(can_jump_to=["end"])
     def before_agent(self, state: Any, runtime: Any) -> Update:
-        update = drive(self._screen(BLOCKING, state))
+        update = run_sync(self._screen(BLOCKING, state))
         return (
             update
             if update and "jump_to" in update

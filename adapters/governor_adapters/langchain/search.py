@@ -9,7 +9,7 @@ from governor_adapters.langchain.describe import describe, offer_of
 from governor_adapters.langchain.runs import RunView, User, gateway_for
 from governor_adapters.langchain.wrapper import Wrappers, as_base_tool, gateway_among
 from governor_core import Catalogue, Governor, Selection
-from governor_core._adapting import ASYNC, BLOCKING, Runtime, as_dict, drive, selection_from
+from governor_core._adapting import ASYNC, BLOCKING, Runtime, as_dict, run_sync, selection_from
 
 if TYPE_CHECKING:
     from langchain.agents.middleware.tool_search import SearchHit
@@ -35,7 +35,7 @@ class GovernedToolRetriever:
 
     def retrieve(self, query: str, tools: Sequence[BaseTool], runtime: Any) -> "list[SearchHit]":
         """The tools that match, best first."""
-        return drive(self._search(BLOCKING, query, tools, runtime))
+        return run_sync(self._search(BLOCKING, query, tools, runtime))
 
     async def aretrieve(self, query: str, tools: Sequence[BaseTool], runtime: Any) -> "list[SearchHit]":
         """`retrieve` for async code."""

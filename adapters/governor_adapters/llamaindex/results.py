@@ -8,11 +8,11 @@ from llama_index.core.llms import TextBlock
 from llama_index.core.tools import ToolOutput
 
 from governor_core import Outcome, Status
-from governor_core._adapting import Attachment, Part, Reply, meet, notice_text
+from governor_core._adapting import Attachment, Part, Reply, notice_text, register_types
 
 _EXTRA = "llamaindex"
 
-meet(ContentBlock)  # so that blocks which another process stored can be read
+register_types(ContentBlock)  # so that blocks which another process stored can be read
 
 
 def to_reply(output: ToolOutput) -> Reply:

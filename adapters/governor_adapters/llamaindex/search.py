@@ -12,7 +12,7 @@ from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.steps import offer_of
 from governor_adapters.llamaindex.wrapper import wrap
 from governor_core import Catalogue, Governor, Selection
-from governor_core._adapting import ASYNC, BLOCKING, Gateway, Run, Runtime, as_dict, drive, selection_from
+from governor_core._adapting import ASYNC, BLOCKING, Gateway, Run, Runtime, as_dict, run_sync, selection_from
 
 Tools = Iterable[BaseTool | Callable[..., Any]]
 
@@ -62,7 +62,7 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
 
     def retrieve(self, str_or_query_bundle: Any) -> list[Any]:
         """The tools for a question, or the one tool of exactly that name."""
-        return drive(self._retrieve(BLOCKING, None, str_or_query_bundle))
+        return run_sync(self._retrieve(BLOCKING, None, str_or_query_bundle))
 
     async def aretrieve(self, str_or_query_bundle: Any) -> list[Any]:
         """`retrieve` for async code, and for agents."""

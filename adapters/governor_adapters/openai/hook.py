@@ -14,10 +14,10 @@ from governor_core._adapting import (
     BLOCKING,
     ModelRequest,
     Runtime,
-    drive,
     introduce,
     own_run,
     own_tools,
+    run_sync,
 )
 from governor_core._util import validate
 from governor_core.inbound import Admission
@@ -59,7 +59,7 @@ class ToolHook:
     def confirmed(self, api: Api = "chat") -> list[Item]:
         """Runs the calls that the user has just confirmed. Returns them and their results, as messages."""
         self._toolbox.refuse_async("aconfirmed")
-        return drive(self._confirmed(BLOCKING, api))
+        return run_sync(self._confirmed(BLOCKING, api))
 
     async def aconfirmed(self, api: Api = "chat") -> list[Item]:
         """`confirmed` for async code."""
@@ -67,7 +67,7 @@ class ToolHook:
 
     def shaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
         """The messages to send, with repeats and long results shortened. Keep your own list as it is."""
-        return drive(self._shaped(BLOCKING, messages, api))
+        return run_sync(self._shaped(BLOCKING, messages, api))
 
     async def ashaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
         """`shaped` for async code."""
@@ -90,7 +90,7 @@ class ToolHook:
         A message's `tool_calls` or a response's `output` works too, but does not say how the reply ended.
         """
         self._toolbox.refuse_async("arun")
-        return drive(self._answer(BLOCKING, calls))
+        return run_sync(self._answer(BLOCKING, calls))
 
     async def arun(self, calls: Any) -> list[Item]:
         """`run` for async code. Plain functions run in threads."""

@@ -23,10 +23,10 @@ from governor_core._adapting import (
     Name,
     Run,
     Runtime,
-    drive,
     new_call_id,
     new_run,
     own_tools,
+    run_sync,
     selection_from,
 )
 from governor_core._util import validate
@@ -69,7 +69,7 @@ def run_tools(
         BLOCKING, client, api, _toolbox(tools, governor), {"model": model, **params}, on_text, on_event
     )
     loop.toolbox.refuse_async("arun_tools")
-    return drive(loop.run(governor, user, messages, max_steps, selection_from(select)))
+    return run_sync(loop.run(governor, user, messages, max_steps, selection_from(select)))
 
 
 async def arun_tools(
@@ -186,7 +186,7 @@ class _Loop:
 
     def _ask(self, edited: ModelRequest | None) -> Any:
         asking = self._model.ask(self._result.messages, edited, self._reads_answers)
-        return asking if self._runtime is ASYNC else drive(asking)
+        return asking if self._runtime is ASYNC else run_sync(asking)
 
     async def _record(self, answer: Answer) -> tuple[Said, list[Asked]]:
         said = await self._model.said(answer)

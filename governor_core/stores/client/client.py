@@ -15,8 +15,8 @@ from governor_core.errors import StoreError
 from governor_core.keys.digests import Share
 from governor_core.keys.marks import Marks
 from governor_core.stores.client.circuit_breaker import Breaker
-from governor_core.stores.client.operations import Claim, Duty, Hold
-from governor_core.stores.client.outbox import Keeper
+from governor_core.stores.client.operations import LeasedRecord, Operation, WriteHold
+from governor_core.stores.client.outbox import Outbox
 from governor_core.stores.memory import MemoryStore, Slot
 from governor_core.stores.protocol import Clock, Entry, Record, Store, Survey
 from governor_core.telemetry.events import Events
@@ -30,7 +30,7 @@ _SPARE = 0.02
 _numbers = itertools.count()
 
 
-class Visit:
+class StoreScope:
     """One caller's dealings with the store. After a failure it does not wait for the store again."""
 
     __slots__ = ("failure", "runtime")
@@ -40,7 +40,7 @@ class Visit:
         self.failure = failure
 
 
-class Ledger:
+class StoreClient:
     """`tell` and `tell_soon` never fail. The rest raise `StoreError`.
 
     Attributes:
@@ -53,7 +53,7 @@ class Ledger:
         self._clock = clock
         self.grace = grace
         self._breaker = Breaker(events)
-        self._keeper = Keeper(store, self._breaker, events)
+        self._outbox = Outbox(store, self._breaker, events)
         self.is_infallible = isinstance(store, MemoryStore) and store._is_plain
         self.fresh = store._fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
         self._after_fork()
@@ -66,43 +66,43 @@ class Ledger:
     @property
     def is_behind(self) -> bool:
         """Whether there is a change that the store has not heard of."""
-        return bool(self._keeper.owed)
+        return bool(self._outbox.pending)
 
-    def hold(self, marks: Marks, cause: str) -> Hold:
+    def hold(self, marks: Marks, cause: str) -> WriteHold:
         id = os.urandom(12).hex() if self.store.shared else str(next(_numbers))
-        return Hold(id, marks, cause, self._clock, self.grace)
+        return WriteHold(id, marks, cause, self._clock, self.grace)
 
     def look(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         """`lookup`, in the caller's own thread."""
-        keeper = self._keeper
-        if keeper.owed:
-            keeper.pay(_SPARE)
+        outbox = self._outbox
+        if outbox.pending:
+            outbox.flush(_SPARE)
         # Asked before the lookup, since a change may be recorded just after the store has answered it.
-        was_behind = bool(keeper.owed)
+        was_behind = bool(outbox.pending)
         entry, survey = self._breaker.through(self.store.lookup, key, marks, reader)
-        if survey.now.epoch != keeper.epoch:
-            keeper.note_epoch(survey.now.epoch)
-            if keeper.owed and not was_behind:  # what the store may have lost is sent again first
+        if survey.now.epoch != outbox.epoch:
+            outbox.note_epoch(survey.now.epoch)
+            if outbox.pending and not was_behind:  # what the store may have lost is sent again first
                 return self.look(key, marks, reader)
         if was_behind:
             return None, survey._replace(held=True, cause="a change that is not recorded yet")
         return entry, survey
 
     async def lookup(
-        self, visit: Visit, key: str | None, marks: Marks, reader: str
+        self, scope: StoreScope, key: str | None, marks: Marks, reader: str
     ) -> tuple[Entry | None, Survey]:
         if self.is_infallible:
             return self.store.lookup(key, marks, reader)
-        return await self._visit(visit, functools.partial(self.look, key, marks, reader))
+        return await self._visit(scope, functools.partial(self.look, key, marks, reader))
 
-    async def save(self, visit: Visit, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
+    async def save(self, scope: StoreScope, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
         if self.is_infallible:
             return self.store.save(key, entry, reader, ttl)
-        return await self.ask(visit, self.store.save, key, entry, reader, ttl)
+        return await self.request(scope, self.store.save, key, entry, reader, ttl)
 
     async def put(
         self,
-        visit: Visit,
+        scope: StoreScope,
         key: str,
         reader: str,
         kind: str,
@@ -112,68 +112,70 @@ class Ledger:
         share: Share = "session",
     ) -> None:
         """Saves an entry of the governor's own, which is fresh as of now."""
-        _, survey = await self.lookup(visit, None, marks, reader)
+        _, survey = await self.lookup(scope, None, marks, reader)
         await self.save(
-            visit, key, Entry(kind, payload, survey.now, self._clock() + ttl, marks, share), reader, ttl
+            scope, key, Entry(kind, payload, survey.now, self._clock() + ttl, marks, share), reader, ttl
         )
 
-    async def ask(self, visit: Visit, operation: Callable[..., T], *arguments: object) -> T:
+    async def request(self, scope: StoreScope, operation: Callable[..., T], *arguments: object) -> T:
         """Calls one of the store's methods."""
-        return await self._visit(visit, lambda: self._breaker.through(operation, *arguments))
+        return await self._visit(scope, lambda: self._breaker.through(operation, *arguments))
 
-    async def apart(self, runtime: Runtime, work: Callable[..., T], *arguments: object) -> T:
+    async def in_thread(self, runtime: Runtime, work: Callable[..., T], *arguments: object) -> T:
         """Does work that asks the store by itself, off an async caller's event loop."""
         if not self.store.shared:
             return work(*arguments)
         return await runtime.ask(lambda: work(*arguments), self._threads)
 
-    async def take(self, visit: Visit, claim: Claim, replacing: str | None = None) -> Record | None:
+    async def take(
+        self, scope: StoreScope, claim: LeasedRecord, replacing: str | None = None
+    ) -> Record | None:
         """Takes a claim and keeps it alive until it is ended, or returns the record in its way."""
-        if visit.failure is not None:
-            raise visit.failure
+        if scope.failure is not None:
+            raise scope.failure
         try:
-            other = await self.ask(visit, claim.take, self.store, replacing)
+            other = await self.request(scope, claim.take, self.store, replacing)
         except BaseException:
-            unwinding(lambda: self.tell_soon(claim.end()))  # the store may have taken it all the same
+            unwinding(lambda: self.enqueue(claim.end()))  # the store may have taken it all the same
             raise
         if other is None:
-            self._keeper.track(claim)
+            self._outbox.track(claim)
         return other
 
-    async def tell(self, visit: Visit, duty: Duty) -> None:
+    async def send(self, scope: StoreScope, operation: Operation) -> None:
         """Sends a duty now if that can be done, and otherwise later."""
-        if self.is_infallible and duty.blocks_hits:
-            duty.send(self.store)
+        if self.is_infallible and operation.blocks_hits:
+            operation.send(self.store)
         else:
-            await self._tell(visit, duty)
+            await self._send(scope, operation)
 
-    async def _tell(self, visit: Visit, duty: Duty) -> None:
-        self._keeper.track(duty)
-        if visit.failure is None:
+    async def _send(self, scope: StoreScope, operation: Operation) -> None:
+        self._outbox.track(operation)
+        if scope.failure is None:
             with contextlib.suppress(StoreError):
-                await self._visit(visit, lambda: self._breaker.through(duty.send, self.store), duty)
+                await self._visit(scope, lambda: self._breaker.through(operation.send, self.store), operation)
             return
-        self._keeper.owe(duty)
-        if duty.blocks_hits and not duty.running and self.store.shared:
+        self._outbox.enqueue(operation)
+        if operation.blocks_hits and not operation.running and self.store.shared:
             # The store may be back by now, and other processes should hear before this call returns.
-            sent = in_background(lambda: self._breaker.through(duty.send, self.store), self._threads)
-            await visit.runtime.wait(sent, _SPARE)
+            sent = in_background(lambda: self._breaker.through(operation.send, self.store), self._threads)
+            await scope.runtime.wait(sent, _SPARE)
 
-    def tell_soon(self, duty: Duty) -> None:
+    def enqueue(self, operation: Operation) -> None:
         """For a caller that can no longer wait, as when it was cancelled."""
-        self._keeper.track(duty)
+        self._outbox.track(operation)
         if self.store.shared:
-            self._keeper.owe(duty)
-            in_background(lambda: self._keeper.pay(1.0), self._threads)
+            self._outbox.enqueue(operation)
+            in_background(lambda: self._outbox.flush(1.0), self._threads)
             return
         try:
-            self._breaker.through(duty.send, self.store)
+            self._breaker.through(operation.send, self.store)
         except StoreError:
-            self._keeper.owe(duty)
+            self._outbox.enqueue(operation)
 
     async def close(self, runtime: Runtime) -> None:
         def close() -> None:
-            self._keeper.close()
+            self._outbox.close()
             with contextlib.suppress(Exception):
                 self.store.close()
 
@@ -183,9 +185,11 @@ class Ledger:
         entry, survey = self.look(key, (), reader)
         return Slot(entry, 0, None, reader) if entry is not None and survey.allows(entry.stamp) else None
 
-    async def _visit(self, visit: Visit, work: Callable[[], T], owed_if_it_fails: Duty | None = None) -> T:
-        if visit.failure is not None:
-            raise visit.failure
+    async def _visit(
+        self, scope: StoreScope, work: Callable[[], T], owed_if_it_fails: Operation | None = None
+    ) -> T:
+        if scope.failure is not None:
+            raise scope.failure
         queued_at = time.monotonic()
 
         def attempt() -> T:
@@ -196,11 +200,11 @@ class Ledger:
                 return work()
             except StoreError:
                 if owed_if_it_fails is not None:
-                    self._keeper.owe(owed_if_it_fails)
+                    self._outbox.enqueue(owed_if_it_fails)
                 raise
 
         try:
-            return await visit.runtime.ask(attempt, self._threads) if self.store.shared else attempt()
+            return await scope.runtime.ask(attempt, self._threads) if self.store.shared else attempt()
         except StoreError as failure:
-            visit.failure = failure
+            scope.failure = failure
             raise

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from governor_core.keys.marks import Marks
-from governor_core.stores.protocol import Change, Clock, Record, Store, made
+from governor_core.stores.protocol import Change, Clock, Record, Store, new_tuple
 
 # How long the store takes a silent process for alive. Heartbeats come three times as often.
 LEASE = 3.0
@@ -21,7 +21,7 @@ def lease_on(store: Store) -> float:
     return LEASE if store.shared else _FOR_EVER
 
 
-class Duty:
+class Operation:
     blocks_hits = True
 
     def __init__(self) -> None:
@@ -43,12 +43,12 @@ class Duty:
         raise NotImplementedError
 
 
-class Hold(Duty):
+class WriteHold(Operation):
     """A write's hold on its marks. One that is ended at once is an invalidation."""
 
     def __init__(self, id: str, marks: Marks, cause: str, clock: Clock, grace: float) -> None:
         super().__init__()
-        self.change = made(Change, (id, marks, _printable(cause)))
+        self.change = new_tuple(Change, (id, marks, _printable(cause)))
         self._logged: Change | None = None
         self._clock = clock
         self._grace = grace
@@ -58,7 +58,7 @@ class Hold(Duty):
         """Adds marks that are changed at its end, and are never held."""
         self._logged = Change(f"{self.change.id}w", marks, _printable(entry))
 
-    def end(self, *, may_still_land: bool = False) -> "Hold":
+    def end(self, *, may_still_land: bool = False) -> "WriteHold":
         self._grace_ends = self._clock() + self._grace if may_still_land else None
         self.running = False
         return self
@@ -84,7 +84,7 @@ def _printable(cause: str) -> str:
     return "".join(each if each.isprintable() else "?" for each in cause[:100])
 
 
-class Clearing(Duty):
+class Clearing(Operation):
     def __init__(self) -> None:
         super().__init__()
         self.running = False
@@ -93,7 +93,7 @@ class Clearing(Duty):
         store.clear()
 
 
-class Claim(Duty):
+class LeasedRecord(Operation):
     """A record that is ours while something runs. It outlives our silence by `beyond` seconds."""
 
     blocks_hits = False
@@ -118,7 +118,7 @@ class Claim(Duty):
             self.send(store)
         return other
 
-    def end(self, data: bytes | None = None, seconds: float = 0.0) -> "Claim":
+    def end(self, data: bytes | None = None, seconds: float = 0.0) -> "LeasedRecord":
         """Leaves `data` in its place for that long, or nothing."""
         self._final = None if data is None else Record(f"{self.token}-ended", data, seconds)
         self.running = False

@@ -9,19 +9,19 @@ import weakref
 from governor_core._util import forks
 from governor_core.errors import StoreError
 from governor_core.stores.client.circuit_breaker import Breaker
-from governor_core.stores.client.operations import LEASE, Clearing, Duty, Hold
+from governor_core.stores.client.operations import LEASE, Clearing, Operation, WriteHold
 from governor_core.stores.protocol import Store
 from governor_core.telemetry.events import EventKind, Events, logger
 
 _ROUND = 0.1
 _HEARTBEAT = LEASE / 3
-_MAX_OWED = 1000
+_MAX_PENDING = 1000
 _MAX_GRACES = 10_000
 
-_keepers: "weakref.WeakSet[Keeper]" = weakref.WeakSet()
+_outboxes: "weakref.WeakSet[Outbox]" = weakref.WeakSet()
 
 
-class Keeper:
+class Outbox:
     """Its thread runs only while there is something to do.
 
     Attributes:
@@ -33,47 +33,53 @@ class Keeper:
         self._store = store
         self._breaker = breaker
         self.epoch: str | None = None
-        self.owed: dict[Duty, None] = {}
+        self.pending: dict[Operation, None] = {}
         self._closed = False
         self._after_fork()
         forks.watch(self)
-        _keepers.add(self)
+        _outboxes.add(self)
 
     def _after_fork(self) -> None:
         # What is running belongs to the parent. An unrecorded change makes the child's hits stale too.
-        self.owed = {Clearing(): None} if self.owed else {}
+        self.pending = {Clearing(): None} if self.pending else {}
         self._lock = threading.Lock()
-        self._paying = threading.Lock()
-        self._unsent: dict[Duty, None] = {}
-        self._running: set[Duty] = set()
-        self._graces: dict[Hold, None] = {}
+        self._flushing = threading.Lock()
+        self._unsent: dict[Operation, None] = {}
+        self._running: set[Operation] = set()
+        self._graces: dict[WriteHold, None] = {}
         self._thread: threading.Thread | None = None
 
-    def track(self, duty: Duty) -> None:
+    def track(self, operation: Operation) -> None:
         """Notes a duty's state before it is sent."""
         if not self._store.shared:
             return
         with self._lock:
-            if duty.running:
-                self._running.add(duty)
+            if operation.running:
+                self._running.add(operation)
             else:
-                self._running.discard(duty)
-                if not (isinstance(duty, Hold) and duty.grace_left and len(self._graces) < _MAX_GRACES):
+                self._running.discard(operation)
+                if not (
+                    isinstance(operation, WriteHold)
+                    and operation.grace_left
+                    and len(self._graces) < _MAX_GRACES
+                ):
                     return
-                self._graces[duty] = None
+                self._graces[operation] = None
             self._wake()
 
-    def owe(self, duty: Duty) -> None:
+    def enqueue(self, operation: Operation) -> None:
         with self._lock:
-            queue = self.owed if duty.blocks_hits else self._unsent
-            queue[duty] = None
-            if len(self.owed) > _MAX_OWED:
+            queue = self.pending if operation.blocks_hits else self._unsent
+            queue[operation] = None
+            if len(self.pending) > _MAX_PENDING:
                 # Clearing covers any number of writes that are over; only what still holds must be told.
                 holding = [
-                    each for each in self.owed if isinstance(each, Hold) and (each.running or each.grace_left)
+                    each
+                    for each in self.pending
+                    if isinstance(each, WriteHold) and (each.running or each.grace_left)
                 ]
-                self.owed = dict.fromkeys([Clearing(), *holding[-_MAX_OWED // 2 :]])
-            if len(self._unsent) > _MAX_OWED:  # a claim that is never ended lapses into "unknown"
+                self.pending = dict.fromkeys([Clearing(), *holding[-_MAX_PENDING // 2 :]])
+            if len(self._unsent) > _MAX_PENDING:  # a claim that is never ended lapses into "unknown"
                 del self._unsent[next(iter(self._unsent))]
             self._wake()
 
@@ -85,38 +91,38 @@ class Keeper:
         if is_a_loss and self._store.shared:
             reason = "the store was restarted, flushed or replaced, and may have lost once-only records"
             self._events.emit(EventKind.STORE, reason)
-        for duty in lost:
-            self.owe(duty)
+        for operation in lost:
+            self.enqueue(operation)
 
-    def pay(self, seconds: float) -> None:
+    def flush(self, seconds: float) -> None:
         """Sends what is owed, for about that long at most. Raises `StoreError`."""
-        if not self._paying.acquire(blocking=False):
+        if not self._flushing.acquire(blocking=False):
             return
         try:
             deadline = time.monotonic() + seconds
             with self._lock:
-                duties = [*self.owed, *self._unsent]
-            for duty in duties:
-                was_running = duty.running
-                self._breaker.through(duty.send, self._store)
+                operations = [*self.pending, *self._unsent]
+            for operation in operations:
+                was_running = operation.running
+                self._breaker.through(operation.send, self._store)
                 with self._lock:
-                    if was_running == duty.running:
-                        self.owed.pop(duty, None)
-                        self._unsent.pop(duty, None)
+                    if was_running == operation.running:
+                        self.pending.pop(operation, None)
+                        self._unsent.pop(operation, None)
                 if time.monotonic() > deadline:
                     return
         finally:
-            self._paying.release()
+            self._flushing.release()
 
     def close(self) -> None:
         """Makes a last try, past the breaker. Calls that are still running keep their heartbeat."""
-        with self._paying, self._lock:
+        with self._flushing, self._lock:
             self._closed = True
             self._graces.clear()
-            duties, self.owed, self._unsent = [*self.owed, *self._unsent], {}, {}
+            operations, self.pending, self._unsent = [*self.pending, *self._unsent], {}, {}
         try:
-            for duty in duties:
-                duty.send(self._store)
+            for operation in operations:
+                operation.send(self._store)
         except Exception:
             logger.warning("closing with changes that the store never heard of; they show after each ttl")
 
@@ -131,9 +137,9 @@ class Keeper:
         while True:
             time.sleep(_ROUND)
             with self._lock:
-                self._running = {duty for duty in self._running if duty.running}
+                self._running = {operation for operation in self._running if operation.running}
                 self._graces = {hold: None for hold in self._graces if hold.grace_left}
-                waiting = not self._closed and (self.owed or self._unsent or self._graces)
+                waiting = not self._closed and (self.pending or self._unsent or self._graces)
                 if not waiting and not self._running:
                     self._thread = None
                     return
@@ -142,9 +148,9 @@ class Keeper:
                     (each for each in self._running if now - each.sent_at >= _HEARTBEAT), key=_sent_at
                 )
             with contextlib.suppress(StoreError):
-                for duty in due:
-                    self._breaker.through(duty.heartbeat, self._store)
-                self.pay(_HEARTBEAT / 2)
+                for operation in due:
+                    self._breaker.through(operation.heartbeat, self._store)
+                self.flush(_HEARTBEAT / 2)
                 if self._graces and now - probed_at >= _HEARTBEAT:
                     probed_at = now
                     epoch = self._breaker.through(self._store.lookup, None, (), "")[1].now.epoch
@@ -152,11 +158,11 @@ class Keeper:
                         self.note_epoch(epoch)
 
 
-def _sent_at(duty: Duty) -> float:
-    return duty.sent_at
+def _sent_at(operation: Operation) -> float:
+    return operation.sent_at
 
 
 @atexit.register
 def _close_all() -> None:
-    for keeper in list(_keepers):
-        keeper.close()
+    for outbox in list(_outboxes):
+        outbox.close()

@@ -31,13 +31,13 @@ class CustomerState(AgentState):
     customer: str
 
 
-def counting(runs, name="look", **options):
+def counters(runs, name="look", **options):
     return StructuredTool.from_function(lambda: runs(), name=name, description="A tool.", **options)
 
 
 def test_a_hit_is_a_new_message_with_the_same_artifact(either, server):
     runs = Counter(("two rows", {"rows": (1, 2), "raw": b"\x00"}))
-    agent = either(Governor({"look": Read()}), [counting(runs, response_format="content_and_artifact")])
+    agent = either(Governor({"look": Read()}), [counters(runs, response_format="content_and_artifact")])
     miss, hit = tool_messages(agent.invoke(asking(server.on("q", LOOK, LOOK))))
     assert runs.runs == 1
     assert hit.model_dump(exclude={"id", "tool_call_id"}) == miss.model_dump(exclude={"id", "tool_call_id"})
@@ -47,7 +47,7 @@ def test_a_hit_is_a_new_message_with_the_same_artifact(either, server):
 
 @pytest.mark.parametrize("is_async", [False, True])
 def test_with_no_thread_each_run_is_a_session_of_its_own(either, server, is_async):
-    agent = either(Governor({"look": Read()}), [counting(Counter())])
+    agent = either(Governor({"look": Read()}), [counters(Counter())])
     question = asking(server.on("q", LOOK, LOOK))
     runs = [asyncio.run(agent.ainvoke(question)) if is_async else agent.invoke(question) for _ in range(3)]
     assert [results(each) for each in runs] == [["1", "1"], ["2", "2"], ["3", "3"]]
@@ -56,7 +56,7 @@ def test_with_no_thread_each_run_is_a_session_of_its_own(either, server, is_asyn
 def test_an_enclosing_session_is_used_and_takes_one_user_only(either, server):
     gov = Governor({"look": Read()})
     agent = either(
-        gov, [counting(Counter())], user=lambda runtime: runtime.context.name, context_schema=Customer
+        gov, [counters(Counter())], user=lambda runtime: runtime.context.name, context_schema=Customer
     )
     question = asking(server.on("q", LOOK))
     with gov.session("chat") as session:
@@ -122,7 +122,7 @@ def test_a_command_is_passed_on_and_never_stored(either, server):
 
 
 def test_a_flagged_error_is_not_stored(either, server):
-    look = counting(Counter(ToolException("try later"), "fine"), handle_tool_error=True)
+    look = counters(Counter(ToolException("try later"), "fine"), handle_tool_error=True)
     assert results(either(Governor({"look": Read()}), [look]).invoke(asking(server.on("q", LOOK, LOOK)))) == [
         "try later",
         "fine",
@@ -131,13 +131,13 @@ def test_a_flagged_error_is_not_stored(either, server):
 
 def test_is_error_sees_the_value_that_langchain_made_into_text(either, server):
     gov = Governor({"look": Read(is_error=lambda result: result["code"] != 200)})
-    agent = either(gov, [counting(runs := Counter({"code": 500}, {"code": 200}))])
+    agent = either(gov, [counters(runs := Counter({"code": 500}, {"code": 200}))])
     agent.invoke(asking(server.on("q", LOOK, LOOK, LOOK)))
     assert runs.runs == 2
 
 
 def test_an_exception_ends_the_run_unchanged(either, server):
-    agent = either(Governor(), [counting(Counter(error := KeyError("boom")))])
+    agent = either(Governor(), [counters(Counter(error := KeyError("boom")))])
     with pytest.raises(KeyError) as raised:
         agent.invoke(asking(server.on("q", LOOK)))
     assert raised.value is error
@@ -149,7 +149,7 @@ def test_bad_arguments_reach_the_model_and_start_no_grace(either, server):
         """Changes things."""
         return "ok"
 
-    agent = either(Governor({"look": Read()}), [change, counting(Counter())])
+    agent = either(Governor({"look": Read()}), [change, counters(Counter())])
     answer = results(agent.invoke(asking(server.on("q", call("change", amount="lots"), LOOK, LOOK))))
     assert "valid integer" in answer[0] and answer[1:] == ["1", "1"]
 
@@ -162,7 +162,7 @@ def test_an_interrupt_is_no_failure_and_a_resumption_no_new_turn(either, server)
 
     gov = Governor({"ask_person": Read(ttl=0), "look": Read()})
     gov.subscribe((events := []).append)
-    agent = either(gov, [ask_person, counting(Counter("same"))], checkpointer=InMemorySaver())
+    agent = either(gov, [ask_person, counters(Counter("same"))], checkpointer=InMemorySaver())
     paused = agent.invoke(asking(server.on("q", LOOK, LOOK, call("ask_person"), LOOK)), thread())
     assert paused["__interrupt__"][0].value == "may I?"
     assert (events[-1].reason, events[-1].failed) == ("it paused the run", False)
@@ -174,7 +174,7 @@ def test_each_run_of_a_subagent_has_its_own_session_and_count_and_its_parents_us
     gov = Governor({"look": Read(), "delegate": Write(resources=[])})
     gov.subscribe((events := []).append)
     with pytest.warns(GovernorWarning):  # each agent has only one of the two tools
-        subagent = either(gov, [counting(Counter())])
+        subagent = either(gov, [counters(Counter())])
         server.on("inner", LOOK, LOOK)
 
         @tool
@@ -191,6 +191,6 @@ def test_declarations_that_do_not_fit_the_agent_draw_one_warning_each(either, se
     gov = Governor({"lok": Read(), "l*": Read(resources="thing:{id}")})
     with pytest.warns(GovernorWarning) as caught:
         for _ in range(2):
-            either(gov, [counting(Counter())]).invoke(asking(server.on("q", LOOK)))
+            either(gov, [counters(Counter())]).invoke(asking(server.on("q", LOOK)))
     template, name = (str(each.message) for each in caught)
     assert "names 'id'" in template and "'lok' matches none" in name and "Did you mean 'look'" in name

@@ -26,7 +26,7 @@ from tests.support.scripted_server import call, forever
 LOOK = call("look")
 
 
-def counting(runs, name="look", **options):
+def counters(runs, name="look", **options):
     return FunctionTool.from_defaults(lambda: runs(), name=name, **options)
 
 
@@ -53,7 +53,7 @@ async def results(handler):
 
 async def test_a_session_is_the_enclosing_one_or_the_memorys_or_the_run(build, server):
     gov = Governor({"look": Read()})
-    agent = build(gov, [counting(Counter())])
+    agent = build(gov, [counters(Counter())])
     server.on("q", LOOK, LOOK)
     assert [await results(agent.run("q")) for _ in range(2)] == [["1", "1"], ["2", "2"]]
     memories = [Memory.from_defaults(session_id=name) for name in "aab"]
@@ -80,7 +80,7 @@ async def test_a_context_tool_works_and_is_shared_within_a_session_only(build, s
 
 
 async def test_return_direct_ends_the_run_on_a_miss_and_on_a_hit(build, server):
-    agent = build(Governor({"look": Read(share="everyone")}), [counting(Counter(), return_direct=True)])
+    agent = build(Governor({"look": Read(share="everyone")}), [counters(Counter(), return_direct=True)])
     assert [str(await agent.run(server.on("q", LOOK))) for _ in range(2)] == ["1", "1"]
     assert len(server.views) == 2
 
@@ -94,7 +94,7 @@ async def test_a_wait_for_a_person_is_no_failure_and_no_new_turn(build, server):
 
     gov = Governor({"look": Read(), "approve": Read(ttl=0)})
     gov.subscribe((events := []).append)
-    handler = build(gov, [approve, counting(Counter("same"))]).run(
+    handler = build(gov, [approve, counters(Counter("same"))]).run(
         server.on("q", LOOK, LOOK, call("approve"), LOOK)
     )
     async for event in handler.stream_events():
@@ -107,7 +107,7 @@ async def test_a_wait_for_a_person_is_no_failure_and_no_new_turn(build, server):
 
 async def test_an_exception_becomes_an_error_output_that_carries_the_warning(build, server):
     error = OSError("down")
-    handler = build(Governor({"look": Read()}), [counting(Counter(error))]).run(
+    handler = build(Governor({"look": Read()}), [counters(Counter(error))]).run(
         server.on("q", LOOK, LOOK, LOOK)
     )
     outputs = [each.tool_output async for each in handler.stream_events() if isinstance(each, ToolCallResult)]
@@ -119,13 +119,13 @@ async def test_an_exception_becomes_an_error_output_that_carries_the_warning(bui
 
 
 async def test_a_write_that_python_refused_starts_no_grace(build, server):
-    agent = build(Governor({"look": Read()}), [counting(Counter()), counting(Counter(), "change")])
+    agent = build(Governor({"look": Read()}), [counters(Counter()), counters(Counter(), "change")])
     answer = await results(agent.run(server.on("q", call("change", typo=1), LOOK, LOOK)))
     assert "unexpected keyword" in answer[0] and answer[1:] == ["1", "1"]
 
 
 async def test_a_loop_is_counted_across_a_handoff(llm, server):
-    gov, look = Governor({"look": Read()}), counting(Counter("same"))
+    gov, look = Governor({"look": Read()}), counters(Counter("same"))
     front, back = (
         GovernedFunctionAgent(name=name, description=name, llm=llm, tools=[look], governor=gov)
         for name in ("front", "back")
@@ -146,14 +146,14 @@ async def test_retrieved_tools_and_tools_added_later_are_governed(llm, server):
 
     gov = Governor({"look": Read(), "change": Write()})
     agent = GovernedFunctionAgent(
-        llm=llm, tools=[], tool_retriever=Everything([counting(Counter())]), governor=gov
+        llm=llm, tools=[], tool_retriever=Everything([counters(Counter())]), governor=gov
     )
-    agent.tools.append(counting(Counter("ok"), "change"))
+    agent.tools.append(counters(Counter("ok"), "change"))
     assert await results(agent.run(server.on("q", LOOK, LOOK, call("change"), LOOK))) == ["1", "1", "ok", "2"]
 
 
 async def test_a_reused_context_does_not_carry_a_stop_into_the_next_turn(llm, server):
-    agent = GovernedFunctionAgent(llm=llm, tools=[counting(Counter("same"))], governor=Governor())
+    agent = GovernedFunctionAgent(llm=llm, tools=[counters(Counter("same"))], governor=Governor())
     ctx = Context(agent)
     server.on("q", forever(LOOK))
     for _ in range(2):
@@ -187,7 +187,7 @@ async def test_two_agents_that_keep_handing_off_are_stopped(llm, server):
 async def test_an_agent_takes_the_user_of_wrapped_tools_if_it_has_none(llm, server):
     gov = Governor()
     agent = GovernedFunctionAgent(
-        llm=llm, tools=govern_tools([counting(Counter("same"))], gov, user="ann"), governor=gov
+        llm=llm, tools=govern_tools([counters(Counter("same"))], gov, user="ann"), governor=gov
     )
     assert "stuck in a loop" in str(await agent.run(server.on("q", forever(LOOK))))
 
@@ -256,5 +256,5 @@ async def test_parallel_first_calls_are_of_one_session(llm, server, monkeypatch)
     monkeypatch.setattr(InMemoryStateStore, "set", set_late)
     server.on("Pay", [call("pay"), call("pay")])
     gov = Governor({"pay": Write(once_within=600)})
-    await FunctionAgent(llm=llm, tools=govern_tools([counting(pay, "pay")], gov)).run("Pay")
+    await FunctionAgent(llm=llm, tools=govern_tools([counters(pay, "pay")], gov)).run("Pay")
     assert (pay.runs, gov.stats().already_done) == (1, 1)
