@@ -13,7 +13,7 @@ from governor_core.chain.cut_off import CUT_OFF
 from governor_core.chain.endings import CallAsSent, Ending, cut_off_calls, judge_ending
 from governor_core.context.blocks import as_blocks, image_in, parts_in_list
 from governor_core.engine.run import Run
-from governor_core.execution import layers
+from governor_core.execution import hooks
 from governor_core.execution.observe import Observation
 from governor_core.inbound.message_stage import Screened
 from governor_core.inbound.verdicts import prompt_for, score_in
@@ -136,19 +136,20 @@ class Gateway:
 
     @property
     def replays(self) -> bool:
-        return self.governor._engine.steps.replayer is not None
+        return self.governor._engine.capabilities.replay is not None
 
     @property
     def screens(self) -> bool:
-        return self.governor._engine.pipeline is not None
+        return self.governor._engine.capabilities.inbound is not None
 
     def reads_answers(self, selection: object) -> bool:
         """Whether any stage looks into what a model said. If not, an `Answer` needs only its `native`."""
-        return bool(self.governor._engine.steps.after or self.screens or selection is not None)
+        return selection is not None or self.governor._engine.step_chain(None).reads_answers
 
     def warn_of_unseen_change(self, cause: str, fix: str) -> None:
         """Warns once of what is off because code after the governor may change a model's request."""
-        budget = self.governor._engine.budget
+        context = self.governor._engine.capabilities.context
+        budget = context and context.settings
         off = ["no answer is replayed"] if self.replays else []
         off += ["no repeated result becomes a pointer"] if budget is not None and budget.repeats else []
         if off:
@@ -156,7 +157,7 @@ class Gateway:
 
     def warn(self, message: str) -> None:
         """Warns once."""
-        self.governor._engine.warnings.once(message)
+        self.governor._engine.services.warnings.once(message)
 
     @property
     def may_borrow_user(self) -> bool:
@@ -178,7 +179,7 @@ class Gateway:
     def warn_if_user_is_lost(self, run: Run, adapter: str) -> None:
         engine = self.governor._engine
         if self.user is None and run.caller.user is None and engine.adapter_names_users:
-            engine.warnings.once(
+            engine.services.warnings.once(
                 f"{adapter} has no user=, though another adapter has, so users can miss their own writes."
             )
 
@@ -191,7 +192,7 @@ class Gateway:
     def run_continued_by(self, request: ToolCall) -> Run | None:
         """The run of an outer layer that governs this very call, so that it need not be found again."""
         outer, engine = running_call(), self.governor._engine
-        if outer is None or outer.owner is not engine or not layers.would_continue(outer, request):
+        if outer is None or outer.owner is not engine.services or not hooks.would_continue(outer, request):
             return None
         return Run(engine, outer.caller, outer.turn)
 
@@ -201,17 +202,18 @@ class Gateway:
 
     def introduce(self, tools: Iterable[Tool]) -> None:
         """Lets the governor warn of declarations that do not fit an agent's tools."""
-        self.governor._engine.declarations.check_against(tools)
+        self.governor._engine.services.declarations.check_against(tools)
 
 
 def own_tools(holder: Governor | Session) -> list[Callable[..., str]]:
     """The functions that the governor supplies, for an adapter to add to an agent's tools."""
-    return [holder._engine.steps.pager] if holder._engine.steps.pager else []
+    context = holder._engine.capabilities.context
+    return [context.pager] if context and context.pager else []
 
 
 def introduce(session: Session, tools: Iterable[Tool]) -> None:
     """`Gateway.introduce`, for an adapter that is given a session."""
-    session._engine.declarations.check_against(tools)
+    session._engine.services.declarations.check_against(tools)
 
 
 def notice_text(outcome: Outcome[Any]) -> str | None:

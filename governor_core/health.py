@@ -33,7 +33,7 @@ class Health:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._tracker = engine.tracker
+        self._tracker = engine.services.tracker
 
     def record(
         self,
@@ -114,10 +114,12 @@ class Health:
     def _new_key(self, name: str) -> str:
         if ":" in name:
             return health_keys.completed(name)
-        return health_keys.key_of(Tool(name), self._engine.declarations.fixed_policy(Tool(name)))
+        return health_keys.key_of(Tool(name), self._engine.services.declarations.fixed_policy(Tool(name)))
 
     async def _read(self, runtime: Runtime, tool: str | None = None) -> tuple[dict[str, HealthCounts], float]:
-        return await self._engine.client.in_thread(runtime, self._tracker.tallies, tool), self._engine.clock()
+        return await self._engine.services.client.in_thread(
+            runtime, self._tracker.tallies, tool
+        ), self._engine.services.clock()
 
     async def _of(self, runtime: Runtime, tool: str) -> ToolHealth:
         found = findings.each_of(*await self._read(runtime, validate.text("tool", tool)))
@@ -140,6 +142,6 @@ class Health:
 
     async def _reset(self, runtime: Runtime, tool: str | None) -> None:
         tool = None if tool is None else validate.text("tool", tool)
-        self._engine.chains.breakers.close(
-            await self._engine.client.in_thread(runtime, self._tracker.reset, tool)
+        self._engine.capabilities.breakers.close(
+            await self._engine.services.client.in_thread(runtime, self._tracker.reset, tool)
         )

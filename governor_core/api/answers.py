@@ -1,4 +1,4 @@
-"""What the application does to stored answers from outside."""
+"""`Governor.answers`: preloads, exports, forgets and regenerates the answers that are replayed."""
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -72,12 +72,12 @@ class Answers:
 
     @property
     def _replayer(self) -> Replayer:
-        if self._engine.steps.replayer is None:
+        if self._engine.capabilities.replay is None:
             raise RuntimeError("replay is off; switch it on with Governor(replay=Replay())")
-        return self._engine.steps.replayer
+        return self._engine.capabilities.replay
 
     async def _forget(self, runtime: Runtime, question: str | None, user: Name | None) -> None:
-        settings, client, scope = self._replayer.settings, self._engine.client, StoreScope(runtime)
+        settings, client, scope = self._replayer.settings, self._engine.services.client, StoreScope(runtime)
         asker = Caller("", checked_name("user", user))
         if question is not None:
             for_all, for_one = marks.of_question(normalised(settings, validate.text("question", question)))
@@ -89,13 +89,13 @@ class Answers:
         else:
             raise TypeError("forget needs a question, user=, or both; Governor.clear() drops everything")
         await client.send(scope, client.hold((mark,), "forget()").end())
-        self._engine.events.emit(EventKind.INVALIDATE, f"the application forgot {what}")
+        self._engine.services.events.emit(EventKind.INVALIDATE, f"the application forgot {what}")
         if question is None:
             with contextlib.suppress(StoreError):  # what is left is never served, and expires by itself
                 await self._erase(scope, mark)
 
     async def _erase(self, scope: StoreScope, mark: str) -> None:
-        client = self._engine.client
+        client = self._engine.services.client
         for kind in (ANSWERS, QUESTIONS):
             for key in await client.request(scope, client.store.keys, kind):
                 entry, _ = await client.lookup(scope, key, (), "")
@@ -117,7 +117,9 @@ class Answers:
                 () if pair.user is None else (marks.of_asker(owner.reader),)
             )
             key = owner.key_for(stored.identity_of(stored.PRELOADED, question, None), share)
-            await self._engine.client.put(scope, key, owner.reader, ANSWERS, payload, seconds, watched, share)
+            await self._engine.services.client.put(
+                scope, key, owner.reader, ANSWERS, payload, seconds, watched, share
+            )
             if replayer.near is not None:
                 place = owner.key_for(stored.PRELOADED, share)
                 await replayer.near.add(scope, place, question, watched, seconds)
@@ -139,18 +141,22 @@ class Answers:
             if fitness.has_markup(pair.answer):
                 raise ValueError("its answer holds tool-call markup")
             value = Outcome(Status.EXECUTED, "", stored.to_value(Answer(pair.answer), pair))
-            payload = results.pack(value, self._engine.config.max_value_bytes)
+            payload = results.pack(value, self._engine.services.config.max_value_bytes)
         except (TypeError, ValueError, Unrepresentable) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"pair {number} cannot be preloaded, so none was: {error}") from None
         return pair, normalised(self._replayer.settings, pair.question), payload
 
     async def _export(self, runtime: Runtime) -> list[Pair]:
-        settings, client, scope = self._replayer.settings, self._engine.client, StoreScope(runtime)
+        settings, client, scope = self._replayer.settings, self._engine.services.client, StoreScope(runtime)
         found: dict[tuple[str, str], tuple[tuple[bool, float], Pair]] = {}
         for key in await client.request(scope, client.store.keys, ANSWERS):
             entry, _ = await client.lookup(scope, key, (), "")
-            if entry is None or entry.expires <= self._engine.clock() or not (pair := _pair_in(entry)):
+            if (
+                entry is None
+                or entry.expires <= self._engine.services.clock()
+                or not (pair := _pair_in(entry))
+            ):
                 continue
             owner, question = Caller("", pair.user), normalised(settings, pair.question)
             _, survey = await client.lookup(scope, None, entry.marks, owner.reader)

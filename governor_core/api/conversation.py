@@ -1,14 +1,14 @@
-"""The part of a session that deals with what its user says."""
+"""The methods of `Session` that deal with what its user says: admitting messages, and yes-or-no questions."""
 
 from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from governor_core._util import forks, validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, run_sync
+from governor_core._util import imports, validate
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core._util.validate import Duration, Name
 from governor_core.chain.turns import Turn
 from governor_core.engine.engine import Engine
@@ -76,41 +76,35 @@ class SessionConversation:
         raise NotImplementedError
 
     def _conversation(self, runtime: Runtime) -> ConversationState:
-        return self._engine.conversation(runtime, self._speaking(), self._turn())
+        return self._engine.conversation(runtime, self._current_caller(), self._turn())
 
-    def _speaking(self) -> Caller:
+    def _current_caller(self) -> Caller:
         caller = _SPEAKING.get({}).get(identity_of(self)) if self._has_senders else None
         if caller is None:
             return self._caller
         user = self._caller.user
         return caller if user is None or caller.user == user else caller.as_user(user)
 
-    def _heard_from(self, platform: str | None, sender: Name | None, is_bot: bool) -> Caller:
-        caller = copy.copy(self._speaking())
+    def _as_sender(self, platform: str | None, sender: Name | None, is_bot: bool) -> Caller:
+        caller = copy.copy(self._current_caller())
         caller.platform = caller.platform if platform is None else validate.text("platform", platform)
         if validate.flag("is_bot", is_bot) or sender is not None:
             caller.sender, caller.is_bot = validate.checked_name("sender", sender) or caller.sender, is_bot
         return caller
 
-    def _parked(self, runtime: Runtime) -> Work[list[Parked]]:
-        with forks.importing:
-            from governor_core import inbound
+    async def _parked(self, runtime: Runtime) -> list[Parked]:
+        return list(await _inbound("confirm").parked_at(self._conversation(runtime)))
 
-        return inbound.confirm.parked_at(self._conversation(runtime))
+    async def _answer_to(self, runtime: Runtime, question_id: str) -> bool | None:
+        answer: bool | None = await _inbound("human").answer_to(self._conversation(runtime), question_id)
+        return answer
 
-    def _answer_to(self, runtime: Runtime, question_id: str) -> Work[bool | None]:
-        with forks.importing:
-            from governor_core import inbound
-
-        return inbound.human.answer_to(self._conversation(runtime), question_id)
-
-    def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> Work[str]:
-        with forks.importing:
-            from governor_core import inbound
-
+    async def _put_question(self, runtime: Runtime, question: str, expires: Duration) -> str:
         seconds = validate.seconds("expires", expires, zero=False)
-        return inbound.human.put_question(
-            self._conversation(runtime), validate.text("question", question), seconds
+        return str(
+            await _inbound("human").put_question(
+                self._conversation(runtime), validate.text("question", question), seconds
+            )
         )
 
     async def _admit(
@@ -118,20 +112,21 @@ class SessionConversation:
     ) -> Admission:
         if not isinstance(text, str):
             raise TypeError(f"admit takes a message's text; got a {type(text).__name__}")
-        caller = self._speaking()
+        caller = self._current_caller()
         if platform is not None or sender is not None or is_bot is not False:
-            caller, self._has_senders = self._heard_from(platform, sender, is_bot), True
+            caller, self._has_senders = self._as_sender(platform, sender, is_bot), True
             others = list(_SPEAKING.get({}).items())[-_MAX_SPEAKING:]
             _SPEAKING.set({**dict(others), identity_of(self): caller})
-        conversation, message_stage = (
-            self._engine.conversation(runtime, caller, self._turn()),
-            self._engine.steps.message_stage,
-        )
-        if message_stage is None or not self._engine.acts:
-            with forks.importing:
-                from governor_core.inbound import Admission
-
-            return Admission(text=text)
-        admission = await message_stage.admit(conversation, text)
-        caller.admitted = (text, admission)
+        conversation = self._engine.conversation(runtime, caller, self._turn())
+        inbound = self._engine.capabilities.inbound
+        admission: Admission
+        if inbound is None or not self._engine.acts:
+            admission = _inbound("message").Admission(text=text)
+        else:
+            admission = await inbound.messages.admit(conversation, text)
+            caller.admitted = (text, admission)
         return admission
+
+
+def _inbound(module: str) -> Any:
+    return imports.load(f"governor_core.inbound.{module}")

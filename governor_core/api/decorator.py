@@ -30,7 +30,7 @@ def govern(
     name = validate.text("govern(name=)", name or getattr(function, "__name__", None))
     if declaration is not None:
         engine.declare(name, declaration, f"{function.__module__}.{getattr(function, '__qualname__', name)}")
-    engine.declarations.check_call(name, lambda: parameters_of(function))
+    engine.services.declarations.check_call(name, lambda: parameters_of(function))
     signature = inspect.signature(function)
     parameters = signature.parameters.values()
     defaults = defaults_in(signature)
@@ -60,7 +60,11 @@ def govern(
             tool = dataclasses.replace(tool, origin=origin_of(tool.origin, args.pop(receiver)))
         invoke = functools.partial(function, *positional, **named)
         return ToolCall(
-            tool, args, invoke, function=function, with_function=lambda other: other(**{**defaults, **args})
+            tool=tool,
+            args=args,
+            invoke=invoke,
+            function=function,
+            with_function=lambda other: other(**{**defaults, **args}),
         )
 
     def governed(*positional: Any, **named: Any) -> Any:

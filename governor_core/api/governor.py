@@ -1,4 +1,4 @@
-"""The face of the library."""
+"""`Governor`, the object that an application makes and shares."""
 
 from __future__ import annotations
 
@@ -8,18 +8,21 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-from governor_core._util import forks, validate
+from governor_core._util import imports, validate
 from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, run_sync
 from governor_core._util.validate import Duration, Name
 from governor_core.api import decorator, invalidation, settling
 from governor_core.api.session import Session
-from governor_core.engine.config import Config, check_capabilities
+from governor_core.chain.services import Config, Services
+from governor_core.engine.capabilities import Options
 from governor_core.engine.engine import Engine
+from governor_core.errors import StoreError
 from governor_core.keys import codec
 from governor_core.once.attempts import Attempt
 from governor_core.outcome import NOTHING
 from governor_core.policy.effects import Declaration, Effect, Poll, Read, Write
 from governor_core.quality.ranking import Scores
+from governor_core.stores.client.client import StoreScope
 from governor_core.stores.protocol import Store
 from governor_core.stores.urls import store_from
 from governor_core.telemetry.events import Listener
@@ -53,7 +56,7 @@ class Governor:
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
         loops: Whether to warn of loops and stop them.
-        clock: Gives epoch seconds, for expiry and timings. Order never rests on it.
+        clock: Gives epoch seconds, for expiry and timings. The order of calls does not depend on it.
         grace: How long the resources of a write that raised or was cancelled stay uncached.
         join_timeout: How long a read waits for an equal one in flight before it runs by itself.
         max_value_bytes: Arguments or results that are larger bypass the cache.
@@ -86,14 +89,12 @@ class Governor:
             validate.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        check_capabilities(replay, inbound, context)
+        options = Options(replay, inbound, context)
+        options.check()
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
         validate.instance("recording", recording, Recording, "Recording('trace.jsonl')")
-        settings = Config(
-            context=context,
-            inbound=inbound,
-            replay=replay,
+        config = Config(
             namespace=validate.text("namespace", namespace),
             clock=clock,
             shadow=validate.flag("shadow", shadow),
@@ -105,15 +106,12 @@ class Governor:
             trust_read_only_hint=trust_read_only_hint,
         )
         validate.flag("enabled", enabled)
-        self._engine = Engine({} if tools is None else tools, store_from(store), settings)
+        self._engine = Engine(Services({} if tools is None else tools, store_from(store), config), options)
         if not enabled:
             self._engine.switch((), off=True)
         self._recorder = None
         if recording is not None:
-            with forks.importing:
-                from governor_core.telemetry.recording.recorder import Recorder
-
-            self._recorder = Recorder(recording)
+            self._recorder = imports.load("governor_core.telemetry.recording.recorder").Recorder(recording)
             self.subscribe(self._recorder, values=True)
 
     @classmethod
@@ -124,10 +122,7 @@ class Governor:
 
         Raises `PolicyError` for a mistake in the file.
         """
-        with forks.importing:
-            from governor_core.api import policy_file
-
-        found = policy_file.read(path, Governor, overrides)
+        found = imports.load("governor_core.api.policy_file").read(path, Governor, overrides)
         declared = {name: each for name, each in found.pop("tools", {}).items() if each is not None}
         # Python's come first, as the first glob that matches wins.
         return cls({**(tools or {}), **declared, **(tools or {})}, **{**found, **overrides})
@@ -135,23 +130,19 @@ class Governor:
     @functools.cached_property
     def answers(self) -> Answers:
         """Preloads, exports, forgets and regenerates replayed answers."""
-        with forks.importing:
-            from governor_core.api.answers import Answers
-
-        return Answers(self._engine)
+        answers: Answers = imports.load("governor_core.api.answers").Answers(self._engine)
+        return answers
 
     @functools.cached_property
     def health(self) -> Health:
         """Says how well each tool works."""
-        with forks.importing:
-            from governor_core.health import Health
-
-        return Health(self._engine)
+        health: Health = imports.load("governor_core.health").Health(self._engine)
+        return health
 
     @property
     def inbound(self) -> Pipeline | None:
         """The pipeline that it was given, whose steps may be changed at any time."""
-        return self._engine.config.inbound
+        return self._engine.capabilities.options.inbound
 
     def session(
         self,
@@ -171,7 +162,7 @@ class Governor:
         """
         session = Session(self._engine, id, user)
         if platform is not None or sender is not None or is_bot is not False:
-            session._caller = session._heard_from(platform, sender, is_bot)
+            session._caller = session._as_sender(platform, sender, is_bot)
         return session
 
     @overload
@@ -264,11 +255,11 @@ class Governor:
 
     def rank(self, scores: Scores) -> list[tuple[str, float]]:
         """Re-scores (tool, relevance) pairs by each tool's health, and sorts them, best first."""
-        return run_sync(self._engine.ranking.rank(BLOCKING, scores))
+        return run_sync(self._engine.services.ranking.rank(BLOCKING, scores))
 
     async def arank(self, scores: Scores) -> list[tuple[str, float]]:
         """`rank` for async code."""
-        return await self._engine.ranking.rank(ASYNC, scores)
+        return await self._engine.services.ranking.rank(ASYNC, scores)
 
     def select(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
         """The names of the `k` tools that best fit a request. Health decides among those that fit alike."""
@@ -280,18 +271,18 @@ class Governor:
 
     def stats(self) -> Stats:
         """What this governor has done, overall and in `.tools` by tool."""
-        return run_sync(invalidation.stats(self._engine, BLOCKING))
+        return run_sync(self._stats(BLOCKING))
 
     async def astats(self) -> Stats:
         """`stats` for async code."""
-        return await invalidation.stats(self._engine, ASYNC)
+        return await self._stats(ASYNC)
 
     def subscribe(self, listener: Listener, *, values: bool = False) -> Callable[[], None]:
         """Calls `listener` with each `Event`, and returns a function that ends the subscription.
 
         It runs in the caller's thread, so keep it quick. With `values`, events carry arguments and results.
         """
-        return self._engine.events.subscribe(listener, values)
+        return self._engine.services.events.subscribe(listener, values)
 
     @contextlib.contextmanager
     def disabled(self, *tools: str) -> Iterator[None]:
@@ -331,21 +322,32 @@ class Governor:
         return self
 
     def __repr__(self) -> str:
-        return f"Governor(namespace={self._engine.config.namespace!r})"
+        return f"Governor(namespace={self._engine.services.config.namespace!r})"
 
     async def _close(self, runtime: Runtime) -> None:
         await self._engine.close(runtime)
         if self._recorder is not None:
             await runtime.run(self._recorder.flush, ThreadJob())
 
-    async def _select(self, runtime: Runtime, request: object, catalogue: object, k: int) -> list[str]:
-        with forks.importing:
-            from governor_core.selection.catalogue import Catalogue
-            from governor_core.selection.choosing import choose
+    async def _stats(self, runtime: Runtime) -> Stats:
+        services = self._engine.services
+        try:
+            sizes = await services.client.request(StoreScope(runtime), services.client.store.sizes)
+        except StoreError:
+            sizes = {}
+        stats: Stats = imports.load("governor_core.api.statistics").stats_of(
+            services.events.counters.snapshot(), sizes
+        )
+        return stats
 
-        if not isinstance(request, str) or not isinstance(catalogue, Catalogue):
+    async def _select(self, runtime: Runtime, request: object, catalogue: object, k: int) -> list[str]:
+        kind = imports.load("governor_core.selection.catalogue").Catalogue
+        choose = imports.load("governor_core.selection.choosing").choose
+        if not isinstance(request, str) or not isinstance(catalogue, kind):
             raise TypeError("select takes a request's text and a catalogue: select(text, Catalogue(tools))")
-        chosen = await choose(runtime, self._engine.ranking, catalogue, request, validate.count("k", k))
+        chosen = await choose(
+            runtime, self._engine.services.ranking, catalogue, request, validate.count("k", k)
+        )
         return [name for name, _ in chosen]
 
     def _invalidate(

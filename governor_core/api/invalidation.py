@@ -1,13 +1,9 @@
-"""What the application does to the cache from outside: invalidates it, clears it and measures it."""
-
-from __future__ import annotations
+"""What the application does to the cache from outside: invalidates or clears it."""
 
 import contextlib
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from governor_core._util import forks
 from governor_core._util.runtime import Runtime
 from governor_core.api import settling
 from governor_core.engine.engine import Engine
@@ -18,9 +14,6 @@ from governor_core.policy.templates import MAX_RESOURCES
 from governor_core.policy.tool import Tool
 from governor_core.stores.client.client import StoreScope
 from governor_core.telemetry.events import EventKind
-
-if TYPE_CHECKING:
-    from governor_core.api.statistics import Stats
 
 _MAX_OPTIONAL_ARGUMENTS = 8
 
@@ -39,15 +32,15 @@ async def invalidate(
         what.append("a tool" if args is None else "one call")
     scope, holds = (
         StoreScope(runtime),
-        [engine.client.hold(changed, "invalidate()").end() for changed in changes],
+        [engine.services.client.hold(changed, "invalidate()").end() for changed in changes],
     )
     try:
         while holds and scope.failure is None:
-            await engine.client.send(scope, holds.pop())
+            await engine.services.client.send(scope, holds.pop())
     finally:
         for hold in holds:  # the store failed, or the caller was cancelled
-            engine.client.enqueue(hold)
-    engine.events.emit(
+            engine.services.client.enqueue(hold)
+    engine.services.events.emit(
         EventKind.INVALIDATE,
         f"the application invalidated {' and '.join(what) or 'nothing'}",
         tool,
@@ -61,19 +54,8 @@ async def clear(engine: Engine, runtime: Runtime) -> None:
     await settling.clear_keeping_later_writes(engine, scope)
     engine.fast_path.forget()
     with contextlib.suppress(StoreError):  # what is left is stale, and expires by itself
-        await engine.client.request(scope, engine.client.store.sweep)
-    engine.events.emit(EventKind.INVALIDATE, "the application cleared the cache", resources=("*",))
-
-
-async def stats(engine: Engine, runtime: Runtime) -> Stats:
-    with forks.importing:
-        from governor_core.api.statistics import stats_of
-
-    try:
-        sizes = await engine.client.request(StoreScope(runtime), engine.client.store.sizes)
-    except StoreError:
-        sizes = {}
-    return stats_of(engine.events.counters.snapshot(), sizes)
+        await engine.services.client.request(scope, engine.services.client.store.sweep)
+    engine.services.events.emit(EventKind.INVALIDATE, "the application cleared the cache", resources=("*",))
 
 
 def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
@@ -81,8 +63,8 @@ def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
     if len(args) > _MAX_OPTIONAL_ARGUMENTS:
         return (marks.of_tool(name),)
     ignored, limit = (
-        engine.declarations.policy_for(Tool(name), args)[0].ignore,
-        engine.config.max_value_bytes,
+        engine.services.declarations.policy_for(Tool(name), args)[0].ignore,
+        engine.services.config.max_value_bytes,
     )
     left_out = (some for count in range(len(args) + 1) for some in itertools.combinations(args, count))
     try:

@@ -1,6 +1,5 @@
 """A conversation of one user, and how an adapter finds the one that it is in."""
 
-import functools
 import os
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from contextvars import ContextVar, Token
@@ -17,10 +16,8 @@ from governor_core.chain.turns import Turn
 from governor_core.engine.engine import Engine
 from governor_core.engine.run import Run
 from governor_core.keys.digests import Caller
-from governor_core.keys.origin import origin_of
 from governor_core.outcome import Outcome
-from governor_core.policy.tool import HookLevel, Tool, ToolCall, is_async, is_binding_error, parameters_of
-from governor_core.stores.client.client import StoreScope
+from governor_core.policy.tool import is_async
 from governor_core.transcript import Answer, ModelRequest
 
 T = TypeVar("T")
@@ -77,31 +74,17 @@ class Session(SessionConversation):
         key = self._caller.audiences["session"]
         within = running_call()
         if within is None:
-            self._own_turn = self._engine.turns.start(key)
+            self._own_turn = self._engine.services.turns.start(key)
         else:  # a nested run, which must leave the count of the run around it alone
-            within.nested_turns = {**(within.nested_turns or {}), key: Turn()}
+            within.children.turns[key] = Turn()
 
     def call(self, name: str, arguments: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
         """Runs `function(**arguments)` as the tool `name`, unless that can be saved. Raises as it does."""
-        engine, turn, caller = self._engine, self._own_turn, self._caller
-        route = engine.routes.get(name) if type(name) is str and type(arguments) is dict else None
-        if route is None or RUNNING.get() or self._has_senders or hasattr(function, "__governed__"):
-            return self._run().call(self._request(name, arguments, function, blocking=False)).or_raise()
-        if turn is None or not turn.current:
-            turn = self._turn()
-        args = arguments.copy()  # type: ignore[attr-defined]  # or another thread could change it under its key
-        # What `Engine.call` does, but with no request built for a hit.
-        if route.is_quick and engine.is_direct:
-            tried, scope = engine.fast_path.hit(route, caller, turn, args, None), None
-        else:
-            tried = engine.try_hit(scope := StoreScope(BLOCKING), route, caller, turn, args, None)
-        if isinstance(tried, Outcome):
-            return tried
-        request = _request_of(route.tool, args, function, False)
-        call = engine.prepare_on(
-            route, scope or StoreScope(BLOCKING), caller, turn, request, request.args, None, tried
-        )
-        return run_sync(engine.send(call)).or_raise()
+        caller, turn = self._caller, self._own_turn
+        if turn is None or not turn.current or self._has_senders or RUNNING.get():
+            caller, turn = self._current_caller(), self._turn()
+        begun = self._engine.call(BLOCKING, caller, turn, (name, arguments, function))
+        return begun if isinstance(begun, Outcome) else run_sync(begun).or_raise()
 
     @overload
     async def acall(
@@ -117,8 +100,8 @@ class Session(SessionConversation):
         self, name: str, arguments: Mapping[str, Any], function: Callable[..., Any]
     ) -> Outcome[Any]:
         """`call` for async code. A plain function runs in a thread."""
-        request = self._request(name, arguments, function, blocking=not is_async(function))
-        return (await self._run().acall(request)).or_raise()
+        begun = self._engine.call(ASYNC, self._current_caller(), self._turn(), (name, arguments, function))
+        return begun if isinstance(begun, Outcome) else (await begun).or_raise()
 
     def step(self, request: ModelRequest, ask: Callable[[ModelRequest], Answer | str]) -> Answer:
         """Takes one step of a model in a loop of your own: `ask(request)`, unless that can be saved."""
@@ -174,53 +157,26 @@ class Session(SessionConversation):
             self._caller = self._caller if self.user else taken
 
     def _run(self) -> Run:
-        return Run(self._engine, self._speaking(), self._turn())
+        return Run(self._engine, self._current_caller(), self._turn())
 
     def _step(self, runtime: Runtime, given: object, ask: Callable[[ModelRequest], Any]) -> Work[Answer]:
         request = transcript.check(given)
         validate.function("ask", ask, "a ModelRequest")
         step = Step(
-            runtime, self._speaking(), self._turn(), lambda: request, lambda edited: ask(edited or request)
+            runtime,
+            self._current_caller(),
+            self._turn(),
+            lambda: request,
+            lambda edited: ask(edited or request),
         )
         step.blocks = not is_async(ask)
         return self._engine.step(step)
 
     def _turn(self) -> Turn | None:
         within, key = running_call(), self._caller.audiences["session"]
-        if within is not None and within.nested_turns and key in within.nested_turns:
-            return within.nested_turns[key]
-        return self._engine.turns.get(key) or self._own_turn
-
-    def _request(
-        self, name: str, args: Mapping[str, Any], function: Callable[..., Any], *, blocking: bool
-    ) -> ToolCall:
-        name = validate.text("a tool's name", name)
-        if not isinstance(args, Mapping):
-            raise _not_arguments(name, args)
-        tool = (self._engine.routes.get(name) or self._engine.route(name)).tool
-        if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
-            tool = Tool(name, HookLevel.SESSION, origin=origin_of(function))
-        request = _request_of(tool, {**args}, function, blocking)
-        self._engine.declarations.check_call(name, lambda: parameters_of(function))
-        return request
-
-
-def _request_of(tool: Tool, args: dict[str, Any], function: Callable[..., Any], blocking: bool) -> ToolCall:
-    for key in args:
-        if not isinstance(key, str):
-            raise _not_arguments(tool.name, args)
-    if not callable(function):
-        validate.function(f"the tool {tool.name!r}", function, "its arguments")
-    invoke = functools.partial(function, **args)
-    request = ToolCall(tool, args, invoke, blocking, None, is_binding_error, None, function)
-    request.with_function = lambda other: other(**args)
-    return request
-
-
-def _not_arguments(name: str, args: object) -> TypeError:
-    return TypeError(
-        f"the arguments of {name!r} must be a dict with string keys; got a {type(args).__name__}"
-    )
+        if within is not None and key in within.children.turns:
+            return within.children.turns[key]
+        return self._engine.services.turns.get(key) or self._own_turn
 
 
 def find_session(
@@ -262,23 +218,23 @@ def run_in(session: Session) -> Run:
 
 def new_run(session: Session) -> Run:
     """A new turn, for an adapter that keeps hold of it."""
-    return Run(session._engine, session._speaking(), Turn())
+    return Run(session._engine, session._current_caller(), Turn())
 
 
 def own_run(session: Session) -> Run:
     """The turn that this very object began, even if another for the same conversation has begun one since."""
     if session._own_turn is None or running_call() is not None:
         return session._run()
-    return Run(session._engine, session._speaking(), session._own_turn)
+    return Run(session._engine, session._current_caller(), session._own_turn)
 
 
 def named_run(
     session: Session, run: Hashable, question: Hashable, resumed: bool, invocation: str | None = None
 ) -> Run:
     """A turn that a framework's hooks find again by name. A `resumed` one goes on with `question`."""
-    caller = session._speaking()
+    caller = session._current_caller()
     audience = caller.audiences["session"]
-    turn = session._engine.turns.of_run((audience, hash(run)), (audience, hash(question)), resumed)
+    turn = session._engine.services.turns.of_run((audience, hash(run)), (audience, hash(question)), resumed)
     turn.invocation = invocation
     return Run(session._engine, caller, turn)
 
@@ -301,7 +257,7 @@ def _enclosing(engine: Engine) -> Session | None:
 
 def _call_around(engine: Engine) -> Call | None:
     call = running_call()
-    while call is not None and call.owner is not engine:
+    while call is not None and call.owner is not engine.services:
         call = call.parent
     return call
 

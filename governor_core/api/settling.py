@@ -20,11 +20,13 @@ from governor_core.telemetry.events import EventKind
 
 
 async def unsettled(engine: Engine, runtime: Runtime) -> list[Attempt]:
-    records = await engine.client.request(StoreScope(runtime), engine.client.store.records, attempts.PREFIX)
+    records = await engine.services.client.request(
+        StoreScope(runtime), engine.services.client.store.records, attempts.PREFIX
+    )
     found = {
-        attempt_record.id: attempt_record.public()
-        for attempt_record in attempts.attempts_in(records)
-        if attempt_record.state is not AttemptState.DONE and not attempt_record.is_over(engine.clock())
+        attempt.id: attempt.public()
+        for attempt in attempts.attempts_in(records)
+        if attempt.state is not AttemptState.DONE and not attempt.is_over(engine.services.clock())
     }
     return sorted(found.values(), key=lambda attempt: attempt.started)
 
@@ -32,7 +34,7 @@ async def unsettled(engine: Engine, runtime: Runtime) -> list[Attempt]:
 async def settle(engine: Engine, runtime: Runtime, attempt_id: str, applied: bool, result: Any) -> None:
     if not validate.flag("applied", applied) and result is not NOTHING:
         raise TypeError("result= goes with applied=True")
-    client, scope = engine.client, StoreScope(runtime)
+    client, scope = engine.services.client, StoreScope(runtime)
     while True:
         found = await _records_of(engine, scope, attempt_id)
         unknown = [each for each in found if each[2].state is not AttemptState.DONE]
@@ -42,57 +44,55 @@ async def settle(engine: Engine, runtime: Runtime, attempt_id: str, applied: boo
             )
         if not unknown:
             return
-        name, record, attempt_record = unknown[-1]  # the one that names the others goes last
-        has_lost_its_worker = attempt_record.has_lost_its_worker
-        done = _as_done(engine, attempt_record, result) if applied else None
+        name, record, attempt = unknown[-1]  # the one that names the others goes last
+        has_lost_its_worker = attempt.has_lost_its_worker
+        done = _as_done(engine, attempt, result) if applied else None
         if applied:
-            await _note_effect(engine, scope, attempt_record, is_logged=not has_lost_its_worker)
+            await _note_effect(engine, scope, attempt, is_logged=not has_lost_its_worker)
         in_the_way = await client.request(scope, client.store.swap, name, record.token, done, True)
         if in_the_way is None and len(unknown) == 1:
             reason = f"the application settled it as {'applied' if applied else 'not applied'}"
-            engine.events.emit(EventKind.SETTLE, reason, attempt_record.tool, attempt_id=attempt_id)
+            engine.services.events.emit(EventKind.SETTLE, reason, attempt.tool, attempt_id=attempt_id)
             return
 
 
 async def release(engine: Engine, runtime: Runtime, attempt_id: str) -> None:
     scope = StoreScope(runtime)
-    found = [attempt_record for _, _, attempt_record in await _records_of(engine, scope, attempt_id)]
-    if all(attempt_record.state is not AttemptState.DONE for attempt_record in found):
+    found = [attempt for _, _, attempt in await _records_of(engine, scope, attempt_id)]
+    if all(attempt.state is not AttemptState.DONE for attempt in found):
         raise ValueError(f"the attempt {attempt_id!r} is not known to have taken effect; settle it")
-    await engine.chains.once.free(scope, found[0])
-    engine.events.emit(EventKind.SETTLE, "the application released it", found[0].tool, attempt_id=attempt_id)
+    await engine.capabilities.once.free(scope, found[0])
+    engine.services.events.emit(
+        EventKind.SETTLE, "the application released it", found[0].tool, attempt_id=attempt_id
+    )
 
 
 async def clear_keeping_later_writes(engine: Engine, scope: StoreScope) -> None:
     """Clearing empties the write log, so what it says of each attempt that was followed is written again."""
-    client, followed = engine.client, []
+    client, followed = engine.services.client, []
     with contextlib.suppress(StoreError):
         records = await client.request(scope, client.store.records, attempts.PREFIX)
-        for attempt_record in {
-            each.id: each for each in attempts.attempts_in(records) if each.marks
-        }.values():
-            if entry := await changes.last_write_after(client, scope, attempt_record):
-                followed.append(client.hold(marks.of_writes(attempt_record.marks or ()), entry))
+        for attempt in {each.id: each for each in attempts.attempts_in(records) if each.marks}.values():
+            if entry := await changes.last_write_after(client, scope, attempt):
+                followed.append(client.hold(marks.of_writes(attempt.marks or ()), entry))
     await client.send(scope, Clearing())
     for hold in followed:
         await client.send(scope, hold.end())
 
 
-async def _note_effect(
-    engine: Engine, scope: StoreScope, attempt_record: AttemptRecord, *, is_logged: bool
-) -> None:
+async def _note_effect(engine: Engine, scope: StoreScope, attempt: AttemptRecord, *, is_logged: bool) -> None:
     """Invalidates the attempt's resources, as it may have landed after its grace."""
-    changed = (
-        marks.changed_from_outside(["*"]) if attempt_record.marks is None else tuple(attempt_record.marks)
-    )
-    hold = engine.client.hold(changed, attempt_record.tool or "settle()")
+    changed = marks.changed_from_outside(["*"]) if attempt.marks is None else tuple(attempt.marks)
+    hold = engine.services.client.hold(changed, attempt.tool or "settle()")
     if not is_logged:
+        # When it landed is not known, so it is not taken for the last write if there is any other.
+        is_only = await changes.last_write_after(engine.services.client, scope, attempt) is None
         hold.log(
-            marks.of_writes(attempt_record.marks or ()),
-            marks.log_entry(attempt_record.tool, attempt_record.id),
+            marks.of_writes(attempt.marks or ()),
+            marks.log_entry(attempt.tool, attempt.id if is_only else None),
         )
-    await engine.client.send(scope, hold.end())
-    await engine.chains.once.undo.note_end(scope, attempt_record)
+    await engine.services.client.send(scope, hold.end())
+    await engine.capabilities.once.undo.note_end(scope, attempt)
 
 
 async def _records_of(
@@ -102,42 +102,41 @@ async def _records_of(
     key = attempts.key_in(validate.text("attempt_id", attempt_id))
     found, keys = [], [key] if key.isalnum() and key.isascii() else []
     for each in keys:
-        record = await engine.client.request(scope, engine.client.store.read, attempts.PREFIX + each)
-        attempt_record = record and AttemptRecord.read(each, record)
-        if (
-            record
-            and attempt_record
-            and attempt_record.id == attempt_id
-            and not attempt_record.is_over(engine.clock())
-        ):
-            found.append((attempts.PREFIX + each, record, attempt_record))
-            keys += [other for other in attempt_record.keys if other not in keys]
+        record = await engine.services.client.request(
+            scope, engine.services.client.store.read, attempts.PREFIX + each
+        )
+        attempt = record and AttemptRecord.read(each, record)
+        if record and attempt and attempt.id == attempt_id and not attempt.is_over(engine.services.clock()):
+            found.append((attempts.PREFIX + each, record, attempt))
+            keys += [other for other in attempt.keys if other not in keys]
     if not found:
         raise LookupError(f"there is no attempt {attempt_id!r}: it was released, or its window has passed")
-    if any(attempt_record.state is AttemptState.RUNNING for _, _, attempt_record in found):
+    if any(attempt.state is AttemptState.RUNNING for _, _, attempt in found):
         raise ValueError(f"the attempt {attempt_id!r} is still running")
     return found
 
 
 async def accept_loss(engine: Engine, runtime: Runtime) -> None:
-    client, scope = engine.client, StoreScope(runtime)
+    client, scope = engine.services.client, StoreScope(runtime)
     if record := await client.request(scope, client.store.read, LOSS):
         await client.request(scope, client.store.swap, LOSS, record.token, None, True)
-        engine.events.emit(EventKind.SETTLE, "the application accepted the loss of once-only records")
+        engine.services.events.emit(
+            EventKind.SETTLE, "the application accepted the loss of once-only records"
+        )
 
 
-def _as_done(engine: Engine, attempt_record: AttemptRecord, result: Any) -> Record:
-    is_withheld, attempt_record.state, attempt_record.result = (
-        attempt_record.is_withheld,
+def _as_done(engine: Engine, attempt: AttemptRecord, result: Any) -> Record:
+    is_withheld, attempt.state, attempt.result = (
+        attempt.is_withheld,
         AttemptState.DONE,
         b"",
     )
-    attempt_record.restart_window(engine.config.clock() if engine.config.clock else None)
+    attempt.restart_window(engine.services.config.clock() if engine.services.config.clock else None)
     if result is not NOTHING:
         try:
-            attempt_record.result = results.pack(
-                Outcome(Status.EXECUTED, "", result), engine.config.max_value_bytes
+            attempt.result = results.pack(
+                Outcome(Status.EXECUTED, "", result), engine.services.config.max_value_bytes
             )
         except Unrepresentable as why:
             raise ValueError(f"result= cannot be stored: {why}") from None
-    return Record(os.urandom(12).hex(), attempt_record.packed(withheld=is_withheld), attempt_record.kept)
+    return Record(os.urandom(12).hex(), attempt.packed(withheld=is_withheld), attempt.kept)

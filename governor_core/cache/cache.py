@@ -1,5 +1,6 @@
-"""Serves a read from the store, and stores its result."""
+"""The cache that tool reads and replayed answers share: `get`, `put` and `get_or_compute`."""
 
+import functools
 import threading
 import time
 from typing import Any
@@ -7,188 +8,150 @@ from typing import Any
 from cachetools import LRUCache
 
 from governor_core._util import forks
-from governor_core._util.runtime import Work
 from governor_core.cache import results
-from governor_core.cache.keying import Uncacheable, etag_of
-from governor_core.chain.call import Call, CallNext, Dependencies
+from governor_core.cache.entries import reuse, staleness
+from governor_core.cache.lease import Leases
+from governor_core.cache.singleflight import SingleFlight
+from governor_core.cache.state import CacheState, Compute, Computed, Dependencies
+from governor_core.chain.services import Services
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import digests
 from governor_core.keys.digests import Share
-from governor_core.outcome import NOTHING, Outcome, Status
-from governor_core.policy.effects import Read
-from governor_core.stores.client.client import StoreClient
-from governor_core.stores.protocol import ANSWERS, Clock, Entry, Survey, new_tuple
-from governor_core.telemetry.events import EventKind, Events
+from governor_core.outcome import Outcome, Status
+from governor_core.stores.protocol import ANSWERS, Entry
+from governor_core.telemetry.events import EventKind
 
-FRESH = "a stored result is still fresh"
-IN_FLIGHT = "an equal call was in flight"
 NOTHING_STORED = "no stored result"
 
-_MISS = EventKind.MISS
 _FAILING = "the store is failing"
 _MAX_NARROWED = 10_000
 
 
 class Cache:
-    """Three stages: `serve`, and then, after the merging of calls in flight, `recheck` and `keep`."""
+    """A failing store never raises here. It makes a miss, whose result is not stored."""
 
-    def __init__(self, client: StoreClient, events: Events, clock: Clock, max_bytes: int) -> None:
-        self._events = events
-        self._client = client
-        self._clock = clock
-        self._max_bytes = max_bytes
+    def __init__(self, services: Services) -> None:
+        self._events = services.events
+        self._client = client = services.client
+        self._clock = services.clock
+        self._config = config = services.config
+        self._single_flight = SingleFlight(self.get, client, config.join_timeout)
+        self._leases = Leases(self.get, client, config.join_timeout)
         self._saves = 0
         # Reads that inherited a narrower audience than they declare, and so are stored under another key.
         self._narrowed: LRUCache[str, Share] = LRUCache(_MAX_NARROWED)
-        self._has_narrowed = False
         self._after_fork()
         forks.watch(self)
 
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def serve(self, call_next: CallNext, call: Call) -> Outcome[Any]:
-        if call.bypass_reason is None:
-            call.key = call.caller.key_for(
-                call.identity, self._likely_share(call) if self._has_narrowed else call.share
-            )
-            began = self._events.tracer and time.time_ns()
-            hit = await self.find(call)
-            if began and call.tool.name != ANSWERS:  # replay tells of its own lookups
-                self._trace(
-                    call,
-                    "lookup",
-                    "hit" if hit else "error" if call.bypass_reason == _FAILING else "miss",
-                    began,
-                )
-            if hit:
-                return hit
-        return await call_next(call)
-
-    def recheck(self, call_next: CallNext, call: Call) -> Work[Outcome[Any]]:
-        """An equal call may have landed between this one's miss and its turn to run."""
-        may_have = call.skip_merge or call.saves_seen != self._saves or self._client.store.shared
-        return (
-            self._look_again(call_next, call) if may_have and call.bypass_reason is None else call_next(call)
-        )
-
-    async def _look_again(self, call_next: CallNext, call: Call) -> Outcome[Any]:
-        return await self.find(call) or await call_next(call)
-
-    async def find(self, call: Call, status: Status = Status.CACHED) -> Outcome[Any] | None:
-        """A hit, or None with the call ready to run."""
-        assert isinstance(call.policy, Read)
-        key = call.key if call.policy.ttl and not call.refresh else None
-        call.saves_seen = self._saves
+    async def get(self, state: CacheState, status: Status = Status.CACHED) -> Outcome[Any] | None:
+        """Returns a hit, or else None with `state` ready for `put`."""
+        state.key = state.key or state.key_for(state.share)
+        state.saves_seen = self._saves
+        key = state.key if state.ttl and not state.refresh else None
         try:
-            entry, survey = await self._client.lookup(call.scope, key, call.marks, call.caller.reader)
+            entry, survey = await self._client.lookup(state.scope, key, state.marks, state.caller.reader)
         except StoreError:
-            call.bypass_reason = _FAILING
+            state.bypass(_FAILING)
             return None
         now = self._clock()
-        call.survey = survey
-        call.dependencies = new_tuple(
-            Dependencies, (survey.now, call.marks, now + call.policy.ttl, call.share)
-        )
+        state.survey = survey
+        state.dependencies = Dependencies(survey.now, state.marks, now + state.ttl, state.share)
         if survey.held:
-            call.bypass_reason = f"{survey.cause} is running or may still land"
+            state.bypass(f"{survey.cause} is running or may still land")
         elif entry is None:
-            call.miss = call.refresh or call.miss or NOTHING_STORED
-        elif stale := staleness(entry, survey, now, call.etag):
-            call.miss = stale
+            state.miss_reason = state.refresh or state.miss_reason or NOTHING_STORED
+        elif stale := staleness(entry, survey, now, state.etag):
+            state.miss_reason = stale
         else:
-            return reuse(call, entry, status)
+            return reuse(state, entry, status)
         return None
 
-    async def keep(self, call_next: CallNext, call: Call) -> Outcome[Any]:
-        outcome = await call_next(call)
-        if call.open_children and call.bypass_reason is None:
-            call.bypass_reason = "a call that it made was still running"
-        if not outcome.failed and not call.paused and outcome._value is not NOTHING:
-            began = call.bypass_reason is None and self._events.tracer and time.time_ns()
-            outcome.reason = call.bypass_reason or await self._store(call, outcome)
-            if began:
-                result = "error" if outcome.reason == _FAILING else "skipped"
-                self._trace(call, "store", "stored" if call.kind is EventKind.MISS else result, began)
-        return outcome
-
-    async def _store(self, call: Call, outcome: Outcome[Any]) -> str:
-        """Stores the result if it may, and returns the reason for the call's outcome."""
-        dependencies = call.dependencies
-        assert dependencies is not None and isinstance(call.policy, Read)
+    async def put(self, state: CacheState, computed: Computed) -> str:
+        """Stores a result that was computed after `get`, if still fresh. Returns the outcome's reason."""
+        assert state.dependencies is not None and state.survey is not None
         try:
-            payload = results.pack(outcome, self._max_bytes, self._client.is_infallible)
+            payload = results.pack(computed.outcome, self._config.max_value_bytes, self._client.is_infallible)
         except Unrepresentable as why:
             return f"the result cannot be stored: {why}"
-        try:
-            if call.policy.etag is not None and await etag_of(call) != call.etag:
-                raise Uncacheable("its etag changed while it ran")
-        except Uncacheable as bypass_reason:
-            return str(bypass_reason)
-        fingerprint = call.fingerprint(outcome)
-        stamp, marks, expires, share = dependencies
-        fields = (call.tool.name, payload, stamp, expires, marks, share, call.etag, fingerprint, call.seconds)
-        entry = call.entry = new_tuple(Entry, fields)
-        if share != call.share or self._has_narrowed:
-            call.key = call.key_for(share)
-            self._note_share(call, share)
+        stamp, marks, expires, share = state.dependencies
+        entry = state.entry = Entry(
+            state.label,
+            payload,
+            stamp,
+            expires,
+            marks,
+            share,
+            state.etag,
+            computed.fingerprint,
+            computed.seconds,
+        )
+        if share != state.share or self._narrowed:
+            state.key = state.key_for(share)
+            self._note_share(state, share)
         ttl = expires - self._clock()
         if ttl <= 0:
-            return "it expired before it could be stored" if call.policy.ttl else "ttl is 0"
+            return "it expired before it could be stored" if state.ttl else "ttl is 0"
         try:
-            survey = await self._client.save(call.scope, call.key, entry, call.caller.reader, ttl)
+            survey = await self._client.save(state.scope, state.key, entry, state.caller.reader, ttl)
         except StoreError:
             return _FAILING
         self._saves += 1
         if not survey.allows(entry.stamp):
-            began_in_time = call.survey is not None and survey.allows(call.survey.now)
-            call.bypass_reason = (
-                f"it {'rests on a result from before' if began_in_time else 'overlapped'} {survey.cause}"
-            )
-            return call.bypass_reason
-        call.kind = _MISS
-        return call.miss
+            how = "depends on a result from before" if survey.allows(state.survey.now) else "overlapped"
+            state.bypass(reason := f"it {how} {survey.cause}")
+            return reason
+        state.kind = EventKind.MISS
+        return state.miss_reason
 
-    def _trace(self, call: Call, operation: str, result: str, began_ns: int) -> None:
+    async def get_or_compute(
+        self, state: CacheState, compute: Compute, *, merge: bool = True
+    ) -> Outcome[Any]:
+        """Serves a hit, or joins an equal computation in flight, or else computes and stores a result."""
+        state.key = state.key_for(self._likely_share(state))
+        began = self._events.tracer and time.time_ns()
+        hit = await self.get(state)
+        if began and state.label != ANSWERS:  # replay traces its several lookups as one
+            self._trace(state, "lookup", "hit" if hit else "error" if state.scope.failure else "miss", began)
+        if hit:
+            return hit
+        if not merge or self._config.shadow:  # in shadow mode no call waits for another
+            return await self._compute(state, compute)
+        work = functools.partial(self._compute_unless_stored, state, compute)
+        return await self._single_flight.run(state, functools.partial(self._leases.run, state, work))
+
+    async def _compute_unless_stored(self, state: CacheState, compute: Compute) -> Outcome[Any]:
+        """An equal computation may have been stored between this one's miss and its turn to run."""
+        may_be_stored = state.skip_merge or state.saves_seen != self._saves or self._client.store.shared
+        hit = await self.get(state) if may_be_stored and state.bypass_reason is None else None
+        return hit or await self._compute(state, compute)
+
+    async def _compute(self, state: CacheState, compute: Compute) -> Outcome[Any]:
+        computed = await compute()
+        outcome = computed.outcome
+        if outcome.has_value and not outcome.failed:
+            began = state.bypass_reason is None and self._events.tracer and time.time_ns()
+            outcome.reason = state.bypass_reason or await self.put(state, computed)
+            if began:
+                result = "error" if outcome.reason == _FAILING else "skipped"
+                self._trace(state, "store", "stored" if state.kind is EventKind.MISS else result, began)
+        return outcome
+
+    def _trace(self, state: CacheState, operation: str, result: str, began_ns: int) -> None:
         if tracer := self._events.tracer:
-            tracer.used_store(
-                None if call.tool.name == ANSWERS else call.tool.name, operation, result, began_ns
-            )
+            tracer.used_store(None if state.label == ANSWERS else state.label, operation, result, began_ns)
 
-    def _likely_share(self, call: Call) -> Share:
-        if call.share == "session":
-            return call.share
+    def _likely_share(self, state: CacheState) -> Share:
+        if state.share == "session" or not self._narrowed:
+            return state.share
         with self._lock:
-            return digests.narrowest(call.share, self._narrowed.get(call.identity, call.share))
+            return digests.narrowest(state.share, self._narrowed.get(state.identity, state.share))
 
-    def _note_share(self, call: Call, share: Share) -> None:
-        self._has_narrowed = True
+    def _note_share(self, state: CacheState, share: Share) -> None:
         with self._lock:
-            if share == call.share:
-                self._narrowed.pop(call.identity, None)
+            if share == state.share:
+                self._narrowed.pop(state.identity, None)
             else:
-                self._narrowed[call.identity] = share
-
-
-def reuse(call: Call, entry: Entry, status: Status) -> Outcome[Any] | None:
-    """Answers a call with another's result, unless that cannot be read."""
-    try:
-        outcome = results.unpack(
-            entry.payload, status, FRESH if status is Status.CACHED else IN_FLIGHT, call.request.function
-        )
-    except Unrepresentable as why:
-        call.miss = f"the stored result cannot be read: {why}"
-        return None
-    call.kind = EventKind.HIT if status is Status.CACHED else EventKind.JOIN
-    call.entry = entry
-    call.saved = entry.seconds
-    call.dependencies = Dependencies(entry.stamp, entry.marks, entry.expires, entry.share)
-    return outcome
-
-
-def staleness(entry: Entry, survey: Survey, now: float, etag: str | None) -> str | None:
-    if not survey.allows(entry.stamp):
-        return f"invalidated by {survey.cause}"
-    if entry.expires <= now:
-        return "expired"
-    return None if entry.etag == etag else "its etag changed"
+                self._narrowed[state.identity] = share

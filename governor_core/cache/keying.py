@@ -5,17 +5,22 @@ from collections.abc import Mapping
 from typing import Any
 
 from governor_core._util.runtime import ThreadJob
-from governor_core.chain.call import Call, CallNext
-from governor_core.errors import Unrepresentable, Warnings
+from governor_core.cache.state import CacheState
+from governor_core.chain.call import Call
+from governor_core.chain.route import Route
+from governor_core.chain.services import Services
+from governor_core.chain.tries import Try
+from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests, marks
-from governor_core.outcome import Outcome
+from governor_core.keys.digests import Share
+from governor_core.keys.marks import Marks
 from governor_core.policy.effects import Read
 from governor_core.policy.etags import NoEtag
 from governor_core.policy.tool import Injected, is_async
 
 
 class Uncacheable(Exception):
-    """Why a read cannot be keyed."""
+    """Says why a read cannot be keyed."""
 
 
 class NothingFound(Uncacheable):
@@ -23,52 +28,54 @@ class NothingFound(Uncacheable):
 
 
 class Keying:
-    def __init__(self, warnings: Warnings, max_bytes: int) -> None:
-        self._warnings = warnings
-        self._max_bytes = max_bytes
+    def __init__(self, services: Services) -> None:
+        self._warnings = services.warnings
+        self._max_bytes = services.config.max_value_bytes
 
-    async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
-        if call.bypass_reason is None:
-            assert isinstance(call.policy, Read)
-            try:
-                self._key(call, call.policy)
-                if call.policy.etag is not None:
-                    call.etag = await etag_of(call)
-            except Uncacheable as bypass_reason:
-                call.bypass_reason = str(bypass_reason)
-        return await call_next(call)
-
-    def _key(self, call: Call, read: Read) -> None:
-        tool, route = call.tool, call.route
-        assert call.digest is not None
+    async def state_of(self, call: Call) -> CacheState | None:
+        """What to look for in the cache, or None for a call that bypasses it."""
+        assert isinstance(call.policy, Read)
+        if call.bypass_reason is not None:
+            return None
         try:
-            watched = route.marking.watched(call.args)
-        except Exception as error:
-            raise Uncacheable(f"its resources function failed with {type(error).__name__}") from error
-        if read.etag is not None:  # it may be following a file of the same name in our own folder
-            named = (text for each in read._templates if each.may_be_a_file for text in each.fill(call.args))
-            watched = (
-                *watched,
-                *dict.fromkeys(m for text in named for m in marks.watched_under_any_root(text)),
+            state = self._without_etag(call, call.policy)
+            state.etag = await etag_of(call)
+        except Uncacheable as why:
+            call.bypass(str(why))
+            return None
+        return state
+
+    def _without_etag(self, call: Call, read: Read) -> CacheState:
+        assert call.digest is not None
+        watched, (share, varied) = _watched(call, read), self._audience(call, read)
+        own = self._shortest_mark(call, read) if call.tool.defaults else marks.of_call(call.digest)
+        return CacheState(
+            call.tool.name,
+            call.scope,
+            call.caller,
+            identity_of(call.route, call.digest, watched, varied, shadow=call.shadow),
+            (*watched, call.route.tool_mark, own),
+            share,
+            read.ttl,
+            refresh=call.decision.refresh,
+            varied=varied,
+            function=call.request.function,
+            enclosing=[state for each in call.ancestors if (state := each.state(CacheState))],
+            is_queued=functools.partial(_is_queued, call.tries),
+        )
+
+    def _audience(self, call: Call, read: Read) -> tuple[Share, str | None]:
+        """Who may be served the result, and a digest of the injected inputs that it depends on."""
+        if not call.tool.injects:
+            return read.share, None
+        if read.vary is not None:
+            return read.share, _varied(read, call.request.injected or Injected())
+        if read.share != "session":
+            self._warnings.once(
+                f"{call.tool.name!r} is declared share={read.share!r}, but takes inputs that the framework "
+                "injects, so it is shared within a session only. Say which matter with Read(vary=...)."
             )
-        own = self._shortest_mark(call, read) if tool.defaults else marks.of_call(call.digest)
-        call.marks = (*watched, route.tool_mark, own)
-        call.share, varied = read.share, None
-        if tool.injects and read.vary is not None:
-            varied = _varied(read, call.request.injected or Injected())
-        elif tool.injects:
-            call.share, varied = "session", call.request.run
-            if read.share != "session":
-                self._warnings.once(
-                    f"{tool.name!r} is declared share={read.share!r}, but takes inputs that the framework "
-                    "injects, so it is shared within a session only. Say which matter with Read(vary=...)."
-                )
-        call.varied = varied
-        call.identity = route.identity + call.digest
-        if call.shadow:  # what a declaration on trial stored must never be served
-            call.identity = digests.digest_of("shadow", call.identity)
-        if not route.is_keyed_by_arguments:  # a relative path, say, can name two files
-            call.identity = digests.digest_of(call.identity, varied, *watched)
+        return "session", call.request.run
 
     def _shortest_mark(self, call: Call, read: Read) -> str:
         defaults = call.tool.defaults
@@ -76,6 +83,33 @@ class Keying:
         return marks.of_shortest_call(
             digests.call_digest(call.tool.name, call.args, {*read.ignore, *implied}, self._max_bytes)
         )
+
+
+def identity_of(
+    route: Route, digest: str, watched: Marks = (), varied: str | None = None, *, shadow: bool = False
+) -> str:
+    """A read's cache key, less its audience."""
+    identity = route.identity + digest
+    if shadow:  # what a declaration on trial stored must never be served
+        identity = digests.digest_of("shadow", identity)
+    # Equal arguments can name two resources, as a relative path does in two folders.
+    return identity if route.is_keyed_by_arguments else digests.digest_of(identity, varied, *watched)
+
+
+def _watched(call: Call, read: Read) -> Marks:
+    try:
+        watched = call.route.marking.watched(call.args)
+    except Exception as error:
+        raise Uncacheable(f"its resources function failed with {type(error).__name__}") from error
+    if read.etag is None:
+        return watched
+    # The etag may be following a file of the same name in our own folder.
+    named = (text for each in read._templates if each.may_be_a_file for text in each.fill(call.args))
+    return (*watched, *dict.fromkeys(mark for text in named for mark in marks.watched_under_any_root(text)))
+
+
+def _is_queued(tries: list[Try]) -> bool:
+    return bool(tries) and (job := tries[-1].job) is not None and job.is_queued
 
 
 def _same(given: object, default: object) -> bool:
@@ -100,7 +134,7 @@ def _member(holder: Any, name: str) -> Any:
 
 
 async def etag_of(call: Call) -> str | None:
-    """Raises `Doubt`."""
+    """A digest of what the read's etag function gives, if it has one. Raises `Uncacheable`."""
     assert isinstance(call.policy, Read)
     function = call.policy.etag
     if function is None:

@@ -1,11 +1,12 @@
-"""Passes what a call's result rests on up to the read that made the call."""
+"""The stage of a call that a tool makes: the enclosing read inherits what its result depends on."""
 
 import threading
 from typing import Any
 
 from governor_core._util import forks
 from governor_core._util.runtime import unwinding
-from governor_core.chain.call import TRIES, Call, CallNext, Dependencies, refused
+from governor_core.cache.state import CacheState, Dependencies
+from governor_core.chain.call import TIMEOUTS, Call, CallNext, refused
 from governor_core.keys import digests
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Read, Write
@@ -23,38 +24,37 @@ class Nesting:
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         parent = call.parent
-        if parent is None:
-            return await call_next(call)
+        assert parent is not None
+        is_unrepeatable = isinstance(call.policy, Write) and not call.policy.idempotent
         with self._lock:
-            parent.children += 1
-            parent.open_children += 1
-            is_unrepeatable = isinstance(call.policy, Write) and not call.policy.idempotent
+            parent.children.count += 1
+            parent.children.running += 1
             for ancestor in call.ancestors if is_unrepeatable else ():
-                ancestor.made_write = True
-        call.refresh = parent.refresh  # a result that must be fresh cannot rest on stored ones
+                ancestor.children.made_write = True
+        call.decision.refresh = parent.decision.refresh  # a result that must be fresh cannot use stored ones
         outcome = None
         try:
-            # Looked at after `made_write` is set, so that this is refused or else the retry is.
-            if is_unrepeatable and not call.is_left_alone and any(each.is_set() for each in TRIES.get()):
+            # Checked after `made_write` is set, so that either this call is refused or the retry is.
+            if is_unrepeatable and not call.is_left_alone and any(each.is_set() for each in TIMEOUTS.get()):
                 return refused(call, "the call that made it has timed out, and may be tried again")
             if not isinstance(call.policy, Read) and any(each.verifies for each in call.ancestors):
-                return refused(call, "a verification makes nothing but reads")
+                return refused(call, "a verification may make only reads")
             outcome = await call_next(call)
             return outcome
         finally:
-            unwinding(lambda: self._hand_up(parent, call, outcome))
+            unwinding(lambda: self._pass_to_parent(parent, call, outcome))
 
-    def _hand_up(self, parent: Call, child: Call, outcome: Outcome[Any] | None) -> None:
+    def _pass_to_parent(self, parent: Call, child: Call, outcome: Outcome[Any] | None) -> None:
         with self._lock:
             if isinstance(parent.policy, Read) and parent.bypass_reason is None:
-                parent.bypass_reason = _inherit(parent, child, outcome)
+                parent.bypass(_inherit(parent, child, outcome))
             if outcome is not None and outcome.error is not None and not isinstance(child.policy, Read):
-                parent.inherited_error = outcome.error
-            parent.open_children -= 1
+                parent.last_try.nested_error = outcome.error
+            parent.children.running -= 1
 
 
 def _inherit(parent: Call, child: Call, outcome: Outcome[Any] | None) -> str | None:
-    """Narrows the parent's basis by the child's, or says why the parent cannot be stored."""
+    """Adds the child's dependencies to the parent's, or says why the parent cannot be stored."""
     if not isinstance(child.policy, Read):
         return "it made a call that is not a read"
     if outcome is None or outcome.failed or not outcome.has_value:
@@ -63,15 +63,15 @@ def _inherit(parent: Call, child: Call, outcome: Outcome[Any] | None) -> str | N
         return "it made a call as another user or through another governor"
     if child.policy.etag is not None:
         return "it made a read that has an etag"
-    ours, theirs = parent.dependencies, child.dependencies
-    if ours is None or theirs is None or child.bypass_reason or ours.stamp.epoch != theirs.stamp.epoch:
+    state, inner = parent.state(CacheState), child.state(CacheState)
+    ours, theirs = state and state.dependencies, inner and inner.dependencies
+    if not state or not ours or not theirs or child.bypass_reason or ours.stamp.epoch != theirs.stamp.epoch:
         return "it made a read that could not be cached"
     marks = tuple(dict.fromkeys(ours.marks + theirs.marks))
     if len(marks) > _MAX_INHERITED_MARKS:
         return "it made too many reads"
     # What `vary` picked is in the child's key and not in the parent's.
     share = "session" if child.tool.injects else digests.narrowest(ours.share, theirs.share)
-    parent.dependencies = Dependencies(
-        min(ours.stamp, theirs.stamp), marks, min(ours.expires, theirs.expires), share
-    )
+    stamp, expires = min(ours.stamp, theirs.stamp), min(ours.expires, theirs.expires)
+    state.dependencies = Dependencies(stamp, marks, expires, share)
     return None

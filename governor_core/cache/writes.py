@@ -1,4 +1,4 @@
-"""Makes writes, and polls whose answer has changed, invalidate what they overlap."""
+"""The stages that make a write, or a poll whose answer has changed, invalidate what it overlaps."""
 
 import threading
 from typing import Any
@@ -8,45 +8,47 @@ from cachetools import LRUCache
 from governor_core._util import forks
 from governor_core._util.runtime import unwinding
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.services import Services
+from governor_core.chain.tries import WriteEffect, effect_of, has_timed_out, may_still_land, when_over
 from governor_core.keys import digests, marks
 from governor_core.keys.marks import Marks
 from governor_core.outcome import Outcome
-from governor_core.policy.declarations import Declarations
 from governor_core.stores.client.client import StoreClient
 from governor_core.stores.client.operations import WriteHold
 
 _MAX_POLLS = 10_000
 
 
-async def write(
-    client: StoreClient, declarations: Declarations, call_next: CallNext, call: Call
-) -> Outcome[Any]:
+async def hold_marks(services: Services, call_next: CallNext, call: Call) -> Outcome[Any]:
     """Holds a write's marks from before it starts until it can no longer land."""
-    changed = changed_marks(call)
+    client, changed = services.client, changed_marks(call)
     if not changed:
         return await call_next(call)
     call.caller.wrote = True
     hold = client.hold(changed, call.tool.name)
 
-    def ended(may_land: bool) -> WriteHold:
-        if declarations.may_have_once_only and call.ran and not call.paused:
-            hold.log(marks.of_writes(changed), marks.log_entry(call.tool.name, call.attempt_id))
-        return hold.end(may_still_land=may_land)
+    def ended() -> WriteHold:
+        may_have_changed = effect_of(call.tries) is not WriteEffect.NOT_APPLIED and not call.paused
+        if may_have_changed and services.declarations.may_have_once_only:
+            hold.log(marks.of_writes(changed), marks.log_entry(call.tool.name, call.decision.attempt_id))
+        return hold.end(may_still_land=may_still_land(call.tries))
 
     try:
         await client.send(call.scope, hold)
         outcome = await call_next(call)
     except BaseException:
-        unwinding(lambda: call.when_over(lambda: client.enqueue(ended(call.ran))))
+        unwinding(lambda: when_over(call.tries, lambda: client.enqueue(ended())))
         raise
-    if call.timed_out:
-        call.when_over(lambda: client.enqueue(ended(True)))
+    if has_timed_out(call.tries):
+        when_over(call.tries, lambda: client.enqueue(ended()))
     else:
-        await client.send(call.scope, ended(may_still_land(call, outcome)))
+        await client.send(call.scope, ended())
     return outcome
 
 
 class Polls:
+    """The stage of a poll, which invalidates like a write whenever its answer is new."""
+
     def __init__(self, client: StoreClient) -> None:
         self._client = client
         self._after_fork()
@@ -79,15 +81,8 @@ def changed_marks(call: Call) -> Marks:
     try:
         return call.route.marking.changed(call.args, reader)
     except Exception as error:
-        # It meant to name resources for every user, and they could be any.
-        call.bypass_reason = (
+        # The resources that it failed to name could be any, and any user's.
+        call.bypass(
             f"its resources function failed with {type(error).__name__}, so it invalidated everything"
         )
         return tuple({*marks.changed_by_write(["*"], reader), *marks.changed_by_write(None, reader)})
-
-
-def may_still_land(call: Call, outcome: Outcome[Any]) -> bool:
-    if call.is_deferred or call.timed_out:
-        return True
-    raised = outcome.error is not None or call.raised_inside or (call.reply is not None and call.reply.failed)
-    return call.ran_before or (raised and call.ran and not call.paused)

@@ -21,7 +21,10 @@ _LINGER = 5.0
 
 
 class ConversationState:
-    """A record is its fields, with `expires` by the governor's clock. Each method raises `StoreError`."""
+    """Reads and changes one conversation's records. Each method raises `StoreError`.
+
+    A record is a dict of fields, among them `expires`, a time by the governor's clock.
+    """
 
     __slots__ = ("caller", "client", "clock", "position", "scope", "turn")
 
@@ -36,7 +39,7 @@ class ConversationState:
         self.position: str | None = None  # of the message that is being admitted, in its transcript
 
     def key_for(self, topic: str, *whose: str | None) -> str:
-        """Of the conversation, or of one party to it."""
+        """The key of a record of the conversation, or with `whose` of one party to it."""
         session = self.caller.audiences["session"]
         return f"{topic}:{digests.digest_of(session, *whose) if whose else session}"
 

@@ -16,6 +16,8 @@ STOP_AT = 5
 
 
 class Loops:
+    """The stage that counts a turn's repeats. The fast path calls `reason_to_refresh` and `count` too."""
+
     def __init__(self, turns: Turns, clock: Clock) -> None:
         self._turns = turns
         self._clock = clock
@@ -25,39 +27,42 @@ class Loops:
         if turn is None:
             return await call_next(call)
         if turn.stopped:
-            call.kind = EventKind.STOP
+            call.decision.kind = EventKind.STOP
             notice = f"This call was not run: the turn was stopped because {turn.stopped}."
             return Outcome(Status.STOPPED, "the turn was stopped as a loop", notice=notice)
-        began = turn.tally
-        if afresh := call.digest in turn.calls and self.reason_to_refresh(turn, call.digest or "", call.step):
-            call.refresh = call.refresh or afresh
+        began = turn.counted
+        if refreshed := call.digest in turn.calls and self.reason_to_refresh(
+            turn, call.digest or "", call.step
+        ):
+            call.decision.refresh = call.decision.refresh or refreshed
         outcome = await call_next(call)
         if call.paused:
             return outcome
         name, digest = call.tool.name, call.digest
         if call.missing:  # the same mistake whatever its arguments
-            call.loop = self.count(
+            call.decision.loop = self.count(
                 turn, outcome, name, digests.digest_of(name), "missing", None, call.step, began
             )
         else:
             result = call.fingerprint(outcome)
             if digest and result and digest not in turn.calls and not isinstance(call.policy, Poll):
-                turn.era += isinstance(call.policy, Write)
+                turn.progress += isinstance(call.policy, Write)
                 if turn.note_first(digest, result, call.step):
                     return outcome
-            call.loop = self.count(
-                turn, outcome, name, digest, result, call.policy, call.step, began, bool(afresh)
+            call.decision.loop = self.count(
+                turn, outcome, name, digest, result, call.policy, call.step, began, bool(refreshed)
             )
         return outcome
 
     def reason_to_refresh(self, turn: Turn, digest: str, step: object) -> str | None:
+        """Why a repeat must skip the cache: a loop is never declared on stored results alone."""
         if digest not in turn.calls:
             return None
         with turn.lock:
             repeats = turn.repeats_of(digest)
             if repeats is None:
                 return None
-            times = max(repeats.counts.values(), default=0) if repeats.era == turn.era else 0
+            times = max(repeats.counts.values(), default=0) if repeats.progress == turn.progress else 0
         if repeats.volatile:
             return "its result changed earlier in this turn"
         if times + (step is None or repeats.step != step) >= WARN_AT:
@@ -74,61 +79,63 @@ class Loops:
         policy: Policy | None,
         step: object,
         began: int,
-        afresh: bool = False,
+        refreshed: bool = False,
     ) -> LoopVerdict | None:
         """Counts a finished call, and adds any notice to its outcome. A missing tool has no policy."""
         with turn.lock:
             known = turn.repeats_of(digest) if digest else None
             if known is None and isinstance(policy, Write):
-                turn.era += 1
+                turn.progress += 1
             if digest is None:
                 return None
             repeats = turn.remember(digest, known)
             if result is not None and result not in repeats.seen[-1:]:
-                turn.era += bool(repeats.seen) and result not in repeats.seen  # a known call, a new result
-                repeats.volatile |= afresh
+                turn.progress += (
+                    bool(repeats.seen) and result not in repeats.seen
+                )  # a known call, a new result
+                repeats.volatile |= refreshed
                 repeats.note(result)
                 if isinstance(policy, Poll):
                     repeats.unchanged_since = self._clock()
             if isinstance(policy, Poll):
-                verdict = self._judge_poll(turn, outcome, tool, repeats, policy)
+                verdict = self._check_poll(turn, outcome, tool, repeats, policy)
             else:
-                times = 0 if result is None else _tally(turn, repeats, result, step, began)
-                verdict = _judge(turn, outcome, tool, times, policy) if times >= WARN_AT else None
-        if turn.has_outgrown_its_weight():
+                times = 0 if result is None else _count_repeat(turn, repeats, result, step, began)
+                verdict = _warn_or_stop(turn, outcome, tool, times, policy) if times >= WARN_AT else None
+        if turn.needs_reweighing():
             self._turns.reweigh(turn)
         return verdict
 
-    def _judge_poll(
+    def _check_poll(
         self, turn: Turn, outcome: Outcome[Any], tool: str, repeats: Repeats, poll: Poll
     ) -> LoopVerdict | None:
         # Waiting is progress until the deadline, so a `sleep` between polls is no loop either.
-        turn.era += 1
+        turn.progress += 1
         if repeats.seen and self._clock() - repeats.unchanged_since >= poll.deadline:
             return _stop(turn, outcome, f"{_quoted(tool)} gave the same result for {poll.deadline:g} seconds")
         return None
 
 
-def _tally(turn: Turn, repeats: Repeats, result: str, step: object, began: int) -> int:
+def _count_repeat(turn: Turn, repeats: Repeats, result: str, step: object, began: int) -> int:
     """How often the result has now come, or 0 if an equal call of the same moment was counted."""
-    if repeats.era != turn.era:
-        repeats.counts, repeats.era = {}, turn.era
+    if repeats.progress != turn.progress:
+        repeats.counts, repeats.progress = {}, turn.progress
     times = repeats.counts.get(result, 0)
     if times and (repeats.counted_at > began or (step is not None and repeats.step == step)):
         return 0
-    turn.tally += 1
-    repeats.counted_at, repeats.step = turn.tally, step
+    turn.counted += 1
+    repeats.counted_at, repeats.step = turn.counted, step
     repeats.counts[result] = times + 1
     return times + 1
 
 
-def _judge(
+def _warn_or_stop(
     turn: Turn, outcome: Outcome[Any], tool: str, times: int, policy: Policy | None
 ) -> LoopVerdict | None:
     how = "with the same arguments and the same result" if policy else "and does not exist"
     if times >= STOP_AT:
         return _stop(turn, outcome, f"{_quoted(tool)} was called {times} times {how}")
-    _tell(
+    _add_notice(
         outcome,
         f"Loop warning: {_quoted(tool)} has been called {times} times {how}. Try something else, "
         f"or answer with what you have. The turn will be stopped at {STOP_AT}.",
@@ -139,11 +146,11 @@ def _judge(
 def _stop(turn: Turn, outcome: Outcome[Any], why: str) -> LoopVerdict | None:
     is_first = turn.stopped is None
     turn.stopped = turn.stopped or why
-    _tell(outcome, f"The turn is stopped because {turn.stopped}. No further tool calls will run.")
+    _add_notice(outcome, f"The turn is stopped because {turn.stopped}. No further tool calls will run.")
     return "stopped" if is_first else None
 
 
-def _tell(outcome: Outcome[Any], notice: str) -> None:
+def _add_notice(outcome: Outcome[Any], notice: str) -> None:
     outcome.notice = f"{outcome.notice} {notice}" if outcome.notice else notice
 
 

@@ -1,10 +1,11 @@
-"""Emits the one event of each call."""
+"""The stages that emit the one event of each call, and enclose it in a span."""
 
 import logging
 from typing import Any
 
 from governor_core._util.runtime import unwinding
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.tries import WriteEffect, effect_of
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests
 from governor_core.outcome import Outcome
@@ -16,42 +17,46 @@ _PLAIN = (EventKind.MISS, EventKind.BYPASS)
 
 
 async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any]:
-    name = call.route.name
+    name, decision = call.route.name, call.decision
     args = _as_given(call) if events.listeners and events.wants_values else call.args
     try:
         outcome = await call_next(call)
     except BaseException:
+        may_have_effect = effect_of(call.tries) is not WriteEffect.NOT_APPLIED
         unwinding(
             lambda: events.emit(
                 EventKind.BYPASS,
                 "cancelled",
                 name,
                 call.caller,
-                raised=call.ran,
-                attempt_id=call.attempt_id if call.ran else None,
+                raised=may_have_effect,
+                attempt_id=decision.attempt_id if may_have_effect else None,
                 arguments=args,
             )
         )
         raise
-    if call.kind in _PLAIN and not (call.loop or events.listeners or logger.isEnabledFor(logging.DEBUG)):
-        count(call.route.counts, call.kind, outcome.reason)
+    if decision.kind in _PLAIN and not (
+        decision.loop or events.listeners or logger.isEnabledFor(logging.DEBUG)
+    ):
+        count(call.route.counts, decision.kind, outcome.reason)
         return outcome
-    has_result = outcome.has_value or outcome.failed
+    has_result, last_try = outcome.has_value or outcome.failed, call.last_try
     events.emit(
-        call.kind,
-        call.reason_in_shadow or outcome.reason,
+        decision.kind,
+        decision.shadow_reason or outcome.reason,
         name,
         call.caller,
-        seconds=call.seconds,
-        time_saved=call.saved,
+        seconds=last_try.seconds,
+        time_saved=decision.time_saved,
         failed=outcome.failed,
-        raised=outcome.failed and (outcome.error is not None or bool(call.reply and call.reply.failed)),
-        wrong=call.wrong,
+        raised=outcome.failed
+        and (outcome.error is not None or bool(last_try.reply and last_try.reply.failed)),
+        wrong=decision.wrong,
         turn=call.turn and call.turn.token,
         step=step_name(call.step),
-        retries=call.retries,
-        batch_size=call.batch_size,
-        loop=call.loop,
+        retries=max(0, len(call.tries) - 1),
+        batch_size=last_try.batch_size or 0,
+        loop=decision.loop,
         attempt_id=outcome.attempt_id,
         arguments=args,
         result=outcome.value if outcome.has_value else outcome.error,
@@ -69,7 +74,7 @@ async def traced(events: Events, call_next: CallNext, call: Call) -> Outcome[Any
 
 
 def _as_given(call: Call) -> Arguments:
-    """A copy, as the tool may change them."""
+    """A copy of the arguments, since the tool may change them."""
     try:
         copied: Arguments = codec.decode(codec.encode(dict(call.args)))
     except Unrepresentable:

@@ -1,13 +1,15 @@
-"""What the stages of one governor have in common."""
+"""The options and the objects that all the stages of one governor share."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from governor_core.chain.turns import Turns
-from governor_core.engine.config import Config
 from governor_core.errors import Warnings
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Declaration
+from governor_core.policy.hints import Trust
+from governor_core.quality.ranking import Ranking
 from governor_core.quality.tracker import HealthTracker
 from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import Store
@@ -15,7 +17,23 @@ from governor_core.telemetry.counters import Counters
 from governor_core.telemetry.events import Events
 
 
+class Config(NamedTuple):
+    """The options of `Governor` that belong to no one capability, already checked."""
+
+    namespace: str
+    clock: Callable[[], float] | None
+    loops: bool
+    grace: float
+    join_timeout: float
+    max_value_bytes: int
+    trust_read_only_hint: Trust
+    shadow: bool
+    verify: float
+
+
 class Services:
+    """What a stage is built from."""
+
     def __init__(self, declared: Mapping[str, Declaration], store: Store, config: Config) -> None:
         self.config = config
         self.clock = config.clock or time.time
@@ -24,8 +42,6 @@ class Services:
         self.events = Events(config.namespace, self.clock, config.shadow)
         self.turns = Turns()
         self.client = StoreClient(store, self.events, self.clock, config.grace)
-        # What shadow mode would have saved must not swell the store's totals.
+        # What shadow mode would have saved must not be added to the store's totals.
         self.tracker = HealthTracker(store, self.clock, Counters() if config.shadow else self.events.counters)
-        # These two change what the model is sent, so shadow mode does without them.
-        self.pipeline = None if config.shadow else config.inbound
-        self.budget = None if config.shadow else config.context
+        self.ranking = Ranking(self.tracker, self.client, self.clock)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from governor_core._util.runtime import Runtime, ThreadJob, Work, value_of
 from governor_core.chain.turns import Turn
@@ -12,17 +12,15 @@ from governor_core.keys.digests import Caller
 from governor_core.stores.client.client import StoreScope
 from governor_core.transcript import Answer, ModelRequest
 
-if TYPE_CHECKING:
-    from governor_core.selection.settings import Selection
-
 Describe: TypeAlias = Callable[[], ModelRequest]
 # Given None, an adapter sends its own request as it is.
 Ask: TypeAlias = Callable[[ModelRequest | None], Answer | Awaitable[Answer]]
 
 
 class Step:
+    """`describe` translates the framework's request, and `ask` calls the model."""
+
     blocks = False  # for an async caller, that `ask` is a plain function and needs a thread
-    selection: Selection | None = None
 
     def __init__(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask

@@ -1,4 +1,4 @@
-"""What has happened since the user last spoke."""
+"""A turn is what has happened since the user last spoke. Loop detection counts calls within it."""
 
 import itertools
 import threading
@@ -18,23 +18,23 @@ _numbers = itertools.count()
 
 
 class Repeats:
-    """How one call has gone in a turn.
+    """The results that one call has given in a turn.
 
     Attributes:
         seen: Its latest distinct results, newest last.
-        counts: How often each has come since the progress numbered `era`.
-        counted_at: The turn's tally when it was last counted.
+        counts: How often each has come since the turn's `progress` had the value that is kept here.
+        counted_at: The turn's `counted` when this call was last counted.
         step: The model step in which it was last counted.
         unchanged_since: For a poll, when its latest result first came in an unbroken run.
         volatile: Whether its result had changed when a repeat skipped the cache.
     """
 
-    __slots__ = ("counted_at", "counts", "era", "seen", "step", "unchanged_since", "volatile")
+    __slots__ = ("counted_at", "counts", "progress", "seen", "step", "unchanged_since", "volatile")
 
     def __init__(
-        self, era: int, seen: list[str], counts: dict[str, int], counted_at: int, step: object
+        self, progress: int, seen: list[str], counts: dict[str, int], counted_at: int, step: object
     ) -> None:
-        self.era = era
+        self.progress = progress
         self.seen = seen
         self.counts = counts
         self.counted_at = counted_at
@@ -54,30 +54,31 @@ class Turn:
     """One turn of one run.
 
     Attributes:
-        era: Goes up with each sign of progress.
-        tally: Goes up with each counted call.
+        progress: Goes up with each sign of progress.
+        counted: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
         interrupted: Whether it was the user who stopped it.
-        invocation: Names the call of a framework that it is part of, which may hold several turns.
-        last_stop: The token of the last stop from before it began, once that is known.
+        invocation: Names the framework's `invoke` that it is part of, which may hold several turns.
+        last_stop: The token of the user's last stop command from before the turn began, once that is known.
         acted: Whether a step of it has called anything but a read.
-        on_served: Is told the name of each tool that runs in it and succeeds.
+        on_served: Is called with the name of each tool that runs in it and succeeds.
+        weight: How much room it takes in `Turns`, in calls.
         current: Whether `Turns` still knows it under `key`.
     """
 
     __slots__ = (
         "acted",
         "calls",
+        "counted",
         "current",
-        "era",
         "interrupted",
         "invocation",
         "key",
         "last_stop",
         "lock",
         "on_served",
+        "progress",
         "stopped",
-        "tally",
         "token",
         "weight",
     )
@@ -88,7 +89,7 @@ class Turn:
         self.weight = _FIRST_WEIGHT
         self.lock = threading.Lock()
         self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
-        self.era = self.tally = 0
+        self.progress = self.counted = 0
         self.stopped: str | None = None
         self.acted = self.interrupted = False
         self.token = f"turn {next(_numbers)}"
@@ -101,18 +102,18 @@ class Turn:
 
     def note_first(self, digest: str, result: str, step: object) -> bool:
         """Counts a call if it is new to the turn and there is room, which is all that most calls need."""
-        calls, first = self.calls, (self.era, result, self.tally + 1, step)
+        calls, first = self.calls, (self.progress, result, self.counted + 1, step)
         # `setdefault` is atomic, so it needs no lock.
         if len(calls) >= self.weight or calls.setdefault(digest, first) is not first:
             return False
-        self.tally += 1
+        self.counted += 1
         return True
 
     def repeats_of(self, digest: str) -> Repeats | None:
         known = self.calls.get(digest)
         if isinstance(known, tuple):
-            era, result, counted_at, step = known
-            known = self.calls[digest] = Repeats(era, [result], {result: 1}, counted_at, step)
+            progress, result, counted_at, step = known
+            known = self.calls[digest] = Repeats(progress, [result], {result: 1}, counted_at, step)
         return known
 
     def has_seen(self, digest: str | None, result: str) -> bool:
@@ -125,10 +126,10 @@ class Turn:
             del self.calls[digest]  # to move it to the end
         elif len(self.calls) >= _MAX_CALLS_REMEMBERED:
             self.calls = dict(list(self.calls.copy().items())[_MAX_CALLS_REMEMBERED // 4 :])
-        repeats = self.calls[digest] = known or Repeats(self.era, [], {}, 0, None)
+        repeats = self.calls[digest] = known or Repeats(self.progress, [], {}, 0, None)
         return repeats
 
-    def has_outgrown_its_weight(self) -> bool:
+    def needs_reweighing(self) -> bool:
         return len(self.calls) > self.weight
 
 
@@ -140,7 +141,7 @@ class _ByName(LRUCache[Hashable, Turn]):
 
 
 class Turns:
-    """Turns by name, for callers that cannot keep hold of theirs. Forgetting one only restarts its count."""
+    """A bounded cache of turns by key, for callers that cannot keep theirs. Eviction restarts a count."""
 
     def __init__(self) -> None:
         self._turns = _ByName(_MAX_WEIGHT, lambda turn: turn.weight)

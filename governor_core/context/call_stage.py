@@ -1,25 +1,25 @@
-"""Holds a call to its caps, and fits the images in its result."""
+"""The stage that holds a tool call to its caps, and scales the images in its result."""
 
 import dataclasses
 import functools
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import Any
 
 from governor_core._util.runtime import BLOCKING, ThreadJob, in_own_thread, run_sync, unwinding
 from governor_core.chain.call import Call, CallNext, refused
 from governor_core.chain.conversation import ConversationState
+from governor_core.chain.services import Services
 from governor_core.context import blocks, sources
 from governor_core.context.counts import Counts, Slot
 from governor_core.context.fitted import BadImage, region_from
 from governor_core.context.images import Images
 from governor_core.context.settings import Cap, ContextBudget, ImageTool, image_tool
-from governor_core.errors import Warnings
 from governor_core.keys import digests
 from governor_core.outcome import Outcome
 from governor_core.policy.declarations import NOT_DECLARED
 from governor_core.policy.effects import Write
-from governor_core.stores.client.client import StoreClient, StoreScope
-from governor_core.stores.protocol import Clock
+from governor_core.stores.client.client import StoreScope
 from governor_core.transcript import Attachment, Part
 
 _DELEGATED_LOADS = 3
@@ -27,15 +27,21 @@ _TOO_OFTEN = "its image has been loaded too often"
 _LOADS_COUNTED_FOR = 86400.0
 
 
-class Budget:
-    def __init__(
-        self, settings: ContextBudget, client: StoreClient, warnings: Warnings, clock: Clock
-    ) -> None:
+class _ImagesInside(set[str]):
+    """The images that the calls which a tool made have been counted for, so that its own call is not."""
+
+
+class CapsAndImages:
+    def __init__(self, services: Services, settings: ContextBudget) -> None:
         self._settings = settings
-        self._client = client
-        self._clock = clock
+        self._client = services.client
+        self._clock = services.clock
         self._counts = Counts()
-        self._images = Images(settings, warnings)
+        self._images = Images(settings, services.warnings)
+
+    def counts(self, tool: str) -> bool:
+        has_cap = any(fnmatchcase(tool, glob) for glob in self._settings.caps)
+        return has_cap or image_tool(self._settings, tool) is not None
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         if call.is_left_alone or not call.tool.exists:
@@ -55,7 +61,9 @@ class Budget:
         except BaseException:
             if caps or loads:
                 unwinding(
-                    lambda: in_own_thread(lambda: run_sync(self._give_back(_anew(conversation), caps, loads)))
+                    lambda: in_own_thread(
+                        lambda: run_sync(self._give_back(_with_new_scope(conversation), caps, loads))
+                    )
                 )
             raise
         return outcome
@@ -95,12 +103,12 @@ class Budget:
         outcome: Outcome[Any],
         loads: list[Slot],
     ) -> Outcome[Any]:
-        given = call.request.parts_of(outcome) if call.request.parts_of else blocks.parts_of(outcome.value)
+        given = _parts_of(outcome, call.request.parts_of)
         if not any(map(_is_image, given)):
             return outcome
         is_named = bool(tool and isinstance(call.args.get(tool.source), str))
         parts: list[Part] = []
-        faults, objections = [], []
+        faults, over_limit = [], []
         for part in given:
             if not isinstance(part, Attachment) or not _is_image(part):
                 parts.append(part)
@@ -110,18 +118,18 @@ class Budget:
             except BadImage as why:
                 faults.append(f"Error: an image cannot be shown, because {why}.")
                 continue
-            is_counted = is_named or outcome.failed or name in call.images_inside
+            is_counted = is_named or outcome.failed or name in (call.state(_ImagesInside) or ())
             slot = None if is_counted else self._load_slot(call, name)
             if slot and not await self._counts.take(conversation, slot):
-                objections.append(_too_often(slot))
+                over_limit.append(_too_often(slot))
                 continue
             parts += shown
             loads += filter(None, [slot])
             for ancestor in call.ancestors:
-                ancestor.images_inside |= {name}
+                ancestor.attach(_ImagesInside()).add(name)
         if faults and not any(map(_is_image, parts)):
             await self._give_back(conversation, loads)
-        return _showing(call, outcome, given, parts, faults, objections)
+        return _with_parts(call, outcome, given, parts, faults, over_limit)
 
     async def _fitted(self, call: Call, tool: ImageTool | None, image: Attachment) -> tuple[str, list[Part]]:
         """The image's content id, and what stands for it. Raises `BadImage`."""
@@ -159,17 +167,17 @@ def _slot_of(call: Call, glob: str, cap: Cap) -> Slot | None:
     return Slot(call.turn.token, name, cap.limit, cap.window, is_local=True) if call.turn else None
 
 
-def _showing(
+def _with_parts(
     call: Call,
     outcome: Outcome[Any],
     given: list[Part],
     parts: list[Part],
     faults: list[str],
-    objections: list[str],
+    over_limit: list[str],
 ) -> Outcome[Any]:
-    said = " ".join(dict.fromkeys([*faults, *objections]))
+    said = " ".join(dict.fromkeys([*faults, *over_limit]))
     # A declared write that ran keeps its outcome, whatever becomes of its image.
-    is_write = isinstance(call.policy, Write) and not (faults and call.bypass_reason == NOT_DECLARED)
+    is_write = isinstance(call.policy, Write) and not (faults and call.route.undeclared == NOT_DECLARED)
     if said and not parts and not is_write:
         if not faults:
             return refused(call, _TOO_OFTEN, said)
@@ -193,12 +201,21 @@ def _too_often(slot: Slot) -> str:
     )
 
 
+def holds_image(outcome: Outcome[Any], parts_of: Callable[[Any], list[Any]] | None) -> bool:
+    return any(map(_is_image, _parts_of(outcome, parts_of)))
+
+
+def _parts_of(outcome: Outcome[Any], parts_of: Callable[[Any], list[Any]] | None) -> list[Part]:
+    """`parts_of` is the adapter's own way to find them, if it has one."""
+    return parts_of(outcome) if parts_of else blocks.parts_of(outcome.value)
+
+
 def _is_image(part: Part) -> bool:
     return isinstance(part, Attachment) and part.kind == "image" and bool(part.url)
 
 
-def _anew(conversation: ConversationState) -> ConversationState:
-    """For a caller that can no longer wait."""
+def _with_new_scope(conversation: ConversationState) -> ConversationState:
+    """The same conversation for another thread, since its caller was cancelled."""
     return ConversationState(
         conversation.client, conversation.clock, StoreScope(BLOCKING), conversation.caller, None
     )

@@ -41,7 +41,7 @@ class WriteBackCheck:
                 return refused(call, f"its arguments hold {kind.name}", notice)
         outcome = await call_next(call)
         # A tool may echo its arguments, and a subagent may repeat what it was shown.
-        if outcome.has_value and not given and not call.children:
+        if outcome.has_value and not given and not call.children.count:
             for sentence in stand_ins.found_in(outcome.value):
                 with self._lock:
                     self._real_content[_key(call, sentence)] = None

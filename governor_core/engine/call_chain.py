@@ -1,157 +1,110 @@
-"""Puts the stages of a call in order."""
+"""The stages of a tool call, in order."""
 
-import functools
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
 
-from governor_core._util import forks
-from governor_core.cache.keying import Keying
-from governor_core.cache.lease import Leases
-from governor_core.cache.nesting import Nesting
-from governor_core.cache.singleflight import SingleFlight
-from governor_core.cache.stage import Cache
-from governor_core.cache.writes import Polls, write
+from governor_core.cache.stage import ReadStage
+from governor_core.cache.writes import hold_marks
 from governor_core.chain.call import Call, CallNext, Stage, chained
 from governor_core.chain.cut_off import refuse_cut_off
-from governor_core.chain.loops import Loops
 from governor_core.chain.report import report, traced
 from governor_core.chain.shadow import shadow
-from governor_core.engine.services import Services
-from governor_core.execution import layers
-from governor_core.execution.batch import Batches
-from governor_core.execution.circuit_breaker import Breakers
+from governor_core.engine.capabilities import Capabilities
+from governor_core.execution.blame import count_try
 from governor_core.execution.execute import execute
-from governor_core.execution.judge import judge
+from governor_core.execution.hooks import detect_interception
 from governor_core.execution.retry import retry
-from governor_core.once.stage import Once
-from governor_core.policy.effects import Poll, Write
+from governor_core.policy.effects import Poll, Read, Write
 from governor_core.policy.tool import HookLevel
 
-if TYPE_CHECKING:
-    from governor_core.inbound.call_stage import Screening
+EffectName: TypeAlias = Literal["read", "poll", "write", "missing"]
 
 
-class Shape(NamedTuple):
-    """All of a call that decides its stages."""
+class CallKind(NamedTuple):
+    """Everything about a call that decides which stages it passes. Calls of one kind share a chain."""
 
-    effect: str
-    relayed: bool
-    guarded: bool
-    confirmed: bool
+    effect: EffectName
+    once_only: bool
+    needs_confirmation: bool
+    has_retry: bool
+    has_breaker: bool
+    in_middleware: bool
     nested: bool
     cut_off: bool
 
 
-def shape_of(call: Call) -> Shape:
-    policy, effect = call.policy, "read"
-    if not call.tool.exists:
-        effect = "missing"
-    elif isinstance(policy, Write):
-        effect = "once" if policy.once_within and not call.observed else "write"
-    elif isinstance(policy, Poll):
-        effect = "poll"
-    guarded = policy.retry is not None or policy.breaker is not None
-    confirmed = isinstance(policy, Write) and policy.confirm and call.tool.exists
-    relayed = call.tool.level is HookLevel.MIDDLEWARE
-    return Shape(effect, relayed, guarded, confirmed, call.parent is not None, call.request.cut_off)
+def kind_of(call: Call) -> CallKind:
+    policy = call.policy
+    write = policy if isinstance(policy, Write) and call.tool.exists else None
+    effect: EffectName = (
+        "poll" if isinstance(policy, Poll) else "read" if isinstance(policy, Read) else "write"
+    )
+    return CallKind(
+        effect=effect if call.tool.exists else "missing",
+        once_only=bool(write and write.once_within) and not call.observed,
+        needs_confirmation=bool(write and write.confirm),
+        has_retry=policy.retry is not None,
+        has_breaker=policy.breaker is not None,
+        in_middleware=call.tool.level is HookLevel.MIDDLEWARE,
+        nested=call.parent is not None,
+        cut_off=call.request.cut_off,
+    )
 
 
-class CallChains:
-    """A chain is built when a call first needs it. A stage that is not configured is not in it."""
+class CallStage(NamedTuple):
+    """One row of the table. `build` gives None where the governor does not have that capability."""
 
-    def __init__(self, services: Services, again: Callable[[Call], Call]) -> None:
-        self._services = services
-        config, client, clock = services.config, services.client, services.clock
-        limit, wait = config.max_value_bytes, config.join_timeout
-        self.cache = Cache(client, services.events, clock, limit)
-        self.merging: list[Stage] = [SingleFlight(self.cache, client, wait)]
-        if client.store.shared:
-            self.merging.append(Leases(self.cache, client, wait))
-        if config.shadow:  # in which no call waits for another
-            self.merging = []
-        self.loops = Loops(services.turns, clock) if config.loops else None
-        self.once = Once(services)
-        self.breakers = Breakers(services.tracker, services.events, clock)
-        self.batches = Batches()
-        self._nesting, self._polls = Nesting(), Polls(client)
-        self._judging: list[Stage] = [functools.partial(judge, services.tracker)]
-        self._built: dict[Shape, CallNext] = {}
-        self._budget: list[Stage] = []
-        if services.budget is not None:
-            with forks.importing:
-                from governor_core.context.call_stage import Budget
-                from governor_core.context.write_back import WriteBackCheck
+    name: str
+    applies: Callable[[CallKind], bool]
+    build: Callable[[Capabilities], Stage | None]
 
-            self._budget = [WriteBackCheck(), Budget(services.budget, client, services.warnings, clock)]
-        self.verifier = None
-        if config.verify and not config.shadow:
-            with forks.importing:
-                from governor_core.cache.verify import Verifier
 
-            self.verifier = Verifier(config.verify, client, services.events, again, self._executing([]))
+def always(kind: CallKind) -> bool:
+    return True
 
-    def of(self, shape: Shape) -> CallNext:
-        if shape not in self._built:
-            self._built[shape] = self._build(shape)
-        return self._built[shape]
 
-    def leave_out_what_needs_real_calls(self) -> None:
-        """For playing a trace, in which no two calls overlap and no tool's health is at stake."""
-        self.merging, self._judging = [], []
+CALL_STAGES = (
+    CallStage(
+        "trace", always, lambda c: partial(traced, c.services.events) if c.services.events.tracer else None
+    ),
+    CallStage("report", always, lambda c: partial(report, c.services.events)),
+    CallStage("nesting", lambda kind: kind.nested, lambda c: c.nesting),
+    CallStage("shadow", always, lambda c: shadow if c.services.config.shadow else None),
+    CallStage("user's stop", always, lambda c: c.inbound and c.inbound.calls.refuse_if_stopped),
+    CallStage("loops", always, lambda c: c.loops),
+    CallStage("profile", always, lambda c: c.inbound and c.inbound.calls.check_profile),
+    CallStage("cut off", lambda kind: kind.cut_off, lambda c: refuse_cut_off),
+    CallStage("write-back", always, lambda c: c.context and c.context.write_back),
+    CallStage("caps and images", always, lambda c: c.context and c.context.calls),
+    CallStage("verify", lambda kind: kind.effect == "read", lambda c: _verifying(c)),
+    CallStage("cache", lambda kind: kind.effect == "read", lambda c: ReadStage(c.services, c.cache)),
+    CallStage("confirm", lambda kind: kind.needs_confirmation, lambda c: c.inbound_or_empty().calls.confirm),
+    CallStage("once", lambda kind: kind.once_only, lambda c: c.once),
+    CallStage("breaker", lambda kind: kind.has_breaker, lambda c: c.breakers),
+    CallStage("undo", lambda kind: kind.effect == "write", lambda c: c.once.undo),
+    CallStage("invalidate", lambda kind: kind.effect == "write", lambda c: partial(hold_marks, c.services)),
+    CallStage("poll", lambda kind: kind.effect == "poll", lambda c: c.polls),
+    CallStage("retry", lambda kind: kind.has_retry, lambda c: partial(retry, c.services.clock)),
+    CallStage("health", always, lambda c: partial(count_try, c.services.tracker)),
+    CallStage(
+        "interception",
+        lambda kind: kind.in_middleware,
+        lambda c: partial(detect_interception, c.services.client),
+    ),
+)
 
-    def rebuild(self) -> None:
-        self._built = {}
 
-    def _build(self, shape: Shape) -> CallNext:
-        services = self._services
-        running: list[Stage] = []
-        if shape.effect in ("write", "once"):
-            running = [self.once.undo, functools.partial(write, services.client, services.declarations)]
-        if shape.effect == "poll":
-            running = [self._polls]
-        if shape.guarded:
-            running = [self.breakers, *running, functools.partial(retry, services.clock)]
-        relay: list[Stage] = [functools.partial(layers.relay, services.client)] * shape.relayed
-        return chained([*self._first(shape), *self._deciding(shape), *running], self._executing(relay))
+def build_chain(table: Sequence[CallStage], capabilities: Capabilities, kind: CallKind) -> CallNext:
+    """The stages that apply to one kind of call, and then the tool itself."""
+    stages = [stage for row in table if row.applies(kind) and (stage := row.build(capabilities))]
+    return chained(stages, _executing(capabilities))
 
-    def _first(self, shape: Shape) -> list[Stage]:
-        services, config = self._services, self._services.config
-        stages: list[Stage] = [functools.partial(traced, services.events)] if services.events.tracer else []
-        stages.append(functools.partial(report, services.events))
-        if shape.nested:
-            stages.append(self._nesting)
-        if config.shadow:
-            stages.append(shadow)
-        loops: list[Stage] = [self.loops] if self.loops else []
-        if services.pipeline is None:
-            stages += loops
-        else:
-            screening = self._screening()
-            stages += [screening.listen, *loops, screening.admit]
-        if shape.cut_off:
-            stages.append(refuse_cut_off)
-        return [*stages, *self._budget]
 
-    def _deciding(self, shape: Shape) -> list[Stage]:
-        if shape.effect != "read":
-            confirm: list[Stage] = [self._screening().confirm] if shape.confirmed else []
-            return [*confirm, self.once] if shape.effect == "once" else confirm
-        cache, keying = self.cache, Keying(self._services.warnings, self._services.config.max_value_bytes)
-        verify = [self.verifier] if self.verifier else []
-        merging = [*self.merging, cache.recheck] if self.merging else []
-        return [keying, *verify, cache.serve, *merging, cache.keep]
+def _executing(capabilities: Capabilities) -> CallNext:
+    return partial(execute, capabilities.services.clock, capabilities.batches)
 
-    def _executing(self, relay: list[Stage]) -> CallNext:
-        last: CallNext = functools.partial(execute, self._services.clock, self.batches)
-        return chained([*self._judging, *relay], last)
 
-    def _screening(self) -> "Screening":
-        with forks.importing:
-            from governor_core.inbound.call_stage import Screening
-            from governor_core.inbound.pipeline import Pipeline
-
-        services = self._services
-        pipeline = Pipeline() if services.pipeline is None else services.pipeline
-        return Screening(
-            pipeline, services.client, services.warnings, services.clock, services.config.max_value_bytes
-        )
+def _verifying(capabilities: Capabilities) -> Stage | None:
+    past_the_cache = partial(count_try, capabilities.services.tracker, _executing(capabilities))
+    return partial(capabilities.verifier, past_the_cache) if capabilities.verifier else None

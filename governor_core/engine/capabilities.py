@@ -1,46 +1,91 @@
-"""`Governor`'s options, checked."""
+"""Builds the stateful part of each capability. One that is off is not even imported."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from __future__ import annotations
 
-from governor_core._util import forks, validate
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from governor_core._util import imports, validate
+from governor_core.cache.cache import Cache
+from governor_core.cache.nesting import Nesting
+from governor_core.cache.verify import Verifier
+from governor_core.cache.writes import Polls
+from governor_core.chain.loops import Loops
+from governor_core.chain.services import Services
+from governor_core.execution.batch import Batches
+from governor_core.execution.circuit_breaker import Breakers
+from governor_core.once.stage import Once
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
+    from governor_core.context.stages import ContextStages
     from governor_core.inbound.pipeline import Pipeline
-    from governor_core.policy.hints import Trust
+    from governor_core.inbound.stages import InboundStages
     from governor_core.replay.settings import Replay
+    from governor_core.replay.stage import Replayer
+    from governor_core.selection.stage import Selector
+
+# For each optional capability, the module and the class of its settings, and an example of them.
+_SETTINGS = {
+    "replay": ("replay.settings", "Replay", "Replay(ttl=3600)"),
+    "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
+    "context": ("context.settings", "ContextBudget", "ContextBudget()"),
+}
 
 
-class Config(NamedTuple):
-    namespace: str
-    clock: Callable[[], float] | None
-    loops: bool
-    grace: float
-    join_timeout: float
-    max_value_bytes: int
-    trust_read_only_hint: "Trust"
-    shadow: bool
-    verify: float
-    replay: "Replay | None"
-    inbound: "Pipeline | None"
-    context: "ContextBudget | None"
+class Options(NamedTuple):
+    """The settings of the optional capabilities, as `Governor` was given them."""
+
+    replay: Replay | None
+    inbound: Pipeline | None
+    context: ContextBudget | None
+
+    def check(self) -> None:
+        for name, (module, kind, example) in _SETTINGS.items():
+            if (given := getattr(self, name)) is not None:
+                validate.instance(name, given, getattr(_load(module), kind), example)
 
 
-def check_capabilities(replay: object, inbound: object, context: object) -> None:
-    """Imports only those that are given."""
-    if replay is not None:
-        with forks.importing:
-            from governor_core.replay.settings import Replay
+class Capabilities:
+    """What the tables of stages choose from. An optional capability is None while it is off."""
 
-        validate.instance("replay", replay, Replay, "Replay(ttl=3600)")
-    if inbound is not None:
-        with forks.importing:
-            from governor_core.inbound.pipeline import Pipeline
+    def __init__(self, services: Services, options: Options) -> None:
+        config = services.config
+        self.services = services
+        self.options = options
+        self.cache = Cache(services)
+        self.nesting = Nesting()
+        self.polls = Polls(services.client)
+        self.once = Once(services)
+        self.breakers = Breakers(services.tracker, services.events, services.clock)
+        self.batches = Batches()
+        self.loops = Loops(services.turns, services.clock) if config.loops else None
+        self.verifier = Verifier(services) if config.verify and not config.shadow else None
+        self.replay: Replayer | None = None
+        self.inbound: InboundStages | None = None
+        self.context: ContextStages | None = None
+        if options.replay is not None:
+            is_unmasked = config.shadow and options.inbound is not None
+            self.replay = _load("replay.stage").Replayer(services, options.replay, self.cache, is_unmasked)
+        # These two change what the model is sent, so shadow mode does without them.
+        if options.inbound is not None and not config.shadow:
+            self.inbound = _load("inbound.stages").stages(services, options.inbound)
+        if options.context is not None and not config.shadow:
+            self.context = _load("context.stages").stages(services, options.context)
+        self._selector: dict[None, Selector] = {}
 
-        validate.instance("inbound", inbound, Pipeline, "Pipeline.default()")
-    if context is not None:
-        with forks.importing:
-            from governor_core.context.settings import ContextBudget
+    @property
+    def selector(self) -> Selector:
+        """Built at first use, since it is an adapter that asks for selection."""
+        if not self._selector:
+            # `setdefault` is atomic, so that two threads get the same one.
+            self._selector.setdefault(None, _load("selection.stage").Selector(self.services, self.breakers))
+        return self._selector[None]
 
-        validate.instance("context", context, ContextBudget, "ContextBudget()")
+    def inbound_or_empty(self) -> InboundStages:
+        """With no pipeline, the stages of an empty one refuse a write that needs confirmation."""
+        stages: InboundStages = self.inbound or _load("inbound.stages").stages(self.services, None)
+        return stages
+
+
+def _load(module: str) -> Any:
+    return imports.load(f"governor_core.{module}")

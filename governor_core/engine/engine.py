@@ -1,249 +1,315 @@
-"""Sends calls and steps down their stages."""
+"""The entry points of one governor: each tool call and model step is sent through its stages from here."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from __future__ import annotations
 
-from governor_core._util import forks
-from governor_core._util.runtime import BLOCKING, Runtime, Work
-from governor_core.cache import fast_path
-from governor_core.cache.fast_path import FastPath
-from governor_core.chain.call import RUNNING, Call, running_call
-from governor_core.chain.route import Route
+import functools
+import itertools
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from governor_core._util import validate
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work
+from governor_core.cache.fast_path import FastPath, FastRoute, fast_route
+from governor_core.chain.call import RUNNING, Call, CallNext, Cohort, running_call
+from governor_core.chain.conversation import ConversationState
+from governor_core.chain.route import MAX_NAME, Route
+from governor_core.chain.services import Services
 from governor_core.chain.step import Step
 from governor_core.chain.turns import Turn
-from governor_core.engine.call_chain import CallChains, shape_of
-from governor_core.engine.config import Config
-from governor_core.engine.services import Services
-from governor_core.engine.step_chain import StepChain
+from governor_core.engine import call_chain, step_chain
+from governor_core.engine.call_chain import CALL_STAGES, CallKind, CallStage, kind_of
+from governor_core.engine.capabilities import Capabilities, Options
+from governor_core.engine.plain_calls import PlainCall, as_tool_call
+from governor_core.engine.step_chain import STEP_STAGES, StepChain, StepStage
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.execution import layers
+from governor_core.execution import hooks
 from governor_core.execution.execute import pass_through
 from governor_core.execution.observe import Observation, Observing
 from governor_core.keys import digests
 from governor_core.keys.digests import Caller
+from governor_core.keys.origin import origin_of
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments, Declaration, Read, Write
-from governor_core.policy.tool import HookLevel, Tool, ToolCall
-from governor_core.quality.ranking import Ranking
+from governor_core.policy.tool import HookLevel, Tool, ToolCall, is_async, parameters_of
 from governor_core.stores.client.client import StoreScope
-from governor_core.stores.memory import MemoryStore
-from governor_core.stores.protocol import Store
 from governor_core.telemetry.events import Tracer
+from governor_core.transcript import Answer
 
 if TYPE_CHECKING:
-    from governor_core.chain.conversation import ConversationState
-    from governor_core.transcript import Answer
+    from governor_core.selection.settings import Selection
 
 _OBSERVING = Observing()
-_MAX_ROUTES = 8192
-_MEMO_BYTES = 16 * 1024 * 1024
+_MAX_TOOLS = 8192
 
 
-class Engine(Services):
-    """One governor's workings.
+class _KnownTool(NamedTuple):
+    """`route` is None where a function declares each call, and `fast` where only the chain may serve it."""
+
+    tool: Tool
+    route: Route | None
+    fast: FastRoute | None
+
+
+class Engine:
+    """Holds a governor's services and capabilities, and caches each tool's route and each chain.
 
     Attributes:
-        routes: By a tool's id, which stays its own while its route is here, or by the name of one that is
-            known by nothing else. They are dropped whenever what they rest on changes.
+        adapter_names_users: Whether any adapter of this governor was given a `user=`.
     """
 
-    def __init__(self, declared: Mapping[str, Declaration], store: Store, config: Config) -> None:
-        super().__init__(declared, store, config)
+    def __init__(self, services: Services, options: Options) -> None:
+        self.services = services
+        self.capabilities = capabilities = Capabilities(services, options)
         self.closed = False
         self.adapter_names_users = False
-        # One item per open `disabled()` block: the tools that it names, or none for all.
+        context = capabilities.context
+        self.fast_path = FastPath(services, capabilities.loops, context.changes_result if context else None)
+        self._inbound = capabilities.inbound
+        self._verifier = capabilities.verifier
+        self._is_shared = services.client.store.shared
+        # One item for each open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
-        self.routes: dict[int | str, Route] = {}
-        self.ranking = Ranking(self.tracker, self.client, self.clock)
-        self.chains = CallChains(self, self._again)
-        self.steps = StepChain(self, self.chains, self.ranking)
-        memo_bytes = store.max_bytes // 4 if isinstance(store, MemoryStore) else _MEMO_BYTES
-        self.fast_path = FastPath(
-            self.client, self.events, self.chains.loops, self.clock, config.max_value_bytes, memo_bytes
-        )
-        # Nothing stands before the shortcut, and its store cannot fail.
-        self.is_direct = self.pipeline is None and self.client.is_infallible
-        store.open(config.namespace, config.clock)
-        if self.declarations.has_once_only and not config.shadow:
-            self.chains.once.warn_of_weak_store()
+        self.use_stages()
+        services.client.store.open(services.config.namespace, services.config.clock)
+        if services.declarations.has_once_only and not services.config.shadow:
+            capabilities.once.warn_of_weak_store()
+
+    def call(
+        self,
+        runtime: Runtime,
+        caller: Caller,
+        turn: Turn | None,
+        request: ToolCall | PlainCall,
+        step: object = None,
+        cohort: Cohort | None = None,
+    ) -> Outcome[Any] | Work[Outcome[Any]]:
+        """The one entry of a tool call. A plain hit is returned at once, and anything else as a coroutine."""
+        if type(request) is tuple:
+            name, args, function = request
+            is_plain = type(name) is str and type(args) is dict and not hasattr(function, "__governed__")
+            fast = self._fast.get(name) if is_plain else None
+        else:
+            assert isinstance(request, ToolCall)
+            args = _with_defaults(request)
+            fast = None if request.cut_off else self._know(request.tool).fast
+        parent = RUNNING.get() and running_call()
+        is_sampled = self._verifier is not None and self._verifier.draw()
+        failure = None
+        if (
+            fast is not None
+            and parent is None
+            and not is_sampled
+            and (runtime is BLOCKING or not self._is_shared)  # an event loop must not wait for the store
+            and (self._inbound is None or not self._inbound.calls.may_refuse(turn))
+        ):
+            try:
+                if (hit := self.fast_path.hit(fast, caller, turn, args, step, request)) is not None:
+                    return hit
+            except StoreError as error:
+                failure = error
+        if not isinstance(request, ToolCall):
+            request = self._described(runtime, *request)
+        if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
+            return pass_through(self.capabilities.batches, runtime, parent, request)
+        scope = StoreScope(runtime, failure)
+        call = self._new_call(scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled)
+        if cohort is None:
+            return self._send(call)
+        cohort.expect(call)
+        return self._send_in_cohort(call, cohort)
+
+    async def call_many(
+        self, runtime: Runtime, caller: Caller, turn: Turn | None, requests: Sequence[ToolCall]
+    ) -> list[Outcome[Any]]:
+        """Governs the calls of one model step: reads run together, and a write runs alone in its place."""
+        step = os.urandom(8)
+        outcomes: list[Outcome[Any]] = []
+        for are_writes, group in itertools.groupby(requests, self._is_write):
+            for together in ([each] for each in group) if are_writes else [list(group)]:
+                cohort = Cohort()
+                begun = [self.call(runtime, caller, turn, each, step, cohort) for each in together]
+                rest = [each for each in begun if not isinstance(each, Outcome)]
+                works = [functools.partial(_awaited, each) for each in rest]
+                ran = iter(await runtime.together(works) if rest[1:] else [await each for each in rest])
+                outcomes += [each if isinstance(each, Outcome) else next(ran) for each in begun]
+        return outcomes
+
+    def observe(self, caller: Caller, tool: Tool, args: Arguments) -> Observation | None:
+        """Begins a call that the governor cannot intercept, or returns None if it already governs it."""
+        parent, warnings = running_call(), self.services.warnings
+        if parent is not None and parent.owner is self.services and hooks.announces(parent, tool.name, args):
+            return None
+        request = ToolCall(tool=tool, args=args, invoke=lambda: None)
+        call = self._new_call(StoreScope(_OBSERVING), caller, None, request, observed=True)
+        if isinstance(call.policy, Read):
+            call.bypass("the tool is only observed")
+        elif isinstance(call.policy, Write) and call.policy.once_within:
+            warnings.once(f"{tool.name!r} is once-only, but is only observed, so a repeat cannot be stopped.")
+        if isinstance(call.policy, Write) and call.policy.confirm:
+            warnings.once(f"{tool.name!r} needs confirmation, but is only observed, so it runs without.")
+        return Observation(self._send(call))
+
+    def step(self, step: Step, selection: Selection | None = None) -> Work[Answer]:
+        """The one entry of a model step."""
+        self._refuse_if_closed()
+        return self.step_chain(selection).run(step) if self.is_on(None) else step.ask_model()
+
+    def step_chain(self, selection: Selection | None) -> StepChain:
+        if selection is None:
+            return self._step_chain
+        return step_chain.build_chain(self._step_stages, self.capabilities, selection)
+
+    def conversation(self, runtime: Runtime, caller: Caller, turn: Turn | None) -> ConversationState:
+        self._refuse_if_closed()
+        return ConversationState(self.services.client, self.services.clock, StoreScope(runtime), caller, turn)
 
     @property
     def acts(self) -> bool:
         """Whether messages and requests may be changed."""
-        return self.is_on(None) and not self.config.shadow
+        return self.is_on(None) and not self.services.config.shadow
 
     def is_on(self, tool: str | None) -> bool:
         return not any(not names or tool in names for names in self._switched_off)
 
     def switch(self, tools: tuple[str, ...], *, off: bool) -> None:
         (self._switched_off.append if off else self._switched_off.remove)(tools)
-        self.forget_routes()
+        self._forget_tools()
+
+    def use_stages(
+        self, calls: Sequence[CallStage] = CALL_STAGES, steps: Sequence[StepStage] = STEP_STAGES
+    ) -> None:
+        """Replaces the tables of stages. The fast path serves plain hits whatever is in them."""
+        self._call_stages, self._step_stages = calls, steps
+        self._step_chain = step_chain.build_chain(steps, self.capabilities, None)
+        self._call_chains: dict[CallKind, CallNext] = {}
+        self._forget_tools()
 
     def trace_with(self, tracer: Tracer | None) -> None:
-        self.events.tracer = tracer
-        self.chains.rebuild()
-        self.forget_routes()
+        self.services.events.tracer = tracer
+        self.use_stages(self._call_stages, self._step_stages)
 
     def declare(self, name: str, declaration: Declaration, function: str) -> None:
-        self.declarations.add(name, declaration, function)
-        self.forget_routes()
-
-    def forget_routes(self) -> None:
-        self.routes = {}
-        self.fast_path.forget()
-
-    def route(self, tool: Tool | str) -> Route:
-        """Plans one. That of a tool which a function declares serves only to say so."""
-        if len(self.routes) >= _MAX_ROUTES:
-            self.forget_routes()
-        routes = self.routes  # taken first, so that a route which a change overtakes is dropped too
-        self._refuse_if_closed()
-        key, tool = (tool, Tool(tool, HookLevel.SESSION)) if isinstance(tool, str) else (id(tool), tool)
-        is_fixed = self.declarations.is_fixed(tool)
-        route = self._route(tool, {}) if is_fixed else Route(tool, Write())
-        route.is_fixed = is_fixed
-        # A budget counts hits against caps, and they may hold an image.
-        is_watched = self.config.shadow or self.config.verify or self.events.tracer or self.budget
-        route.is_quick = (
-            is_fixed and route.is_on and tool.exists and not is_watched and fast_path.suits(route)
-        )
-        if len(tool.name) <= len(route.name):
-            routes[key] = routes[id(tool)] = route
-        return route
-
-    def try_hit(
-        self,
-        scope: StoreScope,
-        route: Route,
-        caller: Caller,
-        turn: Turn | None,
-        args: Arguments,
-        step: object,
-    ) -> Outcome[Any] | str | None:
-        """For a call that no other is making: a hit that needs no chain, or else its digest if known."""
-        if not route.is_quick or (self.client.store.shared and scope.runtime is not BLOCKING):
-            return None
-        if self.pipeline is not None and ((turn and turn.interrupted) or self.pipeline._has_profiles()):
-            return None
-        try:
-            return self.fast_path.hit(route, caller, turn, args, step)
-        except StoreError as failure:
-            scope.failure = failure
-            return None
-
-    def call(
-        self, runtime: Runtime, caller: Caller, turn: Turn | None, request: ToolCall, step: object = None
-    ) -> Outcome[Any] | Work[Outcome[Any]]:
-        """The door for a tool call. A plain hit comes at once."""
-        tool, scope = request.tool, StoreScope(runtime)
-        parent = RUNNING.get() and running_call()
-        if parent is not None and parent.owner is self and layers.continues(parent, request):
-            return pass_through(self.chains.batches, runtime, parent, request)
-        route = self.routes.get(id(tool)) or self.route(tool)
-        args = {**tool.defaults, **request.args} if tool.defaults else request.args
-        may_hit = parent is None and not request.cut_off
-        tried = self.try_hit(scope, route, caller, turn, args, step) if may_hit else None
-        if isinstance(tried, Outcome):
-            return tried
-        return self.send(self.prepare_on(route, scope, caller, turn, request, args, step, tried))
-
-    def prepare(
-        self, scope: StoreScope, caller: Caller, turn: Turn | None, request: ToolCall, step: object
-    ) -> Call:
-        tool = request.tool
-        args = {**tool.defaults, **request.args} if tool.defaults else request.args
-        route = self.routes.get(id(tool)) or self.route(tool)
-        return self.prepare_on(route, scope, caller, turn, request, args, step, None)
-
-    def prepare_on(
-        self,
-        route: Route,
-        scope: StoreScope,
-        caller: Caller,
-        turn: Turn | None,
-        request: ToolCall,
-        args: Arguments,
-        step: object,
-        digest: str | None,
-    ) -> Call:
-        if not route.is_fixed:
-            route = self._route(route.tool, args)
-        call = Call(self, scope, caller, request, args, route)
-        call.step = step
-        try:
-            call.digest = digest or digests.call_digest(
-                route.tool.name, args, route.policy.ignore, self.config.max_value_bytes
-            )
-        except Unrepresentable as why:
-            if isinstance(route.policy, Read):
-                call.bypass_reason = f"the arguments cannot be keyed: {why}"
-        if self.config.shadow:
-            call.shadow = True
-        if caller.wrote_unnamed:
-            call.refresh = "this session wrote before it had a user"
-        if RUNNING.get() is not None:
-            call.parent = running_call()
-        if not route.is_on:
-            call.bypass_reason, call.switched_off = "the governor is switched off", True
-        elif call.parent is None or all(turn is not each.turn for each in call.ancestors):
-            call.turn = turn  # what a tool does inside is not the model repeating itself
-        return call
-
-    def send(self, call: Call) -> Work[Outcome[Any]]:
-        if call.parent is not None or call.observed or call.request.cut_off:
-            return self.chains.of(shape_of(call))(call)
-        route = call.route
-        if route.chain is None:
-            route.chain = self.chains.of(shape_of(call))
-        work: Work[Outcome[Any]] = route.chain(call)
-        return work
-
-    def observe(self, caller: Caller, tool: Tool, args: Arguments) -> Observation | None:
-        """Begins a call that the governor cannot intercept, or returns None if it already governs it."""
-        parent = running_call()
-        if parent is not None and parent.owner is self and layers.announces(parent, tool.name, args):
-            return None
-        call = self.prepare(StoreScope(_OBSERVING), caller, None, ToolCall(tool, args, lambda: None), None)
-        call.observed = True
-        if isinstance(call.policy, Read):
-            call.bypass_reason = "the tool is only observed"
-        elif isinstance(call.policy, Write) and call.policy.once_within:
-            self.warnings.once(
-                f"{tool.name!r} is once-only, but is only observed, so a repeat cannot be stopped."
-            )
-        if isinstance(call.policy, Write) and call.policy.confirm:
-            self.warnings.once(f"{tool.name!r} needs confirmation, but is only observed, so it runs without.")
-        return Observation(self.send(call))
-
-    def step(self, step: Step) -> "Work[Answer]":
-        """The door for a model step."""
-        self._refuse_if_closed()
-        return self.steps(step) if self.is_on(None) else step.ask_model()
-
-    def conversation(self, runtime: Runtime, caller: Caller, turn: Turn | None) -> "ConversationState":
-        with forks.importing:
-            from governor_core.chain.conversation import ConversationState
-
-        self._refuse_if_closed()
-        return ConversationState(self.client, self.clock, StoreScope(runtime), caller, turn)
+        self.services.declarations.add(name, declaration, function)
+        self._forget_tools()
 
     async def close(self, runtime: Runtime) -> None:
         if not self.closed:
-            if self.chains.verifier is not None:
-                await self.chains.verifier.finish(runtime)
+            if self._verifier is not None:
+                await self._verifier.finish(runtime)
             self.closed = True
-            self.forget_routes()
-            await self.client.in_thread(runtime, self.tracker.close)
-            await self.client.close(runtime)
+            self._forget_tools()
+            await self.services.client.in_thread(runtime, self.services.tracker.close)
+            await self.services.client.close(runtime)
+
+    def _forget_tools(self) -> None:
+        # By a tool's id, which no other has while it is kept here, or by the name of a plain call's tool.
+        self._known: dict[int | str, _KnownTool] = {}
+        self._fast: dict[str, FastRoute | None] = {}
+        self.fast_path.forget()
+
+    def _know(self, given: Tool | str) -> _KnownTool:
+        """Builds and caches a tool's route."""
+        key = given if isinstance(given, str) else id(given)
+        if (found := self._known.get(key)) is not None:
+            return found
+        if len(self._known) >= _MAX_TOOLS:
+            self._forget_tools()
+        known, fast = self._known, self._fast  # taken first, so that what a change overtakes is dropped too
+        self._refuse_if_closed()
+        tool = Tool(given, HookLevel.SESSION) if isinstance(given, str) else given
+        route = self._route(tool, {}) if self.services.declarations.is_fixed(tool) else None
+        found = _KnownTool(tool, route, fast_route(route) if route and self._may_skip_chain(tool) else None)
+        if len(tool.name) <= MAX_NAME:
+            known[key] = known[id(tool)] = found
+            if isinstance(key, str):
+                fast[key] = found.fast
+        return found
+
+    def _may_skip_chain(self, tool: Tool) -> bool:
+        """Whether no stage needs to see this tool's hits."""
+        context, services = self.capabilities.context, self.services
+        is_watched = (
+            services.config.shadow or services.events.tracer or (context and context.counts(tool.name))
+        )
+        return tool.exists and self.is_on(tool.name) and not is_watched
 
     def _route(self, tool: Tool, args: Arguments) -> Route:
-        route = Route(tool, *self.declarations.policy_for(tool, args))
-        route.is_on, route.counts = self.is_on(tool.name), self.events.counters.of(route.name)
-        return route
+        policy, undeclared = self.services.declarations.policy_for(tool, args)
+        return Route(tool, policy, undeclared, self.services.events.counters.of(tool.name[:MAX_NAME]))
 
-    def _again(self, call: Call) -> Call:
-        return self.prepare(StoreScope(call.runtime), call.caller, None, call.request, None)
+    def _described(self, runtime: Runtime, name: str, args: object, function: Any) -> ToolCall:
+        name = validate.text("a tool's name", name)
+        tool = self._know(name).tool
+        if hasattr(function, "__governed__"):  # it would tell its objects apart if it were called directly
+            tool = Tool(name, HookLevel.SESSION, origin=origin_of(function))
+        request = as_tool_call(tool, args, function, blocking=runtime is ASYNC and not is_async(function))
+        self.services.declarations.check_call(name, lambda: parameters_of(function))
+        return request
+
+    def _is_write(self, request: ToolCall) -> bool:
+        route = self._know(request.tool).route or self._route(request.tool, _with_defaults(request))
+        return isinstance(route.policy, Write)
+
+    def _new_call(
+        self, scope: StoreScope, caller: Caller, turn: Turn | None, request: ToolCall, **options: Any
+    ) -> Call:
+        """`options` are further fields of `Call`."""
+        tool, args, config = request.tool, _with_defaults(request), self.services.config
+        route = self._know(tool).route or self._route(tool, args)
+        try:
+            digest, unkeyed = (
+                digests.call_digest(tool.name, args, route.policy.ignore, config.max_value_bytes),
+                None,
+            )
+        except Unrepresentable as why:
+            digest, unkeyed = None, f"the arguments cannot be keyed: {why}"
+        parent, is_on = running_call(), not self._switched_off or self.is_on(tool.name)
+        # What a tool does inside is not the model repeating itself.
+        is_nested_in_turn = parent is not None and any(
+            turn is each.turn for each in (parent, *parent.ancestors)
+        )
+        call = Call(
+            self.services,
+            scope,
+            caller,
+            request,
+            args,
+            route,
+            digest,
+            turn=turn if is_on and not is_nested_in_turn else None,
+            parent=parent,
+            switched_off=not is_on,
+            shadow=config.shadow,
+            **options,
+        )
+        if caller.wrote_unnamed:
+            call.decision.refresh = "this session wrote before it had a user"
+        if not is_on:
+            call.bypass("the governor is switched off")
+        call.bypass(unkeyed if isinstance(route.policy, Read) else route.undeclared)
+        return call
+
+    def _send(self, call: Call) -> Work[Outcome[Any]]:
+        chains, kind = self._call_chains, kind_of(call)
+        if kind not in chains:
+            chains[kind] = call_chain.build_chain(self._call_stages, self.capabilities, kind)
+        return chains[kind](call)
+
+    async def _send_in_cohort(self, call: Call, cohort: Cohort) -> Outcome[Any]:
+        try:
+            return await self._send(call)
+        finally:
+            cohort.arrived(call)
 
     def _refuse_if_closed(self) -> None:
         if self.closed:
             raise RuntimeError("this Governor is closed; make a new one")
+
+
+def _with_defaults(request: ToolCall) -> Arguments:
+    return {**request.tool.defaults, **request.args} if request.tool.defaults else request.args
+
+
+async def _awaited(work: Work[Outcome[Any]]) -> Outcome[Any]:
+    return await work

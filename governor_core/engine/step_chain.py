@@ -1,86 +1,57 @@
-"""Puts the stages of a model step in order. A capability that is off is not even imported."""
+"""The stages of a model step, in order."""
 
-import functools
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
-from governor_core._util import forks
-from governor_core._util.runtime import Work
-from governor_core.chain.call import chained, running_call
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from governor_core.chain.call import chained
 from governor_core.chain.step import CallNext, Stage, Step
 from governor_core.chain.stop import stop
-from governor_core.engine.call_chain import CallChains
-from governor_core.engine.services import Services
-from governor_core.policy.effects import Read
-from governor_core.policy.tool import PAGER
-from governor_core.quality.ranking import Ranking
+from governor_core.engine.capabilities import Capabilities
 
 if TYPE_CHECKING:
-    from governor_core.selection.offers import Offers
-    from governor_core.transcript import Answer
+    from governor_core.selection.settings import Selection
 
 
-class StepChain:
-    def __init__(self, services: Services, chains: CallChains, ranking: Ranking) -> None:
-        self._services, self._chains, self._ranking = services, chains, ranking
-        self.message_stage = self.screening = self.shaping = self.pager = self.replayer = None
-        client, events, clock = services.client, services.events, services.clock
-        self._before: list[Stage] = [] if services.config.shadow else [functools.partial(stop, events)]
-        if services.pipeline is not None:
-            with forks.importing:
-                from governor_core.inbound.message_stage import MessageStage
-                from governor_core.inbound.step_stage import Screening
+class StepStage(NamedTuple):
+    """One row of the table. `build` gives None where that capability is off.
 
-            self.message_stage = MessageStage(services.pipeline, events)
-            self.screening = Screening(
-                services, services.pipeline, services.declarations, client, events, clock
-            )
-            self._before = [self.screening.listen, *self._before, self.screening.shape]
-        if (budget := services.budget) is not None:
-            with forks.importing:
-                from governor_core.context.pages import Pages
-                from governor_core.context.step_stage import Shaping
+    Attributes:
+        in_shadow: Whether it runs in shadow mode too, which changes nothing that the model is sent.
+        reads_answers: Whether it looks into what the model said, so that an adapter must translate that.
+        build: Is also given the adapter's selection, if it has one.
+    """
 
-            pages = Pages(client, clock, budget.text_limit, lambda: getattr(running_call(), "caller", None))
-            self.shaping = Shaping(budget, pages, events)
-            self.pager = pages.tool if budget.text_limit else None
-            services.declarations.add(PAGER, Read(ttl=0, resources=[]), PAGER)
-        if services.config.replay is not None:
-            with forks.importing:
-                from governor_core.replay.stage import Replayer
+    name: str
+    in_shadow: bool
+    reads_answers: bool
+    build: Callable[[Capabilities, Selection | None], Stage | None]
 
-            self.replayer = Replayer(services.config.replay, services, chains.cache, chains.merging)
-        self.after: list[Stage] = [each for each in (self.shaping, self.replayer) if each]
-        self._built: dict[bool, CallNext] = {}
-        self._offers: dict[None, Offers] = {}
 
-    @property
-    def offers(self) -> "Offers":
-        if not self._offers:
-            with forks.importing:
-                from governor_core.selection.offers import Offers
+STEP_STAGES = (
+    StepStage("user's stop", False, False, lambda c, _: c.inbound and c.inbound.steps.check_for_stop),
+    StepStage("end a stopped turn", False, False, lambda c, _: partial(stop, c.services.events)),
+    StepStage("inbound", False, True, lambda c, _: c.inbound and c.inbound.steps.apply),
+    StepStage(
+        "selection", False, True, lambda c, selection: partial(c.selector, selection) if selection else None
+    ),
+    StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
+    StepStage("replay", True, True, lambda c, _: c.replay),
+)
 
-            services, breakers = self._services, self._chains.breakers
-            made = Offers(
-                services.declarations,
-                self._ranking,
-                breakers,
-                services.client,
-                services.events,
-                services.warnings,
-                services.clock,
-            )
-            self._offers.setdefault(None, made)  # atomic, so that two threads get the same
-        return self._offers[None]
 
-    def __call__(self, step: Step) -> "Work[Answer]":
-        selects = step.selection is not None and not self._services.config.shadow
-        if selects not in self._built:
-            selecting: list[Stage] = []
-            if selects:
-                with forks.importing:
-                    from governor_core.selection.stage import select
+class StepChain(NamedTuple):
+    run: CallNext
+    reads_answers: bool
 
-                selecting = [functools.partial(select, self.offers)]
-            last: CallNext = Step.ask_model
-            self._built[selects] = chained([*self._before, *selecting, *self.after], last)
-        return self._built[selects](step)
+
+def build_chain(
+    table: Sequence[StepStage], capabilities: Capabilities, selection: Selection | None
+) -> StepChain:
+    """The stages that are on, and then the model itself."""
+    rows = [row for row in table if row.in_shadow or not capabilities.services.config.shadow]
+    built = [(row, stage) for row in rows if (stage := row.build(capabilities, selection))]
+    last: CallNext = Step.ask_model
+    return StepChain(chained([stage for _, stage in built], last), any(row.reads_answers for row, _ in built))

@@ -15,20 +15,21 @@ from typing import Any
 
 from governor_core._util import forks
 from governor_core._util.runtime import ASYNC, Ending, Runtime, ThreadJob, run_sync, unwinding, value_of
+from governor_core.cache.state import CacheState
 from governor_core.chain.call import Call
 from governor_core.policy.effects import Read
 from governor_core.policy.resilience import Batch
 from governor_core.policy.tool import ToolCall, is_async
 
 _LIVENESS_CHECK = 0.5
-_MOST_GROUPS = 3
+_MAX_REJOINS = 3
 # How long past its window a batch may wait.
-_LONGEST_STRAGGLE = 0.25
+_MAX_EXTRA_WAIT = 0.25
 
 
 @dataclasses.dataclass(eq=False)
 class _Group:
-    """`done` gives each item's ending, or None if the leader was cancelled before it had them."""
+    """One batch. `done` gives each item's result or exception, or None if its leader was cancelled."""
 
     leader: Call
     is_alive: Callable[[], bool]
@@ -50,13 +51,16 @@ class Batches:
         self._open: dict[object, _Group] = {}
 
     def rerouted(self, runtime: Runtime, call: Call, request: ToolCall) -> ToolCall:
-        """The request, made to run through the bulk function if it can."""
+        """The request, changed to run through the bulk function where that is possible."""
         batch = call.policy.batch if isinstance(call.policy, Read) else None
         if batch is None or request.with_function is None or call.is_left_alone:
             return request
         if runtime is not ASYNC and is_async(batch.function):
             return request
-        if any(each.in_batch and each.tool.name == call.tool.name for each in call.ancestors):
+        if any(
+            each.last_try.batch_size is not None and each.tool.name == call.tool.name
+            for each in call.ancestors
+        ):
             return request  # the bulk function calls the tool itself
 
         async def afetch(**arguments: Any) -> Any:
@@ -69,14 +73,17 @@ class Batches:
         return dataclasses.replace(request, invoke=invoke, blocking=False)
 
     async def _fetch(self, runtime: Runtime, call: Call, batch: Batch, arguments: dict[str, Any]) -> Ending:
-        call.in_batch = True
-        for _ in range(_MOST_GROUPS):
+        this_try = call.last_try
+        this_try.batch_size = 0
+        for _ in range(_MAX_REJOINS):
             key = _key_of(call, batch) if runtime.may_wait() else object()
             group, place = self._join(runtime, key, call, batch, arguments)
             if call.cohort is not None:
                 call.cohort.arrived(call)
             try:
-                if place == 0 and runtime is ASYNC:  # apart, so that cancelling its caller cancels no other
+                if (
+                    place == 0 and runtime is ASYNC
+                ):  # in a task of its own, so that cancelling its caller cancels no other
                     import asyncio
 
                     started = runtime.start(functools.partial(self._lead, runtime, key, group, batch))
@@ -91,15 +98,15 @@ class Batches:
                 unwinding(functools.partial(self._leave, key, group))
                 raise
             if group.done.done() and (endings := group.done.result()) is not None:
-                call.batch_size = len(endings)
+                this_try.batch_size = len(endings)
                 if group.made_calls:
-                    call.bypass_reason = "its bulk function made governed calls"
-                    call.made_write = call.made_write or group.leader.made_write
+                    call.bypass("its bulk function made governed calls")
+                    call.children.made_write |= group.leader.children.made_write
                 return endings[place]
         return None, RuntimeError(f"the bulk function of {call.tool.name!r} was cancelled again and again")
 
     def _leave(self, key: object, group: _Group) -> None:
-        """A bulk call for which no one waits any more is cancelled."""
+        """Takes a cancelled caller out of its batch, and cancels the bulk call once no one waits for it."""
         with self._lock:
             group.left += 1
             if group.left < len(group.items):
@@ -128,14 +135,17 @@ class Batches:
             await _gather(runtime, group, batch.window)
             self._close(key, group)
             # A thread of its own, since the event loop's may all be waiting for this batch.
-            before, job = leader.children, None if is_async(batch.function) else ThreadJob(own_thread=True)
+            before, job = (
+                leader.children.count,
+                None if is_async(batch.function) else ThreadJob(own_thread=True),
+            )
             leader.running.append(None)  # its caller may leave, and what the function calls is still its own
             try:
                 ending = await runtime.run(functools.partial(_call_bulk, batch, list(group.items)), job)
             finally:
                 leader.running.pop()
-            group.made_calls = leader.children != before
-            endings = _split(ending, len(group.items), leader.tool.name)
+            group.made_calls = leader.children.count != before
+            endings = _split_results(ending, len(group.items), leader.tool.name)
         finally:
             unwinding(functools.partial(self._end, key, group, endings))
 
@@ -151,7 +161,7 @@ class Batches:
 
 async def _gather(runtime: Runtime, group: _Group, window: float) -> None:
     """Waits for a window, and a little longer while more calls arrive or are known to be on their way."""
-    deadline, cohort, size = time.monotonic() + window + _LONGEST_STRAGGLE, group.leader.cohort, 0
+    deadline, cohort, size = time.monotonic() + window + _MAX_EXTRA_WAIT, group.leader.cohort, 0
     while not group.full.done() and (left := deadline - time.monotonic()) > 0:
         if cohort is not None and cohort.awaits(group.leader):
             await runtime.wait(group.full, 0.002)
@@ -170,14 +180,15 @@ def _key_of(call: Call, batch: Batch) -> object:
     """Calls are mixed only if one could be served the other's result, or they are one user's."""
     assert isinstance(call.policy, Read)
     tool, audiences = call.tool, call.caller.audiences
-    whose: object = audiences["everyone" if call.share == "everyone" else "user"]
+    state = call.state(CacheState)
+    whose: object = audiences["everyone" if state and state.share == "everyone" else "user"]
     if tool.injects:  # the bulk function sees the first call's context, so what matters of it must be equal
         is_known = call.policy.vary is not None
-        whose = (audiences["user" if is_known else "session"], call.varied) if call.identity else object()
+        whose = (audiences["user" if is_known else "session"], state.varied) if state else object()
     return batch.function, tool.name, call.policy.origin or tool.origin, whose
 
 
-def _split(ending: Ending, size: int, tool: str) -> list[Ending]:
+def _split_results(ending: Ending, size: int, tool: str) -> list[Ending]:
     results, error = ending
     if error is None:
         try:

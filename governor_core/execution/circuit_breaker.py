@@ -9,6 +9,7 @@ from typing import Any
 from governor_core._util import forks
 from governor_core._util.runtime import unwinding
 from governor_core.chain.call import Call, CallNext, refused
+from governor_core.chain.tries import WriteEffect, effect_of
 from governor_core.outcome import Outcome
 from governor_core.policy import health_keys
 from governor_core.policy.blame import Fault
@@ -21,8 +22,12 @@ _HEALTHY_FROM = 0.75
 _MAX_TOOLS = 10_000
 
 
+class Probe:
+    """Marks the one call that an open breaker lets through."""
+
+
 @dataclass
-class _Trouble:
+class _Circuit:
     """A tool's failures in a row. `probe` is the one call that is running while its breaker is open."""
 
     settings: Breaker
@@ -32,11 +37,13 @@ class _Trouble:
 
 
 class Breakers:
+    """The stage that keeps one circuit breaker for each tool that declares one."""
+
     def __init__(self, tracker: HealthTracker, events: Events, clock: Clock) -> None:
         self._tracker = tracker
         self._events = events
         self._clock = clock
-        self._troubles: dict[str, _Trouble] = {}
+        self._circuits: dict[str, _Circuit] = {}
         self._after_fork()
         forks.watch(self)
 
@@ -54,7 +61,8 @@ class Breakers:
         except BaseException:
             unwinding(lambda: self._release(call))
             raise
-        if call.paused or (outcome.failed and not call.ran and call.fault is not Fault.TRANSPORT):
+        was_rejected = outcome.failed and effect_of(call.tries) is WriteEffect.NOT_APPLIED
+        if call.paused or (was_rejected and call.last_try.fault is not Fault.TRANSPORT):
             self._release(call)  # it says nothing of whether the tool can be reached
         elif change := self._count(call, settings):
             self._events.emit(EventKind.BREAKER, change, call.tool.name, call.caller)
@@ -63,52 +71,53 @@ class Breakers:
     def close(self, keys: Iterable[str]) -> None:
         with self._lock:
             for key in keys:
-                self._troubles.pop(key, None)
+                self._circuits.pop(key, None)
 
-    def stand_ins(self, key: str) -> list[str]:
+    def healthy_equivalents(self, key: str) -> list[str]:
         """The names of the healthy equivalents of a tool whose breaker is open."""
-        trouble = self._troubles.get(key)
-        if trouble is None or trouble.open_until is None:
+        circuit = self._circuits.get(key)
+        if circuit is None or circuit.open_until is None:
             return []
-        return [name for given in trouble.settings.equivalents if (name := self._name_if_healthy(given))]
+        return [name for given in circuit.settings.equivalents if (name := self._name_if_healthy(given))]
 
     def _admit(self, call: Call, settings: Breaker) -> float | None:
         """None if the call may run, and otherwise how long until one may."""
         with self._lock:
-            trouble, now = self._troubles.get(call.health_key), self._clock()
-            if trouble is None or trouble.open_until is None:
+            circuit, now = self._circuits.get(call.route.health_key), self._clock()
+            if circuit is None or circuit.open_until is None:
                 return None
-            if 0 < trouble.open_until - now <= settings.cooldown:  # or else the clock was set back
-                return trouble.open_until - now
+            if 0 < circuit.open_until - now <= settings.cooldown:  # or else the clock was set back
+                return circuit.open_until - now
             # Should this probe hang, another follows a cooldown later.
-            trouble.probe, trouble.open_until, call.is_probe = call, now + settings.cooldown, True
+            circuit.probe, circuit.open_until = call, now + settings.cooldown
+            call.attach(Probe())
             return None
 
     def _release(self, call: Call) -> None:
         with self._lock:
-            trouble = self._troubles.get(call.health_key)
-            if trouble is not None and trouble.probe is call:
-                trouble.probe, trouble.open_until = None, self._clock()
+            circuit = self._circuits.get(call.route.health_key)
+            if circuit is not None and circuit.probe is call:
+                circuit.probe, circuit.open_until = None, self._clock()
 
     def _count(self, call: Call, settings: Breaker) -> str | None:
         """Says how the breaker changed, if it did."""
         with self._lock:
-            trouble = self._troubles.get(call.health_key) or _Trouble(settings)
-            if trouble.open_until is not None and not call.is_probe:
+            circuit = self._circuits.get(call.route.health_key) or _Circuit(settings)
+            if circuit.open_until is not None and not call.state(Probe):
                 return None  # it began before the breaker opened
-            if call.fault is not Fault.TRANSPORT:
-                self._troubles.pop(call.health_key, None)
-                return None if trouble.open_until is None else "closed, as a probe got through"
-            if len(self._troubles) < _MAX_TOOLS:
-                self._troubles[call.health_key] = trouble
-            trouble.failures, trouble.probe = trouble.failures + 1, None
-            if trouble.failures < settings.failures:
+            if call.last_try.fault is not Fault.TRANSPORT:
+                self._circuits.pop(call.route.health_key, None)
+                return None if circuit.open_until is None else "closed, as a probe got through"
+            if len(self._circuits) < _MAX_TOOLS:
+                self._circuits[call.route.health_key] = circuit
+            circuit.failures, circuit.probe = circuit.failures + 1, None
+            if circuit.failures < settings.failures:
                 return None
-            trouble.open_until = self._clock() + settings.cooldown
-            return f"open for {settings.cooldown:g} s, after {trouble.failures} transport failures in a row"
+            circuit.open_until = self._clock() + settings.cooldown
+            return f"open for {settings.cooldown:g} s, after {circuit.failures} transport failures in a row"
 
     def _refused(self, call: Call, wait: float) -> Outcome[Any]:
-        others = self.stand_ins(call.health_key)
+        others = self.healthy_equivalents(call.route.health_key)
         notice = (
             f"This call was not run: the tool {call.tool.name[:100]!r} keeps failing. "
             f"It can be tried again in {math.ceil(wait)} seconds."
@@ -122,8 +131,8 @@ class Breakers:
             key = self._tracker.resolve(given)
         except LookupError:
             return None
-        trouble = self._troubles.get(key or "")
-        if (trouble and trouble.open_until is not None) or self._tracker.standing(key).factor(
+        circuit = self._circuits.get(key or "")
+        if (circuit and circuit.open_until is not None) or self._tracker.standing(key).factor(
             self._clock()
         ) < _HEALTHY_FROM:
             return None

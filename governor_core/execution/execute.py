@@ -1,10 +1,11 @@
-"""The end of every chain: runs the tool and judges its result."""
+"""The end of every chain: runs the tool once, within its timeout, and classifies how that try ended."""
 
 import threading
 from typing import Any
 
 from governor_core._util.runtime import ASYNC, Ending, Runtime, ThreadJob
-from governor_core.chain.call import RUNNING, TRIES, Call
+from governor_core.chain.call import RUNNING, TIMEOUTS, Call
+from governor_core.chain.tries import Try, TryStatus, when_over
 from governor_core.errors import NotApplied, ToolTimeout
 from governor_core.execution.batch import Batches
 from governor_core.outcome import Outcome, Status
@@ -13,48 +14,53 @@ from governor_core.policy.effects import Poll, Write
 from governor_core.policy.tool import Reply, ToolCall
 from governor_core.stores.protocol import Clock
 
-_EXECUTED = Status.EXECUTED
-
 
 async def execute(clock: Clock, batches: Batches, call: Call) -> Outcome[Any]:
-    request = call.request if call.route.batch is None else batches.rerouted(call.runtime, call, call.request)
-    if request.blocking and call.runtime is ASYNC:
-        call.new_job()
-    call.ran, started, timeout = True, clock(), call.policy.timeout
+    """Adds one `Try` to the call. It is added first, so that a cancelled try is seen too."""
+    call.tries.append(this_try := Try())
+    request = batches.rerouted(call.runtime, call, call.request)
+    _assign_thread(call.runtime, call, request)
+    started, timeout = clock(), call.policy.timeout
     try:
         if timeout is None or call.is_left_alone:
-            ending = await _run(call, request, call.job)
+            ending = await _run(call, request, this_try.job)
         else:
-            ending = await _run_within(call, request, timeout)
+            ending = await _run_within(call, request, this_try, timeout)
     finally:
-        call.seconds = took if (took := clock() - started) > 0 else 0.0
-
+        this_try.seconds = max(0.0, clock() - started)
     outcome = _as_outcome(ending)
-    if outcome.error is not None:
-        call.paused = isinstance(outcome.error, call.tool.pauses)
-        outcome.failed = not call.paused
-    else:
-        if isinstance(ending[0], Reply):
-            call.reply = ending[0]
-            call.bypass_reason = call.bypass_reason or ending[0].unstorable
-        outcome.failed = outcome.failed or _is_error(call, outcome._value)
-        if error_results.is_deferred(outcome._value):
-            call.is_deferred, call.bypass_reason = (
-                True,
-                call.bypass_reason or "the result cannot be stored: it is a generator",
-            )
-    call.ran = not outcome.failed or _may_have_had_effect(call, call.request, ending, True)
-    if outcome.error is not None:
-        outcome.reason = "it paused the run" if call.paused else _how_it_raised(outcome.error)
-    elif call.missing:
-        outcome.reason = "no such tool"
-    elif outcome.failed:
-        outcome.reason = "error results are not stored"
-    else:
-        outcome.reason = call.bypass_reason or (
-            "a poll always runs" if isinstance(call.policy, Poll) else "a write always runs"
-        )
+    if isinstance(ending[0], Reply):
+        this_try.reply = ending[0]
+        call.bypass(ending[0].unstorable)
+    this_try.status = _classify(call, this_try, ending, outcome)
+    outcome.reason = _reason(call, outcome)
     return outcome
+
+
+async def pass_through(batches: Batches, runtime: Runtime, outer: Call, request: ToolCall) -> Outcome[Any]:
+    """Runs the tool for an inner hook of a call that an outer hook governs already."""
+    this_try, request = outer.last_try, batches.rerouted(runtime, outer, request)
+    job = _assign_thread(runtime, outer, request)
+    if this_try.status is TryStatus.REJECTED:  # middleware is trying it again
+        this_try.status = TryStatus.UNFINISHED
+    ending = await runtime.run(request.invoke, job)
+    outcome = _as_outcome(ending, "governed by an outer layer")
+    if this_try.status is TryStatus.TIMED_OUT:
+        return outcome
+    this_try.inner_error = error = outcome.error
+    if outcome.failed or (error is not None and not isinstance(error, outer.tool.pauses)):
+        if _changed_nothing(outer, this_try, request, ending):
+            this_try.status, this_try.reached = TryStatus.REJECTED, None  # so a retry is this same call
+        else:
+            this_try.raised_inside = True  # whatever the middleware in between makes of it
+    return outcome
+
+
+def _assign_thread(runtime: Runtime, call: Call, request: ToolCall) -> ThreadJob | None:
+    if not request.blocking or runtime is not ASYNC:
+        return None
+    job = call.last_try.job = ThreadJob(own_thread=call.policy.timeout is not None)
+    return job
 
 
 async def _run(call: Call, request: ToolCall, job: ThreadJob | None) -> Ending:
@@ -70,16 +76,16 @@ async def _run(call: Call, request: ToolCall, job: ThreadJob | None) -> Ending:
             RUNNING.set(before)
 
 
-async def _run_within(call: Call, request: ToolCall, timeout: float) -> Ending:
-    given_up, job = threading.Event(), call.job
+async def _run_within(call: Call, request: ToolCall, this_try: Try, timeout: float) -> Ending:
+    timed_out, job = threading.Event(), this_try.job
 
     async def run() -> Ending:
         if call.policy.retry is not None:
-            TRIES.set((*TRIES.get(), given_up))
+            TIMEOUTS.set((*TIMEOUTS.get(), timed_out))
         return await _run(call, request, job)
 
     started = call.runtime.start(run)
-    call.apart += (started.future,)
+    this_try.future = started.future
     try:
         await call.runtime.wait(started.future, timeout)
         if started.future.done():
@@ -89,54 +95,47 @@ async def _run_within(call: Call, request: ToolCall, timeout: float) -> Ending:
         raise
     # Its thread may go on, and the calls that it makes are still this call's.
     call.running.append(None)
-    call.timed_out = True
-    given_up.set()
+    this_try.status = TryStatus.TIMED_OUT
+    timed_out.set()
     started.cancel()
-    call.when_over(call.running.pop)
+    when_over([this_try], call.running.pop)
     may_land = " It may still take effect." if isinstance(call.policy, Write) else ""
     return None, ToolTimeout(f"the tool {call.tool.name!r} timed out after {timeout:g} seconds.{may_land}")
 
 
-def _how_it_raised(error: Exception) -> str:
-    return "it timed out" if isinstance(error, ToolTimeout) else "the tool raised"
+def _classify(call: Call, this_try: Try, ending: Ending, outcome: Outcome[Any]) -> TryStatus:
+    """The status of a try that has ended. Also sets `outcome.failed`."""
+    if isinstance(outcome.error, call.tool.pauses):
+        return TryStatus.PAUSED
+    if outcome.error is not None or outcome.failed:  # an exception, or a framework's flag for one
+        outcome.failed = True
+        if this_try.status is TryStatus.TIMED_OUT:
+            return TryStatus.TIMED_OUT
+        # An inner hook's "no effect" holds only while the failure that it saw is still on its way out.
+        was_rejected = this_try.status is TryStatus.REJECTED
+        is_rejected = was_rejected or _changed_nothing(call, this_try, call.request, ending)
+        return TryStatus.REJECTED if is_rejected else TryStatus.RAISED
+    status = TryStatus.SUCCEEDED
+    try:
+        outcome.failed = _is_error(call, this_try.reply, outcome.value)
+    except Exception as error:
+        call.bypass(f"the test for an error raised {type(error).__name__}")
+        status = TryStatus.UNCLASSIFIED
+    if outcome.failed:
+        is_rejected = _changed_nothing(call, this_try, call.request, ending)
+        status = TryStatus.REJECTED if is_rejected else TryStatus.RETURNED_ERROR
+    elif error_results.is_deferred(outcome.value):
+        call.bypass("the result cannot be stored: it is a generator or the like")
+        status = TryStatus.DEFERRED
+    return TryStatus.RAISED if this_try.raised_inside else status
 
 
-async def pass_through(batches: Batches, runtime: Runtime, outer: Call, request: ToolCall) -> Outcome[Any]:
-    """Runs the tool for an inner layer of a call that is governed already."""
-    job, request, this_try = None, batches.rerouted(runtime, outer, request), outer.retries
-    if request.blocking and runtime is ASYNC:
-        job = outer.new_job()
-    outer.ran = True
-    ending = await runtime.run(request.invoke, job)
-    outcome = _as_outcome(ending, "governed by an outer layer")
-    if outer.retries != this_try or isinstance(outer.failure, ToolTimeout):
-        return outcome  # it timed out, and what is noted on the call is no longer about this try
-    outer.inner_error = outcome.error
-    failed = outcome.failed or (
-        outcome.error is not None and not isinstance(outcome.error, outer.tool.pauses)
-    )
-    if not _may_have_had_effect(outer, request, ending, failed):
-        outer.ran, outer.innermost = False, None  # so that a retry is this same call
-    elif failed:
-        outer.raised_inside = True  # whatever the layers between make of it
-    return outcome
-
-
-def _may_have_had_effect(call: Call, request: ToolCall, ending: Ending, failed: bool) -> bool:
-    # A success is never put to `not_applied=`: a test written for exceptions could match it.
-    if call.raised_inside or not failed:
-        return True
+def _changed_nothing(call: Call, this_try: Try, request: ToolCall, ending: Ending) -> bool:
+    """Whether a failure shows that the tool had no effect. A success is never put to `not_applied=`."""
     value, error = ending
-    if isinstance(error, ToolTimeout):
-        return True
-    # An inner layer's "no effect" holds only while the failure that it spoke of is still on its way out.
-    still_failing = error is not None or (isinstance(value, Reply) and value.failed)
-    return (call.ran or not still_failing) and not _had_no_effect(call, request, ending)
-
-
-def _had_no_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
-    value, error = ending
-    if error is not None and error is call.inherited_error:
+    if this_try.raised_inside or isinstance(error, ToolTimeout):
+        return False
+    if error is not None and error is this_try.nested_error:
         return False  # it speaks of the call that raised it, and this tool may have done more
     if isinstance(error, NotApplied) or (isinstance(value, Reply) and not value.ran):
         return True
@@ -144,15 +143,37 @@ def _had_no_effect(call: Call, request: ToolCall, ending: Ending) -> bool:
         return True
     if not isinstance(call.policy, Write):
         return False
-    test = call.policy.not_applied
+    test, failure = call.policy.not_applied, value.value if isinstance(value, Reply) else error or value
     if isinstance(test, tuple):
-        return error_results.matches(test, value.value if isinstance(value, Reply) else error or value)
+        return error_results.matches(test, failure)
     try:
-        if isinstance(value, Reply):
-            return error_results.judged(test, value.value, rendered=value.rendered)
-        return bool(test(value if error is None else error))
+        return error_results.judged(test, failure, rendered=isinstance(value, Reply) and value.rendered)
     except Exception:
         return False
+
+
+def _is_error(call: Call, reply: Reply | None, value: object) -> bool:
+    """Raises what the user's `is_error` raises."""
+    if call.policy.is_error is not None:
+        return error_results.judged(
+            call.policy.is_error, value, rendered=reply is not None and reply.rendered
+        )
+    return error_results.looks_like_error(value) or (
+        reply is not None and reply.shown is not value and error_results.looks_like_error(reply.shown)
+    )
+
+
+def _reason(call: Call, outcome: Outcome[Any]) -> str:
+    if call.paused:
+        return "it paused the run"
+    if outcome.error is not None:
+        return "it timed out" if isinstance(outcome.error, ToolTimeout) else "the tool raised"
+    if call.missing:
+        return "no such tool"
+    if outcome.failed:
+        return "error results are not stored"
+    always = "a poll always runs" if isinstance(call.policy, Poll) else "a write always runs"
+    return call.bypass_reason or always
 
 
 def _as_outcome(ending: Ending, reason: str = "") -> Outcome[Any]:
@@ -164,20 +185,5 @@ def _as_outcome(ending: Ending, reason: str = "") -> Outcome[Any]:
         outcome = Outcome(Status.EXECUTED, reason, value.value)
         outcome.extra, outcome.native, outcome.failed = value.extra, value.native, value.failed
     else:
-        outcome = Outcome(_EXECUTED, reason, value)
+        outcome = Outcome(Status.EXECUTED, reason, value)
     return outcome
-
-
-def _is_error(call: Call, value: object) -> bool:
-    reply = call.reply
-    try:
-        if call.policy.is_error is not None:
-            return error_results.judged(
-                call.policy.is_error, value, rendered=reply is not None and reply.rendered
-            )
-        return error_results.looks_like_error(value) or (
-            reply is not None and reply.shown is not value and error_results.looks_like_error(reply.shown)
-        )
-    except Exception as error:
-        call.bypass_reason, call.unjudged = f"the test for an error raised {type(error).__name__}", True
-        return False

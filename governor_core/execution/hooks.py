@@ -1,12 +1,10 @@
-"""Governs a call once when it passes several layers, as a wrapped tool does under a middleware."""
+"""Governs a call once when it passes several hooks, as a wrapped tool does under a middleware."""
 
-import sys
 from typing import Any
 
 from governor_core.chain.call import Call, CallNext
-from governor_core.errors import Unrepresentable
+from governor_core.chain.tries import TryStatus
 from governor_core.keys import marks
-from governor_core.once import equality
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments
 from governor_core.policy.tool import HookLevel, ToolCall
@@ -14,19 +12,18 @@ from governor_core.stores.client.client import StoreClient
 
 
 def continues(outer: Call, inner: ToolCall) -> bool:
-    """`would_continue`, and if so notes that it got here."""
+    """Does what `would_continue` does, and if the answer is yes notes that the call has reached this hook."""
     if does := would_continue(outer, inner):
-        outer.innermost = inner.tool.level
+        outer.last_try.reached = inner.tool.level
     return does
 
 
 def would_continue(outer: Call, inner: ToolCall) -> bool:
-    """Whether `inner` is the call `outer` itself, one layer further in.
+    """Whether `inner` is the call `outer` itself, one hook further in.
 
-    A second arrival is a retry, and one with other arguments was edited: each is a call of its own.
+    A second arrival is a retry, and one with other arguments was edited. Each is a call of its own.
     """
-    reached = outer.tool.level if outer.innermost is None else outer.innermost
-    if inner.tool.name != outer.tool.name or inner.tool.level >= reached:
+    if not outer.is_on_its_way_to(inner.tool):
         return False
     given, arrived = outer.request.args, inner.args
     if ignored := outer.policy.ignore:
@@ -34,20 +31,10 @@ def would_continue(outer: Call, inner: ToolCall) -> bool:
             {name: args[name] for name in args if name not in ignored} for args in (given, arrived)
         )
     # A function's own defaults may be added on the way, but nothing that another middleware adds.
-    if _all_in(given, arrived) and (reached is not HookLevel.MIDDLEWARE or len(given) == len(arrived)):
+    is_from_middleware = outer.tool.level is HookLevel.MIDDLEWARE and outer.last_try.reached is None
+    if _all_in(given, arrived) and (not is_from_middleware or len(given) == len(arrived)):
         return True
-    return bool(outer.once_keys) and _is_same_write(outer, inner)
-
-
-def _is_same_write(outer: Call, inner: ToolCall) -> bool:
-    """One whose arguments were only converted on the way would be refused by its own claim."""
-    try:
-        first, second = (
-            equality.once_digests(each, outer.policy.ignore, sys.maxsize) for each in (outer.request, inner)
-        )
-    except Unrepresentable:
-        return False
-    return not set(first).isdisjoint(second)
+    return outer.decision.is_same_call is not None and outer.decision.is_same_call(inner)
 
 
 def announces(governed: Call, name: str, args: Arguments) -> bool:
@@ -65,13 +52,14 @@ def _all_in(some: Arguments, others: Arguments) -> bool:
         return False
 
 
-async def relay(client: StoreClient, call_next: CallNext, call: Call) -> Outcome[Any]:
+async def detect_interception(client: StoreClient, call_next: CallNext, call: Call) -> Outcome[Any]:
     """For a middleware: distrusts a result that did not come from this tool with these arguments."""
-    outcome = await call_next(call)
-    if call.innermost is None and call.ran and not call.paused and not outcome.failed:
-        call.bypass_reason, call.answered_by_another = "later middleware changed or answered the call", True
-        if not call.children:
-            # Something ran that the governor never saw.
+    outcome, this_try = await call_next(call), call.last_try
+    if this_try.reached is None and not call.paused and not outcome.failed:
+        this_try.bypass_reason = "later middleware changed or answered the call"
+        if this_try.status is not TryStatus.DEFERRED:
+            this_try.status = TryStatus.INTERCEPTED
+        if not call.children.count:  # something ran that the governor never saw
             unknown = marks.changed_by_write(None, call.caller.reader)
             await client.send(call.scope, client.hold(unknown, call.tool.name).end())
     return outcome

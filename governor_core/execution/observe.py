@@ -1,4 +1,4 @@
-"""Takes a call that the framework runs itself through the stages, which wait at the tool for its result."""
+"""Governs a call that the framework runs itself: the stages are suspended until its result is reported."""
 
 import contextlib
 from collections.abc import Callable, Generator
@@ -13,6 +13,8 @@ class _Suspension:
 
 
 class Observing(Blocking):
+    """A runtime that suspends where another would run the tool."""
+
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         return await _Suspension()
 
@@ -36,7 +38,7 @@ class Observation:
             self._work.send((None, error))
 
     def lost(self) -> None:
-        """Its end will never be heard of."""
+        """Ends a call whose result will never be reported, as if it had been cancelled."""
         import asyncio
 
         with contextlib.suppress(asyncio.CancelledError):

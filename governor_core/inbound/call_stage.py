@@ -1,4 +1,4 @@
-"""Holds a call back for what the user has said, or has yet to say: a stop, a profile, a confirmation."""
+"""The inbound stages of a tool call: the user's stop command, the tool profile and confirmation."""
 
 import contextlib
 import os
@@ -6,7 +6,9 @@ from typing import Any
 
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.chain.conversation import ConversationState
-from governor_core.errors import StoreError, Unrepresentable, Warnings
+from governor_core.chain.services import Services
+from governor_core.chain.turns import Turn
+from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound import confirm
 from governor_core.inbound.confirm import Confirming
 from governor_core.inbound.interrupt import Interrupting, notice_stop
@@ -16,8 +18,6 @@ from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Write
 from governor_core.policy.tool import HookLevel
-from governor_core.stores.client.client import StoreClient
-from governor_core.stores.protocol import Clock
 from governor_core.telemetry.events import EventKind
 
 _ASK = (
@@ -26,31 +26,40 @@ _ASK = (
 )
 
 
-class Screening:
-    def __init__(
-        self, pipeline: Pipeline, client: StoreClient, warnings: Warnings, clock: Clock, max_bytes: int
-    ) -> None:
-        self._pipeline = pipeline
-        self._client = client
-        self._warnings = warnings
-        self._clock = clock
-        self._max_bytes = max_bytes
+class _Confirmed:
+    """Marks a call that the user has confirmed. One inner hook of the same call may use that up."""
 
-    async def listen(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+    def __init__(self) -> None:
+        self.unused = [True]
+
+
+class CallScreening:
+    def __init__(self, services: Services, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._client = services.client
+        self._warnings = services.warnings
+        self._clock = services.clock
+        self._max_bytes = services.config.max_value_bytes
+
+    def may_refuse(self, turn: Turn | None) -> bool:
+        """Whether these stages might refuse a read, so that it must not take the fast path."""
+        return (turn is not None and turn.interrupted) or self._pipeline._has_profiles()
+
+    async def refuse_if_stopped(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         """Runs no call of a turn that the user has asked to stop."""
         if call.turn is not None and self._pipeline._builtin(Interrupting) is not None:
             await notice_stop(self._conversation(call))
         if call.turn is None or not call.turn.interrupted:
             return await call_next(call)
-        call.kind = EventKind.STOP
+        call.decision.kind = EventKind.STOP
         return Outcome(Status.STOPPED, "the user asked to stop", notice=f"{NOT_RUN} The user asked to stop.")
 
-    async def admit(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+    async def check_profile(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         """Refuses a tool outside the session's profile."""
         if call.is_left_alone:
             return await call_next(call)
         conversation = self._conversation(call)
-        # What a tool does inside is its own affair, unless a model there asked for it.
+        # A profile limits what a model may call, and not what a tool calls inside.
         profiling = self._pipeline._builtin(Profiling) if call.parent is None or call.turn else None
         picked = (
             await profiling.profile_at(conversation)
@@ -83,7 +92,7 @@ class Screening:
             return refused(
                 call, f"it cannot wait for confirmation: {why}", f"{NOT_RUN} It cannot be confirmed now."
             )
-        call.confirmation = [confirmed]
+        call.attach(_Confirmed())
         outcome = await call_next(call)
         if call.paused:
             with contextlib.suppress(StoreError):
@@ -102,7 +111,7 @@ class Screening:
         fields = confirm.as_fields(call.tool.name, call.request.args, digest, self._max_bytes)
         turns = [each.turn for each in (call, *call.ancestors) if each.turn]
         replaced = await confirming.park(conversation, fields, step, turns[-1].invocation if turns else None)
-        call.kind = EventKind.PARK
+        call.decision.kind = EventKind.PARK
         notice = f"{_ASK} It replaces the call that was waiting before." if replaced else _ASK
         return Outcome(Status.REFUSED, "it waits for the user's confirmation", notice=notice)
 
@@ -111,9 +120,9 @@ class Screening:
 
 
 def _is_confirmed_outside(call: Call) -> bool:
-    """A decorated function gets its arguments converted by the framework, and so as a call of its own."""
+    """A framework converts a decorated function's arguments, so its confirmed call arrives as a new one."""
     outer = call.parent
-    if outer is None or call.tool.level is not HookLevel.DECORATOR or outer.tool.name != call.tool.name:
+    if outer is None or call.tool.level is not HookLevel.DECORATOR or not outer.is_on_its_way_to(call.tool):
         return False
-    is_on_its_way = HookLevel.DECORATOR not in (outer.tool.level, outer.innermost)
-    return bool(is_on_its_way and outer.confirmation and outer.confirmation.pop())
+    confirmed = outer.state(_Confirmed)
+    return bool(confirmed and confirmed.unused and confirmed.unused.pop())

@@ -1,4 +1,4 @@
-"""The door for a user's message."""
+"""Takes a user's new messages through the inbound pipeline, each only once."""
 
 import threading
 from collections.abc import Sequence

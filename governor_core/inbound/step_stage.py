@@ -1,4 +1,4 @@
-"""Brings what the inbound pipeline decided to bear on a model step."""
+"""The inbound stages of a model step, which apply what the pipeline has decided."""
 
 import contextlib
 import dataclasses
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from governor_core.chain.call import outermost_caller
 from governor_core.chain.conversation import ConversationState
+from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
 from governor_core.errors import StoreError
 from governor_core.inbound import memory
@@ -15,38 +16,28 @@ from governor_core.inbound.message import WITHHELD
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.profiles import Profile, Profiling
 from governor_core.keys import digests
-from governor_core.policy.declarations import Declarations
 from governor_core.policy.tool import Tool
-from governor_core.stores.client.client import StoreClient
-from governor_core.stores.protocol import Clock
-from governor_core.telemetry.events import EventKind, Events
+from governor_core.telemetry.events import EventKind
 from governor_core.transcript import Answer, Message, ToolOffer, ToolUse, new_call_id
 
 
-class Screening:
-    def __init__(
-        self,
-        owner: object,
-        pipeline: Pipeline,
-        declarations: Declarations,
-        client: StoreClient,
-        events: Events,
-        clock: Clock,
-    ) -> None:
-        self._owner = owner
+class StepScreening:
+    def __init__(self, services: Services, pipeline: Pipeline) -> None:
+        self._owner = services
         self._pipeline = pipeline
-        self._declarations = declarations
-        self._client = client
-        self._events = events
-        self._clock = clock
+        self._declarations = services.declarations
+        self._client = services.client
+        self._events = services.events
+        self._clock = services.clock
 
-    async def listen(self, call_next: CallNext, step: Step) -> Answer:
-        """Before the stage that ends a stopped turn."""
+    async def check_for_stop(self, call_next: CallNext, step: Step) -> Answer:
+        """Marks the turn as stopped if the user has asked for that, so that the next stage ends it."""
         if self._pipeline._builtin(Interrupting):
             await notice_stop(self._conversation(step))
         return await call_next(step)
 
-    async def shape(self, call_next: CallNext, step: Step) -> Answer:
+    async def apply(self, call_next: CallNext, step: Step) -> Answer:
+        """Applies earlier rewrites and the tool profile to the request, and makes any confirmed calls."""
         conversation, request = self._conversation(step), step.request
         messages, tools = await _as_admitted(conversation, request.messages), request.tools
         profiling = self._pipeline._builtin(Profiling)
@@ -62,7 +53,7 @@ class Screening:
     async def confirmed_calls(
         self, conversation: ConversationState, tools: Sequence[str] | None, parallel: bool
     ) -> Answer | None:
-        """The governor makes them itself, as a model might change their arguments, or not call at all."""
+        """An answer that makes the confirmed calls. A model might change their arguments, or not call."""
         confirming, due = self._pipeline._builtin(Confirming), []
         if confirming and (tools is None or tools):
             with contextlib.suppress(StoreError):
@@ -88,7 +79,7 @@ class Screening:
 
 
 async def _as_admitted(conversation: ConversationState, messages: Sequence[Message]) -> Sequence[Message]:
-    """With earlier messages as they were rewritten, and without those that were blocked or their replies."""
+    """The messages with earlier rewrites applied, and without blocked ones or the replies to those."""
     if sum(message.role != "system" for message in messages) < 2:
         return messages
     verdicts, kept, is_withheld = await memory.verdicts_at(conversation), [], False

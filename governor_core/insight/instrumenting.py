@@ -22,7 +22,7 @@ def instrument(
     if not isinstance(governor, Governor):
         raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
     engine = governor._engine
-    if engine.events.tracer is not None:
+    if engine.services.events.tracer is not None:
         raise ValueError("this governor is instrumented already")
     telemetry = Telemetry(tracer_provider, meter_provider, validate.flag("values", values))
     unsubscribe = governor.subscribe(telemetry, values=True)  # for the type of an exception, at least
@@ -30,7 +30,7 @@ def instrument(
 
     def end() -> None:
         unsubscribe()
-        if engine.events.tracer is telemetry:
+        if engine.services.events.tracer is telemetry:
             engine.trace_with(None)
 
     return end

@@ -10,8 +10,10 @@ from typing import Any, TypeAlias
 from governor_core._util.runtime import BLOCKING, run_sync
 from governor_core.api import policy_file
 from governor_core.api.governor import Governor
+from governor_core.cache.stage import ReadStage
 from governor_core.chain.route import MAX_NAME
 from governor_core.chain.turns import Turn
+from governor_core.engine.call_chain import CALL_STAGES
 from governor_core.insight.traces.call import TracedCall
 from governor_core.keys import marks
 from governor_core.keys.digests import Caller
@@ -30,6 +32,12 @@ _UNPLAYABLE = {
     "not_applied": (),
     "confirm": False,
 }
+# In a trace no two calls overlap, and no tool's health is at stake.
+_STAGES = [
+    row._replace(build=lambda c: ReadStage(c.services, c.cache, merge=False)) if row.name == "cache" else row
+    for row in CALL_STAGES
+    if row.name != "health"
+]
 _UNRECORDED = "\0unrecorded "
 _CACHED, _EXECUTED = Status.CACHED, Status.EXECUTED
 _MAX_REMEMBERED = 20_000
@@ -63,7 +71,7 @@ class Player:
         options: dict[str, Any] = {name: given[name] for name in _OPTIONS if name in given}
         self.governor = Governor(declared, store=self._store, clock=lambda: self._now, **options)
         self._engine = self.governor._engine
-        self._engine.chains.leave_out_what_needs_real_calls()
+        self._engine.use_stages(calls=_STAGES)
         self._callers = functools.lru_cache(_MAX_REMEMBERED)(Caller)
         self._tools = functools.lru_cache(_MAX_REMEMBERED)(_tool)
         self._unique = itertools.count()
@@ -75,7 +83,7 @@ class Player:
     def play(self, call: TracedCall) -> tuple[Outcome[Any], bool | None] | None:
         """What the governor does, and for a hit that can be checked whether it is stale. None for no call."""
         if not call.is_call:
-            self._hear(call)
+            self._apply_event(call)
             return None
         if not call.ran and call.recorded is not None and call.recorded["kind"] not in ("hit", "join"):
             self.held_back += 1  # so it has no result, and changed nothing
@@ -100,10 +108,10 @@ class Player:
             return outcome, None
         served = outcome.value
         if not call.ran or result is NOTHING or (type(served) is str and served.startswith(_UNRECORDED)):
-            self._engine.events.counters.add(call.tool[:MAX_NAME], {"characters": call.characters})
+            self._engine.services.events.counters.add(call.tool[:MAX_NAME], {"characters": call.characters})
             return outcome, None
         stale = call.raised or not (served == result or repr(served) == repr(result))  # NaN equals nothing
-        self._engine.events.counters.add(
+        self._engine.services.events.counters.add(
             call.tool[:MAX_NAME], {"checked": 1, "stale": stale, "characters": call.characters}
         )
         return outcome, stale
@@ -113,19 +121,21 @@ class Player:
             self._now += call.seconds or 0.0
             value = f"{_UNRECORDED}{next(self._unique)}" if result is NOTHING else result
             if call.recorded is not None and call.recorded.get("storable") is False:
-                return Reply(value, unstorable="its arguments or its result cannot be stored")
-            return Reply(value, failed=True) if call.raised else value
+                return Reply(value=value, unstorable="its arguments or its result cannot be stored")
+            return Reply(value=value, failed=True) if call.raised else value
 
-        begun = self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
+        begun = self._engine.call(
+            BLOCKING, self._caller, self._turn, ToolCall(tool=tool, args=args, invoke=invoke), call.step
+        )
         return begun if isinstance(begun, Outcome) else run_sync(begun)
 
     def _enter(self, call: TracedCall) -> None:
         if call.conversation != self._last.conversation and call.at is None:
             self._undo_writes()
-            self._store.ahead += self._engine.config.grace + 1
+            self._store.ahead += self._engine.services.config.grace + 1
         self._caller, self._turn = self._callers(call.conversation, call.user), None
         if call.turn is not None:
-            key, turns = f"{self._caller.audiences['session']} {call.turn}", self._engine.turns
+            key, turns = f"{self._caller.audiences['session']} {call.turn}", self._engine.services.turns
             self._turn = turns.get(key) or turns.start(key)
 
     def _undo_writes(self) -> None:
@@ -133,7 +143,7 @@ class Player:
         written, self._written = self._written, []
         resources = {"*"} if len(written) > _MAX_UNDONE else set()
         for tool, args in written:
-            policy = self._engine.declarations.policy_for(tool, args)[0]
+            policy = self._engine.services.declarations.policy_for(tool, args)[0]
             if not isinstance(policy, Read):
                 named = _resources(policy, args)
                 resources.update(["*"] if named is None else named)
@@ -142,14 +152,14 @@ class Player:
 
     def _change(self, tool: Tool, args: dict[str, Any], call: TracedCall) -> None:
         """The governor would have held it back, but in the trace it ran, and later results show that."""
-        policy = self._engine.declarations.policy_for(tool, args)[0]
+        policy = self._engine.services.declarations.policy_for(tool, args)[0]
         if not isinstance(policy, Read):
             self._invalidate(marks.changed_by_write(_resources(policy, args), self._caller.reader), call.tool)
 
     def _invalidate(self, changed: marks.Marks, cause: str) -> None:
-        self._engine.client.enqueue(self._engine.client.hold(changed, cause).end())
+        self._engine.services.client.enqueue(self._engine.services.client.hold(changed, cause).end())
 
-    def _hear(self, event: TracedCall) -> None:
+    def _apply_event(self, event: TracedCall) -> None:
         line = event.recorded
         if line is None or line["kind"] != "invalidate":
             return

@@ -107,9 +107,9 @@ def attempts_table(attempts: Sequence[Attempt]) -> Table:
 
 def _of_store(governor: Governor) -> Report:
     engine, health = governor._engine, governor.health.report()  # which hands this process's counts over
-    store, source = engine.client.store, f"The namespace {engine.config.namespace!r}"
+    store, source = engine.services.client.store, f"The namespace {engine.services.config.namespace!r}"
     stats = governor.stats()
-    if store.shared and not engine.config.shadow:
+    if store.shared and not engine.services.config.shadow:
         counts, since = totals.read(store)
         stats, source = (
             stats_of(counts, store.sizes()),

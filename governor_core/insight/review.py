@@ -44,7 +44,7 @@ class Moment(Data):
 class Review:
     def __init__(self, policy: Policy, session: str | None) -> None:
         self._player, self._has_policy = Player(policy), policy is not None
-        self._counting = self._player.governor._engine.events.counters
+        self._counting = self._player.governor._engine.services.events.counters
         self._tallies: dict[str, HealthCounts] = {}
         self._unsettled: dict[str, Attempt] = {}
         self._was_played = self._was_shadow = False

@@ -123,7 +123,7 @@ def simulate(
     """
     player, number = Player(policy), 0
     kept: list[StaleHit] = []
-    counters = player.governor._engine.events.counters
+    counters = player.governor._engine.services.events.counters
     for call in read(traces, progress):
         if (played := player.play(call)) is None:
             continue

@@ -99,14 +99,14 @@ class AttemptRecord:
         head, _, result = record.data.partition(b"\n")
         try:
             fields = orjson.loads(head)
-            attempt_record = cls(**{**fields, "state": AttemptState(fields["state"])}, result=result)
+            attempt = cls(**{**fields, "state": AttemptState(fields["state"])}, result=result)
         except (ValueError, TypeError, LookupError):
             return cls({"id": f"{key}-damaged"}, record.seconds, AttemptState.UNKNOWN)
         if (
-            attempt_record.state is AttemptState.RUNNING and record.seconds <= attempt_record.kept
+            attempt.state is AttemptState.RUNNING and record.seconds <= attempt.kept
         ):  # its heartbeat has stopped
-            attempt_record.state, attempt_record.has_lost_its_worker = AttemptState.UNKNOWN, True
-        return attempt_record
+            attempt.state, attempt.has_lost_its_worker = AttemptState.UNKNOWN, True
+        return attempt
 
     @property
     def id(self) -> str:

@@ -28,14 +28,15 @@ async def change_since(
     scope: StoreScope,
     declarations: Declarations,
     attempt: AttemptRecord,
+    reader: str,
     running: list[str],
 ) -> LaterChange | None:
-    """`running` names the tools whose calls enclose the repeat. Raises `StoreError`."""
+    """`reader` makes the repeat, inside calls of the `running` tools. Raises `StoreError`."""
     if not attempt.marks:
         return None
     # With unknown resources every write of the user's overlaps, which is only a suspicion.
     is_declared = any(mark[0] != marks.PERSONAL for mark in attempt.marks)
-    watched = marks.overlapping(attempt.marks)
+    watched = marks.overlapping([*attempt.marks, marks.OWN_WRITE + reader])  # they may have signed in since
     _, writes = await client.lookup(scope, None, marks.of_writes(watched), "")
     if writes.held or writes.cause == FORGOTTEN:
         # Tick 0 means that no write was logged, as for an attempt that an earlier version recorded.
@@ -48,6 +49,8 @@ async def change_since(
         return LaterChange(repr(marks.tool_in_log(writes.cause)), is_declared)
     # The log holds neither a write that is still running, nor one by a governor with no once-only writes.
     _, survey = await client.lookup(scope, None, watched, "")
+    if survey.cause == attempt.tool and writes.cause == FORGOTTEN:  # its own write, or a later one
+        return LaterChange(f"another call of {attempt.tool!r}", False)
     if survey.cause in (attempt.tool, FORGOTTEN, CLEARED) or (survey.held and survey.cause in running):
         return None
     if survey.cause.endswith("()"):

@@ -8,6 +8,7 @@ will get. Stored attempts rest on the first two, which must never change.
 import contextlib
 import inspect
 import re
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -17,7 +18,7 @@ from uuid import UUID
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, codec_classes, digests
 from governor_core.keys.resources import MOMENT, NUMBER, UUID_TEXT
-from governor_core.policy.tool import HookLevel, ToolCall, defaults_in
+from governor_core.policy.tool import HookLevel, ToolCall, defaults_in, parameters_of
 
 _ZERO_PADDED = re.compile(r"0\d")
 _FINER_THAN_DATETIME = re.compile(r"[.,]\d{6}0*[1-9]")
@@ -54,18 +55,34 @@ def once_digests(
     with contextlib.suppress(Unrepresentable):
         found.append(digest(_Reader(tool.json_schema).taken(filled, [tool.json_schema])))
     with contextlib.suppress(Unrepresentable):
-        converted = {**filled, **_converted(request, max_bytes)}
+        converted = _converted(request, filled, max_bytes)
         found.append(digest(_ValueReader(tool.json_schema).taken(converted, [tool.json_schema])))
     return list(dict.fromkeys(found))
 
 
-def _converted(request: ToolCall, max_bytes: int) -> Mapping[str, Any]:
-    """The arguments that the tool's own validation gives, less those that cannot be compared."""
+def is_same_write(first: ToolCall, ignore: Collection[str], second: ToolCall) -> bool:
+    """Whether two calls differ only in how their arguments are spelt."""
+    try:
+        ours, theirs = (once_digests(each, ignore, sys.maxsize) for each in (first, second))
+    except Unrepresentable:
+        return False
+    return not set(ours).isdisjoint(theirs)
+
+
+def _converted(request: ToolCall, given: Mapping[str, Any], max_bytes: int) -> Mapping[str, Any]:
+    """The arguments as the tool's own validation leaves them, as far as those can be compared."""
     try:
         converted = request.converted() if request.converted else {}
     except Exception:  # the framework will refuse them too
-        return {}
-    return {name: value for name, value in converted.items() if codec.is_representable(value, max_bytes)}
+        return given
+    comparable = {
+        name: value for name, value in converted.items() if codec.is_representable(value, max_bytes)
+    }
+    taken = parameters_of(request.function) if callable(request.function) else None
+    if converted and taken is not None and len(comparable) == len(converted):
+        # Validation drops an argument that the model made up, and renames one that has an alias.
+        given = {name: value for name, value in given.items() if name in taken}
+    return {**given, **comparable}
 
 
 def _defaults_of(request: ToolCall) -> Mapping[str, Any]:

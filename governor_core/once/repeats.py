@@ -52,7 +52,7 @@ def of_done(call: Call, earlier: AttemptRecord, key: ClaimKey, change: LaterChan
             f"{NOT_RUN} It cannot be told from an earlier call that may be made only once. Tell the user."
         )
         return refused(call, f"once_key names {unknown[0]!r}, which is no argument of the call", notice)
-    call.kind = EventKind.ALREADY_DONE
+    call.decision.kind = EventKind.ALREADY_DONE
     reason, notes = "an equal call has taken effect", ["This was already done, and was not done again."]
     try:
         outcome = results.unpack(earlier.result, Status.ALREADY_DONE, reason, call.request.function)

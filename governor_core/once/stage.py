@@ -8,12 +8,20 @@ from typing import Any
 
 from governor_core._util.runtime import pause, unwinding
 from governor_core.cache import results
-from governor_core.cache.writes import changed_marks, may_still_land
+from governor_core.cache.writes import changed_marks
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused, running_call
-from governor_core.engine.services import Services
+from governor_core.chain.services import Services
+from governor_core.chain.tries import (
+    TryStatus,
+    WriteEffect,
+    effect_of,
+    has_timed_out,
+    may_still_land,
+    when_over,
+)
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import digests
-from governor_core.once import attempts, changes, identity, repeats
+from governor_core.once import attempts, changes, equality, identity, repeats
 from governor_core.once.attempts import AttemptRecord, AttemptState, Failure
 from governor_core.once.identity import ClaimKey
 from governor_core.once.undo import Undo
@@ -37,13 +45,18 @@ def idempotency_key() -> str:
     changes once the write has been undone or released.
     """
     call = running_call()
-    while call is not None and call.idempotency_key is None:
-        call = call.parent
-    if call is None or call.idempotency_key is None:
-        raise LookupError(
-            "idempotency_key() works only inside a tool that is declared Write(once_within=...)"
-        )
-    return call.idempotency_key
+    for each in (call, *call.ancestors) if call else ():
+        if (state := each.state(_OnceState)) is not None:
+            return state.idempotency_key
+    raise LookupError("idempotency_key() works only inside a tool that is declared Write(once_within=...)")
+
+
+@dataclasses.dataclass
+class _OnceState:
+    """What this stage keeps on a call: the names of its keys, and the key that its tool passes downstream."""
+
+    keys: frozenset[str]
+    idempotency_key: str
 
 
 @dataclasses.dataclass
@@ -77,14 +90,24 @@ class Once:
             notice = f"{NOT_RUN} Its arguments are too large or complex."
             unkeyed = "its arguments cannot be keyed"
             return await call_next(call) if call.switched_off else refused(call, unkeyed, notice)
-        call.once_keys, call.idempotency_key = [key.name for key in wanted], main
+        state = call.attach(_OnceState(frozenset(key.name for key in wanted), main))
+        call.decision.is_same_call = functools.partial(
+            equality.is_same_write, call.request, call.policy.ignore
+        )
         if call.switched_off:
             return await call_next(call)
         if not call.shadow:
             self._warn(call)
-        if (outer := _claimed_further_out(call)) is not None:
+        # Middleware or a conversion may have changed the arguments, and left it the same write.
+        outer = call.parent
+        if (
+            outer
+            and outer.decision.attempt_id
+            and outer.is_on_its_way_to(call.tool)
+            and _shares_a_key(call, outer)
+        ):
             return await self._under_outer_claim(call_next, call, outer, wanted)
-        return await self._attempt(call_next, call, wanted)
+        return await self._attempt(call_next, call, state, wanted)
 
     async def free(self, scope: StoreScope, attempt: AttemptRecord) -> None:
         """Deletes the records of an attempt that has ended. Raises `StoreError`."""
@@ -109,7 +132,7 @@ class Once:
                 "A once-only write was made in a run with neither a user nor a conversation id, so another "
                 "run can repeat it. Run the agent inside `with governor.session(id, user=...)`."
             )
-        if call.is_deferred:
+        if call.last_try.status is TryStatus.DEFERRED:
             self._warnings.once(
                 f"{call.tool.name!r} is once-only, but gives a generator or a coroutine, whose work is not "
                 "done when it returns. Do the work in the tool, and return a plain value."
@@ -118,23 +141,33 @@ class Once:
     async def _under_outer_claim(
         self, call_next: CallNext, call: Call, outer: Call, wanted: list[ClaimKey]
     ) -> Outcome[Any]:
-        """For a call whose arguments were edited on the way, but which still counts as the same write."""
-        outer.innermost, call.idempotency_key = call.tool.level, outer.idempotency_key
-        was_unsure, outer.raised_inside = outer.raised_inside, True  # until it is known to have succeeded
-        rest = [key for key in wanted if key.name not in outer.once_keys]
-        outcome = await (self._attempt(call_next, call, rest, is_inner=True) if rest else call_next(call))
-        if call.surely_succeeded(outcome) or call.paused:
-            outer.raised_inside = was_unsure
+        """Runs a call under the claims that an outer hook has taken for it, and claims only the rest."""
+        state, outer_state, outer_try = call.state(_OnceState), outer.state(_OnceState), outer.last_try
+        assert state is not None and outer_state is not None
+        state.idempotency_key, outer_try.reached = outer_state.idempotency_key, call.tool.level
+        had_failed, outer_try.raised_inside = outer_try.raised_inside, True  # until it is known to be done
+        if rest := [key for key in wanted if key.name not in outer_state.keys]:
+            outcome = await self._attempt(call_next, call, state, rest, is_inner=True)
+        else:
+            outcome = await call_next(call)
+        if effect_of(call.tries) is WriteEffect.APPLIED or call.paused:
+            outer_try.raised_inside = had_failed
         return outcome
 
     async def _attempt(
-        self, call_next: CallNext, call: Call, wanted: list[ClaimKey], *, is_inner: bool = False
+        self,
+        call_next: CallNext,
+        call: Call,
+        state: _OnceState,
+        wanted: list[ClaimKey],
+        *,
+        is_inner: bool = False,
     ) -> Outcome[Any]:
-        assert isinstance(call.policy, Write) and call.policy.once_within and call.idempotency_key
+        assert isinstance(call.policy, Write) and call.policy.once_within
         record = AttemptRecord.new(
             wanted[0].name, call.tool.name, call.caller, call.policy.once_within, self._clock()
         )
-        record.use_idempotency_key(call.idempotency_key)
+        record.use_idempotency_key(state.idempotency_key)
         record.keys, record.marks = [key.name for key in wanted], changed_marks(call)
         self._keep_alive(record)
         attempt = _Claimed(record, wanted)
@@ -145,22 +178,24 @@ class Once:
 
         try:
             try:
-                refusal = await self._claim_all(call, attempt) or await self._prepare(call, attempt, is_inner)
+                refusal = await self._claim_all(call, attempt) or await self._prepare(
+                    call, state, attempt, is_inner
+                )
             except StoreError as failure:
                 refusal = repeats.of_store_failure(call, failure)
             outcome = refusal or await call_next(call)
-            if call.policy.undone_by and call.ran and not call.paused and not may_still_land(call, outcome):
+            if call.policy.undone_by and _has_surely_ended(call):
                 with contextlib.suppress(StoreError):
                     await self.undo.note_end(call.scope, record)
-            if not (call.timed_out and outcome.failed):
+            if not (has_timed_out(call.tries) and outcome.failed):
                 for claim in self._ended(call, outcome, attempt):
                     await self._client.send(call.scope, claim)
                     attempt.claims.pop()
         finally:
             # It was cancelled or has timed out. Its window begins only when it has really ended.
             if attempt.claims:
-                unwinding(lambda: call.when_over(end_soon))
-        if call.ran:
+                unwinding(lambda: when_over(call.tries, end_soon))
+        if effect_of(call.tries) is not WriteEffect.NOT_APPLIED:
             outcome.attempt_id = record.id
             self._warn_after_running(call)
         return outcome
@@ -184,14 +219,14 @@ class Once:
             if earlier.is_over(self._clock()) or earlier.id == record.id:
                 replacing = found.token
             elif _is_resumed_by(earlier, call):
-                replacing, key = found.token, key._replace(is_private=True)
+                replacing = found.token
                 _take_over(attempt, earlier)
-            elif key.is_conversation and earlier.is_withheld:
-                await self._disown(call, claim.key, found, earlier)
+            elif key.is_conversation and not _is_own(call, earlier, key):
+                await self._drop_conversation_claim(call, claim.key, found, earlier)
                 return None
             elif earlier.state is AttemptState.RUNNING and _may_wait(call) and time.monotonic() < deadline:
                 await pause(call.runtime, interval := min(2 * interval, 0.1))
-            elif await self.undo.has_reversed(call, earlier):
+            elif await self.undo.has_reversed(call, earlier, _is_own(call, earlier, key)):
                 await self.free(call.scope, earlier)
                 replacing = found.token
             else:
@@ -201,33 +236,39 @@ class Once:
         attempt.claims.append((key, claim))
         return None
 
-    async def _disown(self, call: Call, name: str, found: Record, earlier: AttemptRecord) -> None:
+    async def _drop_conversation_claim(
+        self, call: Call, name: str, found: Record, earlier: AttemptRecord
+    ) -> None:
         """Two users have made this write under one conversation id, so the id names no one conversation."""
         if earlier.state is AttemptState.DONE:
             await self._client.request(call.scope, self._client.store.swap, name, found.token, None, False)
 
     async def _repeat(self, call: Call, earlier: AttemptRecord, key: ClaimKey) -> Outcome[Any]:
-        if earlier.is_withheld:
+        if not _is_own(call, earlier, key):
             return repeats.of_another_caller(call)
         if earlier.state is not AttemptState.DONE:
             return repeats.of_unfinished(call, earlier, is_retry=not _is_outermost(call))
         running = [each.tool.name for each in call.ancestors]
-        change = await changes.change_since(self._client, call.scope, self._declarations, earlier, running)
+        change = await changes.change_since(
+            self._client, call.scope, self._declarations, earlier, call.caller.reader, running
+        )
         return repeats.of_done(call, earlier, key, change)
 
-    async def _prepare(self, call: Call, attempt: _Claimed, is_inner: bool) -> Outcome[Any] | None:
+    async def _prepare(
+        self, call: Call, state: _OnceState, attempt: _Claimed, is_inner: bool
+    ) -> Outcome[Any] | None:
         """What is read after the claims, since the store may be replaced at any moment before them."""
-        assert isinstance(call.policy, Write) and call.idempotency_key
+        assert isinstance(call.policy, Write)
         client, record = self._client, attempt.record
         loss = await client.request(call.scope, client.store.read, LOSS)
         if loss is not None and self._clock() - _time_of(loss) < record.window:
             return repeats.of_lost_records(call)
         if not attempt.is_resumed and not is_inner:
-            record.use_idempotency_key(await self.undo.idempotency_key(call, call.idempotency_key))
-        if attempt.is_resumed or record.idempotency_key != call.idempotency_key:  # its id has changed
+            record.use_idempotency_key(await self.undo.idempotency_key(call, state.idempotency_key))
+        if attempt.is_resumed or record.idempotency_key != state.idempotency_key:  # its id has changed
             for _, claim in attempt.claims:
                 await client.request(call.scope, claim.send, client.store)
-        call.attempt_id, call.idempotency_key = record.id, record.idempotency_key
+        call.decision.attempt_id, state.idempotency_key = record.id, record.idempotency_key
         if call.policy.undone_by:
             await self.undo.register(call, record)
         return None
@@ -235,19 +276,23 @@ class Once:
     def _ended(self, call: Call, outcome: Outcome[Any] | None, attempt: _Claimed) -> list[LeasedRecord]:
         """Ends the claims, last first, so that the one which the attempt's id names outlasts the others."""
         ended = dataclasses.replace(attempt.record, state=AttemptState.UNKNOWN)
+        effect, last_try = effect_of(call.tries), call.last_try
         if call.paused:
             ended.state, ended.resume = AttemptState.PAUSED, _resume_name(call)
-        elif outcome is not None and call.ran and call.surely_succeeded(outcome):
+        elif outcome is not None and effect is WriteEffect.APPLIED:
             ended.state = AttemptState.DONE
             with contextlib.suppress(Unrepresentable):
                 ended.result = results.pack(outcome, self._config.max_value_bytes)
-        elif call.failure is not None:
-            is_transient = call.fault is blame.Fault.TRANSPORT or call.timed_out or call.ran_before
-            ended.result = Failure(as_kept(blame.text_of(call.failure)), is_transient).packed()
+        elif last_try.failure is not None:
+            is_transient = last_try.fault is blame.Fault.TRANSPORT or len(call.tries) > 1
+            ended.result = Failure(as_kept(blame.text_of(last_try.failure)), is_transient).packed()
         ended.restart_window(self._own_time())
         for key, claim in attempt.claims:
             if claim.running:
-                claim.end(ended.packed(withheld=not key.is_private) if call.ran else None, ended.kept)
+                claim.end(
+                    None if effect is WriteEffect.NOT_APPLIED else ended.packed(withheld=not key.is_private),
+                    ended.kept,
+                )
         return [claim for _, claim in reversed(attempt.claims)]
 
     def _while_running(self, record: AttemptRecord, is_private: bool) -> bytes:
@@ -262,15 +307,23 @@ class Once:
         return self._config.clock() if self._config.clock else None
 
 
-def _claimed_further_out(call: Call) -> Call | None:
-    """The same tool's call in an outer layer, if that holds a claim of this one's and has not run yet."""
-    outer = call.parent
-    if outer is None or outer.attempt_id is None or outer.tool.name != call.tool.name:
-        return None
-    reached = outer.tool.level if outer.innermost is None else outer.innermost
-    return (
-        outer if call.tool.level < reached and not set(call.once_keys).isdisjoint(outer.once_keys) else None
-    )
+def _is_own(call: Call, earlier: AttemptRecord, key: ClaimKey) -> bool:
+    """Whether the caller made the earlier attempt, and so may learn how it went."""
+    was_anonymous = earlier.facts.get("user") is None
+    if key.is_private:
+        return not earlier.is_withheld and (was_anonymous or call.caller.user is not None)
+    return key.is_conversation and was_anonymous and not earlier.is_withheld
+
+
+def _has_surely_ended(call: Call) -> bool:
+    """Whether it ran, and can have no further effect. An error may tell of a timeout further downstream."""
+    has_run = effect_of(call.tries) is not WriteEffect.NOT_APPLIED and not call.paused
+    return has_run and not may_still_land(call.tries) and call.last_try.fault is not blame.Fault.TRANSPORT
+
+
+def _shares_a_key(call: Call, other: Call) -> bool:
+    ours, theirs = call.state(_OnceState), other.state(_OnceState)
+    return ours is not None and theirs is not None and not ours.keys.isdisjoint(theirs.keys)
 
 
 def _is_resumed_by(earlier: AttemptRecord, call: Call) -> bool:
@@ -289,7 +342,7 @@ def _take_over(attempt: _Claimed, paused: AttemptRecord) -> None:
 
 def _is_outermost(call: Call) -> bool:
     """False for a retry by something inside the call that holds the claim."""
-    return all(set(call.once_keys).isdisjoint(ancestor.once_keys) for ancestor in call.ancestors)
+    return not any(_shares_a_key(call, ancestor) for ancestor in call.ancestors)
 
 
 def _may_wait(call: Call) -> bool:

@@ -6,13 +6,16 @@ logical clock, since only an undo that began after the attempt ended can have re
 """
 
 import contextlib
+import itertools
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import orjson
 
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.tries import WriteEffect, effect_of
 from governor_core.errors import StoreError, Warnings
 from governor_core.keys import digests, marks, resources
 from governor_core.keys.resources import Resource
@@ -28,7 +31,9 @@ _FORMAT = 1
 _UNDO, _UNDOABLE, _FREED = "undo:", "undoable:", "freed:"
 # Past the window, for as long as payment services commonly remember an idempotency key.
 _KEPT_BEYOND = 86400.0
-_END = "\0end"
+_ANYONE = "anyone"
+_SEPARATORS = re.compile(r"[:/]")
+_UNCERTAIN = ("", ".", "..")
 _MAX_RACES = 8
 
 
@@ -62,23 +67,28 @@ class Undo:
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         windows = self._declarations.undone_by(call.tool.name)
-        paths = self._paths(call, "undo") if windows else None
-        if not paths:
+        if not windows or not self._has_resources(call):
             return await call_next(call)
-        note = None
+        # A resource that no argument fills says nothing of whose write was undone, but for the caller's own.
+        specific, every = _paths(call, "undo", only_specific=True), _paths(call, "undo")
+        by_audience = {_ANYONE: specific, call.caller.audiences["user"]: every if every != specific else []}
+        began = None
         with contextlib.suppress(StoreError):
-            note = _Note(paths, await self._now(call.scope))
+            began = await self._now(call.scope)
         outcome = await call_next(call)
-        if note is not None and call.surely_succeeded(outcome):
+        if began is not None and effect_of(call.tries) is WriteEffect.APPLIED:
             with contextlib.suppress(StoreError):  # the claim then stays, which is the safe side
-                for pattern, window in windows.items():
+                for (pattern, window), (audience, paths) in itertools.product(
+                    windows.items(), by_audience.items()
+                ):
                     for mark in dict.fromkeys(mark for path in paths for mark in marks.changed(path)[1:]):
-                        await self._put(call.scope, _undo_key(pattern, mark), note.packed(), window)
+                        key = _undo_key(pattern, audience, mark)
+                        await self._put(call.scope, key, _Note(paths, began).packed(), window)
         return outcome
 
     async def register(self, call: Call, attempt: AttemptRecord) -> None:
         """Keeps the resources of an attempt that is about to run."""
-        if paths := self._paths(call, "write"):
+        if self._has_resources(call) and (paths := _written_paths(call)):
             await self._put(call.scope, _UNDOABLE + attempt.id, _Note(paths, None).packed(), attempt.window)
 
     async def note_end(self, scope: StoreScope, attempt: AttemptRecord) -> None:
@@ -87,7 +97,7 @@ class Undo:
             ended = note._replace(stamp=await self._now(scope))
             await self._put(scope, _UNDOABLE + attempt.id, ended.packed(), attempt.window)
 
-    async def has_reversed(self, call: Call, attempt: AttemptRecord) -> bool:
+    async def has_reversed(self, call: Call, attempt: AttemptRecord, is_own: bool) -> bool:
         """Whether a tool in the call's `undone_by` has succeeded on the attempt's resources since."""
         assert isinstance(call.policy, Write)
         note = await self._read(call.scope, _UNDOABLE + attempt.id) if call.policy.undone_by else None
@@ -95,7 +105,7 @@ class Undo:
             return False
         return any(
             began.epoch == note.stamp.epoch and began.tick >= note.stamp.tick
-            for began in await self._undos_of(call, note.paths)
+            for began in await self._undos_of(call, note.paths, is_own)
         )
 
     async def note_freed(self, scope: StoreScope, attempt: AttemptRecord) -> None:
@@ -111,38 +121,28 @@ class Undo:
         else:
             reversals = []
         if call.policy.undone_by:  # an undo of a write whose window has passed frees nothing
-            reversals += sorted(map(repr, await self._undos_of(call, self._paths(call, "write"))))
+            reversals += sorted(map(repr, await self._undos_of(call, _written_paths(call), True)))
         return digests.digest_of(main, *reversals) if reversals else main
 
-    async def _undos_of(self, call: Call, paths: Sequence[Resource]) -> set[Stamp]:
+    async def _undos_of(self, call: Call, paths: Sequence[Resource], is_own: bool) -> set[Stamp]:
         """When each of the latest calls began that reverse a write on these resources."""
         assert isinstance(call.policy, Write)
+        audiences = [_ANYONE, call.caller.audiences["user"]] if is_own else [_ANYONE]
+        watched = dict.fromkeys(mark for path in paths for mark in marks.watched(path)[1:])
         found = set()
-        for pattern in call.policy.undone_by:
-            for mark in dict.fromkeys(mark for path in paths for mark in marks.watched(path)):
-                undo = await self._read(call.scope, _undo_key(pattern, mark))
-                if undo and undo.stamp and _reverses(undo.paths, paths):
-                    found.add(undo.stamp)
+        for pattern, audience, mark in itertools.product(call.policy.undone_by, audiences, watched):
+            undo = await self._read(call.scope, _undo_key(pattern, audience, mark))
+            if undo and undo.stamp and _reverses(undo.paths, paths):
+                found.add(undo.stamp)
         return found
 
-    def _paths(self, call: Call, side: str) -> list[Resource]:
+    def _has_resources(self, call: Call) -> bool:
         if not call.policy.resources:
             self._warnings.once(
                 f"{call.tool.name!r} declares no resources, so undone_by cannot tell which write a call "
                 "undoes, and frees nothing. Declare resources on the once-only write and on its undo."
             )
-            return []
-        declared = call.policy.resources
-        if side == "write":
-            # A resource that all its calls share, such as "balance", does not say which call was undone.
-            specific = [each for each in declared if callable(each) or template(each).arguments]
-            declared = tuple(specific) or declared
-        declared = tuple(each if callable(each) else each.removesuffix("*") or "*" for each in declared)
-        try:
-            named = Write(resources=declared)._named_resources(call.args) or ()
-        except Exception:
-            return []
-        return [_exact_path(text, side) for text in named]
+        return bool(call.policy.resources)
 
     async def _now(self, scope: StoreScope) -> Stamp:
         return (await self._client.lookup(scope, None, (), ""))[1].now
@@ -159,23 +159,45 @@ class Undo:
             expected = present.token
 
 
+def _written_paths(call: Call) -> list[Resource]:
+    """A resource that all of a write's calls share, such as "balance", counts only if it has no other."""
+    return _paths(call, "write", only_specific=True) or _paths(call, "write")
+
+
+def _paths(call: Call, side: str, *, only_specific: bool = False) -> list[Resource]:
+    declared = [
+        each if callable(each) else each.removesuffix(":*").removesuffix("/*")
+        for each in call.policy.resources or ()
+        if not only_specific or callable(each) or template(each).arguments
+    ]
+    try:
+        return [
+            _exact_path(text, side) for text in Write(resources=declared)._named_resources(call.args) or ()
+        ]
+    except Exception:
+        return []
+
+
 def _exact_path(text: str, side: str) -> Resource:
-    """A resource in which an uncertain part equals nothing, where for the cache it equals everything."""
-    text = resources.MOMENT.sub(lambda moment: "".join(filter(str.isdigit, moment[0])) + "t", text)
-    path = resources.parse(f"{text}/{_END}")
-    path = path[:-1] if path[-1:] == (_END,) else (*path, f"{_END} {side}")
+    """A resource as it is written. An uncertain part equals nothing, where for the cache it equals all."""
+    segments = _SEPARATORS.split(text)
+    if resources.fold(segments[0]) == "file" and "*" not in text:
+        segments = list(resources.parse(text))
+    certain = list(
+        itertools.takewhile(lambda each: each.strip() not in _UNCERTAIN and "*" not in each, segments)
+    )
+    path = certain if certain == segments else [*certain, f"\0{side}"]
     return tuple(digests.digest_of(segment)[: marks.LENGTH] for segment in path)
 
 
-def _reverses(undone: Iterable[Resource], written: Sequence[Resource]) -> bool:
-    """They must overlap in every kind of resource that both name: the same seat, not only the same user."""
-    overlaps: dict[Resource, bool] = {}
-    for first in undone:
-        for second in (each for each in written if each[:1] == first[:1]):
-            shared = min(len(first), len(second))
-            overlaps[first[:1]] = overlaps.get(first[:1], False) or first[:shared] == second[:shared]
-    return bool(overlaps) and all(overlaps.values())
+def _reverses(undone: Sequence[Resource], written: Sequence[Resource]) -> bool:
+    """Whether the undo overlaps every resource of the write's whose kind it names, and at least one."""
+    kinds = {path[0] for path in undone}
+    named = [path for path in written if path[0] in kinds]
+    return bool(named) and all(
+        any(path[: len(other)] == other[: len(path)] for other in undone) for path in named
+    )
 
 
-def _undo_key(pattern: str, mark: str) -> str:
-    return _UNDO + digests.digest_of(pattern, mark)
+def _undo_key(pattern: str, audience: str, mark: str) -> str:
+    return _UNDO + digests.digest_of(pattern, audience, mark)

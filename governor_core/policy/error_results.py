@@ -4,8 +4,7 @@ import ast
 import contextlib
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
-from types import AsyncGeneratorType, CoroutineType, GeneratorType
+from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterable, Mapping
 from typing import Any
 
 import orjson
@@ -23,9 +22,14 @@ _TRACEBACK = "Traceback (most recent call last):"
 _SIGNS_IN_JSON = ("error", "traceback", '"success"', "'success'", '"ok"', "'ok'")
 _TELLING_FIELDS = frozenset({"content", "status", "error", "errors", "success", "ok", "isError", "is_error"})
 _JSON_STARTS = frozenset('{["')
-_DEFERRED = frozenset({GeneratorType, AsyncGeneratorType, CoroutineType, map, filter})
+_LAZY = "generator|async_generator|coroutine|map|filter|enumerate|zip|itertools\\.\\w+"
 # LangChain turns a result into text before the governor sees it.
-_DEFERRED_TEXT = re.compile(r"<(?:generator|async_generator|coroutine|map|filter) object .{0,300}at 0x\w+>")
+_DEFERRED_TEXT = re.compile(
+    rf"<(?:{_LAZY}) object .{{0,300}}at 0x\w+>"
+    r"|<Future at 0x\w+ state=(?:pending|running)>|<(?:Task|Future) pending.*>"
+)
+_DEFERRED = (Generator, AsyncIterator, Coroutine, map, filter, enumerate, zip)
+_TIMEOUT = re.compile(r"time[ds]?[ _-]?out|deadline", re.IGNORECASE)
 _MAX_MATCHED = 10_000
 _MAX_WRAPPINGS = 4
 _MAX_PARSED = 4 * 1024 * 1024
@@ -55,18 +59,25 @@ def is_deferred(value: object) -> bool:
     """Whether a result is an object that does its work only when it is consumed or awaited."""
     if type(value) is str:
         return value.startswith("<") and _DEFERRED_TEXT.fullmatch(value) is not None
-    return type(value) in _DEFERRED
+    if type(value).__module__.startswith(("concurrent.futures", "asyncio", "_asyncio")) and hasattr(
+        value, "done"
+    ):
+        return not value.done()
+    return isinstance(value, _DEFERRED) or type(value).__module__ == "itertools"
 
 
 def matches(signs: Iterable[type[Exception] | re.Pattern[str]], failure: object) -> bool:
     """Whether an exception or an error result is of one of these classes, or holds one of these patterns."""
-    for sign in signs:
-        if isinstance(sign, type):
-            if isinstance(failure, sign):
-                return True
-        elif not isinstance(failure, TimeoutError) and any(map(sign.search, _texts_of(failure))):
-            return True
-    return False
+    return any(
+        isinstance(failure, sign) if isinstance(sign, type) else _holds(sign, failure) for sign in signs
+    )
+
+
+def _holds(pattern: re.Pattern[str], failure: object) -> bool:
+    texts = _texts_of(failure)
+    # After a timeout the outcome is unknown, unless the pattern is about that very timeout.
+    is_timeout = any(map(_TIMEOUT.search, [type(failure).__name__, *texts]))
+    return any(map(pattern.search, texts)) and (not is_timeout or bool(_TIMEOUT.search(pattern.pattern)))
 
 
 def _texts_of(failure: object) -> list[str]:

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from governor_core.chain.call import Call
+from governor_core.cache.state import CacheState
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import codec, digests
 from governor_core.replay.request_key import RequestKey
@@ -17,25 +17,25 @@ class Reasons:
         self._client = client
         self._clock = clock
 
-    async def explain(self, call: Call, request_key: RequestKey) -> str:
+    async def explain(self, state: CacheState, request_key: RequestKey) -> str:
         """Why a step that was just stored had found nothing. It is what the next one is compared with."""
-        assert call.entry is not None
-        key = call.caller.key_for(
-            digests.digest_of("outline", request_key.question, str(request_key.steps)), call.share
+        assert state.entry is not None
+        key = state.caller.key_for(
+            digests.digest_of("outline", request_key.question, str(request_key.steps)), state.share
         )
-        reader, reason = call.caller.reader, None
+        reader, reason = state.caller.reader, None
         with contextlib.suppress(StoreError):
-            earlier, _ = await self._client.lookup(call.scope, key, (), reader)
+            earlier, _ = await self._client.lookup(state.scope, key, (), reader)
             with contextlib.suppress(Unrepresentable, TypeError):
                 reason = request_key.differences(codec.decode(earlier.payload)) if earlier else None
-            ours = call.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
+            ours = state.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
             await self._client.request(
-                call.scope, self._client.store.save, key, ours, reader, ours.expires - self._clock()
+                state.scope, self._client.store.save, key, ours, reader, ours.expires - self._clock()
             )
-        return reason or _UNKNOWN + _audience(call)
+        return reason or _UNKNOWN + _audience(state)
 
 
-def _audience(call: Call) -> str:
-    if call.share == "user" and call.caller.user is None:
+def _audience(state: CacheState) -> str:
+    if state.share == "user" and state.caller.user is None:
         return " for this session, which has no user to share with"
-    return "" if call.share == "everyone" else f" for this {call.share}"
+    return "" if state.share == "everyone" else f" for this {state.share}"

@@ -1,29 +1,24 @@
 """Answers a model step from the store, or from an equal step in flight.
 
-A step goes down the stages of a read, so that freshness, merging and a failing store have one set of rules.
+It uses the cache that tool reads use, so freshness, merging and a failing store have one set of rules.
 """
 
 import contextlib
 import dataclasses
 import functools
 import time
-from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from governor_core._util.runtime import unwinding
-from governor_core.cache.stage import NOTHING_STORED, Cache
-from governor_core.chain import call as calls
-from governor_core.chain.call import Call, chained
-from governor_core.chain.route import Route
+from governor_core.cache.cache import NOTHING_STORED, Cache
+from governor_core.cache.state import CacheState, Computed
+from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
-from governor_core.engine.services import Services
 from governor_core.errors import StoreError
 from governor_core.keys import digests, marks
 from governor_core.keys.digests import Share
 from governor_core.outcome import Outcome, Status
-from governor_core.policy.effects import Read
-from governor_core.policy.tool import Tool, ToolCall
 from governor_core.replay import fitness, stored
 from governor_core.replay.fitness import Unfit
 from governor_core.replay.reasons import Reasons
@@ -39,12 +34,15 @@ if TYPE_CHECKING:
 
 REGENERATING: ContextVar[bool] = ContextVar("toolgovernor_regenerating", default=False)
 
-_NO_CALL = ToolCall(Tool(ANSWERS), {}, lambda: None)
-
 
 @dataclasses.dataclass
-class _Asking:
-    """One step, and what is learnt of it on the way."""
+class _Progress:
+    """One step, and what has been learnt of it so far, for its event.
+
+    Attributes:
+        rejected: Why a stored answer was passed over, or must not be looked for.
+        live: The model's own answer, once it has been asked.
+    """
 
     step: Step
     call_next: CallNext
@@ -59,21 +57,18 @@ class _Asking:
 
 
 class Replayer:
-    def __init__(
-        self, settings: Replay, services: Services, cache: Cache, merging: Sequence[calls.Stage]
-    ) -> None:
+    """`is_unmasked` says that a question may hold a secret, as shadow mode does not mask any."""
+
+    def __init__(self, services: Services, settings: Replay, cache: Cache, is_unmasked: bool) -> None:
         client, clock = services.client, services.clock
         self.settings = settings
         self._shadow = services.config.shadow
-        # Shadow mode screens nothing, so a question may hold a secret that would have been masked.
-        self._keeps_questions = not self._shadow or services.config.inbound is None
+        self._keeps_questions = not is_unmasked
         self._declarations = services.declarations
         self._client = client
         self._cache = cache
-        self._merging = [*merging, cache.recheck]
         self._events = services.events
         self._clock = clock
-        self._route = Route(_NO_CALL.tool, Read(ttl=settings.ttl))
         self._reasons = Reasons(client, clock)
         self.near: NearQuestions | None = None
         if settings.near is not None:
@@ -82,12 +77,12 @@ class Replayer:
             self.near = near.NearQuestions(settings.near, client, clock)
 
     async def __call__(self, call_next: CallNext, step: Step) -> Answer:
-        asking = _Asking(step, call_next, step.scope)
+        progress = _Progress(step, call_next, step.scope)
         try:
-            answer = await self._answer(asking)
+            answer = await self._answer(progress)
             if self._shadow and answer.replayed:
-                live = await self._ask_model(asking)
-                asking.wrong, answer = (
+                live = await self._ask_model(progress)
+                progress.wrong, answer = (
                     _said(live) != _said(answer),
                     dataclasses.replace(live, reason=answer.reason),
                 )
@@ -96,34 +91,34 @@ class Replayer:
             unwinding(lambda: self._events.emit(EventKind.BYPASS, reason, None, step.caller, failed=True))
             raise
         self._events.emit(
-            asking.kind,
+            progress.kind,
             answer.reason,
             None,
             step.caller,
-            seconds=asking.seconds,
-            time_saved=asking.saved,
-            input_tokens_saved=asking.tokens_saved[0],
-            output_tokens_saved=asking.tokens_saved[1],
-            wrong=asking.wrong,
+            seconds=progress.seconds,
+            time_saved=progress.saved,
+            input_tokens_saved=progress.tokens_saved[0],
+            output_tokens_saved=progress.tokens_saved[1],
+            wrong=progress.wrong,
             result=answer,
         )
         return answer
 
-    async def _answer(self, asking: _Asking) -> Answer:
+    async def _answer(self, progress: _Progress) -> Answer:
         try:
-            request_key = self._request_key(asking.step)
+            request_key = self._request_key(progress.step)
         except Unkeyable as why:
-            return dataclasses.replace(await self._ask_model(asking), reason=str(why))
+            return dataclasses.replace(await self._ask_model(progress), reason=str(why))
         if REGENERATING.get():
-            asking.rejected = "the run asked to regenerate"
-            return await self._ask_once(asking, request_key)
+            progress.rejected = "the run asked to regenerate"
+            return await self._ask_once(progress, request_key)
         began = time.time_ns()
-        found = await self._find(asking, request_key)
+        found = await self._find(progress, request_key)
         if tracer := self._events.tracer:
             tracer.used_store(
-                None, "lookup", "hit" if found else "error" if asking.scope.failure else "miss", began
+                None, "lookup", "hit" if found else "error" if progress.scope.failure else "miss", began
             )
-        return found or await self._ask_once(asking, request_key)
+        return found or await self._ask_once(progress, request_key)
 
     def _request_key(self, step: Step) -> RequestKey:
         if step.turn is not None and step.turn.acted:
@@ -139,18 +134,18 @@ class Replayer:
         with_history = self.settings.history or not fitness.all_read(uses, request, self._declarations)
         return request_key_of(request, self.settings, with_history)
 
-    async def _find(self, asking: _Asking, request_key: RequestKey) -> Answer | None:
+    async def _find(self, progress: _Progress, request_key: RequestKey) -> Answer | None:
         """Looks for the question itself in each place, and then for others that mean the same."""
-        places = self._places(asking.step, request_key)
+        places = self._places(progress.step, request_key)
         for context, share in places:
-            if found := await self._look(asking, request_key, context, share, request_key.question):
+            if found := await self._look(progress, request_key, context, share, request_key.question):
                 return found
-        if self.near is None or asking.rejected or not request_key.is_first:
+        if self.near is None or progress.rejected or not request_key.is_first:
             return None
         for context, share in places:
-            place = asking.step.caller.key_for(context, share)
-            for question, similarity in await self.near.like(asking.scope, place, request_key.question):
-                if found := await self._look(asking, request_key, context, share, question):
+            place = progress.step.caller.key_for(context, share)
+            for question, similarity in await self.near.like(progress.scope, place, request_key.question):
+                if found := await self._look(progress, request_key, context, share, question):
                     return dataclasses.replace(
                         found, reason=f"a near match, at a similarity of {similarity:.2f}"
                     )
@@ -167,60 +162,62 @@ class Replayer:
         return [*places, (request_key.context, self.settings.share)]
 
     async def _look(
-        self, asking: _Asking, request_key: RequestKey, context: str, share: Share, question: str
+        self, progress: _Progress, request_key: RequestKey, context: str, share: Share, question: str
     ) -> Answer | None:
-        call = self._call(
-            asking, request_key, stored.identity_of(context, question, request_key.evidence), share
+        state = self._state(
+            progress, request_key, stored.identity_of(context, question, request_key.evidence), share
         )
         if request_key.hides_history and context != stored.PRELOADED:
-            call.marks += (marks.OWN_WRITE,)  # which the history may tell of
-        outcome, rejected = await self._cache.find(call), asking.rejected
-        found = self._replayed(asking, call, outcome) if outcome else None
+            state.marks += (marks.OWN_WRITE,)  # which the history may tell of
+        outcome, rejected = await self._cache.get(state), progress.rejected
+        found = self._replayed(progress, state, outcome) if outcome else None
         if context != stored.PRELOADED:
             return found
-        asking.rejected = (
+        progress.rejected = (
             rejected  # what does not suit this request is no reason to replace the model's answer
         )
         return found and dataclasses.replace(found, reason="a preloaded answer")
 
-    async def _ask_once(self, asking: _Asking, request_key: RequestKey) -> Answer:
+    async def _ask_once(self, progress: _Progress, request_key: RequestKey) -> Answer:
         """Asks the model, unless an equal step is doing so, and stores what may be stored."""
         identity = stored.identity_of(request_key.context, request_key.question, request_key.evidence)
-        call = self._call(asking, request_key, identity, self.settings.share)
+        state = self._state(progress, request_key, identity, self.settings.share)
         if request_key.hides_history:
             # The model will see more than the key holds, as a read of unknown resources does.
-            call.share = digests.narrowest(call.share, "user")
-            call.marks += marks.watched_by_read(None)
-        call.marks += (marks.of_asker(call.caller.reader),)
-        call.refresh = asking.rejected
-        if asking.rejected:  # now, since the new answer may be one that is not stored
+            state.share = digests.narrowest(state.share, "user")
+            state.marks += marks.watched_by_read(None)
+        state.marks += (marks.of_asker(state.caller.reader),)
+        state.refresh = progress.rejected
+        if progress.rejected:  # now, since the new answer may be one that is not stored
             with contextlib.suppress(StoreError):
-                await self._client.request(asking.scope, self._client.store.drop, call.key_for(call.share))
-        stages = [self._cache.serve, *([] if asking.rejected else self._merging), self._cache.keep]
-        last: calls.CallNext = functools.partial(self._ask_for_store, asking, request_key)
-        outcome = (await chained(stages, last)(call)).or_raise()
-        if asking.live is None:
-            return self._replayed(asking, call, outcome) or await self._ask_once(asking, request_key)
-        asking.kind, reason = call.kind, outcome.reason
-        if call.kind is EventKind.MISS:
-            difference = await self._reasons.explain(call, request_key)
+                await self._client.request(
+                    progress.scope, self._client.store.drop, state.key_for(state.share)
+                )
+        compute = functools.partial(self._ask_for_store, progress, request_key, state)
+        outcome = (await self._cache.get_or_compute(state, compute, merge=not progress.rejected)).or_raise()
+        if progress.live is None:
+            return self._replayed(progress, state, outcome) or await self._ask_once(progress, request_key)
+        progress.kind, reason = state.kind, outcome.reason
+        if state.kind is EventKind.MISS:
+            difference = await self._reasons.explain(state, request_key)
             reason = difference if reason == NOTHING_STORED else reason
-            await self._note_question(call, request_key)
-        return dataclasses.replace(asking.live, reason=reason)
+            await self._note_question(state, request_key)
+        return dataclasses.replace(progress.live, reason=reason)
 
-    async def _ask_for_store(self, asking: _Asking, request_key: RequestKey, call: Call) -> Outcome[Any]:
+    async def _ask_for_store(
+        self, progress: _Progress, request_key: RequestKey, state: CacheState
+    ) -> Computed:
         try:
-            answer = asking.live = await self._ask_model(asking)
+            answer = progress.live = await self._ask_model(progress)
         except Exception as error:  # as data, so that its followers each ask at once, and not in turn
             outcome: Outcome[Any] = Outcome(Status.EXECUTED, "")
             outcome.error, outcome.failed = error, True
-            return outcome
-        call.seconds = asking.seconds
+            return Computed(outcome)
         try:
-            fitness.checked(answer, asking.step.request, self._declarations)
+            fitness.checked(answer, progress.step.request, self._declarations)
         except Unfit as why:
-            call.bypass_reason = f"the answer is not stored: {why}"
-        user = None if call.share == "everyone" else call.caller.user
+            state.bypass(f"the answer is not stored: {why}")
+        user = None if state.share == "everyone" else state.caller.user
         stands_alone = not (
             request_key.evidence
             or not request_key.is_first
@@ -228,51 +225,52 @@ class Replayer:
             or answer.calls
             or answer.output_call
         )
-        is_shared = call.share == "everyone" or (call.share == "user" and user is not None)
+        is_shared = state.share == "everyone" or (state.share == "user" and user is not None)
         pair = (
             stored.Pair(request_key.asked, answer.text, user)
             if stands_alone and is_shared and self._keeps_questions
             else None
         )
-        return Outcome(Status.EXECUTED, "", stored.to_value(answer, pair))
+        value = stored.to_value(answer, pair)
+        return Computed(Outcome(Status.EXECUTED, "", value), digests.fingerprint(value), progress.seconds)
 
-    async def _ask_model(self, asking: _Asking) -> Answer:
-        step, started = asking.step, self._clock()
-        answer = await asking.call_next(step)
-        asking.seconds = max(0.0, self._clock() - started)
+    async def _ask_model(self, progress: _Progress) -> Answer:
+        step, started = progress.step, self._clock()
+        answer = await progress.call_next(step)
+        progress.seconds = max(0.0, self._clock() - started)
         # Remembered, since a summary or a message put in the user's name can hide it from the next request.
         if step.turn is not None and answer.calls and not step.turn.acted and step.is_described:
             step.turn.acted = not fitness.all_read(answer.calls, step.request, self._declarations)
         return answer
 
-    async def _note_question(self, call: Call, request_key: RequestKey) -> None:
+    async def _note_question(self, state: CacheState, request_key: RequestKey) -> None:
         if self.near and self._keeps_questions and request_key.evidence is None and request_key.is_first:
-            place = call.caller.key_for(request_key.context, call.share)
+            place = state.caller.key_for(request_key.context, state.share)
             with contextlib.suppress(StoreError):
-                await self.near.add(call.scope, place, request_key.question, call.marks, self.settings.ttl)
+                await self.near.add(state.scope, place, request_key.question, state.marks, self.settings.ttl)
 
-    def _replayed(self, asking: _Asking, call: Call, outcome: Outcome[Any]) -> Answer | None:
+    def _replayed(self, progress: _Progress, state: CacheState, outcome: Outcome[Any]) -> Answer | None:
         answer = stored.to_answer(outcome.value)
         try:
             if answer is None:
                 raise Unfit("it cannot be read")
-            parsed = fitness.checked(answer, asking.step.request, self._declarations)
+            parsed = fitness.checked(answer, progress.step.request, self._declarations)
         except Unfit as why:
-            asking.rejected = f"the stored answer was passed over: {why}"
+            progress.rejected = f"the stored answer was passed over: {why}"
             return None
-        asking.kind, asking.saved = call.kind, call.saved
-        asking.tokens_saved = (answer.input_tokens, answer.output_tokens)
-        is_hit = call.kind is EventKind.HIT
+        progress.kind, progress.saved = state.kind, state.entry.seconds if state.entry else 0.0
+        progress.tokens_saved = (answer.input_tokens, answer.output_tokens)
+        is_hit = state.kind is EventKind.HIT
         reason = "the model has answered this very request" if is_hit else "an equal step was in flight"
         return dataclasses.replace(
             answer, input_tokens=0, output_tokens=0, replayed=True, reason=reason, parsed=parsed
         )
 
-    def _call(self, asking: _Asking, request_key: RequestKey, identity: str, share: Share) -> Call:
-        call = Call(self, asking.scope, asking.step.caller, _NO_CALL, {}, self._route)
-        call.identity, call.share, call.marks = identity, share, marks.of_question(request_key.question)
-        call.key = call.key_for(share)
-        return call
+    def _state(self, progress: _Progress, request_key: RequestKey, identity: str, share: Share) -> CacheState:
+        watched = marks.of_question(request_key.question)
+        return CacheState(
+            ANSWERS, progress.scope, progress.step.caller, identity, watched, share, self.settings.ttl
+        )
 
 
 def _said(answer: Answer) -> object:

@@ -191,7 +191,7 @@ class Offers:
         return health_keys.key_of(tool, self._declarations.fixed_policy(tool))
 
     def _stand_ins(self, offer: ToolOffer) -> list[str]:
-        return self._breakers.stand_ins(self._key_of(offer))
+        return self._breakers.healthy_equivalents(self._key_of(offer))
 
     def _warn_of_unknown(self, selection: Selection, tools: Sequence[ToolOffer]) -> None:
         known = {tool.name for tool in tools}

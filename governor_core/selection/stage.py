@@ -3,33 +3,49 @@
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 
+from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
+from governor_core.execution.circuit_breaker import Breakers
 from governor_core.keys import digests
 from governor_core.selection.offers import Offers
+from governor_core.selection.settings import Selection
 from governor_core.transcript import Answer, Message
 
 
-async def select(offers: Offers, call_next: CallNext, step: Step) -> Answer:
-    if step.selection is None or not step.request.tools:
-        return await call_next(step)
-    request, messages = step.request, step.request.messages
-    asked_at = [index for index, message in enumerate(messages) if message.role == "user"]
-    # Providers refuse a request that calls or forces a tool which it does not offer.
-    needed = [use.name for message in messages for use in message.calls]
-    needed += _texts_in(request.model.get("tool_choice"))
-    questions = [messages[index].text for index in asked_at]
-    trail = _trail(messages[: asked_at[-1]]) if step.caller.lasts_one_run and asked_at[1:] else None
-    tools = await offers.offer(
-        step.scope, step.caller, step.turn, step.selection, request.tools, questions, needed, trail
-    )
-    step.edit(dataclasses.replace(request, tools=tuple(tools)))
-    answer = await call_next(step)
-    if step.caller.lasts_one_run and not answer.calls:
-        await offers.leave(step.scope, step.caller, _trail([*messages, answer.message]))
-    return answer
+class Selector:
+    def __init__(self, services: Services, breakers: Breakers) -> None:
+        self.offers = Offers(
+            services.declarations,
+            services.ranking,
+            breakers,
+            services.client,
+            services.events,
+            services.warnings,
+            services.clock,
+        )
+
+    async def __call__(self, selection: Selection, call_next: CallNext, step: Step) -> Answer:
+        if not step.request.tools:
+            return await call_next(step)
+        request, messages = step.request, step.request.messages
+        asked_at = [index for index, message in enumerate(messages) if message.role == "user"]
+        # Providers refuse a request that calls or forces a tool which it does not offer.
+        needed = [use.name for message in messages for use in message.calls]
+        needed += _texts_in(request.model.get("tool_choice"))
+        questions = [messages[index].text for index in asked_at]
+        trail = _trail(messages[: asked_at[-1]]) if step.caller.lasts_one_run and asked_at[1:] else None
+        tools = await self.offers.offer(
+            step.scope, step.caller, step.turn, selection, request.tools, questions, needed, trail
+        )
+        step.edit(dataclasses.replace(request, tools=tuple(tools)))
+        answer = await call_next(step)
+        if step.caller.lasts_one_run and not answer.calls:
+            await self.offers.leave(step.scope, step.caller, _trail([*messages, answer.message]))
+        return answer
 
 
 def _trail(messages: Sequence[Message]) -> str:
+    """A digest of the transcript, by which a conversation with no id is recognised in its next run."""
     said = [message for message in messages if message.role in ("user", "assistant")]
     return digests.digest_of(
         *filter(None, (each for one in said for each in (one.text, *(use.id for use in one.calls))))

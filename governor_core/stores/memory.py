@@ -37,15 +37,14 @@ class Slot:
 
     Attributes:
         entry: None once it has left the store.
-        state: The store's `_state` when it was last found fresh. Read it before `reader`, as it is set after.
-        reader: For whom it was found fresh.
+        found_fresh: The store's state and the reader, when a survey last allowed the entry.
         used: Whether it was asked for since it last joined the queue for eviction.
     """
 
-    __slots__ = ("entry", "reader", "state", "used", "weight")
+    __slots__ = ("entry", "found_fresh", "used", "weight")
 
     def __init__(self, entry: Entry | None, weight: int, state: object, reader: str) -> None:
-        self.entry, self.weight, self.state, self.reader, self.used = entry, weight, state, reader, False
+        self.entry, self.weight, self.found_fresh, self.used = entry, weight, (state, reader), False
 
 
 class MemoryStore:
@@ -88,7 +87,7 @@ class MemoryStore:
         self._surveyed: tuple[object, Marks, str, Survey] | None = None
 
     @property
-    def _is_plain(self) -> bool:
+    def is_plain(self) -> bool:
         """Whether no subclass has a say in its entries or its marks."""
         names = ("lookup", "save", "begin", "end", "clear")
         return not self.shared and all(
@@ -114,22 +113,22 @@ class MemoryStore:
             if slot is None or (entry := slot.entry) is None:
                 return None, self._survey(marks, reader)
             slot.used = True
-            return entry, self._survey(marks if marks == entry.marks else marks + entry.marks, reader)
+            survey = self._survey(marks if marks == entry.marks else marks + entry.marks, reader)
+            if survey.allows(entry.stamp):
+                slot.found_fresh = (self._state, reader)
+            return entry, survey
 
-    def _fresh(self, key: str, reader: str) -> Slot | None:
-        """The slot of the entry that `lookup` gives, if its survey allows it."""
-        if (slot := self._entries.get(key)) is None:
+    def slot_of(self, key: str) -> Slot | None:
+        """The place of an entry, for `unchanged_entry`."""
+        return self._entries.get(key)
+
+    def unchanged_entry(self, slot: Slot, reader: str) -> Entry | None:
+        """A slot's entry, if no mark has changed since a survey last allowed it. This takes no lock."""
+        state, its_reader = slot.found_fresh
+        if state is not self._state or its_reader != reader:
             return None
         slot.used = True
-        if slot.state is self._state and slot.reader == reader:
-            return slot
-        with self._lock:
-            entry = slot.entry
-            if entry is None or not self._survey(entry.marks, reader).allows(entry.stamp):
-                return None
-            slot.reader = reader
-            slot.state = self._state
-            return slot
+        return slot.entry
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
         weight = len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.marks)
@@ -223,7 +222,7 @@ class MemoryStore:
         self._vacate(slot)
 
     def _vacate(self, slot: Slot) -> None:
-        slot.entry = slot.state = None
+        slot.entry = None
         self._bytes -= slot.weight
 
     def _survey(self, marks: Marks, reader: str) -> Survey:

@@ -23,7 +23,7 @@ def load(tmp_path, monkeypatch):
 
 
 def declared(gov, name):
-    return gov._engine.declarations.policy_for(Tool(name), {})[0]
+    return gov._engine.services.declarations.policy_for(Tool(name), {})[0]
 
 
 @pytest.mark.parametrize(
@@ -37,13 +37,13 @@ def declared(gov, name):
 )
 def test_the_documented_file(load, saved):
     with load(saved(DOCUMENTED)) as gov:
-        settings = gov._engine.config
+        settings, options = gov._engine.services.config, gov._engine.capabilities.options
         assert declared(gov, "get_order") == Read(
             ttl=60, resources="order:{order_id}", share="user", retry=Retry()
         )
         assert declared(gov, "cancel_order") == Write(resources=["order:{order_id}", "balance"], confirm=True)
         assert gov.session().admit("x" * 8001).blocked and "bot_loop_guard" not in gov.inbound.names
-        assert (settings.namespace, settings.replay.ttl, settings.context.caps["search_*"].limit) == (
+        assert (settings.namespace, options.replay.ttl, options.context.caps["search_*"].limit) == (
             "shop",
             3600,
             50,
@@ -58,7 +58,7 @@ def test_python_is_laid_over_it(load):
         60,
         Write(),
     )
-    assert gov._engine.steps.replayer is None and not Path("governor.db").exists()
+    assert gov._engine.capabilities.replay is None and not Path("governor.db").exists()
 
 
 def test_profiles_and_an_empty_table(load):
@@ -74,7 +74,7 @@ def test_an_empty_file_draws_a_warning(load):
 
 def test_near_matches_from_a_folder(load, minilm_folder):
     gov = load(f"[replay.near]\nthreshold = 0.95\nmodel = '{minilm_folder}'")
-    assert gov._engine.config.replay.near.threshold == 0.95
+    assert gov._engine.capabilities.options.replay.near.threshold == 0.95
 
 
 @pytest.mark.parametrize(

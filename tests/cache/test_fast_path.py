@@ -97,10 +97,10 @@ def play(acts, store, share):
 
 
 @given(st.lists(ACTS, min_size=30, max_size=60), st.sampled_from(["user", "everyone"]))
-def test_the_shortcut_decides_as_the_chain_does(acts, share):
+def test_the_fast_path_decides_as_the_chain_does(acts, share):
     quick = play(acts, MemoryStore(max_entries=4), share)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fast_path, "suits", lambda route: False)
+        patch.setattr(fast_path.FastPath, "hit", lambda *arguments: None)
         assert play(acts, Guarded(max_entries=4), share) == quick
 
 
@@ -120,7 +120,7 @@ def test_what_it_remembers_is_bounded_and_cleared(make):
     session = gov.session()
     for number in sorted([*range(200)] * 2):
         session.call("get", {"x": number}, Counter())
-    known = gov._engine.routes["get"].known
+    known = gov._engine._fast["get"].memos
     assert 0 < len(known) < 30
     gov.clear()
     assert not known
@@ -155,7 +155,7 @@ def test_a_dict_that_is_changed_in_mid_call_puts_no_result_under_another_key(mak
 
 
 def test_a_nested_value_that_is_changed_in_mid_call_is_not_remembered(make, monkeypatch):
-    session, ids, encode = make({"get": Read()}).session(), [2], fast_path.keys.encoded_call
+    session, ids, encode = make({"get": Read()}).session(), [2], fast_path.digests.encoded_call
     session.call("get", {"ids": ids}, Counter("two"))
 
     def meddling(*arguments):
@@ -166,7 +166,7 @@ def test_a_nested_value_that_is_changed_in_mid_call_is_not_remembered(make, monk
 
     ids[0] = 1
     with monkeypatch.context() as patch:
-        patch.setattr(fast_path.keys, "encoded_call", meddling)
+        patch.setattr(fast_path.digests, "encoded_call", meddling)
         session.call("get", {"ids": ids}, Counter())
     assert session.call("get", {"ids": ids}, Counter("one")).value == "one"
 

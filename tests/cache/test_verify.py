@@ -79,8 +79,10 @@ async def test_an_async_tool_is_verified_before_closing(store_url):
 
 def test_only_the_chosen_share_is_run(make, monkeypatch):
     gov, started = make(DECLARED, verify=0.25), []
-    gov._engine.chains.verifier._chance.seed(0)
-    monkeypatch.setattr(gov._engine.chains.verifier, "_start", started.append)
+    gov._engine.capabilities.verifier._chance.seed(0)
+    monkeypatch.setattr(
+        gov._engine.capabilities.verifier, "_start", lambda *arguments: started.append(arguments)
+    )
     session = gov.session()
     for _ in range(401):
         session.call("get", {}, Counter())

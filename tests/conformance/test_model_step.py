@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from governor_core.engine.step_chain import STEP_STAGES, StepStage
 from governor_core.transcript import Answer, ToolUse
 from tests.support.scripted_server import call
 
@@ -13,7 +14,9 @@ pytestmark = pytest.mark.needs_step_door
 
 @pytest.fixture
 def add_stage(gov):
-    return gov._engine.steps.after.append
+    return lambda stage: gov._engine.use_stages(
+        steps=[*STEP_STAGES, StepStage("ours", True, True, lambda *_: stage)]
+    )
 
 
 def test_a_stage_sees_the_request_and_its_edits_reach_only_the_model(agent, server, add_stage):

@@ -73,7 +73,7 @@ def test_one_items_error_fails_that_item_only(batched):
         Backend(lambda calls: [{1: "ok", 2: missing, 3: "Error: lost"}[c["order"]] for c in calls]), 3
     ).session()
     assert together(session, [1, 2, 3]) == ["ok", missing, "Error: lost"]
-    assert session._engine.client.store.sizes()["get"].entries == 1
+    assert session._engine.services.client.store.sizes()["get"].entries == 1
 
 
 @pytest.mark.parametrize(

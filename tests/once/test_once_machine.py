@@ -72,7 +72,7 @@ class Bookings(RuleBasedStateMachine):
         super().__init__()
         self.store, self.scope, self.clock = store_from(url), scope, Clock()
         self.namespace, self.numbers = os.urandom(6).hex(), itertools.count()
-        self.attempts, self.reversed_keys = [], set()
+        self.attempts, self.reversed_keys, self.written = [], set(), set()
         self.gov = self.start()
 
     def start(self):
@@ -90,6 +90,7 @@ class Bookings(RuleBasedStateMachine):
         return [each for each in self.attempts if each.state in states]
 
     def follow(self, seat):
+        self.written.add(seat)
         for each in self.attempts:
             each.is_followed = each.seat == seat or each.is_followed
 
@@ -165,9 +166,10 @@ class Bookings(RuleBasedStateMachine):
         if applied:
             attempt.state, attempt.ended, attempt.result = "done", self.clock(), f"settled {attempt.id}"
             self.gov.settle(attempt.id, applied=True, result=attempt.result)
-            if attempt.has_crashed:  # when it landed is not known, so it counts from now
+            if attempt.has_crashed:  # when it landed is not known, so any other write may have followed it
+                was_written = attempt.seat in self.written
                 self.follow(attempt.seat)
-                attempt.is_followed = False
+                attempt.is_followed = was_written
         else:
             self.gov.settle(attempt.id, applied=False)
             self.attempts.remove(attempt)

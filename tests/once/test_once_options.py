@@ -1,8 +1,10 @@
 """Who counts as the same caller, which calls count as the same write, and what frees a claim."""
 
+import itertools
 import json
 import re
 import threading
+from concurrent.futures import Future
 
 import pytest
 
@@ -120,7 +122,7 @@ class TestOnceKey:
     @pytest.mark.parametrize("later", [{"once_key": "order"}, {"once_scope": "everyone"}])
     def test_a_deploy_that_changes_the_options_does_not_open_the_window(self, make, later):
         first, pay = make({"refund": once()}), Counter()
-        second = make({"refund": once(**later)}, store=first._engine.client.store)
+        second = make({"refund": once(**later)}, store=first._engine.services.client.store)
         args = {"order": 7, "reason": "late"}
         told = [gov.session(user="alice").call("refund", args, pay) for gov in (first, second)]
         assert statuses(*told) == ["executed", "already_done"]
@@ -162,6 +164,13 @@ class TestLaterWrites:
         assert (repeat.status, repeat.has_value, book.runs) == ("refused", False, 1)
         assert "'book' succeeded" in repeat.notice and repr(between) in repeat.notice
 
+    def test_an_undeclared_write_after_signing_in_counts(self, airline):
+        gov = airline(once(resources="seat:{seat}"))
+        gov.session("chat").call("book", SEAT, Counter())
+        alice = gov.session("chat", user="alice")
+        alice.call("undeclared", {}, Counter())
+        assert alice.call("book", SEAT, Counter()).status == "refused"
+
     def test_setting_a_value_back_is_not_called_done(self, make):
         session = make({"set": once(resources="address")}).session()
         told = [session.call("set", {"to": each}, Counter()) for each in "ABAB"]
@@ -183,7 +192,7 @@ class TestLaterWrites:
 
     def test_a_write_that_is_running_or_that_another_service_made_counts(self, airline, make, gate):
         gov = airline(once(resources="seat:{seat}"))
-        other = make({"cancel": Write(resources="seat:{seat}")}, store=gov._engine.client.store)
+        other = make({"cancel": Write(resources="seat:{seat}")}, store=gov._engine.services.client.store)
         session = gov.session(user="alice")
         session.call("book", SEAT, Counter())
         cancelling = in_thread(other.session().call, "cancel", SEAT, gate.before("ok"))
@@ -241,7 +250,7 @@ class TestUndoing:
             ("note", "1A", "ok"),
             ("cancel_seat", "2B", "ok"),
             ("cancel_seat", "1A", "Error: too late"),
-            *(("cancel_seat", unsure, "ok") for unsure in (None, "", "*", "..", "1*")),
+            *(("cancel_seat", unsure, "ok") for unsure in (None, "", "*", "..", ".", "/", "1*", "1a")),
         ],
     )
     def test_nothing_else_frees_it(self, airline, tool, seat, result):
@@ -288,6 +297,25 @@ class TestUndoing:
             session.call("book", slot, Counter())
         session.call("cancel", slots[0], Counter())
         assert [session.call("book", slot, Counter()).status == "executed" for slot in slots] == freed
+
+    @pytest.mark.parametrize(("written", "undone"), [("seat:{seat}", "seat"), ("cart", "cart")])
+    def test_a_resource_with_no_argument_frees_only_the_callers_own(self, make, written, undone):
+        gov = make({"book": once(resources=written, undone_by="cancel"), "cancel": Write(resources=undone)})
+        alice, told = gov.session(user="alice"), []
+        alice.call("book", SEAT, Counter())
+        for user in ("bob", "alice"):
+            gov.session(user=user).call("cancel", {}, Counter())
+            told.append(alice.call("book", SEAT, Counter()))
+        assert statuses(*told) == ["refused", "executed"]
+
+    @pytest.mark.parametrize(
+        ("booked", "result"), [(["1A", "1B"], "booked"), ("1A", "Error: the request timed out")]
+    )
+    def test_a_write_that_is_undone_in_part_or_may_land_downstream_stays_held(self, airline, booked, result):
+        session = airline().session()
+        session.call("book", {"seat": booked}, Counter(result))
+        session.call("cancel_seat", SEAT, Counter())
+        assert session.call("book", {"seat": booked}, Counter()).status == "refused"
 
     def test_under_a_once_key_it_is_the_first_calls_resources_that_count(self, airline):
         session = airline(once(resources="seat:{seat}", once_key="who", undone_by="cancel_*")).session()
@@ -343,6 +371,8 @@ class TestFailures:
             (KeyError(), "executed"),
             ("Error: no reply", "refused"),
             (TimeoutError("not enough time"), "refused"),
+            (type("ReadTimeout", (Exception,), {})("not enough bytes"), "refused"),
+            ("Error: timed out with not enough bytes", "refused"),
             ("Booked, though there are not enough meals", "already_done"),
         ],
     )
@@ -355,7 +385,9 @@ class TestFailures:
             assert error is result
         assert session.call("book", {}, Counter()).status == status
 
-    @pytest.mark.parametrize("result", [(each for each in "a"), map(print, "a")], ids=["generator", "map"])
+    @pytest.mark.parametrize(
+        "result", [(each for each in "a"), map(print, "a"), enumerate("a"), itertools.chain("a"), Future()]
+    )
     def test_work_that_is_still_to_be_done_is_not_called_done(self, make, result):
         session = make({"send": once()}).session()
         with pytest.warns(GovernorWarning, match="gives a generator"):

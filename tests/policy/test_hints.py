@@ -15,8 +15,8 @@ def test_the_policy_file_gives_each_server_its_read(tmp_path):
     with from_file(tmp_path, "[trust_read_only_hint]\ndocs = {}\ntime = { ttl = 0 }") as gov:
         tools = [Tool("a", server=name, read_only_hint=True) for name in ("docs", "time", "other")]
         tools.append(Tool("a", server="docs"))
-        gov._engine.declarations.check_against(tools)
-        policies = [gov._engine.declarations.fixed_policy(tool) for tool in tools]
+        gov._engine.services.declarations.check_against(tools)
+        policies = [gov._engine.services.declarations.fixed_policy(tool) for tool in tools]
     assert policies == [Read(), Read(ttl=0), Write(), Write()]
 
 

@@ -114,7 +114,7 @@ def test_unrecorded_invalidations_are_bounded_and_none_is_lost(gov, store, monke
     store.failing = EVERYTHING
     for order in range(7, 100):
         gov.invalidate(f"order:{order}")
-    assert len(gov._engine.client._outbox.pending) <= 11
+    assert len(gov._engine.services.client._outbox.pending) <= 11
     store.failing = ()
     eventually(lambda: session.call("get", ORDER, Counter("new")).status == "cached")
     assert session.call("get", ORDER, Counter()).value == "new"
@@ -204,5 +204,5 @@ def test_no_failure_fails_a_model_step_or_brings_back_a_forgotten_answer(store, 
 def test_a_model_step_waits_for_a_failing_store_once_however_many_stages_it_has(store, monkeypatch):
     with Governor(store=store, replay=Replay(), inbound=Pipeline.default()) as gov:
         asked = Counter(StoreError("down"))
-        monkeypatch.setattr(gov._engine.client._breaker, "through", lambda *given: asked())
+        monkeypatch.setattr(gov._engine.services.client._breaker, "through", lambda *given: asked())
         assert ask(gov, Model(), "a", Message("assistant", "b"), "q").text == "answer 1" and asked.runs == 1

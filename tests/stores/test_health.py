@@ -55,7 +55,7 @@ def test_a_restarted_governor_ranks_by_what_was_stored(store_url, clock):
 def test_records_are_written_off_the_hot_path_and_reach_other_workers(store_url, monkeypatch, clock):
     monkeypatch.setattr(tracker, "INTERVAL", 0.01)
     with Governor(store=store_url, clock=clock) as ours, Governor(store=store_url, clock=clock) as theirs:
-        store, writers = ours._engine.client.store, set()
+        store, writers = ours._engine.services.client.store, set()
         swap = store.swap
         monkeypatch.setattr(store, "swap", lambda *given: writers.add(threading.get_ident()) or swap(*given))
         assert theirs.rank({"a": 1}) == [("a", 1)]
@@ -68,7 +68,7 @@ def test_records_are_written_off_the_hot_path_and_reach_other_workers(store_url,
 
 def test_a_write_whose_reply_was_lost_is_not_counted_twice(store_url, monkeypatch):
     with Governor(store=store_url) as gov:
-        store = gov._engine.client.store
+        store = gov._engine.services.client.store
         swap = store.swap
         gov.health.record("a", "failure")
         with monkeypatch.context() as patch:
@@ -83,7 +83,7 @@ def test_a_write_whose_reply_was_lost_is_not_counted_twice(store_url, monkeypatc
 @pytest.mark.parametrize(("data", "kept"), [(b'{"format": 2}', True), (b"\xff", False)])
 def test_a_newer_format_is_left_alone_and_damage_is_replaced(store_url, data, kept):
     with Governor(store=store_url) as gov:
-        store = gov._engine.client.store
+        store = gov._engine.services.client.store
         store.swap("health", None, Record("token", data, 60), False)
         gov.health.record("a", "success")
         with pytest.raises(StoreError, match="newer") if kept else contextlib.nullcontext():

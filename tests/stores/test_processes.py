@@ -170,7 +170,7 @@ def test_a_silent_attempt_with_a_short_window_is_kept_for_the_grace(store_url, g
     with Governor({"refund": Write(once_within=0.01)}, store=store_url) as gov:
         write = in_thread(gov.session().call, "refund", ORDER, gate.before("paid"))
         gate.reached()
-        (record,) = gov._engine.client.store.records("once:").values()
+        (record,) = gov._engine.services.client.store.records("once:").values()
         gate.open()
         write.result()
     assert record.seconds > 60 - PATIENCE

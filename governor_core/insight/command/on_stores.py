@@ -37,13 +37,13 @@ def invalidate(options: Namespace) -> None:
         raise Misuse("--arguments needs --policy, which says what the tool's key leaves out")
     with opened(options) as governor:
         governor.invalidate(options.resources, tool=options.tool, arguments=arguments)
-    print(f"Invalidated, in the namespace {governor._engine.config.namespace!a}.")
+    print(f"Invalidated, in the namespace {governor._engine.services.config.namespace!a}.")
 
 
 def clear(options: Namespace) -> None:
     with opened(options) as governor:
         governor.clear()
-    print(f"Cleared the namespace {governor._engine.config.namespace!a}.")
+    print(f"Cleared the namespace {governor._engine.services.config.namespace!a}.")
 
 
 def attempts(options: Namespace) -> None:
@@ -94,7 +94,7 @@ def opened(options: Namespace) -> Iterator[Governor]:
     declared = {name: each for name, each in given.get("tools", {}).items() if each is not None}
     namespace = options.namespace or given.get("namespace", "default")
     with Governor(declared, store=store, namespace=namespace) as governor:
-        client = governor._engine.client
+        client = governor._engine.services.client
         client.look(None, (), "")
         if totals.read(store)[1] is None:
             warnings.warn(

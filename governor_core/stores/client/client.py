@@ -17,7 +17,7 @@ from governor_core.keys.marks import Marks
 from governor_core.stores.client.circuit_breaker import Breaker
 from governor_core.stores.client.operations import LeasedRecord, Operation, WriteHold
 from governor_core.stores.client.outbox import Outbox
-from governor_core.stores.memory import MemoryStore, Slot
+from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Clock, Entry, Record, Store, Survey
 from governor_core.telemetry.events import Events
 
@@ -45,7 +45,6 @@ class StoreClient:
 
     Attributes:
         is_infallible: Whether it is our own memory store, whose entries and marks need no guard.
-        fresh: Gives the slot of a key's entry for a reader, if nothing that it watches has changed.
     """
 
     def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
@@ -54,8 +53,7 @@ class StoreClient:
         self.grace = grace
         self._breaker = Breaker(events)
         self._outbox = Outbox(store, self._breaker, events)
-        self.is_infallible = isinstance(store, MemoryStore) and store._is_plain
-        self.fresh = store._fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
+        self.is_infallible = isinstance(store, MemoryStore) and store.is_plain
         self._after_fork()
         forks.watch(self)
 
@@ -180,10 +178,6 @@ class StoreClient:
                 self.store.close()
 
         await runtime.ask(close, self._threads)
-
-    def _fresh(self, key: str, reader: str) -> Slot | None:
-        entry, survey = self.look(key, (), reader)
-        return Slot(entry, 0, None, reader) if entry is not None and survey.allows(entry.stamp) else None
 
     async def _visit(
         self, scope: StoreScope, work: Callable[[], T], owed_if_it_fails: Operation | None = None

@@ -131,3 +131,11 @@ def test_a_write_paused_before_sign_in_resumes_after_it(either, server, gov):
     assert results(signed_in.invoke(Command(resume=True), thread())) == ["paid"]
     assert "already done" in results(signed_in.invoke(asking("q"), thread("other")))[0]
     assert pay.runs == 1 and gov.unsettled() == []
+    signed_out = results(either(gov, tools, checkpointer=InMemorySaver()).invoke(asking("q"), thread()))
+    assert "paid" not in signed_out[0] and pay.runs == 1
+
+
+def test_an_argument_that_the_tool_does_not_take_makes_no_other_write(either, server, gov):
+    pay, steps = Counter("paid"), [REFUND, call("refund", amount=20, reason="a retry")]
+    told = results(either(gov, refunding(pay), user="alice").invoke(asking(server.on("q", *steps))))
+    assert pay.runs == 1 and "already done" in told[1]

@@ -98,7 +98,7 @@ def test_if_the_search_fails_every_tool_is_offered_and_an_event_says_so(run, ser
 
 @pytest.mark.parametrize("store_url", ["memory", "sqlite"], indirect=True)
 def test_a_step_of_twenty_calls_is_one_request_however_short_the_window(run, server, store_url, monkeypatch):
-    monkeypatch.setattr("governor_core.execution.batch._LONGEST_STRAGGLE", 20)
+    monkeypatch.setattr("governor_core.execution.batch._MAX_EXTRA_WAIT", 20)
     sizes = []
     batch = Batch(lambda calls: sizes.append(len(calls)) or [each["city"] for each in calls], window=0)
     with Governor({"get_weather": Read(batch=batch, share="user")}, store=store_url) as gov:
