@@ -1,6 +1,14 @@
 """Imports that wait until they are needed, and errors that say what to install."""
 
 import importlib.util
+from typing import Any
+
+from governor_core._util import forks
+
+
+def load(name: str) -> Any:
+    with forks.importing:
+        return importlib.import_module(name)
 
 
 def require(package: str, extra: str, needed_by: str) -> None:

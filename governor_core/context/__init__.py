@@ -1,1 +1,1 @@
-"""Budgets what tools put into a model's context: repeats, images and long results."""
+"""The context budget, which limits the repeats, images and long results that tools put into a prompt."""

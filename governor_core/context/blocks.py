@@ -1,4 +1,4 @@
-"""Content blocks that are dicts, in the forms of OpenAI, Anthropic, LangChain and MCP."""
+"""Converts between message parts and the content-block dicts of OpenAI, Anthropic, LangChain and MCP."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,29 +7,29 @@ from typing import Any
 from governor_core.outcome import Outcome
 from governor_core.transcript import Attachment, Part
 
-_INLINE = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|tiff);base64,")
-_TEXT = ("text", "input_text")
-_IMAGES = ("image", "image_url", "input_image")
-_PAYLOAD = {"url", "base64", "data", "source", "source_type", "mime_type", "mimeType"}
+_DATA_URL = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|tiff);base64,")
+_TEXT_TYPES = ("text", "input_text")
+_IMAGE_TYPES = ("image", "image_url", "input_image")
+_PAYLOAD_KEYS = {"url", "base64", "data", "source", "source_type", "mime_type", "mimeType"}
 
 
 def parts_of(value: object) -> list[Part]:
-    """Those of a tool's result, if it has an image."""
+    """Splits a tool's result into parts if it contains an image. Otherwise returns an empty list."""
     if isinstance(value, str):
-        return [Attachment("image", value)] if _INLINE.match(value) else []
+        return [Attachment("image", value)] if _DATA_URL.match(value) else []
     blocks = value if isinstance(value, list) else []
-    if not any(isinstance(block, Mapping) and block.get("type") in _IMAGES for block in blocks):
+    if not any(isinstance(block, Mapping) and block.get("type") in _IMAGE_TYPES for block in blocks):
         return []
-    return list(map(_part, blocks))
+    return list(map(_to_part, blocks))
 
 
 def parts_in_list(outcome: Outcome[Any]) -> list[Part]:
-    """For a framework that sends a text as text, whatever is in it."""
+    """Like `parts_of`, for a framework that always sends a string as text, even if it is a data URL."""
     return parts_of(outcome.value) if isinstance(outcome.value, list) else []
 
 
 def image_in(block: Mapping[str, Any]) -> str | None:
-    """The address or data URL of an image block."""
+    """Returns the URL or data URL of an image block, or None if it has neither."""
     source = block.get("source")
     inner = block.get("image_url") or (source if isinstance(source, Mapping) else block)
     if not isinstance(inner, Mapping):
@@ -41,25 +41,28 @@ def image_in(block: Mapping[str, Any]) -> str | None:
 
 
 def as_blocks(parts: Iterable[Part], text_type: str) -> list[Any]:
-    """Each image in the form that it came in."""
+    """Converts parts to content blocks. Each image keeps the block format that it arrived in."""
     return [
-        {"type": text_type, "text": part} if isinstance(part, str) else _block(part, text_type)
+        {"type": text_type, "text": part} if isinstance(part, str) else _to_block(part, text_type)
         for part in parts
     ]
 
 
-def _part(block: Any) -> Part:
+def _to_part(block: Any) -> Part:
     if isinstance(block, str):
         return block
     kind = block.get("type") if isinstance(block, Mapping) else None
-    if kind in _TEXT:
+    if kind in _TEXT_TYPES:
         return str(block.get("text", ""))
     return (
-        Attachment("image", image_in(block), block) if kind in _IMAGES else Attachment("other", native=block)
+        Attachment("image", image_in(block), block)
+        if kind in _IMAGE_TYPES
+        else Attachment("other", native=block)
     )
 
 
-def _block(part: Attachment, text_type: str) -> Any:
+def _to_block(part: Attachment, text_type: str) -> Any:
+    """Returns an attachment's original block, updated if its image has been replaced."""
     block, url = part.native, part.url
     if block is None:
         return (
@@ -73,7 +76,7 @@ def _block(part: Attachment, text_type: str) -> Any:
         inner = block["image_url"]
         return {**block, "image_url": {**inner, "url": url} if isinstance(inner, Mapping) else url}
     kind, _, data = url.removeprefix("data:").partition(";base64,")
-    rest = {name: value for name, value in block.items() if name not in _PAYLOAD}
+    rest = {name: value for name, value in block.items() if name not in _PAYLOAD_KEYS}
     if isinstance(block.get("source"), Mapping):
         return {**rest, "source": {"type": "base64", "media_type": kind, "data": data}}
     return {

@@ -1,4 +1,4 @@
-"""Counts against a limit, atomically: in a shared store, and otherwise in this process."""
+"""Atomic counters with limits, which are kept in the store if it is shared and otherwise in this process."""
 
 import contextlib
 import threading
@@ -16,7 +16,7 @@ _MAX_LOCAL_NAMES = 100_000
 
 
 class Slot(NamedTuple):
-    """One of the `limit` places that `name` has among the counts of `scope`."""
+    """One unit of the counter `name` in `scope`, which allows `limit` units in each `window` of seconds."""
 
     scope: str
     name: str
@@ -26,6 +26,8 @@ class Slot(NamedTuple):
 
 
 class Counts:
+    """Takes and returns slots, for call caps and for limits on loading an image."""
+
     def __init__(self) -> None:
         self._local: LRUCache[str, Fields] = LRUCache(
             _MAX_LOCAL_NAMES, lambda fields: 1 + len(fields["counts"])
@@ -37,33 +39,36 @@ class Counts:
         self._lock = threading.Lock()
 
     async def take(self, conversation: ConversationState, slot: Slot) -> bool:
+        """Increments the slot's counter unless it is at its limit, and returns whether it did."""
         return await self._add(conversation, slot, 1) < slot.limit
 
     async def give_back(self, conversation: ConversationState, slot: Slot) -> None:
+        """Decrements the slot's counter."""
         await self._add(conversation, slot, -1)
 
-    async def _add(self, conversation: ConversationState, slot: Slot, step: int) -> int:
-        """Returns the count as it was."""
+    async def _add(self, conversation: ConversationState, slot: Slot, delta: int) -> int:
+        """Adds `delta` to a counter if the result is within its limits, and returns the previous count."""
         now = conversation.clock()
 
-        def live(fields: Fields | None) -> Fields:
+        def unexpired(fields: Fields | None) -> Fields:
             return {name: each for name, each in (fields or {}).get("counts", {}).items() if each[1] > now}
 
         def changed(fields: Fields | None) -> Fields | None:
-            counts = live(fields)
-            count, ends = counts.pop(slot.name, (0, now + slot.window))
-            if not 0 <= count + step <= slot.limit:
+            counts = unexpired(fields)
+            count, expires = counts.pop(slot.name, (0, now + slot.window))
+            if not 0 <= count + delta <= slot.limit:
                 return fields
-            counts = dict([*counts.items(), (slot.name, [count + step, ends])][-_MAX_NAMES:])
+            counts = dict([*counts.items(), (slot.name, [count + delta, expires])][-_MAX_NAMES:])
             return {"counts": counts, "expires": max(each[1] for each in counts.values())}
 
-        return int(live(await self._change(conversation, slot, changed)).get(slot.name, [0])[0])
+        return int(unexpired(await self._change(conversation, slot, changed)).get(slot.name, [0])[0])
 
     async def _change(
         self, conversation: ConversationState, slot: Slot, change: Callable[[Fields | None], Fields | None]
     ) -> Fields | None:
+        """Updates a scope's counters atomically, and returns their previous values."""
         if conversation.client.store.shared and not slot.is_local:
-            with contextlib.suppress(StoreError):  # while it fails, each process counts for itself
+            with contextlib.suppress(StoreError):  # if the store fails, each process counts locally
                 return await conversation.change(f"counts:{slot.scope}", change)
         with self._lock:
             before = self._local.get(slot.scope)

@@ -1,4 +1,4 @@
-"""What became of an image, and how the model is told."""
+"""The result of fitting an image to the budget, and the note that describes the change to the model."""
 
 import re
 from typing import NamedTuple, TypeAlias
@@ -9,11 +9,14 @@ _NOTE = re.compile(r"\[toolgovernor\] Image (\w{16}) is ")
 
 
 class BadImage(Exception):
-    """Why an image cannot be shown."""
+    """Raised when an image cannot be shown to the model. The message says why."""
 
 
 class Fitted(NamedTuple):
-    """`url` is None for an image that fits as it is."""
+    """An image after scaling or cropping. `url` is None if the original needed no change.
+
+    `whole` is the original's size in pixels, and `shown` is the size that the model is sent.
+    """
 
     url: str | None
     whole: tuple[int, int]
@@ -22,7 +25,11 @@ class Fitted(NamedTuple):
     was_animated: bool = False
 
     def note(self, content_id: str, region_argument: str | None) -> str:
-        """It names the original, so that a request alone shows which images are one."""
+        """Returns the note that tells the model how the image was scaled or cropped.
+
+        The note on an uncropped image has the original's id, so duplicates can be found from the request
+        alone.
+        """
         size = f"{self.whole[0]} x {self.whole[1]} px"
         left, top, right, bottom = self.region or (0, 0, *self.whole)
         scale = max(self.shown) / max(right - left, bottom - top)
@@ -41,13 +48,13 @@ class Fitted(NamedTuple):
 
 
 def original_in(note: object) -> str | None:
-    """The content id of the whole image of which a note tells."""
+    """Returns the content id of the original image that a note names, or None if it names none."""
     found = _NOTE.match(note) if isinstance(note, str) else None
     return found[1] if found else None
 
 
 def region_from(given: object) -> Region | None:
-    """From what a model wrote. Raises `BadImage`."""
+    """Parses the region argument that a model wrote. Raises `BadImage` if it is not four numbers."""
     if given is None or given in ("", [], ()):
         return None
     try:

@@ -1,4 +1,4 @@
-"""What a user sets about context."""
+"""The public settings of the context budget: `ContextBudget`, `ImageTool` and `Cap`."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -11,19 +11,19 @@ from governor_core._util.validate import Duration
 from governor_core.errors import GovernorWarning
 from governor_core.policy.effects import Arguments
 
-_LEAST_IMAGE_BYTES, _MOST_IMAGE_BYTES = 64 * 1024, 4 * 1024 * 1024
-_LEAST_TEXT_LIMIT = 1000
+_MIN_IMAGE_BYTES, _MAX_IMAGE_BYTES = 64 * 1024, 4 * 1024 * 1024
+_MIN_TEXT_LIMIT = 1000
 
 
 @dataclass(frozen=True, init=False)
 class ImageTool:
-    """A tool that loads images.
+    """Describes the arguments of a tool that loads images.
 
     Args:
-        source: Its argument that has the image's path, URL or data URL.
-        region: Its argument that may have `[left, top, right, bottom]`, in the pixels of the upright image.
-            The tool returns the whole image, and the governor crops it.
-        crops: Says that the tool does the cropping itself.
+        source: The name of the argument that holds the image's path, URL or data URL.
+        region: The name of an optional argument that holds `[left, top, right, bottom]`, in the pixels of the
+            upright image. The tool returns the whole image, and the governor crops it.
+        crops: Whether the tool does the cropping itself.
     """
 
     source: str
@@ -40,12 +40,12 @@ class ImageTool:
 
 @dataclass(frozen=True, init=False)
 class Cap:
-    """The most calls of a tool, cached or not. A call that fails gives its place back.
+    """A limit on the number of calls of a tool. Cached calls count, and failed calls do not.
 
     Args:
-        per: Whose calls count together: a `"turn"`'s, a `"session"`'s or a `"user"`'s.
-        key: An argument's name, or a function of the arguments. Each of its values has a count of its own.
-        window: How long after its first call a session's or a user's count starts again.
+        per: Whether calls are counted for each `"turn"`, `"session"` or `"user"`.
+        key: An argument's name, or a function of the arguments. Each of its values is counted separately.
+        window: How long after the first call a session's or a user's count is reset.
     """
 
     limit: int
@@ -73,15 +73,15 @@ class ContextBudget:
     """Keeps what tools return from filling the model's context.
 
     Args:
-        repeats: Whether a long result or an image that is in a request already becomes a pointer to it.
+        repeats: Whether a long result or an image that repeats in a request is replaced by a pointer.
         text_limit: The most characters of one result that the model is sent. 0 is unlimited.
-        image_bytes: The most that one image may take, as a data URL: from 64 KiB to 4 MiB.
-        image_pixels: A larger image is an error, and is not decoded.
+        image_bytes: The maximum size of one image as a data URL, from 64 KiB to 4 MiB.
+        image_pixels: An image with more pixels than this is an error, and is not decoded.
         image_loads: How often one image may be loaded in a session. 0 is unlimited. Unset, it is 3 in each
             delegated run, and unlimited in the main one.
-        image_tools: For tools' names or globs, an `ImageTool` or just the name of the source argument.
-            Any other tool's image is known by its content.
-        caps: For tools' names or globs, a `Cap`. The tools of one glob share a count.
+        image_tools: Maps tool names or globs to an `ImageTool`, or just to the name of the source argument.
+            Any other tool's image is identified by its content.
+        caps: Maps tool names or globs to a `Cap`. The tools that match one glob share a count.
     """
 
     repeats: bool
@@ -103,15 +103,15 @@ class ContextBudget:
         image_tools: Mapping[str, str | ImageTool] | None = None,
         caps: Mapping[str, Cap] | None = None,
     ) -> None:
-        if 0 < validate.count("text_limit", text_limit, least=0) < _LEAST_TEXT_LIMIT:
-            raise ValueError(f"text_limit must be 0, or {_LEAST_TEXT_LIMIT} or more; got {text_limit}")
+        if 0 < validate.count("text_limit", text_limit, least=0) < _MIN_TEXT_LIMIT:
+            raise ValueError(f"text_limit must be 0, or {_MIN_TEXT_LIMIT} or more; got {text_limit}")
         clamped = min(
-            max(validate.count("image_bytes", image_bytes, least=0), _LEAST_IMAGE_BYTES), _MOST_IMAGE_BYTES
+            max(validate.count("image_bytes", image_bytes, least=0), _MIN_IMAGE_BYTES), _MAX_IMAGE_BYTES
         )
         if clamped != image_bytes:
             message = f"image_bytes must be from 64 KiB to 4 MiB, so {image_bytes} is taken as {clamped}."
             warnings.warn(message, GovernorWarning, stacklevel=2)
-        named = _by_tool("image_tools", image_tools, (ImageTool, str), "{'view_image': 'path'}")
+        named = _validate_tool_map("image_tools", image_tools, (ImageTool, str), "{'view_image': 'path'}")
         vars(self).update(
             repeats=validate.flag("repeats", repeats),
             text_limit=text_limit,
@@ -121,16 +121,20 @@ class ContextBudget:
             image_tools={
                 name: ImageTool(each) if isinstance(each, str) else each for name, each in named.items()
             },
-            caps=_by_tool("caps", caps, (Cap,), "{'search': Cap(50)}"),
+            caps=_validate_tool_map("caps", caps, (Cap,), "{'search': Cap(50)}"),
         )
 
 
 def image_tool(budget: ContextBudget, name: str) -> ImageTool | None:
+    """Returns the `ImageTool` for a tool: the one under its exact name, or else the first matching glob's."""
     matching = (tool for glob, tool in budget.image_tools.items() if fnmatchcase(name, glob))
     return budget.image_tools.get(name) or next(matching, None)
 
 
-def _by_tool(option: str, given: object, kinds: tuple[type, ...], example: str) -> dict[str, object]:
+def _validate_tool_map(
+    option: str, given: object, kinds: tuple[type, ...], example: str
+) -> dict[str, object]:
+    """Validates an option that maps tool names or globs to values of the given types."""
     given = {} if given is None else given
     if not isinstance(given, Mapping) or not all(isinstance(each, kinds) for each in given.values()):
         raise TypeError(f"{option} must be a dict such as {example}; got {given!r}")

@@ -1,4 +1,7 @@
-"""Shortens a request's repeated and long results. What a message becomes depends only on those before it."""
+"""Shortens a request by replacing repeated tool results with pointers, and truncating long ones.
+
+How a message is shortened depends only on the messages before it, so it is the same in each later request.
+"""
 
 import functools
 import json
@@ -13,18 +16,18 @@ from governor_core.policy import error_results
 from governor_core.policy.tool import PAGER
 from governor_core.transcript import Attachment, Message, ModelRequest, Part, ToolUse
 
-SHORTEST_REPEAT = 512
-LONGEST_PAGED = 8_000_000
+MIN_REPEAT_LENGTH = 512
+MAX_PAGED_LENGTH = 8_000_000
 
 _NOTICE = "\n\n[toolgovernor] "
-_ATTACHED = "the user's message"
+_USER_MESSAGE = "the user's message"
 _MAX_QUOTED = 120
-_ROOM_FOR_LINE = 200
+_MARKER_ALLOWANCE = 200
 
 
 @dataclass
 class Shaped:
-    """`cut` has the whole of each result that was cut, by its id."""
+    """A request's shortened messages. `cut` maps the id of each truncated result to its full text."""
 
     messages: list[Message] = field(default_factory=list)
     cut: dict[str, str] = field(default_factory=dict)
@@ -33,49 +36,59 @@ class Shaped:
 
 
 def shaped(request: ModelRequest, budget: ContextBudget, *, may_point: bool, may_page: bool) -> Shaped:
+    """Shortens a request's messages.
+
+    `may_point` allows pointers to repeats, and `may_page` lets a truncation marker name the pager tool.
+    """
     shaper = _Shaper(budget, may_point and budget.repeats, request.shows_tool_images, may_page)
     for message in request.messages:
-        shaper.take(message)
+        shaper.add(message)
     return shaper.result
 
 
 class _Shaper:
+    """Shortens messages one at a time, and remembers where each text and image first appeared."""
+
     def __init__(self, budget: ContextBudget, may_point: bool, shows_images: bool, may_page: bool) -> None:
         self._budget = budget
         self._may_point = may_point
         self._shows_images = shows_images
         self._may_page = may_page
-        # Where each text and each image first is, in words for the model.
+        # Where each text and each image first appeared, described for the model.
         self._texts: dict[str, str] = {}
         self._images: dict[str, str] = {}
-        self._attached_now: dict[str, str] = {}
+        self._latest_attachments: dict[str, str] = {}
         self._calls: dict[str, ToolUse] = {}
-        self._results = self._questions = 0
+        self._result_count = self._question_count = 0
         self.result = Shaped()
 
-    def take(self, message: Message) -> None:
+    def add(self, message: Message) -> None:
         self._calls.update((use.id, use) for use in message.calls)
         if message.role == "user":
-            self._question(message)
-        self.result.messages.append(self._result(message) if message.role == "tool" else message)
+            self._record_user_message(message)
+        self.result.messages.append(self._shape_result(message) if message.role == "tool" else message)
 
-    def _question(self, message: Message) -> None:
-        self._questions += 1
-        place = f"{_ATTACHED} {self._questions}"
+    def _record_user_message(self, message: Message) -> None:
+        """Records the texts and images of a user message, so that later results can point to them."""
+        self._question_count += 1
+        location = f"{_USER_MESSAGE} {self._question_count}"
         for part in message.parts:
             if isinstance(part, str):
-                self._texts.setdefault(part, place)
+                self._texts.setdefault(part, location)
         urls = [part.url for part in message.parts if not isinstance(part, str) and part.kind == "image"]
-        self._attached_now = {
-            sources.content_id(url): f"image {number} of {place}" for number, url in enumerate(urls, 1) if url
+        self._latest_attachments = {
+            sources.content_id(url): f"image {number} of {location}"
+            for number, url in enumerate(urls, 1)
+            if url
         }
-        self._images = {**self._attached_now, **self._images}
+        self._images = {**self._latest_attachments, **self._images}
 
-    def _result(self, message: Message) -> Message:
-        self._results += 1
+    def _shape_result(self, message: Message) -> Message:
+        """Returns a tool result with its repeats replaced by pointers and its text within the limit."""
+        self._result_count += 1
         use = self._calls.get(message.call_id or "")
-        # With no call id in it, which would differ between two runs that are otherwise the same.
-        place = f"tool result {self._results}" + (f", that of {_quoted(use)}" if use else "")
+        # The call id is left out, because it would differ between two otherwise identical runs.
+        location = f"tool result {self._result_count}" + (f", that of {_describe_call(use)}" if use else "")
         may_point = functools.cache(
             lambda: not message.failed and not error_results.looks_like_error(message.text)
         )
@@ -83,7 +96,7 @@ class _Shaper:
         for at, part in enumerate(given if self._may_point else ()):
             if not isinstance(part, str):
                 first = self._earlier_image(
-                    part, given[at + 1 : at + 2], use, f"image {images + 1} of {place}"
+                    part, given[at + 1 : at + 2], use, f"image {images + 1} of {location}"
                 )
                 is_repeat = first is not None and may_point()
                 images += part.kind == "image" and not is_repeat
@@ -91,9 +104,9 @@ class _Shaper:
                 parts.append(pointer if is_repeat else part)
             elif not (
                 original_in(part) and parts and isinstance(parts[-1], str)
-            ):  # a note goes with its image
+            ):  # a scaling note is dropped when its image became a pointer
                 body, mark, notice = part.partition(_NOTICE)
-                first = self._texts.get(body) if len(body) >= SHORTEST_REPEAT else None
+                first = self._texts.get(body) if len(body) >= MIN_REPEAT_LENGTH else None
                 is_repeat = first is not None and may_point()
                 parts.append(
                     f"[toolgovernor] This is the same text as {first}, above.{mark}{notice}"
@@ -104,31 +117,35 @@ class _Shaper:
                 continue
             self.result.repeats += is_repeat
         parts = parts if self._may_point else list(given)
-        texts, shortened = [part for part in parts if isinstance(part, str)], self._within_limit(parts)
-        for text in texts if shortened is parts or len(texts) == 1 else ():  # or it may be what was cut
-            self._texts.setdefault(text.partition(_NOTICE)[0], place)
+        texts, shortened = [part for part in parts if isinstance(part, str)], self._truncate(parts)
+        # If several texts were truncated together, any of them may be missing, so none is pointed to.
+        for text in texts if shortened is parts or len(texts) == 1 else ():
+            self._texts.setdefault(text.partition(_NOTICE)[0], location)
         if shortened == list(given):
             return message
         self.result.characters_saved += _size(given) - _size(shortened)
         return message.with_parts(*shortened)
 
     def _earlier_image(
-        self, image: Attachment, following: Sequence[Part], use: ToolUse | None, place: str
+        self, image: Attachment, following: Sequence[Part], use: ToolUse | None, location: str
     ) -> str | None:
-        """Where the image first is, or None if that is here."""
+        """Returns where the image first appeared, or None if this is its first appearance."""
         if image.kind != "image" or not image.url:
             return None
         names = [sources.content_id(image.url), *filter(None, map(original_in, following))]
         first = next((self._images[name] for name in names if name in self._images), None)
-        source, wants_more = self._asked_for(use)
-        if first is None or first.partition(" of ")[2].startswith(_ATTACHED):
-            first = None if wants_more else first or self._attached_now.get(source)
+        source, wants_region = self._requested_image(use)
+        if first is None or first.partition(" of ")[2].startswith(_USER_MESSAGE):
+            first = None if wants_region else first or self._latest_attachments.get(source)
         if first is None and self._shows_images:
-            self._images = {**dict.fromkeys(names, place), **self._images}
+            self._images = {**dict.fromkeys(names, location), **self._images}
         return first
 
-    def _asked_for(self, use: ToolUse | None) -> tuple[str, bool]:
-        """The id of the source that was all a call asked for, and whether it asked for a region."""
+    def _requested_image(self, use: ToolUse | None) -> tuple[str, bool]:
+        """Returns the id of a call's image source, and whether the call asked for a region.
+
+        The id is empty unless the source was the call's only argument.
+        """
         tool = image_tool(self._budget, use.name) if use else None
         if use is None or tool is None or isinstance(use.arguments, str):
             return "", False
@@ -136,24 +153,26 @@ class _Shaper:
         source = given.get(tool.source) if len(given) == 1 else None
         return sources.content_id(source) if isinstance(source, str) else "", tool.region in given
 
-    def _within_limit(self, parts: list[Part]) -> list[Part]:
+    def _truncate(self, parts: list[Part]) -> list[Part]:
+        """Cuts the middle out of text that is over the limit. Returns `parts` itself if the text fits."""
         limit, texts = self._budget.text_limit, [part for part in parts if isinstance(part, str)]
         if not limit or sum(map(len, texts)) <= limit:
             return parts
         text = "\n".join(texts)
         name = digests.digest(text.encode(errors="replace"))[:12]
         self.result.cut[name] = text
-        head, tail = (limit - _ROOM_FOR_LINE) * 2 // 3, (limit - _ROOM_FOR_LINE) // 3
-        line = f"[toolgovernor] Characters {head:,} to {len(text) - tail:,} of {len(text):,} were cut here."
-        if self._may_page and len(text) <= LONGEST_PAGED:
-            line += f' To read them, call {PAGER}(result_id="{name}", start={head}).'
+        head, tail = (limit - _MARKER_ALLOWANCE) * 2 // 3, (limit - _MARKER_ALLOWANCE) // 3
+        marker = f"[toolgovernor] Characters {head:,} to {len(text) - tail:,} of {len(text):,} were cut here."
+        if self._may_page and len(text) <= MAX_PAGED_LENGTH:
+            marker += f' To read them, call {PAGER}(result_id="{name}", start={head}).'
         return [
-            f"{text[:head]}\n{line}\n{text[-tail:]}",
+            f"{text[:head]}\n{marker}\n{text[-tail:]}",
             *(part for part in parts if not isinstance(part, str)),
         ]
 
 
-def _quoted(use: ToolUse) -> str:
+def _describe_call(use: ToolUse) -> str:
+    """Formats a call as `name(arguments)`, truncating each if it is long."""
     arguments = (
         use.arguments
         if isinstance(use.arguments, str)

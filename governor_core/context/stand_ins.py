@@ -1,4 +1,4 @@
-"""Finds the sentences that the context budget shows a model in place of real content."""
+"""Finds the placeholder sentences that the context budget shows a model in place of real content."""
 
 import dataclasses
 import re
@@ -9,13 +9,16 @@ from typing import NamedTuple
 from governor_core.policy.tool import PAGER
 
 _PREFIX = "[toolgovernor] "
-_PLACE = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\))?)"
+_LOCATION = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\))?)"
 _RANGE = r"Characters [\d,]+ to [\d,]+ of [\d,]+"
 _SIZE = r"\d+ x \d+ px"
 
 
 class Kind(NamedTuple):
-    """`pattern` is the whole sentence after the prefix, so that text which only resembles it is no match."""
+    """One kind of placeholder, with advice for a model that copied it into a write.
+
+    `pattern` matches the whole sentence after the prefix, so text that only resembles it does not match.
+    """
 
     name: str
     pattern: str
@@ -25,7 +28,7 @@ class Kind(NamedTuple):
 _KINDS = (
     Kind(
         "a pointer to an earlier text",
-        rf"This is the same text as {_PLACE}, above\.",
+        rf"This is the same text as {_LOCATION}, above\.",
         "Call again with the full text, copied from the earlier message that the pointer names.",
     ),
     Kind(
@@ -41,7 +44,7 @@ _KINDS = (
     ),
     Kind(
         "a pointer to an earlier image",
-        rf"This image is already in context: it is image \d+ of {_PLACE}, above\.",
+        rf"This image is already in context: it is image \d+ of {_LOCATION}, above\.",
         "Call again with the image's path or address, or with your own words about it.",
     ),
     Kind(
@@ -57,7 +60,7 @@ _SENTENCE = re.compile(
 
 
 def found_in(value: object) -> dict[str, Kind]:
-    """Each such sentence at any depth of `value`, with its kind."""
+    """Returns each placeholder found at any depth of `value`, with its kind."""
     return {
         match[0]: _KINDS[(match.lastindex or 1) - 1]
         for text in _texts(value)
@@ -65,10 +68,11 @@ def found_in(value: object) -> dict[str, Kind]:
     }
 
 
-def _texts(top: object) -> Iterator[str]:
-    waiting, seen = [top], set()
-    while waiting:
-        value = waiting.pop()
+def _texts(root: object) -> Iterator[str]:
+    """Yields each string nested in a value, and any bytes that contain the prefix, decoded."""
+    stack, seen = [root], set()
+    while stack:
+        value = stack.pop()
         if isinstance(value, str):
             yield value
         elif isinstance(value, bytes | bytearray):
@@ -76,10 +80,11 @@ def _texts(top: object) -> Iterator[str]:
                 yield value.decode(errors="replace")
         elif id(value) not in seen and (members := _members(value)):
             seen.add(id(value))
-            waiting += members
+            stack += members
 
 
 def _members(value: object) -> list[object]:
+    """Returns the items of a container, dataclass or pydantic model, or an empty list for other values."""
     if isinstance(value, dict | MappingProxyType):
         return [*value, *value.values()]
     if isinstance(value, list | tuple | set | frozenset):

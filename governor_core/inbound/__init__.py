@@ -1,4 +1,4 @@
-"""Screens each of a user's messages before replay, the model or any tool."""
+"""The inbound pipeline, which screens each user message before replay, the model or any tool sees it."""
 
 from governor_core.inbound.bots import bot_loop_guard
 from governor_core.inbound.confirm import Parked, two_phase_confirm

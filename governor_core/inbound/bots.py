@@ -1,4 +1,4 @@
-"""Silences a bot that talks too much, and bots that echo each other."""
+"""The `bot_loop_guard` step, which drops messages from a bot that sends too many or repeats another bot."""
 
 import contextlib
 
@@ -10,37 +10,40 @@ from governor_core.inbound.message import DROP, InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
 from governor_core.keys import digests
 
-_ECHOES_KEPT = 20
+_OTHER_BOTS_TRACKED = 20
 
 
 def bot_loop_guard(*, limit: int = 5, window: Duration = 120) -> Guard:
-    """Drops a bot's messages beyond `limit` within `window`, and one that repeats another bot's.
+    """Drops a bot's messages beyond `limit` within `window`, and any that repeats another bot's message.
 
-    It counts within one conversation, whoever its users are. People are not limited.
+    Messages are counted for each conversation, across all its users. Messages from people are not limited.
     """
     limit, seconds = validate.count("limit", limit), validate.seconds("window", window, zero=False)
 
     async def screen(message: InboundMessage, conversation: ConversationState) -> Verdict:
         now = conversation.clock()
         bot = digests.digest_of(conversation.caller.speaker)[:12]
-        said = digests.digest_of(" ".join(message.text.lower().split()))[:12]
+        text_digest = digests.digest_of(" ".join(message.text.lower().split()))[:12]
 
-        def recent(heard: Fields | None) -> list[list[str | float]]:
-            return [each for each in (heard or {}).get("messages", []) if each[0] > now - seconds]
+        def recent(record: Fields | None) -> list[list[str | float]]:
+            return [each for each in (record or {}).get("messages", []) if each[0] > now - seconds]
 
-        def with_this(heard: Fields | None) -> Fields:
-            earlier = recent(heard)
-            ours = [each for each in earlier if each[1] == bot][-limit:]
-            others = [each for each in earlier if each[1] != bot][-_ECHOES_KEPT * limit :]
-            return {"messages": [*others, *ours, [now, bot, said]], "expires": now + seconds}
+        def with_message(record: Fields | None) -> Fields:
+            earlier = recent(record)
+            from_this_bot = [each for each in earlier if each[1] == bot][-limit:]
+            from_other_bots = [each for each in earlier if each[1] != bot][-_OTHER_BOTS_TRACKED * limit :]
+            return {
+                "messages": [*from_other_bots, *from_this_bot, [now, bot, text_digest]],
+                "expires": now + seconds,
+            }
 
-        # Not the session's key: each bot may be a user of its own.
+        # The session's key includes the user, and each bot may be a separate user, so it is not used here.
         key, earlier = f"bots:{digests.digest_of(message.platform, message.session)}", []
         with contextlib.suppress(StoreError):
-            earlier = recent(await conversation.change(key, with_this))
+            earlier = recent(await conversation.change(key, with_message))
         if sum(each[1] == bot for each in earlier) >= limit:
             message.diagnostics["bot_loop_guard"] = "too many messages"
-        elif any(each[1] != bot and each[2] == said for each in earlier):
+        elif any(each[1] != bot and each[2] == text_digest for each in earlier):
             message.diagnostics["bot_loop_guard"] = "an echo of another bot"
         else:
             return None

@@ -1,4 +1,4 @@
-"""Runs a user's function, plain or async, for a sync or an async caller, within a time."""
+"""Runs a user's sync or async function from a sync or async caller, with an optional timeout."""
 
 import asyncio
 import functools
@@ -11,31 +11,31 @@ from governor_core.policy.tool import is_async
 
 T = TypeVar("T")
 
-_QUICK_LENGTH = 5000
+_MAX_INLINE_LENGTH = 5000
 
 
 async def run(runtime: Runtime, function: Callable[..., Any], argument: object) -> Any:
-    """Raises what it raises."""
+    """Calls `function(argument)` without blocking an event loop, and returns its result. Errors propagate."""
     if runtime is ASYNC:
         job = None if is_async(function) else ThreadJob(own_thread=True)
         value = value_of(await runtime.run(functools.partial(function, argument), job))
-    else:  # in a list, or the runtime would refuse a coroutine
+    else:  # the result is wrapped in a list, because the sync runtime rejects a coroutine
         (value,) = value_of(await runtime.run(lambda: [function(argument)]))
     if not inspect.isawaitable(value):
         return value
-    return runtime.start(functools.partial(_on_a_loop_of_its_own, value)).future.result()
+    return runtime.start(functools.partial(_run_in_new_loop, value)).future.result()
 
 
-async def scanning(runtime: Runtime, scan: Callable[[str], T], text: str) -> T:
-    """Our own work on a text, which for a long one would hold up an event loop."""
-    if len(text) <= _QUICK_LENGTH:
+async def run_scan(runtime: Runtime, scan: Callable[[str], T], text: str) -> T:
+    """Runs a built-in scan of a text. A long text is scanned off the event loop, which it would block."""
+    if len(text) <= _MAX_INLINE_LENGTH:
         return scan(text)
     scanned: T = await run(runtime, scan, text)
     return scanned
 
 
-async def within(runtime: Runtime, work: Callable[[], Work[Any]], timeout: float | None) -> Any:
-    """Raises `TimeoutError`, or what the work raises."""
+async def with_timeout(runtime: Runtime, work: Callable[[], Work[Any]], timeout: float | None) -> Any:
+    """Awaits `work` and returns its result or raises its error. Raises `TimeoutError` after `timeout`."""
     if timeout is None:
         return await work()
     started = runtime.start(work)
@@ -46,7 +46,7 @@ async def within(runtime: Runtime, work: Callable[[], Work[Any]], timeout: float
         started.cancel()
 
 
-async def _on_a_loop_of_its_own(awaitable: Awaitable[Any]) -> Any:
+async def _run_in_new_loop(awaitable: Awaitable[Any]) -> Any:
     async def awaited() -> Any:
         return await awaitable
 

@@ -1,7 +1,8 @@
-"""Parks the calls of `Write(confirm=True)` until their owner says yes.
+"""Two-phase confirmation: a `Write(confirm=True)` call is parked (held) until its owner says yes.
 
-Each party to a conversation has a record of their own, so that no other's yes can reach it. Its calls are
-`parked`, then `confirmed`, perhaps `issued` to the agent in the model's place, and removed as they run.
+Each participant in a conversation has a separate record, so nobody can confirm another's calls. A call's
+state goes from `parked` to `confirmed`, and then to `issued` if the governor gives it to the agent without
+asking the model. The call is removed from the record when it runs.
 """
 
 import base64
@@ -21,13 +22,13 @@ from governor_core.keys import codec
 
 _TOPIC = "parked"
 MAX_CALLS = 50
-_YESES_KEPT = 20
-_MAX_VOID = 100_000
+_MAX_YES_POSITIONS = 20
+_MAX_FAILED_CANCELS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
 class Parked:
-    """A write that waits for its owner's yes, or has it and has not run yet."""
+    """A write that is waiting for its owner's confirmation, or that is confirmed and has not run yet."""
 
     tool: str
     arguments: Mapping[str, Any]
@@ -36,28 +37,33 @@ class Parked:
 
 
 class Confirming(Builtin):
+    """Implements `two_phase_confirm`: parks, confirms, issues and cancels calls in the store."""
+
     def __init__(self, yes: frozenset[str], expires: float) -> None:
-        super().__init__(self._take)
+        super().__init__(self._on_message)
         self.expires = expires
         self._yes = yes
-        # Those whose cancellation the store may not have heard of. A later yes must not confirm them.
-        self._void: dict[str, None] = {}
+        # Keys of records whose cancellation may not have reached the store. A later yes must not count.
+        self._failed_cancels: dict[str, None] = {}
 
     async def cancel(self, conversation: ConversationState) -> bool:
-        """Whether there was anything to cancel."""
+        """Cancels all of the sender's waiting calls, and returns whether there were any."""
         key = _key(conversation)
         try:
             cancelled = await conversation.change(key, lambda record: None)
         except StoreError:
-            self._void[key] = None
-            if len(self._void) > _MAX_VOID:
-                self._void = dict.fromkeys(list(self._void)[_MAX_VOID // 2 :])
+            self._failed_cancels[key] = None
+            if len(self._failed_cancels) > _MAX_FAILED_CANCELS:
+                self._failed_cancels = dict.fromkeys(list(self._failed_cancels)[_MAX_FAILED_CANCELS // 2 :])
             return False
-        self._void.pop(key, None)
+        self._failed_cancels.pop(key, None)
         return bool(cancelled)
 
     async def park(self, conversation: ConversationState, call: Fields, step: str, run: str | None) -> bool:
-        """Whether it replaced calls of an earlier step, which the user may never have been asked about."""
+        """Parks a call, and returns whether it replaced calls that an earlier step had parked.
+
+        Those calls are dropped because the user may never have been asked about them.
+        """
 
         def parked(record: Fields | None) -> Fields:
             is_same_step = record is not None and record["step"] == step
@@ -68,7 +74,7 @@ class Confirming(Builtin):
             calls = [*kept, {**call, "state": "parked"}]
             return {"calls": calls, "step": step, "run": run, "expires": conversation.clock() + self.expires}
 
-        if _key(conversation) in self._void:
+        if _key(conversation) in self._failed_cancels:
             await self.cancel(conversation)
         before = await conversation.change(_key(conversation), parked)
         others = [
@@ -79,106 +85,121 @@ class Confirming(Builtin):
         return bool(before and others and before["step"] != step)
 
     async def use(self, conversation: ConversationState, digest: str) -> Fields | None:
-        """Takes the confirmation of a call, if it has one. Only one caller gets it."""
+        """Removes and returns the confirmed call with this digest, if any. Only one caller receives it."""
 
-        def is_it(call: Fields) -> bool:
+        def matches(call: Fields) -> bool:
             return bool(call["digest"] == digest and call["state"] != "parked")
 
-        if _key(conversation) in self._void:
+        if _key(conversation) in self._failed_cancels:
             return None
         before = await conversation.change(
-            _key(conversation), lambda record: _with(record, [c for c in _calls_in(record) if not is_it(c)])
+            _key(conversation),
+            lambda record: _with_calls(record, [c for c in _calls_in(record) if not matches(c)]),
         )
-        return next(filter(is_it, _calls_in(before)), None)
+        return next(filter(matches, _calls_in(before)), None)
 
     async def give_back(self, conversation: ConversationState, call: Fields) -> None:
-        """For a call that paused, and will come again."""
-        fresh = {"step": "", "expires": conversation.clock() + self.expires}
+        """Restores the confirmation of a call that paused and will be made again."""
+        new_record = {"step": "", "expires": conversation.clock() + self.expires}
         await conversation.change(
             _key(conversation),
-            lambda record: {**(record or fresh), "calls": [*_calls_in(record), {**call, "state": "issued"}]},
+            lambda record: {
+                **(record or new_record),
+                "calls": [*_calls_in(record), {**call, "state": "issued"}],
+            },
         )
 
     async def issue(
-        self, conversation: ConversationState, tools: Container[str] | None, most: int = MAX_CALLS
+        self, conversation: ConversationState, tools: Container[str] | None, limit: int = MAX_CALLS
     ) -> list[Parked]:
-        """The confirmed calls of these tools, or of any, for the agent to make. Each is given out once."""
+        """Returns the confirmed calls for the agent to make, and marks them so that each is issued once.
+
+        Only calls of `tools` are issued, or of any tool if `tools` is None.
+        """
 
         def due(record: Fields | None) -> list[Fields]:
             return [
                 each
                 for each in _calls_in(record)
                 if each["state"] == "confirmed" and (tools is None or each["tool"] in tools)
-            ][:most]
+            ][:limit]
 
         def issued(record: Fields | None) -> Fields | None:
             chosen = due(record)
-            return _with(record, [{**c, "state": "issued"} if c in chosen else c for c in _calls_in(record)])
+            return _with_calls(
+                record, [{**c, "state": "issued"} if c in chosen else c for c in _calls_in(record)]
+            )
 
         before = (
             None
-            if _key(conversation) in self._void
+            if _key(conversation) in self._failed_cancels
             else await conversation.change(_key(conversation), issued)
         )
         return _as_parked(before, due(before))
 
-    async def _take(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
+    async def _on_message(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
+        """Confirms the sender's parked calls if the message is a yes, and otherwise cancels them."""
         run = conversation.turn.invocation if conversation.turn else None
 
-        def is_for(record: Fields | None) -> bool:
-            """No person answers within the run that asked, though a graph's node may speak for one."""
+        def can_confirm(record: Fields | None) -> bool:
+            """Rejects a yes from the run that parked the calls: a graph node sent it, not a person."""
             return record is not None and (run is None or record.get("run") != run)
 
         def confirmed(record: Fields | None) -> Fields | None:
             calls = [{**c, "state": "confirmed"} if c["state"] == "parked" else c for c in _calls_in(record)]
-            if record is None or not is_for(record) or calls == record["calls"]:
+            if record is None or not can_confirm(record) or calls == record["calls"]:
                 return record
             return {**record, "calls": calls, "expires": conversation.clock() + self.expires}
 
-        if replies.as_phrase(message.text) not in self._yes or _key(conversation) in self._void:
+        if replies.as_phrase(message.text) not in self._yes or _key(conversation) in self._failed_cancels:
             if await self.cancel(conversation):
                 message.diagnostics["two_phase_confirm"] = "cancelled"
             return None
         with contextlib.suppress(StoreError):  # the model will ask again
-            if await self._is_new(conversation) and is_for(
+            if await self._record_yes(conversation) and can_confirm(
                 await conversation.change(_key(conversation), confirmed)
             ):
                 message.diagnostics["two_phase_confirm"] = "confirmed"
         return None
 
-    async def _is_new(self, conversation: ConversationState) -> bool:
-        """The yes of a request that is sent again must not confirm what was parked after it."""
+    async def _record_yes(self, conversation: ConversationState) -> bool:
+        """Records this yes, and returns whether it is the first at its position in the transcript.
+
+        When a request is sent again, its yes must not confirm calls that were parked after the original.
+        """
         if conversation.position is None:
             return True
 
-        def with_it(heard: Fields | None) -> Fields:
-            positions = [*(heard or {}).get("positions", ()), conversation.position][-_YESES_KEPT:]
+        def with_position(record: Fields | None) -> Fields:
+            positions = [*(record or {}).get("positions", ()), conversation.position][-_MAX_YES_POSITIONS:]
             return {"positions": positions, "expires": conversation.clock() + 2 * self.expires}
 
         before = await conversation.change(
-            conversation.key_for("yeses", conversation.caller.speaker), with_it
+            conversation.key_for("yeses", conversation.caller.speaker), with_position
         )
         return conversation.position not in (before or {}).get("positions", ())
 
 
 def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:
-    """Lets their owner's yes confirm calls of `Write(confirm=True)`, and any other message cancel them."""
+    """Confirms parked `Write(confirm=True)` calls on their owner's yes. Any other message cancels them."""
     confirming = Confirming(replies.phrases("yes", yes), validate.seconds("expires", expires, zero=False))
     return Gate("two_phase_confirm", confirming, enabled=lambda message: not message.nested)
 
 
 def as_fields(tool: str, arguments: Mapping[str, Any], digest: str, max_bytes: int) -> Fields:
-    """Raises `Unrepresentable`."""
+    """Returns a call in its stored form. Raises `Unrepresentable` if its arguments cannot be encoded."""
     packed = base64.b64encode(codec.encode(dict(arguments), max_bytes)).decode()
     return {"tool": tool, "arguments": packed, "digest": digest}
 
 
 async def parked_at(conversation: ConversationState) -> list[Parked]:
+    """Returns the sender's calls that are parked, or are confirmed and have not run yet."""
     record = await conversation.read(_key(conversation))
     return _as_parked(record, _calls_in(record))
 
 
 def _as_parked(record: Fields | None, calls: Iterable[Fields]) -> list[Parked]:
+    """Decodes stored calls, and skips any whose arguments cannot be decoded."""
     found = []
     for call in calls if record else ():
         assert record is not None
@@ -196,5 +217,6 @@ def _calls_in(record: Fields | None) -> list[Fields]:
     return record["calls"] if record else []
 
 
-def _with(record: Fields | None, calls: list[Fields]) -> Fields | None:
+def _with_calls(record: Fields | None, calls: list[Fields]) -> Fields | None:
+    """Returns the record with its calls replaced, or None (which removes it) if no calls are left."""
     return {**record, "calls": calls} if record and calls else None

@@ -1,12 +1,12 @@
-"""Refuses a message that is too long, and masks secrets and personal data."""
+"""The `io_guardrail` step, which blocks a message that is too long, and masks secrets and personal data."""
 
 import re
 from typing import Literal, TypeAlias
 
 from governor_core._util import redact, validate
 from governor_core.chain.conversation import ConversationState
+from governor_core.inbound.callbacks import run_scan
 from governor_core.inbound.message import Block, InboundMessage
-from governor_core.inbound.running import scanning
 from governor_core.inbound.step import Builtin, Transform, Verdict
 
 Handling: TypeAlias = Literal["mask", "block", "pass"]
@@ -26,11 +26,11 @@ _CARD = re.compile(r"(?<![\w-])[2-6](?:[ -]?\d){12,18}(?!\d)")
 def io_guardrail(
     *, max_length: int = 100_000, secrets: Handling = "mask", personal_data: Handling = "pass"
 ) -> Transform:
-    """Refuses a message of over `max_length` characters, and masks, blocks or passes what it finds.
+    """Blocks messages over `max_length` characters, and masks, blocks or passes secrets and personal data.
 
     Args:
-        secrets: API keys, bearer tokens, private keys and password assignments.
-        personal_data: Email addresses, and phone, card, IBAN and US social security numbers.
+        secrets: What to do with API keys, bearer tokens, private keys and password assignments.
+        personal_data: What to do with email addresses, and phone, card, IBAN and US social security numbers.
     """
     validate.count("max_length", max_length)
     validate.choice("secrets", secrets, _HANDLINGS)
@@ -49,11 +49,11 @@ def io_guardrail(
         for handling, mask, what in checks:
             if (
                 handling != "pass"
-                and (masked := await scanning(conversation.scope.runtime, mask, text)) != text
+                and (masked := await run_scan(conversation.scope.runtime, mask, text)) != text
             ):
                 message.diagnostics.setdefault("io_guardrail", []).append(what)
                 if handling == "block":
-                    return Block(f"Your message seems to hold {what}. Please send it again without that.")
+                    return Block(f"Your message seems to contain {what}. Please send it again without that.")
                 text = masked
         return text
 
@@ -68,5 +68,6 @@ def _without_personal_data(text: str) -> str:
 
 
 def _passes_luhn(number: str) -> bool:
+    """Returns whether a number has a valid Luhn checksum, as payment card numbers do."""
     digits = [int(each) for each in reversed(number) if each.isdecimal()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * each, 10)) for each in digits[1::2])) % 10 == 0

@@ -1,7 +1,7 @@
-"""Lets a message end the turn that is running, on any worker.
+"""The `prequeue_interrupt` step, which lets a message stop the running turn, on whichever worker it runs.
 
-The conversation's record has a token for the latest stop, and says whether a message has come since. A turn
-ends if none has, or if the token is not the one that the turn began with.
+The conversation's record holds a token for the latest stop command, and whether that command is still the
+last message. A turn stops if it is, or if the token has changed since the turn began.
 """
 
 import contextlib
@@ -16,16 +16,18 @@ from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Guard, Verdict
 
 _TOPIC = "stop"
-_KEPT_FOR = 3600.0
+_TTL = 3600.0
 
 
 class Interrupting(Builtin):
+    """Implements `prequeue_interrupt`: records a stop command, or that another message has followed it."""
+
     def __init__(self, commands: frozenset[str], reply: str) -> None:
-        super().__init__(self._take)
+        super().__init__(self._on_message)
         self._commands = commands
         self._reply = reply
 
-    async def _take(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
+    async def _on_message(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
         key = conversation.key_for(_TOPIC)
         if replies.as_phrase(message.text) not in self._commands:
             with contextlib.suppress(StoreError):
@@ -35,24 +37,24 @@ class Interrupting(Builtin):
             return None
         if conversation.turn is not None:
             conversation.turn.interrupt()
-        stop = {"token": os.urandom(8).hex(), "is_last": True, "expires": conversation.clock() + _KEPT_FOR}
+        stop = {"token": os.urandom(8).hex(), "is_last": True, "expires": conversation.clock() + _TTL}
         try:
             await conversation.change(key, lambda earlier: stop)
         except StoreError:
-            return "I could not pass that on, so the task may still be running. Please try again."
+            return "I could not send the stop request, so the task may still be running. Please try again."
         return self._reply
 
 
 def prequeue_interrupt(
     *, commands: str | Iterable[str] = ("/stop", "/cancel", "/abort", "/halt"), reply: str = "Stopped."
 ) -> Guard:
-    """A message that is one of `commands` ends the session's running turn at its next step."""
+    """Stops the session's running turn at its next step when a message is one of `commands`."""
     interrupting = Interrupting(replies.phrases("commands", commands), validate.text("reply", reply))
     return Guard("prequeue_interrupt", interrupting, enabled=lambda message: not message.nested)
 
 
 async def notice_stop(conversation: ConversationState) -> None:
-    """Ends the desk's turn if its user has asked for that."""
+    """Interrupts the conversation's current turn if the store shows that the user asked to stop."""
     turn = conversation.turn
     if turn is None or turn.stopped:
         return

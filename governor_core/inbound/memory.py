@@ -1,4 +1,8 @@
-"""Remembers what became of a user's messages, for applications that send their own copy of the history."""
+"""Remembers which user messages were rewritten or withheld.
+
+An application that sends its own copy of the history sends the original texts again, so the same changes must
+be applied to each later request.
+"""
 
 import contextlib
 from collections.abc import Mapping
@@ -11,47 +15,50 @@ from governor_core.keys import codec, digests
 from governor_core.stores.protocol import REWRITES
 from governor_core.transcript import Message
 
-_KEPT_FOR = 7 * 86400.0
+_TTL = 7 * 86400.0
 _MAX_REWRITES = 100
 _MAX_CHARACTERS = 500_000
 
 
 class Verdict(NamedTuple):
-    """What a message became. `reply` is what answered one that was withheld."""
+    """The text that replaced a message. If the message was withheld, `reply` is the reply that it got."""
 
     text: str
     reply: str = ""
 
     def fits(self, following: Message | None) -> bool:
-        """An equal message may have passed at another time. It was then answered otherwise."""
+        """Returns whether this record applies to a message, given the message that follows it.
+
+        An identical message may have passed at another time. If so, it got a different reply.
+        """
         if self.text != WITHHELD or following is None or following.role != "assistant":
             return True
         return not following.calls and following.text.strip() == self.reply.strip()
 
 
 async def verdicts_at(conversation: ConversationState) -> dict[str, Verdict]:
-    """By the digest of a message's text."""
+    """Returns the stored rewrites by the digest of each original text, or none if the store fails."""
     with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
         entry, _ = await conversation.client.lookup(
             conversation.scope, _key(conversation), (), conversation.caller.reader
         )
-        version, verdicts = codec.decode(entry.payload) if entry else (None, {})
+        version, rewrites = codec.decode(entry.payload) if entry else (None, {})
         if version == FORMAT:
-            return {name: Verdict(*each) for name, each in verdicts.items()}
+            return {name: Verdict(*each) for name, each in rewrites.items()}
     return {}
 
 
-async def remember(conversation: ConversationState, verdicts: Mapping[str, Verdict]) -> None:
-    """`verdicts` are by the messages' texts."""
+async def remember(conversation: ConversationState, rewrites: Mapping[str, Verdict]) -> None:
+    """Stores rewrites, given by their original texts, and drops the oldest beyond the size limits."""
     earlier = await verdicts_at(conversation)
-    kept = list({**earlier, **{digests.digest_of(text): each for text, each in verdicts.items()}}.items())
+    kept = list({**earlier, **{digests.digest_of(text): each for text, each in rewrites.items()}}.items())
     del kept[:-_MAX_REWRITES]
     while len(kept) > 1 and sum(len(each.text) for _, each in kept) > _MAX_CHARACTERS:
         del kept[0]
     with contextlib.suppress(StoreError, Unrepresentable):
         payload = codec.encode([FORMAT, {name: list(each) for name, each in kept}])
         await conversation.client.put(
-            conversation.scope, _key(conversation), conversation.caller.reader, REWRITES, payload, _KEPT_FOR
+            conversation.scope, _key(conversation), conversation.caller.reader, REWRITES, payload, _TTL
         )
 
 

@@ -1,25 +1,25 @@
-"""A message as the pipeline's steps see it, what they may answer, and what comes of it."""
+"""The pipeline's data types: the message that steps receive, the values they return, and the result."""
 
 import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-# What stands in a transcript for a message that was blocked. No model is sent it, or the reply to it.
+# Replaces a blocked message in a transcript. Neither it nor the reply to it is sent to a model.
 WITHHELD = "[toolgovernor] This message was withheld."
 
 
 @dataclass(frozen=True, slots=True)
 class InboundMessage:
-    """One message of a user.
+    """A user's message, as a pipeline step receives it.
 
     Attributes:
-        text: As the steps before have left it.
+        text: The text, with any changes that earlier steps made.
         session: The conversation's id.
         sender: Who wrote it, where several people share a conversation.
         is_bot: Whether the application marked the sender as a bot.
-        nested: Whether it came from inside a tool, as a subagent's task does, and so from no person.
-        diagnostics: For steps to leave notes in. The admission has it too.
+        nested: Whether it came from inside a tool and not from a person, as a subagent's task does.
+        diagnostics: A dict in which steps can leave notes. It becomes `Admission.diagnostics`.
     """
 
     text: str
@@ -57,14 +57,14 @@ DROP: Final = Drop.DROP
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Admission:
-    """What became of a message.
+    """The result of running a message through the pipeline.
 
     Attributes:
-        text: What the agent should see. If it was blocked, how far it had been rewritten by then.
-        reply: What to answer in the agent's place. None if it passed, or was dropped.
+        text: The text that the agent should see. For a blocked message, the text when it was blocked.
+        reply: The reply to send without running the agent. None if the message passed or was dropped.
         stopped_at: The name of the step that blocked it.
-        timings: The milliseconds of each step that ran, by name and in order.
-        reason: Why, for people. It never holds the text.
+        timings: How many milliseconds each step took, by name and in the order that they ran.
+        reason: A readable explanation of the result. It never contains the message's text.
     """
 
     text: str
@@ -77,5 +77,5 @@ class Admission:
 
     @property
     def dropped(self) -> bool:
-        """Whether it was blocked with no reply."""
+        """Whether the message was blocked with no reply."""
         return self.blocked and self.reply is None

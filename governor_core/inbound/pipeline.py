@@ -1,4 +1,4 @@
-"""An ordered list of named steps, which can be changed while it is in use."""
+"""The `Pipeline` class: an ordered list of named steps, which can be changed while it is in use."""
 
 import threading
 from collections import Counter
@@ -33,12 +33,15 @@ _DEFAULTS: tuple[Callable[[], Step], ...] = (
 
 
 class Pipeline:
-    """Steps that run on each of a user's messages, in order. A message keeps the steps that it began with."""
+    """The steps that run, in order, on each user message.
+
+    Changing the pipeline does not affect a message that is already going through it.
+    """
 
     def __init__(self, steps: Iterable[Step] = ()) -> None:
         if not isinstance(steps, Iterable):
             raise TypeError(f"steps must be a list; got a {type(steps).__name__}")
-        self._steps = _checked(steps)
+        self._steps = _validate_steps(steps)
         self._after_fork()
         forks.watch(self)
 
@@ -47,46 +50,46 @@ class Pipeline:
 
     @classmethod
     def default(cls, *configured: Step) -> Self:
-        """The nine built-in steps. Each one given takes the place of that of its name."""
+        """Returns a pipeline of the nine built-in steps. Each step given replaces the one with its name."""
         pipeline = cls(make() for make in _DEFAULTS)
-        for step in _checked(configured):
+        for step in _validate_steps(configured):
             pipeline.replace(step.name, step)
         return pipeline
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        """As they are now."""
+        """The pipeline's current steps, in order."""
         return self._steps
 
     @property
     def names(self) -> list[str]:
-        """Of its steps, in order."""
+        """The names of the steps, in order."""
         return [step.name for step in self._steps]
 
     def append(self, step: Step) -> None:
         """Adds a step at the end."""
         with self._lock:
-            self._steps = _checked([*self._steps, step])
+            self._steps = _validate_steps([*self._steps, step])
 
     def insert_before(self, name: str, step: Step) -> None:
-        """Adds a step before the one of that name."""
+        """Adds a step before the step called `name`."""
         self._splice(name, lambda named: [step, named])
 
     def insert_after(self, name: str, step: Step) -> None:
-        """Adds a step after the one of that name."""
+        """Adds a step after the step called `name`."""
         self._splice(name, lambda named: [named, step])
 
     def replace(self, name: str, step: Step) -> None:
-        """Puts a step in the place of the one of that name."""
+        """Replaces the step called `name`."""
         self._splice(name, lambda named: [step])
 
     def remove(self, name: str) -> None:
-        """Takes out the step of that name."""
+        """Removes the step called `name`."""
         self._splice(name, lambda named: [])
 
     def __getitem__(self, name: str) -> Step:
         steps = self._steps
-        return steps[_place_of(name, steps)]
+        return steps[_index_of(name, steps)]
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self._steps)
@@ -102,26 +105,28 @@ class Pipeline:
         return self._builtin(Profiling) is not None
 
     def _builtin(self, kind: type[T]) -> T | None:
-        """The working part of a built-in step that the stages of a call need too."""
+        """Returns the implementation of an enabled built-in step, for the stages that share its state."""
         for step in self._steps:
             if isinstance(step.function, kind) and step.enabled is not False:
                 return step.function
         return None
 
-    def _splice(self, name: str, in_its_place: Callable[[Step], list[Step]]) -> None:
+    def _splice(self, name: str, replacement: Callable[[Step], list[Step]]) -> None:
+        """Replaces the step called `name` with the steps that `replacement` returns for it."""
         with self._lock:
-            steps, at = self._steps, _place_of(name, self._steps)
-            self._steps = _checked([*steps[:at], *in_its_place(steps[at]), *steps[at + 1 :]])
+            steps, at = self._steps, _index_of(name, self._steps)
+            self._steps = _validate_steps([*steps[:at], *replacement(steps[at]), *steps[at + 1 :]])
 
 
-def _place_of(name: str, steps: tuple[Step, ...]) -> int:
+def _index_of(name: str, steps: tuple[Step, ...]) -> int:
     names = [step.name for step in steps]
     if name not in names:
         raise LookupError(f"the pipeline has no step named {name!r}.{validate.suggestion(name, names)}")
     return names.index(name)
 
 
-def _checked(given: Iterable[Step]) -> tuple[Step, ...]:
+def _validate_steps(given: Iterable[Step]) -> tuple[Step, ...]:
+    """Returns the steps as a tuple, after checking their types and that their names are unique."""
     steps = tuple(given)
     for step in steps:
         if not isinstance(step, Guard | Transform | Gate):

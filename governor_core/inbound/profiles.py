@@ -1,4 +1,4 @@
-"""Gives a session one of several named sets of tools."""
+"""The `mcp_profile` step, which limits a session to one of several named sets of tools."""
 
 import contextlib
 import re
@@ -12,23 +12,23 @@ from cachetools import LRUCache
 from governor_core._util import forks, validate
 from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError
-from governor_core.inbound import running
+from governor_core.inbound import callbacks
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Gate, Verdict
 
 _TOPIC = "profile"
-_KEPT_FOR = 86400.0
+_TTL = 86400.0
 _MAX_SESSIONS = 100_000
 
 
 @dataclass(frozen=True, init=False)
 class Profile:
-    """A set of tools.
+    """A set of tools that a session can be limited to.
 
     Args:
-        tools: Names or globs.
-        servers: Names or globs of MCP servers, or of a declaration's `server=`, all of whose tools are in it.
-        keywords: Words or phrases, any of which in a message picks it.
+        tools: Names or globs of the tools in the profile.
+        servers: Names or globs of MCP servers, or of a declaration's `server=`. All their tools are included.
+        keywords: Words or phrases. A message that contains any of them selects this profile.
     """
 
     tools: tuple[str, ...]
@@ -46,20 +46,22 @@ class Profile:
         vars(self).update({name: validate.texts(f"Profile({name}=)", each) for name, each in given.items()})
 
     def has(self, tool: str, server: str | None) -> bool:
-        """Whether a tool is in it."""
+        """Returns whether the profile includes a tool, by its name or by its server."""
         return any(fnmatchcase(tool, each) for each in self.tools) or (
             server is not None and any(fnmatchcase(server, each) for each in self.servers)
         )
 
 
 class Profiling(Builtin):
+    """Implements `mcp_profile`: chooses a profile from each message, and remembers it for the session."""
+
     def __init__(
         self,
         profiles: Mapping[str, Profile],
         default: str | None,
         choose: Callable[[InboundMessage], object] | None,
     ) -> None:
-        super().__init__(self._pick)
+        super().__init__(self._on_message)
         self._profiles = dict(profiles)
         self._default = default
         self._choose = choose
@@ -68,7 +70,7 @@ class Profiling(Builtin):
             for name, profile in profiles.items()
             if profile.keywords
         }
-        # Each session's last pick in this process, whether a shared store has it, and when it ends.
+        # For each session: the profile last chosen here, whether a shared store has it, and its expiry.
         self._picked: LRUCache[str, tuple[str | None, bool, float]] = LRUCache(_MAX_SESSIONS)
         self._after_fork()
         forks.watch(self)
@@ -77,11 +79,11 @@ class Profiling(Builtin):
         self._lock = threading.Lock()
 
     async def profile_at(self, conversation: ConversationState) -> tuple[str, Profile] | None:
-        """The session's profile and its name, or None if it may use every tool."""
+        """Returns the name and profile of the session, or None if it may use every tool."""
         key = conversation.key_for(_TOPIC)
         with self._lock:
-            name, is_in_store, ends = self._picked.get(key, (None, True, 0.0))
-        if ends <= conversation.clock():
+            name, is_in_store, expires = self._picked.get(key, (None, True, 0.0))
+        if expires <= conversation.clock():
             name, is_in_store = None, True
         if is_in_store and conversation.client.store.shared:
             with contextlib.suppress(StoreError):
@@ -89,30 +91,34 @@ class Profiling(Builtin):
         name = name if name in self._profiles else self._default
         return None if name is None else (name, self._profiles[name])
 
-    async def _pick(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
+    async def _on_message(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
         try:
             name = (
-                await running.run(conversation.scope.runtime, self._choose, message) if self._choose else None
+                await callbacks.run(conversation.scope.runtime, self._choose, message)
+                if self._choose
+                else None
             )
             if name is not None:
                 validate.choice("the profile that was chosen", name, list(self._profiles))
         except Exception:
-            await self._keep(conversation, None)  # the last one may be wider than this message was to get
+            # Reset to the default: the previous profile may allow more than this message should get.
+            await self._save(conversation, None)
             raise
         matching = (each for each, words in self._keywords.items() if words.search(message.text))
         if name := name or next(matching, None):
             message.diagnostics["mcp_profile"] = name
-            await self._keep(conversation, name)
+            await self._save(conversation, name)
         return None
 
-    async def _keep(self, conversation: ConversationState, name: str | None) -> None:
-        key, ends, is_in_store = conversation.key_for(_TOPIC), conversation.clock() + _KEPT_FOR, False
+    async def _save(self, conversation: ConversationState, name: str | None) -> None:
+        """Saves the session's profile in this process, and in the store if that is shared."""
+        key, expires, is_in_store = conversation.key_for(_TOPIC), conversation.clock() + _TTL, False
         with contextlib.suppress(StoreError):
             if conversation.client.store.shared:
-                await conversation.change(key, lambda earlier: {"name": name, "expires": ends})
+                await conversation.change(key, lambda earlier: {"name": name, "expires": expires})
                 is_in_store = True
         with self._lock:
-            self._picked[key] = (name, is_in_store, ends)
+            self._picked[key] = (name, is_in_store, expires)
 
 
 def mcp_profile(
@@ -121,11 +127,11 @@ def mcp_profile(
     default: str | None = None,
     choose: Callable[[InboundMessage], object] | None = None,
 ) -> Gate:
-    """Picks the tools that a session is offered, and refuses calls of others. Disabled until it has profiles.
+    """Picks a session's tools and refuses calls of any others. The step is disabled without profiles.
 
     Args:
         default: The profile of a session that has picked none. Without one, such a session has every tool.
-        choose: A function of the message, plain or async, that gives a profile's name, or None to try the
+        choose: A function of the message, plain or async, that returns a profile's name, or None to try the
             keywords. A session keeps its profile until another is picked.
     """
     profiles = {} if profiles is None else profiles

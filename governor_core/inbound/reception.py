@@ -1,4 +1,4 @@
-"""Takes a message through the pipeline."""
+"""Runs a message through the pipeline's steps."""
 
 import dataclasses
 import functools
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from governor_core.chain.conversation import ConversationState
-from governor_core.inbound import running
+from governor_core.inbound import callbacks
 from governor_core.inbound.confirm import Confirming
 from governor_core.inbound.message import DROP, Admission, Block, InboundMessage
 from governor_core.inbound.pipeline import Pipeline
@@ -20,27 +20,28 @@ UNCHECKED = "Your message could not be checked, so it was not processed. Please 
 async def admit(
     pipeline: Pipeline, events: Events, conversation: ConversationState, text: str, nested: bool
 ) -> Admission:
+    """Runs the steps in order until one blocks the message, emits an event, and returns the result."""
     caller, steps = conversation.caller, pipeline.steps
     message = InboundMessage(
         text, caller.session, caller.user, caller.platform, caller.sender, caller.is_bot, nested
     )
     timings: dict[str, float] = {}
-    rewriters, stopped_at, reply, why = [], None, None, ""
+    rewriters, stopped_at, reply, reason = [], None, None, ""
     for step in steps:
-        verdict, failure = await _verdict_of(step, message, conversation, timings)
+        verdict, failure = await _run_step(step, message, conversation, timings)
         if isinstance(verdict, str) and verdict != message.text:
             message = dataclasses.replace(message, text=verdict)
             rewriters.append(step.name)
         elif isinstance(verdict, Block) or verdict is DROP:
             stopped_at, reply = step.name, verdict.reply if isinstance(verdict, Block) else None
-            why = f"{'dropped' if reply is None else 'blocked'} by {step.name}{failure}"
+            reason = f"{'dropped' if reply is None else 'blocked'} by {step.name}{failure}"
             break
     for step in steps if stopped_at and not nested else ():
-        if isinstance(step.function, Confirming):  # a yes that was blocked confirms nothing, now or later
+        if isinstance(step.function, Confirming):  # a blocked yes must not confirm, now or later
             await step.function.cancel(conversation)
-    why = why or (f"rewritten by {', '.join(rewriters)}" if rewriters else "passed")
+    reason = reason or (f"rewritten by {', '.join(rewriters)}" if rewriters else "passed")
     kind = EventKind.BLOCK if stopped_at else EventKind.ADMIT
-    events.emit(kind, why, None, caller, seconds=sum(timings.values()) / 1000, result=message.text)
+    events.emit(kind, reason, None, caller, seconds=sum(timings.values()) / 1000, result=message.text)
     return Admission(
         text=message.text,
         blocked=stopped_at is not None,
@@ -48,14 +49,14 @@ async def admit(
         stopped_at=stopped_at,
         timings=timings,
         diagnostics=message.diagnostics,
-        reason=why,
+        reason=reason,
     )
 
 
-async def _verdict_of(
+async def _run_step(
     step: Step, message: InboundMessage, conversation: ConversationState, timings: dict[str, float]
 ) -> tuple[Verdict, str]:
-    """With how the step failed, if it did."""
+    """Runs one step. Returns its verdict, and a suffix for the reason if its failure blocks the message."""
     started, runtime, function = time.perf_counter(), conversation.scope.runtime, step.function
     try:
         if not (step.enabled if isinstance(step.enabled, bool) else step.enabled(message)):
@@ -64,9 +65,9 @@ async def _verdict_of(
         if isinstance(function, Builtin):
             work = functools.partial(function.function, message, conversation)
         else:
-            work = functools.partial(running.run, runtime, function, message)
-        returned = await running.within(runtime, work, step.timeout)
-    except Exception as error:  # its message could quote the user's
+            work = functools.partial(callbacks.run, runtime, function, message)
+        returned = await callbacks.with_timeout(runtime, work, step.timeout)
+    except Exception as error:  # only its type is logged, as its text could quote the user
         verdict, failure = (
             None,
             "timed out" if type(error) is TimeoutError else f"raised {type(error).__name__}",
@@ -82,6 +83,9 @@ async def _verdict_of(
         return verdict, ""
     passes = step.fail_open or isinstance(step, Gate)
     logger.warning(
-        "the inbound step %r %s; the message %s", step.name, failure, "goes on" if passes else "is blocked"
+        "the inbound step %r %s; the message %s",
+        step.name,
+        failure,
+        "is passed on" if passes else "is blocked",
     )
     return (None, "") if passes else (Block(UNCHECKED), f", which {failure}")

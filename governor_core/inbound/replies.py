@@ -1,4 +1,4 @@
-"""Tells a plain yes or no from anything else."""
+"""Recognises short fixed replies, such as a plain yes or no."""
 
 from collections.abc import Iterable
 
@@ -10,15 +10,19 @@ YES = (
 )
 NO = ("no", "n", "nope", "no thanks", "cancel", "deny", "denied", "reject", "rejected", "don't", "do not")
 
-_LONGEST = 100
+_MAX_LENGTH = 100
 
 
 def phrases(option: str, given: str | Iterable[str]) -> frozenset[str]:
+    """Validates the phrases given for an option, and returns them normalised."""
     return frozenset(map(as_phrase, validate.texts(option, given))) - {""}
 
 
 def as_phrase(text: str) -> str:
-    """Less case, commas and what ends a sentence. A question mark stays, as "yes?" is no yes."""
-    if len(text) > _LONGEST:
+    """Normalises a short reply by dropping case, commas and final punctuation. A long text becomes empty.
+
+    A question mark is kept, because "yes?" is not a yes.
+    """
+    if len(text) > _MAX_LENGTH:
         return ""
     return " ".join(text.lower().replace("\u2019", "'").replace(",", " ").split()).rstrip(".! ")

@@ -1,11 +1,11 @@
-"""The last word on a message's text: aliases, a bare "continue", and users' own hooks."""
+"""The `pre_dispatch_rewrite` step, which makes the last changes to a message: aliases and custom hooks."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
 
 from governor_core._util import validate
 from governor_core.chain.conversation import ConversationState
-from governor_core.inbound import replies, running
+from governor_core.inbound import callbacks, replies
 from governor_core.inbound.message import InboundMessage
 from governor_core.inbound.step import Builtin, Function, Transform, Verdict
 
@@ -21,8 +21,8 @@ def pre_dispatch_rewrite(
     """Expands aliases and a bare "continue", and then runs hooks in order.
 
     Args:
-        aliases: What a whole message, or its first word, stands for: `{"/w": "What is the weather in"}`.
-        continue_as: What "continue" and "/continue" stand for, or None to leave them.
+        aliases: Expansions of a whole message or its first word, as `{"/w": "What is the weather in"}`.
+        continue_as: The text that replaces "continue" and "/continue", or None to leave them unchanged.
         hooks: Functions of the message, plain or async. Each returns None to allow it, new text,
             `Block(reply)` or `DROP`.
     """
@@ -34,7 +34,7 @@ def pre_dispatch_rewrite(
     }
     if continue_as is not None:
         validate.text("continue_as", continue_as)
-    hooked = [Transform("a hook", hook) for hook in ([hooks] if callable(hooks) else hooks)]
+    hook_steps = [Transform("a hook", hook) for hook in ([hooks] if callable(hooks) else hooks)]
 
     def expanded(text: str) -> str:
         if expansions and (whole := expansions.get(text.strip().lower())):
@@ -46,8 +46,8 @@ def pre_dispatch_rewrite(
 
     async def rewrite(message: InboundMessage, conversation: ConversationState) -> Verdict:
         text = expanded(message.text)
-        for hook in hooked:
-            returned = await running.run(
+        for hook in hook_steps:
+            returned = await callbacks.run(
                 conversation.scope.runtime, hook.function, dataclasses.replace(message, text=text)
             )
             verdict = text if returned is None else hook._verdict_from(returned)

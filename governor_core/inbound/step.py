@@ -1,4 +1,4 @@
-"""The three kinds of step."""
+"""The three kinds of pipeline step: `Guard`, `Transform` and `Gate`."""
 
 import inspect
 from collections.abc import Callable
@@ -17,7 +17,7 @@ Enabled: TypeAlias = bool | Callable[[InboundMessage], object]
 
 
 class Builtin:
-    """A step of our own, which is given the conversation's state, and blocks no event loop."""
+    """A built-in step's function, which also receives the conversation's state and blocks no event loop."""
 
     def __init__(self, function: Callable[[InboundMessage, ConversationState], Work[Verdict]]) -> None:
         self.function = function
@@ -28,11 +28,11 @@ class Builtin:
 
 @dataclass(frozen=True, init=False)
 class Step:
-    """What `Guard`, `Transform` and `Gate` have in common.
+    """The base class of `Guard`, `Transform` and `Gate`.
 
     Args:
-        function: Of an `InboundMessage`, plain or async.
-        enabled: False, or a quick plain function, of the message or of nothing, that says whether it runs.
+        function: A plain or async function that takes an `InboundMessage`.
+        enabled: Whether the step runs: a bool, or a quick plain function of the message or of no arguments.
         timeout: How long the function may take.
         fail_open: Lets a message pass if the function raises, times out or returns the wrong type.
     """
@@ -67,18 +67,21 @@ class Step:
         )
 
     def but(self, **changes: Any) -> Self:
-        """The same step with another `name`, `enabled`, `timeout` or `fail_open`."""
+        """Returns a copy of this step with a different `name`, `enabled`, `timeout` or `fail_open`."""
         return type(self)(**{**vars(self), **changes})
 
     def _verdict_from(self, returned: object) -> Verdict:
-        """New text, a block, a drop, or None to go on. Raises `TypeError`."""
+        """Converts the function's result to new text, a block, a drop, or None to continue.
+
+        Raises `TypeError` if this kind of step may not return that value.
+        """
         if isinstance(returned, Block) or returned is DROP:
             return returned
         raise TypeError(f"it returned a {type(returned).__name__}, and must return {self.expects}")
 
 
 class Guard(Step):
-    """Returns a reply to block the message, or None to pass it."""
+    """A step whose function returns a reply to block the message, or None to let it pass."""
 
     expects = "a reply or None"
 
@@ -89,7 +92,7 @@ class Guard(Step):
 
 
 class Transform(Step):
-    """Returns the text to go on with, `Block(reply)`, or `DROP`."""
+    """A step whose function returns the text to continue with, `Block(reply)`, or `DROP`."""
 
     expects = "text, Block(reply) or DROP"
 
@@ -98,7 +101,7 @@ class Transform(Step):
 
 
 class Gate(Step):
-    """Acts, and always lets the message go on. Its failure is logged."""
+    """A step that runs for its side effects and never blocks the message. If it fails, that is logged."""
 
     def _verdict_from(self, returned: object) -> Verdict:
         return None

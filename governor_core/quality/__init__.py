@@ -1,1 +1,1 @@
-"""How well tools work: whose fault a failure is, each tool's record, and what follows from it."""
+"""Tool health: each tool's successes, failures and latency, and the rankings and reports based on them."""

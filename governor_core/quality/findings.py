@@ -1,4 +1,4 @@
-"""What the tools' records say, as plain data."""
+"""Builds health reports, summaries and recommendations from the tools' counts, as plain data."""
 
 import dataclasses
 from collections import defaultdict
@@ -21,7 +21,10 @@ _SLOW_SECONDS = 10.0
 
 @dataclass(frozen=True, slots=True)
 class RecentError(Data):
-    """A failure or a mistake. Its message is one line of at most 500 characters, with secrets masked."""
+    """A tool's failure or a model's mistake.
+
+    The message is one line of at most 500 characters, with secrets masked.
+    """
 
     at: float
     fault: Fault
@@ -30,17 +33,17 @@ class RecentError(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolHealth(Data):
-    """One tool's record. A rate or a time is None while there is nothing to work it out from.
+    """One tool's health record. A rate or a latency is None until there are calls to compute it from.
 
     Attributes:
         key: `backend:server:name`.
         calls: Executions that succeeded or failed. Each try counts, and the model's mistakes do not.
         mistakes: Executions with bad arguments, or that found nothing.
-        recent_success_rate: Of the last 100 calls.
-        mean_latency: In seconds, as are the percentiles, which are right to 1%.
-        recent_errors: The last ten, oldest first.
-        weight: How far the evidence counts in ranking now, from 0 to nearly 1.
-        factor: What `Governor.rank` now multiplies its relevance by.
+        recent_success_rate: The success rate of the last 100 calls.
+        mean_latency: The mean duration in seconds. The percentiles are in seconds too, and accurate to 1%.
+        recent_errors: The last ten errors, oldest first.
+        weight: How much the recorded calls now count in ranking, from 0 to nearly 1.
+        factor: The number by which `Governor.rank` now multiplies the tool's relevance.
     """
 
     key: str
@@ -66,7 +69,7 @@ class ToolHealth(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HealthSummary(Data):
-    """The records of several tools, added up. `problematic` is how many of the `tools` are."""
+    """The combined records of several tools. `problematic` counts those that failed most recent calls."""
 
     tools: int
     problematic: int
@@ -80,7 +83,7 @@ class HealthSummary(Data):
 
 @dataclass(frozen=True, slots=True)
 class Recommendation(Data):
-    """What to do about the tool with this key, and in words why."""
+    """A suggested `action` for the tool whose key is `tool`, with `advice` that explains it."""
 
     tool: str
     action: Literal["check_backend", "fix_or_replace", "add_retry", "clarify_description", "set_timeout"]
@@ -89,7 +92,7 @@ class Recommendation(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HealthReport(Data, Figures):
-    """All the records at one moment. `by_server` is keyed by `backend:server`."""
+    """A snapshot of every tool's health. `by_server` is keyed by `backend:server`."""
 
     at: float
     summary: HealthSummary
@@ -125,53 +128,61 @@ class HealthReport(Data, Figures):
         ]
 
 
-def health_of(key: str, tally: HealthCounts, now: float) -> ToolHealth:
+def health_of(key: str, counts: HealthCounts, now: float) -> ToolHealth:
+    """Builds a tool's public health record from its counts."""
     backend, server, name = health_keys.parts_of(key)
     return ToolHealth(
         key=key,
         backend=backend,
         server=server,
         name=name,
-        calls=tally.successes + tally.failures,
-        successes=tally.successes,
-        failures=tally.failures,
-        mistakes=tally.mistakes,
-        success_rate=_rate(tally.successes, tally.failures),
-        recent_success_rate=_rate(tally.recent.count("1"), tally.recent.count("0")),
-        consecutive_failures=tally.standing.streak,
-        mean_latency=tally.mean_latency(),
-        p50_latency=tally.latency(0.5),
-        p95_latency=tally.latency(0.95),
-        recent_errors=tuple(RecentError(at, Fault(fault), message) for at, fault, message in tally.errors),
-        first_seen=tally.first_seen,
-        last_seen=tally.last_seen,
-        weight=tally.standing.weight(now),
-        factor=tally.standing.factor(now),
+        calls=counts.successes + counts.failures,
+        successes=counts.successes,
+        failures=counts.failures,
+        mistakes=counts.mistakes,
+        success_rate=_rate(counts.successes, counts.failures),
+        recent_success_rate=_rate(counts.recent.count("1"), counts.recent.count("0")),
+        consecutive_failures=counts.score.streak,
+        mean_latency=counts.mean_latency(),
+        p50_latency=counts.latency(0.5),
+        p95_latency=counts.latency(0.95),
+        recent_errors=tuple(RecentError(at, Fault(fault), message) for at, fault, message in counts.errors),
+        first_seen=counts.first_seen,
+        last_seen=counts.last_seen,
+        weight=counts.score.weight(now),
+        factor=counts.score.factor(now),
     )
 
 
-def each_of(tallies: Mapping[str, HealthCounts], now: float) -> list[ToolHealth]:
-    return [health_of(key, tallies[key], now) for key in sorted(tallies)]
+def each_of(counts_by_key: Mapping[str, HealthCounts], now: float) -> list[ToolHealth]:
+    """Returns the health record of each tool, sorted by key."""
+    return [health_of(key, counts_by_key[key], now) for key in sorted(counts_by_key)]
 
 
 def best(tools: Iterable[ToolHealth], backend: str | None, min_calls: int) -> list[ToolHealth]:
+    """Returns the tools with at least `min_calls` calls, highest recent success rate first."""
     chosen = [tool for tool in tools if tool.calls >= min_calls and backend in (None, tool.backend)]
     return sorted(chosen, key=lambda tool: (-(tool.recent_success_rate or 0), -tool.calls))
 
 
 def problematic(tools: Iterable[ToolHealth], below: float, min_calls: int) -> list[ToolHealth]:
+    """Returns the tools with `min_calls` calls or more and a recent success rate under `below`.
+
+    The worst comes first.
+    """
     return [
         tool for tool in reversed(best(tools, None, min_calls)) if (tool.recent_success_rate or 0) < below
     ]
 
 
-def summary_of(tallies: Mapping[str, HealthCounts], now: float) -> HealthSummary:
+def summary_of(counts_by_key: Mapping[str, HealthCounts], now: float) -> HealthSummary:
+    """Adds up the counts of several tools."""
     total = HealthCounts()
-    for tally in tallies.values():
-        total.add(tally)
+    for counts in counts_by_key.values():
+        total.add(counts)
     return HealthSummary(
-        tools=len(tallies),
-        problematic=len(problematic(each_of(tallies, now), PROBLEMATIC_BELOW, MIN_CALLS)),
+        tools=len(counts_by_key),
+        problematic=len(problematic(each_of(counts_by_key, now), PROBLEMATIC_BELOW, MIN_CALLS)),
         calls=total.successes + total.failures,
         successes=total.successes,
         failures=total.failures,
@@ -181,39 +192,42 @@ def summary_of(tallies: Mapping[str, HealthCounts], now: float) -> HealthSummary
     )
 
 
-def report_of(tallies: Mapping[str, HealthCounts], now: float) -> HealthReport:
-    def by(depth: int) -> dict[str, HealthSummary]:
+def report_of(counts_by_key: Mapping[str, HealthCounts], now: float) -> HealthReport:
+    """Builds the full health report, with recommendations for the least reliable tools first."""
+
+    def grouped(depth: int) -> dict[str, HealthSummary]:
         groups: dict[str, dict[str, HealthCounts]] = defaultdict(dict)
-        for key in sorted(tallies):
-            groups[":".join(health_keys.parts_of(key)[:depth])][key] = tallies[key]
+        for key in sorted(counts_by_key):
+            groups[":".join(health_keys.parts_of(key)[:depth])][key] = counts_by_key[key]
         return {name: summary_of(group, now) for name, group in groups.items()}
 
-    tools = each_of(tallies, now)
+    tools = each_of(counts_by_key, now)
     worst_first = sorted(
         tools, key=lambda tool: 1 if tool.recent_success_rate is None else tool.recent_success_rate
     )
     return HealthReport(
         at=now,
-        summary=summary_of(tallies, now),
-        by_backend=by(1),
-        by_server=by(2),
+        summary=summary_of(counts_by_key, now),
+        by_backend=grouped(1),
+        by_server=grouped(2),
         recommendations=tuple(each for tool in worst_first for each in _recommendations(tool)),
         tools=tuple(tools),
     )
 
 
 def _recommendations(tool: ToolHealth) -> Sequence[Recommendation]:
+    """Suggests what to do about a tool that often fails, is often called wrongly, or is slow."""
     faults = [error.fault for error in tool.recent_errors if error.fault is not Fault.MODEL]
-    in_transport = 2 * faults.count(Fault.TRANSPORT) > len(faults)
+    mostly_transport = 2 * faults.count(Fault.TRANSPORT) > len(faults)
     rate = tool.recent_success_rate if tool.calls >= MIN_CALLS and tool.recent_success_rate is not None else 1
     is_down = rate < PROBLEMATIC_BELOW or tool.consecutive_failures >= MIN_CALLS
     state = f"{rate:.0%} of its recent calls succeeded, and the last {tool.consecutive_failures} failed"
     found = []
-    if is_down and in_transport:
+    if is_down and mostly_transport:
         found.append(
             ("check_backend", f"Check the backend of {tool.name!r}, and declare a Breaker: {state}.")
         )
-    elif rate < _UNRELIABLE_BELOW and in_transport:
+    elif rate < _UNRELIABLE_BELOW and mostly_transport:
         found.append(("add_retry", f"Declare a Retry for {tool.name!r} if it is safe to repeat: {state}."))
     elif is_down or rate < _UNRELIABLE_BELOW:
         found.append(("fix_or_replace", f"Read the errors of {tool.name!r}, and fix or replace it: {state}."))

@@ -15,38 +15,44 @@ Scores = Iterable[tuple[str, float]] | Mapping[str, float]
 
 
 class Ranking:
+    """Multiplies each tool's relevance by a factor that reflects its health."""
+
     def __init__(self, tracker: HealthTracker, client: StoreClient, clock: Clock) -> None:
         self._tracker = tracker
         self._client = client
         self._clock = clock
 
     async def prepare(self, runtime: Runtime) -> None:
-        """Only a process's first ranking waits for the store. A failing one leaves it what it has seen."""
+        """Refreshes the health scores. Only a process's first ranking waits for the store.
+
+        If the store fails, ranking uses what this process has already seen.
+        """
         if self._tracker.is_cold:
             self._tracker.is_cold = False
             with contextlib.suppress(StoreError):
                 await self._client.in_thread(runtime, self._tracker.sync)
-        self._tracker.keep_current()
+        self._tracker.refresh()
 
     def factor(self, tool: str) -> float:
-        """Raises `LookupError` if the name fits several tools."""
+        """Returns a tool's health factor. Raises `LookupError` if the name matches several tools."""
         return self._tracker.standing(self._tracker.resolve(tool)).factor(self._clock())
 
     async def rank(self, runtime: Runtime, scores: Scores) -> list[tuple[str, float]]:
+        """Returns the tools with their relevance adjusted for health, best first."""
         if isinstance(scores, str) or not isinstance(scores, Iterable):
             raise TypeError(f"rank takes a list of (tool, relevance) pairs; got a {type(scores).__name__}")
-        pairs = list(map(_checked, scores.items() if isinstance(scores, Mapping) else scores))
+        pairs = list(map(_validate_pair, scores.items() if isinstance(scores, Mapping) else scores))
         await self.prepare(runtime)
         ranked = [(tool, scaled(relevance, self.factor(tool))) for tool, relevance in pairs]
         return sorted(ranked, key=lambda pair: -pair[1])
 
 
 def scaled(relevance: float, factor: float) -> float:
-    """A low factor lowers a negative relevance too."""
+    """Applies a health factor to a relevance, so that a low factor lowers a negative relevance too."""
     return relevance * (factor if relevance >= 0 else 2 - factor)
 
 
-def _checked(pair: object) -> tuple[str, float]:
+def _validate_pair(pair: object) -> tuple[str, float]:
     tool, relevance = pair if isinstance(pair, tuple | list) and len(pair) == 2 else (None, None)
     if not isinstance(tool, str) or isinstance(relevance, bool) or not isinstance(relevance, numbers.Real):
         raise TypeError(

@@ -1,4 +1,4 @@
-"""All processes' counts of events, added up in one record of a shared store, in format 1."""
+"""Adds up the event counts of all processes in one record of a shared store, in format 1."""
 
 import os
 import time
@@ -13,48 +13,53 @@ _NAME = "totals"
 
 
 class _Batch(NamedTuple):
+    """A snapshot of this process's counters, with an id that lets the store ignore a repeat."""
+
     id: str
-    upto: dict[str, Counts]
+    counters: dict[str, Counts]
 
 
 class Totals:
-    """For one thread at a time. It raises whatever the store does."""
+    """Sends this process's event counts to the store. It is not thread-safe, and store errors propagate."""
 
     def __init__(self, counters: Counters) -> None:
-        self._counting = counters
+        self._counters = counters
         self._sent: dict[str, Counts] = {}
         self._sending: _Batch | None = None
 
     def forget_unsent(self) -> None:
-        """For a forked child, whose parent hands over its own."""
-        self._sent, self._sending = self._counting.snapshot(), None
+        """Discards unsent counts in a forked child, because the parent process sends them."""
+        self._sent, self._sending = self._counters.snapshot(), None
 
     def send(self, store: Store) -> None:
-        if self._sending is not None:  # as it was, so that the store can tell whether it has it
-            self._hand_over(store, self._sending)
-        if (counted := self._counting.snapshot()) != self._sent:
-            self._hand_over(store, _Batch(os.urandom(6).hex(), counted))
+        """Sends the counts that are new since the last successful send."""
+        if self._sending is not None:  # resend a failed batch unchanged, so a repeat is detected
+            self._send_batch(store, self._sending)
+        if (counted := self._counters.snapshot()) != self._sent:
+            self._send_batch(store, _Batch(os.urandom(6).hex(), counted))
 
-    def _hand_over(self, store: Store, batch: _Batch) -> None:
+    def _send_batch(self, store: Store, batch: _Batch) -> None:
+        """Adds the difference between a batch and the last one sent to the stored totals."""
+
         def added(fields: Fields) -> Fields:
             tools = fields.get("tools", {})
-            for tool, counts in batch.upto.items():
+            for tool, counts in batch.counters.items():
                 name, sent = _encodable(tool), self._sent.get(tool, {})
                 total = tools.setdefault(name if name in tools or len(tools) <= MAX_TOOLS else OTHER, {})
                 for figure, count in counts.items():
-                    kept = _encodable(f"{figure}")
-                    if ":" in kept and kept not in total and len(total) >= MAX_COUNTS:
-                        kept = f"{kept.partition(':')[0]}:{OTHER}"
-                    total[kept] = total.get(kept, 0) + count - sent.get(figure, 0)
+                    stored_name = _encodable(f"{figure}")
+                    if ":" in stored_name and stored_name not in total and len(total) >= MAX_COUNTS:
+                        stored_name = f"{stored_name.partition(':')[0]}:{OTHER}"
+                    total[stored_name] = total.get(stored_name, 0) + count - sent.get(figure, 0)
             return {"since": fields.get("since", time.time()), "tools": tools}
 
         self._sending = batch
         health_store.update_once(store, _NAME, batch.id, added)
-        self._sent, self._sending = batch.upto, None
+        self._sent, self._sending = batch.counters, None
 
 
 def read(store: Store) -> tuple[dict[str, Counts], float | None]:
-    """The counts, and when the first of them was stored."""
+    """Returns the stored totals, and the time when the first counts were stored."""
     fields = health_store.fields_of(store.read(_NAME))
     return fields.get("tools", {}), fields.get("since")
 

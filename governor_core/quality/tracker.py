@@ -1,4 +1,4 @@
-"""The tools' records. A call only counts in memory; a thread of its own hands that to a shared store."""
+"""Tracks tool health. Calls are counted in memory, and a background thread syncs with a shared store."""
 
 import atexit
 import contextlib
@@ -25,14 +25,17 @@ INTERVAL = 2.0
 _MAX_TOOLS = 10_000
 _NO_EVIDENCE = HealthScore()
 
-_books: "weakref.WeakSet[HealthTracker]" = weakref.WeakSet()
+_trackers: "weakref.WeakSet[HealthTracker]" = weakref.WeakSet()
 
 
 class HealthTracker:
-    """`sync`, `tallies` and `reset` wait for the store, and raise `StoreError`. The rest never wait.
+    """Counts each tool's calls, and merges them with the counts of other processes.
+
+    `sync`, `tallies` and `reset` wait for the store and can raise `StoreError`. Counting and scoring never
+    wait.
 
     Attributes:
-        is_cold: Whether what the store holds has never been asked for.
+        is_cold: Whether the store is shared and this process has not yet tried to read it.
     """
 
     def __init__(self, store: Store, clock: Clock, counters: Counters) -> None:
@@ -43,15 +46,15 @@ class HealthTracker:
         self._closed = False
         self._stored: dict[str, HealthScore] = {}
         self._by_name: dict[str, set[str]] = {}
-        # On a store that is not shared, these are all that there is.
-        self._new: dict[str, HealthCounts] = {}
+        # Counts not yet sent. If the store is not shared, nothing is sent and these are the only counts.
+        self._unsent: dict[str, HealthCounts] = {}
         self._after_fork()
         forks.watch(self)
-        _books.add(self)
+        _trackers.add(self)
 
     def _after_fork(self) -> None:
-        if self._store.shared:  # the parent hands over its own
-            self._new = {}
+        if self._store.shared:  # the parent process sends the counts made before the fork
+            self._unsent = {}
             self._totals.forget_unsent()
         self._sending: dict[str, HealthCounts] = {}
         self._batch = ""
@@ -59,63 +62,68 @@ class HealthTracker:
         self._syncing = threading.Lock()
         self._timer: threading.Timer | None = None
         self._synced_at = -INTERVAL
-        self._is_hooked = False
+        self._has_exit_hook = False
 
     def count(self, key: str, fault: Fault | None, seconds: float | None, error: str | None = None) -> None:
+        """Records one call of a tool in memory. `fault` is None for a success."""
         now = self._clock()
         with self._lock:
-            tally = self._new.get(key)
-            if tally is None:
-                if len(self._new) >= _MAX_TOOLS or len(self._by_name) >= 6 * _MAX_TOOLS:
+            counts = self._unsent.get(key)
+            if counts is None:
+                if len(self._unsent) >= _MAX_TOOLS or len(self._by_name) >= 6 * _MAX_TOOLS:
                     return
-                tally = self._new[key] = HealthCounts()
+                counts = self._unsent[key] = HealthCounts()
                 self._index(key)
-            tally.count(now, fault, seconds, error)
+            counts.count(now, fault, seconds, error)
             if self._store.shared:
-                self._sync_in(INTERVAL)
+                self._schedule_sync(INTERVAL)
 
     def resolve(self, name: str) -> str | None:
-        """The key that a name stands for, if any. Raises `LookupError` if there are several."""
+        """Returns the key of the tool with this name, if any. Raises `LookupError` if several match."""
         with self._lock:
             return health_keys.only(name, self._by_name.get(name, ()))
 
     def known_names(self) -> list[str]:
+        """Returns every name, full or short, that `resolve` recognises."""
         with self._lock:
             return list(self._by_name)
 
     def standing(self, key: str | None) -> HealthScore:
+        """Returns a tool's score, combining the stored score with the calls not yet sent."""
         with self._lock:
-            standing = self._stored.get(key or "", _NO_EVIDENCE)
-            for tallies in (self._sending, self._new):
-                if tally := tallies.get(key or ""):
-                    standing = standing.then(tally.standing)
-            return standing
+            score = self._stored.get(key or "", _NO_EVIDENCE)
+            for pending in (self._sending, self._unsent):
+                if counts := pending.get(key or ""):
+                    score = score.followed_by(counts.score)
+            return score
 
-    def keep_current(self) -> None:
-        """Fetches what other processes have counted, in the background, unless that was just done."""
+    def refresh(self) -> None:
+        """Fetches other processes' counts in the background, unless that was done recently."""
         if self._store.shared and time.monotonic() - self._synced_at > INTERVAL:
             with self._lock:
-                self._sync_in(0)
+                self._schedule_sync(0)
 
     def sync(self) -> None:
-        with self._alone():
+        """Sends this process's new counts to the store, and fetches the latest scores."""
+        with self._store_access():
             self._send()
             self._fetch()
 
     def tallies(self, name: str | None = None) -> dict[str, HealthCounts]:
-        """Those of every tool, or of the one that a name stands for."""
-        with self._alone():
+        """Returns the up-to-date counts of every tool, or only of the tool called `name`."""
+        with self._store_access():
             self._send()
             self._fetch()
             keys = self._keys(name)
-            found = health_store.tallies(self._store, keys) if self._store.shared else {}
+            found = health_store.read_counts(self._store, keys) if self._store.shared else {}
             with self._lock:
-                for key in keys & self._new.keys():
-                    found.setdefault(key, HealthCounts()).add(self._new[key])
+                for key in keys & self._unsent.keys():
+                    found.setdefault(key, HealthCounts()).add(self._unsent[key])
             return found
 
     def reset(self, name: str | None) -> set[str]:
-        with self._alone():
+        """Deletes the counts of every tool, or only of the tool called `name`, and returns their keys."""
+        with self._store_access():
             self._send()
             self._fetch()
             keys = self._keys(name)
@@ -123,26 +131,30 @@ class HealthTracker:
                 health_store.remove(self._store, keys)
             with self._lock:
                 for key in keys:
-                    self._new.pop(key, None)
+                    self._unsent.pop(key, None)
                     self._stored.pop(key, None)
                 self._reindex()
             return keys
 
     def close(self) -> None:
+        """Stops background syncing, and sends any remaining counts."""
         with self._lock:
             was_closed, self._closed = self._closed, True
             if self._timer is not None:
                 self._timer.cancel()
         try:
-            with self._alone():
+            with self._store_access():
                 if not was_closed:
                     self._send()
         except StoreError:
-            logger.warning("closing with counts of tools' health that the store never heard of")
+            logger.warning("closing with tool health counts that could not be saved to the store")
 
     @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Past the ledger's breaker, so that a failure to keep count never holds a call back."""
+    def _store_access(self) -> Iterator[None]:
+        """Lets one thread at a time use the store, and converts the store's errors to `StoreError`.
+
+        This bypasses the store client's circuit breaker, so a failure to save counts never holds back a call.
+        """
         with self._syncing:
             try:
                 yield
@@ -156,11 +168,11 @@ class HealthTracker:
                 self.is_cold, self._synced_at = False, time.monotonic()
 
     def _send(self) -> None:
-        """A batch that failed goes again as it was, so that the store can tell whether it has it."""
+        """Sends new counts. A failed batch is first resent unchanged, so the store can detect a repeat."""
         for _ in range(2 if self._sending else 1) if self._store.shared else ():
             if not self._sending:
                 with self._lock:
-                    self._sending, self._new, self._batch = self._new, {}, os.urandom(6).hex()
+                    self._sending, self._unsent, self._batch = self._unsent, {}, os.urandom(6).hex()
             changed = {
                 key: health_store.add(self._store, key, self._batch, new)
                 for key, new in self._sending.items()
@@ -168,14 +180,14 @@ class HealthTracker:
             if changed:
                 health_store.publish(self._store, changed)
             with self._lock:
-                self._stored.update({key: standing for key, (_, standing) in changed.items()})
+                self._stored.update({key: score for key, (_, score) in changed.items()})
                 self._sending = {}
         if self._store.shared:
             self._totals.send(self._store)
 
     def _fetch(self) -> None:
         if self._store.shared:
-            stored = health_store.standings(self._store)
+            stored = health_store.read_scores(self._store)
             with self._lock:
                 is_the_same, self._stored = stored.keys() == self._stored.keys(), stored
                 if not is_the_same:
@@ -185,23 +197,25 @@ class HealthTracker:
         if name is not None:
             return set(filter(None, [self.resolve(name)]))
         with self._lock:
-            return {*self._stored, *self._new}
+            return {*self._stored, *self._unsent}
 
     def _index(self, key: str) -> None:
+        """Makes a key findable by each of its short names."""
         for form in health_keys.short_forms(key):
             self._by_name.setdefault(form, set()).add(key)
 
     def _reindex(self) -> None:
         self._by_name = {}
-        for key in (*self._stored, *self._new):
+        for key in (*self._stored, *self._unsent):
             self._index(key)
 
-    def _sync_in(self, seconds: float) -> None:
+    def _schedule_sync(self, seconds: float) -> None:
+        """Schedules a background sync, unless one is scheduled already. The caller holds the lock."""
         if self._timer is not None or not self._store.shared or self._closed:
             return
-        if not self._is_hooked and "multiprocessing.util" in sys.modules:
-            # A worker of `multiprocessing` that was forked ends without `atexit`.
-            self._is_hooked = True
+        if not self._has_exit_hook and "multiprocessing.util" in sys.modules:
+            # A forked `multiprocessing` worker exits without running `atexit` handlers.
+            self._has_exit_hook = True
             sys.modules["multiprocessing.util"].Finalize(self, _close, (weakref.ref(self),), exitpriority=0)
         self._timer = threading.Timer(seconds, self._sync_in_background)
         self._timer.name, self._timer.daemon = "toolgovernor-health", True
@@ -209,14 +223,14 @@ class HealthTracker:
             self._timer.start()
 
     def _sync_in_background(self) -> None:
-        with contextlib.suppress(StoreError), self._alone():
+        with contextlib.suppress(StoreError), self._store_access():
             if not self._closed:
                 self._send()
                 self._fetch()
         with self._lock:
             self._timer = None
-            if self._new or self._sending:
-                self._sync_in(INTERVAL)
+            if self._unsent or self._sending:
+                self._schedule_sync(INTERVAL)
 
 
 def _close(tracker: "weakref.ref[HealthTracker]") -> None:
@@ -226,5 +240,5 @@ def _close(tracker: "weakref.ref[HealthTracker]") -> None:
 
 @atexit.register
 def _close_all() -> None:
-    for tracker in list(_books):
+    for tracker in list(_trackers):
         tracker.close()

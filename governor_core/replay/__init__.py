@@ -1,1 +1,1 @@
-"""Replay of model steps: what is keyed, what may be stored, and how questions match."""
+"""Replay of model answers: how requests are keyed, which answers may be stored, and how questions match."""

@@ -1,4 +1,4 @@
-"""Finds the small differences between two English questions that an embedder passes over."""
+"""Finds small differences between two English questions that change the meaning but not the embedding."""
 
 import re
 import unicodedata
@@ -18,13 +18,13 @@ _NUMBERS = frozenset(
     "tenth".split()
 )
 _QUESTION_WORDS = frozenset("what which when where who whom whose why how many much long often far".split())
-# Words that name a thing even in lower case.
+# Words that are treated as proper names even in lower case.
 _NAMES = frozenset(
     "today tomorrow yesterday tonight monday tuesday wednesday thursday friday saturday sunday january "
     "february march april june july august september october november december".split()
 )
-# One of these in place of another of its group changes the meaning, and hardly moves an embedding.
-_RIVALS = [
+# Swapping two words of one group changes a question's meaning, but hardly changes its embedding.
+_CONTRASTS = [
     frozenset(group.split())
     for group in (
         "on off|in out|up down|to from|before after|above below|over under|next last previous this|and or"
@@ -39,19 +39,21 @@ _FILLERS = frozenset(
     "a an the is are was were be been am do does did can could would will you i me my please of it that this "
     "some any".split()
 )
-_SIGNS = "%#*/@"
+_SYMBOLS = "%#*/@"
 
 
-class _Reading(NamedTuple):
+class _Tokens(NamedTuple):
+    """A question's lower-case words and symbols, and those of them that must match exactly."""
+
     words: list[str]
     named: set[str]
 
 
-def veto(first: str, second: str) -> str | None:
-    """What differs between two questions that must be the same for one to stand for the other."""
-    ours, theirs = _read(first), _read(second)
+def find_difference(first: str, second: str) -> str | None:
+    """Names a difference that stops two questions from sharing an answer, or returns None."""
+    ours, theirs = _tokenise(first), _tokenise(second)
     for (what, one), other in zip(
-        _essentials(ours.words).items(), _essentials(theirs.words).values(), strict=True
+        _exact_features(ours.words).items(), _exact_features(theirs.words).values(), strict=True
     ):
         if one != other:
             return what
@@ -63,28 +65,33 @@ def veto(first: str, second: str) -> str | None:
     return "the order of words" if _is_reordered(ours.words, theirs.words) else None
 
 
-def kind_of(question: str) -> int:
-    """Differs only between questions that are vetoed, so that a search can pass over those at once."""
-    return hash(tuple(_essentials(_read(question).words).values()))
+def signature_of(question: str) -> int:
+    """Returns a hash of a question's numbers, question words and negations.
+
+    Questions with different hashes never match, so a search can skip them without a full comparison.
+    """
+    return hash(tuple(_exact_features(_tokenise(question).words).values()))
 
 
-def _read(text: str) -> _Reading:
-    reading, starts_sentence = _Reading([], set()), True
+def _tokenise(text: str) -> _Tokens:
+    """Splits a question into words and symbols, and marks the names and symbols among them."""
+    tokens, starts_sentence = _Tokens([], set()), True
     for token in _TOKEN.findall(text.replace("\u2019", "'")):
         word = token.lower().removesuffix("'s")
         if token[0].isalnum() or len(token) > 1:
-            reading.words.append(word)
+            tokens.words.append(word)
             if _is_name(token, starts_sentence):
-                reading.named.add(word)
+                tokens.named.add(word)
             starts_sentence = False
-        elif token in _SIGNS or (unicodedata.category(token)[0] in "SM" and token != "`"):
-            reading.words.append(token)
-            reading.named.add(token)
+        elif token in _SYMBOLS or (unicodedata.category(token)[0] in "SM" and token != "`"):
+            tokens.words.append(token)
+            tokens.named.add(token)
         starts_sentence = starts_sentence or token in ".?!"
-    return reading
+    return tokens
 
 
 def _is_name(token: str, starts_sentence: bool) -> bool:
+    """Returns whether a token looks like a proper name, an identifier or a word in a non-Latin script."""
     if token.partition("'")[0] == "I":
         return False
     # An English embedder gives all words of another script much the same vector.
@@ -92,7 +99,8 @@ def _is_name(token: str, starts_sentence: bool) -> bool:
     return is_foreign or "_" in token or any(map(str.isupper, token[starts_sentence:]))
 
 
-def _essentials(words: list[str]) -> dict[str, object]:
+def _exact_features(words: list[str]) -> dict[str, object]:
+    """Returns the features that must be equal in two matching questions, by name."""
     return {
         "numbers": tuple(word for word in words if word in _NUMBERS or any(map(str.isnumeric, word))),
         "question words": tuple(word for word in words if word in _QUESTION_WORDS),
@@ -101,8 +109,9 @@ def _essentials(words: list[str]) -> dict[str, object]:
 
 
 def _are_opposed(ours: set[str], theirs: set[str]) -> bool:
+    """Returns whether one question has a word that contrasts with or negates a word of the other."""
     ours, theirs = ours - theirs, theirs - ours
-    if any(not group.isdisjoint(ours) and not group.isdisjoint(theirs) for group in _RIVALS):
+    if any(not group.isdisjoint(ours) and not group.isdisjoint(theirs) for group in _CONTRASTS):
         return True
     return any(
         prefix + word in others
@@ -113,7 +122,8 @@ def _are_opposed(ours: set[str], theirs: set[str]) -> bool:
 
 
 def _is_reordered(ours: list[str], theirs: list[str]) -> bool:
-    stemmer = Stemmer.Stemmer("english", 0)  # not one for all, as it is not safe in threads
+    """Returns whether the words that two questions share appear in a different order."""
+    stemmer = Stemmer.Stemmer("english", 0)  # a stemmer is not thread-safe, so none is shared
     first, second = (
         dict.fromkeys(stemmer.stemWords([word for word in words if word not in _FILLERS]))
         for words in (ours, theirs)

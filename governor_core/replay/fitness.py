@@ -1,11 +1,11 @@
-"""Says why a request, or an answer, must be neither stored nor replayed."""
+"""Decides whether a request or an answer is eligible for storage and replay, and says why if it is not."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from governor_core._util import forks
+from governor_core._util import imports
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Read
 from governor_core.policy.tool import Tool
@@ -16,7 +16,7 @@ ACTED = "this turn has called a tool that is not a read"
 
 _SERVER_TOOLS = "the request has tools that the provider runs"
 # Settings, as providers and frameworks name them, that let a model see what is not in its request.
-_BEYOND_THE_REQUEST = {
+_HIDDEN_CONTEXT_SETTINGS = {
     **dict.fromkeys(
         (
             *("previous_response_id", "use_previous_response_id", "track_previous_responses"),
@@ -28,7 +28,7 @@ _BEYOND_THE_REQUEST = {
         ("web_search_options", "search_parameters", "built_in_tools", "mcp_servers", "tools"), _SERVER_TOOLS
     ),
 }
-_PASSED_ON = ("extra_body", "model_kwargs", "additional_kwargs")
+_NESTED_SETTINGS = ("extra_body", "model_kwargs", "additional_kwargs")
 _MARKUP = re.compile(
     r"""</?\|?(?:\w{1,20}:)?(?:tool[_ ]?(?:calls?|use|code)|function_calls?|invoke\ name)\b
       | <function=\w | <\|(?:python_tag|channel|call|tool_calls?\w{0,20})\|> | <[|\uff5c](?:tool\u2581|DSML)
@@ -41,29 +41,31 @@ _ARGUMENTS_AS_JSON = re.compile(r'"(?:arguments|parameters|args|input|action_inp
 
 
 class Unfit(Exception):
-    """Why an answer cannot stand for a request."""
+    """Raised when an answer may not be stored or replayed for a request. The message says why."""
 
 
 def fault_of_request(request: ModelRequest, declarations: Declarations) -> str | None:
+    """Returns the reason why a request cannot use replay, or None if it can."""
     if request.unseen:
         return request.unseen
     if not all(tool.local for tool in request.tools):
         return _SERVER_TOOLS
-    for settings in (request.model, *(request.model.get(name) for name in _PASSED_ON)):
+    for settings in (request.model, *(request.model.get(name) for name in _NESTED_SETTINGS)):
         for name, value in settings.items() if isinstance(settings, Mapping) else ():
-            if name in _BEYOND_THE_REQUEST and value not in (None, False, "", []):
-                return _BEYOND_THE_REQUEST[name]
+            if name in _HIDDEN_CONTEXT_SETTINGS and value not in (None, False, "", []):
+                return _HIDDEN_CONTEXT_SETTINGS[name]
     if any(message.has_attachment for message in request.messages):
         return "the prompt has attachments"
     turn = turn_of(request.messages)
     if not all_read((use for message in turn for use in message.calls), request, declarations):
         return ACTED
     if any(message.has_reasoning for message in turn):
-        return "the provider needs its reasoning back"
+        return "the provider needs the model's reasoning sent back"
     return None
 
 
 def all_read(calls: Iterable[ToolUse], request: ModelRequest, declarations: Declarations) -> bool:
+    """Returns whether every one of the calls is declared as a read."""
     known = {offer.name: offer.governed_as for offer in request.tools}
     for use in calls:
         tool = known.get(use.name) or Tool(use.name)
@@ -75,7 +77,10 @@ def all_read(calls: Iterable[ToolUse], request: ModelRequest, declarations: Decl
 
 
 def checked(answer: Answer, request: ModelRequest, declarations: Declarations) -> Any:
-    """The answer's value in the request's output format, if it has both. Raises `Unfit`."""
+    """Checks that an answer may be stored or replayed for a request, and raises `Unfit` if not.
+
+    Returns the parsed value of a final answer if the request has an output format, and otherwise None.
+    """
     offered = {offer.name for offer in request.tools}
     if not all_read(answer.calls, request, declarations):
         raise Unfit("it calls a tool that is not a read")
@@ -84,22 +89,23 @@ def checked(answer: Answer, request: ModelRequest, declarations: Declarations) -
     if answer.finish != "complete":
         raise Unfit(f"it was {answer.finish}")
     if answer.opaque:
-        raise Unfit("it holds more than text and calls")
+        raise Unfit("it contains more than text and tool calls")
     if answer.reasoned and (answer.calls or answer.output_call):
-        raise Unfit("the provider needs its reasoning back")
+        raise Unfit("the provider needs the model's reasoning sent back")
     if is_blank(answer.text) and not answer.calls and not answer.output_call:
         raise Unfit("it is empty")
     if has_markup(answer.text, offered):
         raise Unfit("it holds tool-call markup")
-    return None if answer.calls or request.output is None else _parsed(answer, request.output)
+    return None if answer.calls or request.output is None else _parse_output(answer, request.output)
 
 
 def is_blank(text: str) -> bool:
+    """Returns whether a text has no visible characters."""
     return not any(each.isprintable() and not each.isspace() for each in text)
 
 
 def has_markup(text: str, tools: Iterable[str] = ()) -> bool:
-    """Whether a model wrote a tool call into its text, where no framework would act on it."""
+    """Returns whether a model wrote a tool call into its text, where no framework would run it."""
     if _MARKUP.search(text):
         return True
     names = set(tools)
@@ -109,19 +115,18 @@ def has_markup(text: str, tools: Iterable[str] = ()) -> bool:
 
 
 def validated(value: Any, schema: Mapping[str, Any]) -> Any:
-    """The value, if it satisfies a JSON Schema. Raises otherwise."""
+    """Returns the value if it satisfies a JSON Schema, and raises otherwise."""
     try:
-        with forks.importing:
-            import jsonschema
-            import referencing
+        jsonschema, referencing = imports.load("jsonschema"), imports.load("referencing")
     except ImportError as error:
         raise Unfit("it cannot be checked against a JSON Schema without the 'schemas' extra") from error
-    # An empty registry, or a `$ref` could be fetched from the network.
+    # The empty registry stops a `$ref` from being fetched over the network.
     jsonschema.validators.validator_for(schema)(dict(schema), registry=referencing.Registry()).validate(value)
     return value
 
 
-def _parsed(answer: Answer, output: OutputFormat) -> Any:
+def _parse_output(answer: Answer, output: OutputFormat) -> Any:
+    """Parses an answer in the request's output format. Raises `Unfit` if it does not conform."""
     try:
         if output.parse is not None:
             return output.parse(answer)

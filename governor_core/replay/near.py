@@ -1,7 +1,8 @@
 """Finds stored questions that mean the same as a new one.
 
-Each context and audience has a shelf in memory. On a shared store it follows a log: a record that counts
-the items, and an entry for each, so that a worker reads only what it has not seen.
+Each partition (one context and audience) has a vector index in memory. With a shared store, the index follows
+an append-only log: one record holds the log's length, and each question has an entry, so a worker reads only
+the entries that it has not seen.
 """
 
 import contextlib
@@ -26,106 +27,114 @@ from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import QUESTIONS, Clock, Record
 from governor_core.telemetry.events import logger
 
-# An embedder cuts a long text short, and would not see a difference at its end.
+# An embedder truncates a long text, and would miss a difference at its end.
 MAX_LENGTH = 600
 
 _MAX_BYTES = 128 * 1024 * 1024
-_READ_AT_ONCE = 50
+_READ_BATCH_SIZE = 50
 _ATTEMPTS = 8
 
 
 class NearQuestions:
+    """Indexes answered questions by their embeddings, and searches them for near matches."""
+
     def __init__(self, settings: NearMatch, client: StoreClient, clock: Clock) -> None:
         self._settings = settings
         self._client = client
         self._clock = clock
-        self._shelves: LRUCache[str, VectorIndex] = LRUCache(_MAX_BYTES, lambda shelf: shelf.weight)
-        self._recent: LRUCache[str, Vectors] = LRUCache(1024)
+        self._indexes: LRUCache[str, VectorIndex] = LRUCache(_MAX_BYTES, lambda index: index.size_in_bytes)
+        self._embeddings: LRUCache[str, Vectors] = LRUCache(1024)
         self._after_fork()
         forks.watch(self)
 
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def like(self, scope: StoreScope, place: str, question: str) -> list[tuple[str, float]]:
-        """The questions of a place that could stand for this one, with their similarities, best first."""
-        name = self._name(place)
+    async def like(self, scope: StoreScope, partition: str, question: str) -> list[tuple[str, float]]:
+        """Returns a partition's questions that match this one, with their similarities, best first."""
+        name = self._index_name(partition)
         with contextlib.suppress(StoreError):
             await self._catch_up(scope, name)
-        if name not in self._shelves or (vector := await self._vector_of(scope, question)) is None:
+        if name not in self._indexes or (vector := await self._embed(scope, question)) is None:
             return []
         with self._lock:
-            shelf = self._shelves.get(name) or VectorIndex()
-            return shelf.like(question, vector, self._settings.threshold, self._clock())
+            index = self._indexes.get(name) or VectorIndex()
+            return index.search(question, vector, self._settings.threshold, self._clock())
 
-    async def add(self, scope: StoreScope, place: str, question: str, watched: Marks, ttl: float) -> None:
-        """Raises `StoreError`."""
-        if (vector := await self._vector_of(scope, question)) is None:
+    async def add(self, scope: StoreScope, partition: str, question: str, watched: Marks, ttl: float) -> None:
+        """Indexes a question, and appends it to the log if the store is shared. Raises `StoreError`."""
+        if (vector := await self._embed(scope, question)) is None:
             return
-        name, expires = self._name(place), self._clock() + ttl
-        self._shelve(name, [(question, vector, expires)])
+        name, expires = self._index_name(partition), self._clock() + ttl
+        self._add_to_index(name, [(question, vector, expires)])
         if self._client.store.shared and (key := await self._next_key(scope, name, ttl)):
             payload = codec.encode([FORMAT, question, vector.astype("<f2").tobytes()])
             await self._client.put(scope, key, "", QUESTIONS, payload, ttl, watched)
 
-    def _name(self, place: str) -> str:
-        return "near:" + digests.digest_of(self._settings.embedder.name, place)
+    def _index_name(self, partition: str) -> str:
+        """Returns the name of a partition's index and log, which is different for each embedder."""
+        return "near:" + digests.digest_of(self._settings.embedder.name, partition)
 
-    async def _vector_of(self, scope: StoreScope, question: str) -> Vectors | None:
+    async def _embed(self, scope: StoreScope, question: str) -> Vectors | None:
+        """Returns a question's embedding, or None if it is empty or too long, or if the embedder fails."""
         with self._lock:
-            vector = self._recent.get(question)
+            vector = self._embeddings.get(question)
         if vector is not None or not 0 < len(question) <= MAX_LENGTH:
             return vector
         embed = functools.partial(self._settings.embedder, [question])
         vectors, error = await scope.runtime.run(embed, ThreadJob())
-        if error is not None:  # its message could quote the question
+        if error is not None:  # only its type is logged, as its text could quote the question
             logger.warning("the embedder raised %s, so only equal questions match", type(error).__name__)
             return None
         with self._lock:
-            self._recent[question] = vectors[0]
-            return self._recent[question]
+            self._embeddings[question] = vectors[0]
+            return self._embeddings[question]
 
-    def _shelve(self, name: str, items: Sequence[tuple[str, Vectors, float]]) -> VectorIndex:
+    def _add_to_index(self, name: str, items: Sequence[tuple[str, Vectors, float]]) -> VectorIndex:
+        """Adds items to an index, creating it if need be, and reinserts it so that its size is recounted."""
         with self._lock:
-            shelf = self._shelves.pop(name, None) or VectorIndex()
+            index = self._indexes.pop(name, None) or VectorIndex()
             for item in items:
-                shelf.add(*item, self._clock())
-            if shelf.weight <= _MAX_BYTES:
-                self._shelves[name] = shelf
-            return shelf
+                index.add(*item, self._clock())
+            if index.size_in_bytes <= _MAX_BYTES:
+                self._indexes[name] = index
+            return index
 
     async def _next_key(self, scope: StoreScope, name: str, ttl: float) -> str | None:
+        """Reserves the log's next position and returns its key, or None after too many conflicts."""
         store = self._client.store
-        present = await self._client.request(scope, store.read, name)
+        current = await self._client.request(scope, store.read, name)
         for _ in range(_ATTEMPTS):
-            log, length = _log_in(present) or (os.urandom(6).hex(), 0)
-            longer = Record(f"{log}-{length + 1}", b"", max(ttl, present.seconds if present else 0))
-            present = await self._client.request(
-                scope, store.swap, name, present and present.token, longer, False
+            log, length = _parse_log(current) or (os.urandom(6).hex(), 0)
+            extended = Record(f"{log}-{length + 1}", b"", max(ttl, current.seconds if current else 0))
+            current = await self._client.request(
+                scope, store.swap, name, current and current.token, extended, False
             )
-            if present is None:
+            if current is None:
                 return f"{name}:{log}:{length}"
         return None
 
     async def _catch_up(self, scope: StoreScope, name: str) -> None:
+        """Loads the log entries that this process has not read into the index."""
         store = self._client.store
-        state = _log_in(await self._client.request(scope, store.read, name)) if store.shared else None
+        state = _parse_log(await self._client.request(scope, store.read, name)) if store.shared else None
         if state is None:
             return
-        (log, length), shelf = state, self._shelve(name, [])
-        start = max(shelf.read_to if shelf.log == log else 0, length - MAX_QUESTIONS)
-        # Newest first, so as to stop where the items have expired.
-        for end in range(length, start, -_READ_AT_ONCE):
-            some = [f"{name}:{log}:{index}" for index in range(max(start, end - _READ_AT_ONCE), end)]
-            items = await self._client.request(scope, self._read, some)
-            self._shelve(name, items)
-            if not items and len(some) == _READ_AT_ONCE:
+        (log, length), index = state, self._add_to_index(name, [])
+        start = max(index.read_to if index.log == log else 0, length - MAX_QUESTIONS)
+        # Read the newest first, so that reading can stop at the first batch that has wholly expired.
+        for end in range(length, start, -_READ_BATCH_SIZE):
+            keys = [f"{name}:{log}:{position}" for position in range(max(start, end - _READ_BATCH_SIZE), end)]
+            items = await self._client.request(scope, self._read, keys)
+            self._add_to_index(name, items)
+            if not items and len(keys) == _READ_BATCH_SIZE:
                 break
-        shelf.log, shelf.read_to = log, length
+        index.log, index.read_to = log, length
 
-    def _read(self, some: Sequence[str]) -> list[tuple[str, Vectors, float]]:
+    def _read(self, keys: Sequence[str]) -> list[tuple[str, Vectors, float]]:
+        """Reads log entries as (question, vector, expiry), and skips any that are missing or expired."""
         items = []
-        for key in some:
+        for key in keys:
             entry, _ = self._client.store.lookup(key, (), "")
             with contextlib.suppress(Unrepresentable, TypeError, ValueError):
                 version, question, data = codec.decode(entry.payload) if entry else (None, "", b"")
@@ -134,6 +143,7 @@ class NearQuestions:
         return items
 
 
-def _log_in(record: Record | None) -> tuple[str, int] | None:
+def _parse_log(record: Record | None) -> tuple[str, int] | None:
+    """Returns the id and length of a log from its record's token, or None if there is no log."""
     log, _, length = record.token.partition("-") if record else ("", "", "")
     return (log, int(length)) if length.isdecimal() else None

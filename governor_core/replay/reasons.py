@@ -1,4 +1,4 @@
-"""Remembers how each question was last asked, so that a miss can say which part differed."""
+"""Explains replay misses, by comparing a request with the last one that asked the same question."""
 
 import contextlib
 
@@ -9,16 +9,18 @@ from governor_core.replay.request_key import RequestKey
 from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import QUESTIONS, Clock
 
-_UNKNOWN = "no stored answer"
+_NO_STORED_ANSWER = "no stored answer"
 
 
 class Reasons:
+    """Stores the digests of each request's parts, and reports which of them changed."""
+
     def __init__(self, client: StoreClient, clock: Clock) -> None:
         self._client = client
         self._clock = clock
 
     async def explain(self, call: Call, request_key: RequestKey) -> str:
-        """Why a step that was just stored had found nothing. It is what the next one is compared with."""
+        """Returns why a step whose answer was just stored had missed, and saves its key for the next miss."""
         assert call.entry is not None
         key = call.caller.key_for(
             digests.digest_of("outline", request_key.question, str(request_key.steps)), call.share
@@ -28,14 +30,15 @@ class Reasons:
             earlier, _ = await self._client.lookup(call.scope, key, (), reader)
             with contextlib.suppress(Unrepresentable, TypeError):
                 reason = request_key.differences(codec.decode(earlier.payload)) if earlier else None
-            ours = call.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
+            entry = call.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
             await self._client.request(
-                call.scope, self._client.store.save, key, ours, reader, ours.expires - self._clock()
+                call.scope, self._client.store.save, key, entry, reader, entry.expires - self._clock()
             )
-        return reason or _UNKNOWN + _audience(call)
+        return reason or _NO_STORED_ANSWER + _audience(call)
 
 
 def _audience(call: Call) -> str:
+    """Returns the end of a miss's reason, which says whose stored answers were searched."""
     if call.share == "user" and call.caller.user is None:
         return " for this session, which has no user to share with"
     return "" if call.share == "everyone" else f" for this {call.share}"

@@ -1,12 +1,11 @@
-"""What a user sets about replay."""
+"""The public settings of replay, `Replay` and `NearMatch`, and how they apply to a message's text."""
 
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from governor_core._util import forks, validate
-from governor_core._util.imports import require
+from governor_core._util import imports, validate
 from governor_core._util.validate import Duration
 from governor_core.keys.digests import SHARES, Share
 
@@ -21,7 +20,7 @@ class NearMatch:
     Args:
         embedder: A function from a list of texts to their vectors, or an embedding model of LangChain,
             LlamaIndex or sentence-transformers. The default is `governor_core.embedding.MiniLM()`.
-        threshold: The least cosine similarity. The default suits the default embedder.
+        threshold: The minimum cosine similarity. The default suits the default embedder.
     """
 
     embedder: "Embedder"
@@ -30,11 +29,11 @@ class NearMatch:
     def __init__(self, embedder: object = None, *, threshold: float = 0.9) -> None:
         threshold = validate.fraction("NearMatch(threshold=)", threshold)
         for package in ("numpy", "Stemmer"):
-            require(package, "semantic", "NearMatch")
-        with forks.importing:
-            from governor_core.embedding import Embedder, MiniLM
-
-        checked = Embedder("NearMatch(embedder=)", MiniLM() if embedder is None else embedder)
+            imports.require(package, "semantic", "NearMatch")
+        embedding = imports.load("governor_core.embedding")  # it needs NumPy, which is optional
+        checked = embedding.Embedder(
+            "NearMatch(embedder=)", embedding.MiniLM() if embedder is None else embedder
+        )
         vars(self).update(embedder=checked, threshold=threshold)
 
 
@@ -48,9 +47,9 @@ class Replay:
         case_sensitive: Whether questions that differ only in case are different.
         fold_whitespace: Whether each run of white space inside a question counts as one space.
         history: With False, earlier turns stay out of the key. An answer that was written with earlier
-            turns in view is then its user's alone, and lasts until they write.
+            turns in view is then replayed only to the same user, and only until their next write.
         mask: A function of the text of each system and user message, which returns it without a
-            volatile part such as a timestamp. The model still sees the whole.
+            volatile part such as a timestamp. The model still sees the full text.
         near: Matches first questions by meaning too.
     """
 
@@ -89,7 +88,7 @@ class Replay:
 
 
 def masked(replay: Replay, text: str) -> str:
-    """Raises what the user's function raises."""
+    """Applies the user's `mask` function, if any, to a text. Its errors propagate."""
     if replay.mask is None:
         return text
     result = replay.mask(text)
@@ -99,8 +98,8 @@ def masked(replay: Replay, text: str) -> str:
 
 
 def normalised(replay: Replay, question: str) -> str:
-    """Equal for questions that count as the same."""
+    """Returns a question in canonical form, so that questions that count as the same are equal."""
     text = masked(replay, question)
     text = " ".join(text.split()) if replay.fold_whitespace else text.strip()
-    # Not `casefold`, for which the German "Masse" and "Maße" are one word.
+    # `casefold` is avoided, because it would make the German words "Masse" and "Maße" equal.
     return unicodedata.normalize("NFC", text if replay.case_sensitive else text.lower())

@@ -1,4 +1,4 @@
-"""An answer as a store keeps it, in format 1."""
+"""Converts answers to and from their stored form, in format 1."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from governor_core.keys import digests
 from governor_core.transcript import Answer, ToolUse, new_call_id
 
 FORMAT = 1
-# What a preloaded answer has in place of a digest of the model, the prompt and the tools.
+# The context of a preloaded answer. Other answers use a digest of the model, the prompt and the tools.
 PRELOADED = "preloaded"
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A question and its answer. With a `user` it is theirs alone, and otherwise everyone's."""
+    """A question and its answer. It applies only to `user` if one is given, and otherwise to everyone."""
 
     question: str
     answer: str
@@ -22,12 +22,12 @@ class Pair:
 
 
 def identity_of(context: str, question: str, evidence: str | None) -> str:
-    """An answer's key, less its audience."""
+    """Returns the part of an answer's key that does not depend on who may read it."""
     return digests.digest_of("answer", context, question, evidence)
 
 
 def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:
-    """`pair` is given for an answer that may be exported."""
+    """Returns an answer's stored form. `pair` is given only if the answer may be exported."""
     output = answer.output_call
     return {
         "format": FORMAT,
@@ -42,29 +42,30 @@ def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:
 
 
 def to_answer(value: Any) -> Answer | None:
-    """With fresh call ids. None for what is no answer of this format."""
+    """Rebuilds a stored answer with new call ids. Returns None if the value is not in this format."""
     try:
         if value["format"] != FORMAT or not isinstance(value["text"], str):
             return None
         return Answer(
             value["text"],
-            tuple(_fresh(*call) for call in value["calls"]),
+            tuple(_with_new_id(*call) for call in value["calls"]),
             input_tokens=int(value["tokens"][0]),
             output_tokens=int(value["tokens"][1]),
             verbatim=value["verbatim"],
             hints=tuple(value["hints"]),
-            output_call=value["output_call"] and _fresh(*value["output_call"]),
+            output_call=value["output_call"] and _with_new_id(*value["output_call"]),
         )
     except (LookupError, TypeError, ValueError):
         return None
 
 
 def to_pair(value: Any) -> Pair | None:
+    """Returns the question and answer of a stored value, or None if it may not be exported."""
     answer = to_answer(value)
     return Pair(value["pair"][0], answer.text, value["pair"][1]) if answer and value.get("pair") else None
 
 
-def _fresh(name: str, arguments: Mapping[str, Any]) -> ToolUse:
+def _with_new_id(name: str, arguments: Mapping[str, Any]) -> ToolUse:
     return ToolUse(name, arguments, new_call_id())
 
 

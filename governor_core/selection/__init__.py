@@ -1,1 +1,1 @@
-"""Picks the few tools, of many, that a request needs."""
+"""Tool selection, which picks the few tools that a request needs from a large set."""

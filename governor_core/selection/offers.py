@@ -1,4 +1,4 @@
-"""The tools that a conversation is offered: a list that only grows, and keeps its order."""
+"""Tracks the tools that each conversation is offered. The list only grows, and keeps its order."""
 
 import contextlib
 import functools
@@ -30,8 +30,8 @@ from governor_core.transcript import ToolOffer
 
 FORMAT = 1
 
-_KEPT_FOR = 86400.0
-_QUESTIONS_KEPT = 50
+_TTL = 86400.0
+_MAX_QUESTIONS = 50
 _MAX_CATALOGUES = 32
 
 
@@ -40,15 +40,17 @@ class _Offered:
     """A conversation's tools, and digests of the questions that they were chosen for.
 
     Attributes:
-        place: The key under which they were found.
+        key: The store key that this list was loaded from.
     """
 
     names: dict[str, None] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)
-    place: str | None = None
+    key: str | None = None
 
 
 class Offers:
+    """Chooses the tools to offer at each model step, and stores each conversation's list."""
+
     def __init__(
         self,
         declarations: Declarations,
@@ -81,13 +83,13 @@ class Offers:
         tools: Sequence[ToolOffer],
         request: str,
     ) -> list[tuple[ToolOffer, float]]:
-        """The tools that match one request, with their scores, and with no memory of the conversation."""
+        """Returns the tools that match one request, with their scores, ignoring the conversation so far."""
         by_name = {tool.name: tool for tool in tools}
         catalogue = await self._catalogue(runtime, selection, tools)
         found = await choose(runtime, self._ranking, catalogue, request, selection.k, among=by_name)
         exact = {request.strip(): 1.0} if request.strip() in by_name else {}
         scores = {**exact, **{name: score for name, score in found if score > 0 and name not in exact}}
-        _learn_from(turn, selection, catalogue, request, scores)
+        _learn_on_success(turn, selection, catalogue, request, scores)
         return [(by_name[name], score) for name, score in scores.items()][: selection.k]
 
     async def offer(
@@ -99,17 +101,21 @@ class Offers:
         tools: Sequence[ToolOffer],
         questions: Sequence[str],
         needed: Sequence[str] = (),
-        trail: str | None = None,
+        transcript_id: str | None = None,
     ) -> list[ToolOffer]:
-        """`questions` are the user's so far, and `needed` the tools that the request itself names.
+        """Returns the tools to offer the model, after adding any that the latest question needs.
 
-        `trail` names the transcript before the last question, as `leave` was given it.
+        `questions` are the user's messages so far, and `needed` are the tools that the request itself names.
+        `transcript_id` is a digest of the transcript before the last question, as the previous turn gave it
+        to `leave`.
         """
         runtime, by_name = scope.runtime, {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
-        places = _places(caller, questions)
-        offered = await self._recall(
-            scope, caller, [places[0], *([_at_end_of(caller, trail)] if trail else []), *places[1:-1]]
+        keys = _store_keys(caller, questions)
+        offered = await self._load(
+            scope,
+            caller,
+            [keys[0], *([_transcript_key(caller, transcript_id)] if transcript_id else []), *keys[1:-1]],
         )
         before = (len(offered.names), offered.asked[-1:])
         try:
@@ -120,32 +126,37 @@ class Offers:
                 *(tool.name for tool in tools if tool.governed_as and tool.governed_as.is_always_allowed),
             }
             offered.names.update((name, None) for name in by_name if name in fixed)
-            await self._grow(runtime, offered, catalogue, selection.k, by_name.keys() - fixed, questions)
+            await self._add_matches(
+                runtime, offered, catalogue, selection.k, by_name.keys() - fixed, questions
+            )
         except Exception as error:
             reason = f"every tool is offered, as the search raised {type(error).__name__}"
             self._events.emit(EventKind.SELECT, reason, None, caller, failed=True)
             return list(tools)
-        stand_ins = [
-            name for each in offered.names if each in by_name for name in self._stand_ins(by_name[each])
+        equivalents = [
+            name for each in offered.names if each in by_name for name in self._equivalents(by_name[each])
         ]
-        offered.names.update((name, None) for name in (*needed, *stand_ins) if name in by_name)
-        _learn_from(
+        offered.names.update((name, None) for name in (*needed, *equivalents) if name in by_name)
+        _learn_on_success(
             turn, selection, catalogue, questions[-1] if questions else "", offered.names.keys() - fixed
         )
         chosen = [by_name[name] for name in offered.names if name in by_name]
-        if before != (len(offered.names), offered.asked[-1:]) or offered.place != places[0]:
-            await self._remember(scope, caller, [places[0], places[-1]], offered)
+        if before != (len(offered.names), offered.asked[-1:]) or offered.key != keys[0]:
+            await self._save(scope, caller, [keys[0], keys[-1]], offered)
             self._events.emit(
                 EventKind.SELECT, f"{len(chosen)} of {len(by_name)} tools are offered", None, caller
             )
         return [*(tool for tool in tools if not tool.local), *chosen]
 
-    async def leave(self, scope: StoreScope, caller: Caller, trail: str) -> None:
-        """Files a one-run session's list under its whole transcript, which few others have too."""
-        offered = await self._recall(scope, caller, _places(caller, [])[:1])
-        await self._remember(scope, caller, [_at_end_of(caller, trail)], offered)
+    async def leave(self, scope: StoreScope, caller: Caller, transcript_id: str) -> None:
+        """Saves the list of a session that lasts one run, so that the next turn can find it.
 
-    async def _grow(
+        The key is a digest of the whole transcript, which few other conversations share.
+        """
+        offered = await self._load(scope, caller, _store_keys(caller, [])[:1])
+        await self._save(scope, caller, [_transcript_key(caller, transcript_id)], offered)
+
+    async def _add_matches(
         self,
         runtime: Runtime,
         offered: _Offered,
@@ -154,9 +165,10 @@ class Offers:
         among: set[str],
         questions: Sequence[str],
     ) -> None:
+        """Adds to `offered` the best tools for each question that has not been searched for yet."""
         toolset = digests.digest_of(*sorted(among))
-        # A conversation of which nothing is remembered is gone through from its start.
-        for question in questions[-1:] if offered.asked else questions[-_QUESTIONS_KEPT:] or [""]:
+        # If nothing is stored for the conversation, its earlier questions are searched for too.
+        for question in questions[-1:] if offered.asked else questions[-_MAX_QUESTIONS:] or [""]:
             if (asked := digests.digest_of(toolset, question)[:12]) in offered.asked:
                 continue
             found = await choose(
@@ -167,41 +179,47 @@ class Offers:
             chosen = matching or ({name for name, _ in found} if among.isdisjoint(offered.names) else set())
             # In the catalogue's order, so that a change of health alone reorders nothing.
             offered.names.update((name, None) for name in catalogue.names if name in chosen)
-            offered.asked = [*offered.asked, asked][-_QUESTIONS_KEPT:]
+            offered.asked = [*offered.asked, asked][-_MAX_QUESTIONS:]
 
     async def _catalogue(
         self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer]
     ) -> Catalogue:
+        """Returns the selection's own catalogue, or a cached one that is built from the agent's tools."""
         if selection.catalogue is not None:
             return selection.catalogue
         local = [tool for tool in tools if tool.local]
-        key = (id(selection.embedder), *((tool.name, tool.description, self._key_of(tool)) for tool in local))
+        key = (
+            id(selection.embedder),
+            *((tool.name, tool.description, self._health_key(tool)) for tool in local),
+        )
         with self._lock:
             known = self._catalogues.get(key)
         if known is None:
-            described = [{**as_dict(tool), "key": self._key_of(tool)} for tool in local]
+            described = [{**as_dict(tool), "key": self._health_key(tool)} for tool in local]
             make = functools.partial(Catalogue, described, embedder=selection.embedder)
-            new_tuple = value_of(await runtime.run(make, ThreadJob()))
-            with self._lock:  # the embedder is kept, so that its id stays its own
-                known = self._catalogues.setdefault(key, (new_tuple, selection.embedder))
+            built = value_of(await runtime.run(make, ThreadJob()))
+            with self._lock:  # holding the embedder stops its id(), which is in the key, from being reused
+                known = self._catalogues.setdefault(key, (built, selection.embedder))
         return known[0]
 
-    def _key_of(self, offer: ToolOffer) -> str:
+    def _health_key(self, offer: ToolOffer) -> str:
+        """Returns the key of a tool's health record."""
         tool = offer.governed_as or Tool(offer.name)
         return health_keys.key_of(tool, self._declarations.fixed_policy(tool))
 
-    def _stand_ins(self, offer: ToolOffer) -> list[str]:
-        return self._breakers.stand_ins(self._key_of(offer))
+    def _equivalents(self, offer: ToolOffer) -> list[str]:
+        """Returns the names of a tool's healthy equivalents if its circuit breaker is open."""
+        return self._breakers.stand_ins(self._health_key(offer))
 
     def _warn_of_unknown(self, selection: Selection, tools: Sequence[ToolOffer]) -> None:
         known = {tool.name for tool in tools}
         for name in set(selection.pinned) - known:
-            self._warnings.once(
-                f"The pinned tool {name!r} is none of this agent's.{validate.suggestion(name, known)}"
-            )
+            suggestion = validate.suggestion(name, known)
+            self._warnings.once(f"The pinned tool {name!r} is not one of this agent's tools.{suggestion}")
 
-    async def _recall(self, scope: StoreScope, caller: Caller, places: Sequence[str]) -> _Offered:
-        for key in places:
+    async def _load(self, scope: StoreScope, caller: Caller, keys: Sequence[str]) -> _Offered:
+        """Returns the list stored under the first of the keys that has one, or else an empty list."""
+        for key in keys:
             with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
                 entry, _ = await self._client.lookup(scope, key, (), caller.reader)
                 version, offered, asked = codec.decode(entry.payload) if entry else (None, [], [])
@@ -209,36 +227,37 @@ class Offers:
                     return _Offered(dict.fromkeys(offered), asked, key)
         return _Offered()
 
-    async def _remember(
-        self, scope: StoreScope, caller: Caller, places: Sequence[str], offered: _Offered
-    ) -> None:
+    async def _save(self, scope: StoreScope, caller: Caller, keys: Sequence[str], offered: _Offered) -> None:
+        """Stores the list under each of the keys, ignoring store failures."""
         with contextlib.suppress(StoreError, Unrepresentable):
             payload = codec.encode([FORMAT, list(offered.names), offered.asked])
-            for key in places:
-                await self._client.put(scope, key, caller.reader, OFFERS, payload, _KEPT_FOR)
+            for key in keys:
+                await self._client.put(scope, key, caller.reader, OFFERS, payload, _TTL)
 
 
 def as_dict(tool: ToolOffer) -> dict[str, Any]:
+    """Returns a tool as the dict that `Catalogue` takes."""
     return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
 
 
-def _at_end_of(caller: Caller, trail: str) -> str:
-    return digests.digest_of("offers after", caller.reader, trail)
+def _transcript_key(caller: Caller, transcript_id: str) -> str:
+    return digests.digest_of("offers after", caller.reader, transcript_id)
 
 
-def _places(caller: Caller, questions: Sequence[str]) -> list[str]:
-    """Where a list is kept: under its session, and under its questions until the last and with it.
+def _store_keys(caller: Caller, questions: Sequence[str]) -> list[str]:
+    """Returns a list's store keys: by session, by the earlier questions if any, and by all the questions.
 
-    The questions name a conversation whose every turn is a session of its own.
+    The questions identify a conversation in which every turn is a separate session.
     """
     spans = [questions[:-1], questions] if len(questions) > 1 else [questions]
     by_questions = [digests.digest_of("offers", caller.reader, *span) for span in spans]
     return [caller.key_for("offers", "session"), *by_questions]
 
 
-def _learn_from(
+def _learn_on_success(
     turn: Turn | None, selection: Selection, catalogue: Catalogue, request: str, tools: Container[str]
 ) -> None:
+    """Arranges for the catalogue to learn the request when one of `tools` succeeds in this turn."""
     if turn is not None and selection.learn:
         request = request[:MAX_REQUEST]
-        turn.on_served = lambda name: catalogue._note(request, name) if name in tools else None
+        turn.on_served = lambda name: catalogue._add_to_history(request, name) if name in tools else None

@@ -1,10 +1,9 @@
-"""What a user sets about the tools that an agent is offered."""
+"""The public settings of tool selection."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from governor_core._util import validate
-from governor_core._util.imports import require
+from governor_core._util import imports, validate
 from governor_core.selection.catalogue import Catalogue
 
 
@@ -14,11 +13,11 @@ class Selection:
 
     Args:
         k: The most tools that one question adds to those offered.
-        pinned: Tools that are always offered, beside those.
-        embedder: Makes the search hybrid. It is given as to `NearMatch`.
-        catalogue: One of your own, as with a history, in place of one made from the agent's tools.
+        pinned: Tools that are always offered. They do not count towards `k`.
+        embedder: Makes the search hybrid. It takes the same values as the embedder of `NearMatch`.
+        catalogue: Your own catalogue, such as one with a history, to replace that of the agent's tools.
             A tool that it lacks is always offered.
-        learn: Whether a tool that succeeds learns the question that it was offered for.
+        learn: Whether a tool's success adds the question that it was offered for to its history.
     """
 
     k: int
@@ -37,12 +36,10 @@ class Selection:
         learn: bool = True,
     ) -> None:
         for package in ("bm25s", "Stemmer"):
-            require(package, "search", "Selection")
+            imports.require(package, "search", "Selection")
         validate.instance("Selection(catalogue=)", catalogue, Catalogue, "Catalogue(tools)")
         if embedder is not None:
-            from governor_core.embedding import Embedder
-
-            Embedder("Selection(embedder=)", embedder)
+            imports.load("governor_core.embedding").Embedder("Selection(embedder=)", embedder)
             if catalogue is not None:
                 raise ValueError("give the embedder to the catalogue, and not to Selection as well")
         vars(self).update(
@@ -58,7 +55,7 @@ class Selection:
 
 
 def selection_from(given: Selection | int | None) -> Selection | None:
-    """An adapter's `select=`, where a number stands for `Selection(k)`."""
+    """Validates an adapter's `select=` option, and converts a number `k` to `Selection(k)`."""
     if given is None or isinstance(given, Selection):
         return given
     if isinstance(given, bool) or not isinstance(given, int):

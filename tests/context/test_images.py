@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from governor_core import ContextBudget, GovernorWarning, ImageTool
-from governor_core.context import pixels
+from governor_core.context import resize
 from tests.support.pictures import as_url, block, from_url, noise, plain
 
 LEAST = 64 * 1024
@@ -132,10 +132,10 @@ def header_of(width, height):
     [
         (as_url(noise(50, 50))[:2000], None, "damaged"),
         ("data:image/png;base64,é", None, "damaged"),
-        ("data:image/svg+xml;base64,PHN2Zy8+", None, "is no PNG"),
+        ("data:image/svg+xml;base64,PHN2Zy8+", None, "is not a PNG"),
         (header_of(8000, 8000), None, "the limit is 50,000,000"),
         (header_of(90_000, 90_000), None, "limit of 50,000,000"),
-        (plain(10, 10), [20, 20, 30, 30], "none of its 10 x 10 pixels"),
+        (plain(10, 10), [20, 20, 30, 30], "outside its 10 x 10 pixels"),
         (plain(10, 10), "top left", "four numbers"),
     ],
     ids=lambda given: str(given)[:12],
@@ -151,8 +151,8 @@ def test_a_bad_image_is_a_clear_error(view, url, region, said):
 
 
 async def test_the_work_is_done_once_and_off_the_event_loop(make, monkeypatch):
-    threads, fit = [], pixels.fit
-    monkeypatch.setattr(pixels, "fit", lambda *given: threads.append(threading.get_ident()) or fit(*given))
+    threads, fit = [], resize.fit
+    monkeypatch.setattr(resize, "fit", lambda *given: threads.append(threading.get_ident()) or fit(*given))
 
     async def view():
         return block(plain(3136, 200))

@@ -6,7 +6,7 @@ import pytest
 from governor_core import NearMatch, Read, Replay
 from governor_core.embedding import MiniLM
 from governor_core.replay import vector_index
-from governor_core.replay.vetoes import veto
+from governor_core.replay.differences import find_difference
 from governor_core.transcript import Answer, Message
 from tests.support.models import Model, ask, calls, request, result, use
 
@@ -131,16 +131,16 @@ def test_a_question_too_long_to_embed_whole_must_be_equal(gov, model):
         ("Tell me the opening hours.", "Could you please tell me the opening hours?", None),
     ],
 )
-def test_vetoes(first, second, differs):
-    assert veto(first, second) == veto(second, first) == differs
+def test_differences_that_rule_out_a_match(first, second, differs):
+    assert find_difference(first, second) == find_difference(second, first) == differs
 
 
-def test_a_shelf_is_bounded_and_keeps_what_lasts_longest(monkeypatch):
+def test_a_vector_index_is_bounded_and_keeps_what_lasts_longest(monkeypatch):
     monkeypatch.setattr(vector_index, "MAX_QUESTIONS", 8)
     kept, vector = vector_index.VectorIndex(), np.ones(1, np.float32)
     for number in range(100):
         kept.add(f"order {number}", vector, expires=number + 1, now=0)
-    found = [number for number in range(100) if kept.like(f"the order {number}", vector, 0.5, now=0)]
+    found = [number for number in range(100) if kept.search(f"the order {number}", vector, 0.5, now=0)]
     assert 99 in found and min(found) >= 92
 
 

@@ -111,7 +111,7 @@ def test_results_are_keyed_by_the_calls_that_they_answer(gov, model):
     assert ask(gov, model, "q", both, result("lost", "b"), result("open", "a")).replayed
     swapped = ask(gov, model, "q", both, result("open", "b"), result("lost", "a"))
     assert swapped.reason == "tool results changed"
-    assert "answers no call" in ask(gov, model, "q", result("open", "a")).reason
+    assert "matches no call" in ask(gov, model, "q", result("open", "a")).reason
 
 
 def test_replayed_calls_are_copies_with_fresh_ids(gov):

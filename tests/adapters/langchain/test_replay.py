@@ -201,5 +201,5 @@ def test_what_cannot_be_replayed_is_not(build, server, gov):
         "the provider holds part of the conversation",
         "the request has tools that the provider runs",
         "the answer is not stored: it was truncated",
-        "the provider needs its reasoning back",
+        "the provider needs the model's reasoning sent back",
     ]
