@@ -15,8 +15,8 @@ from governor_core.context.blocks import as_blocks, image_in, parts_in_list
 from governor_core.engine.run import Run
 from governor_core.execution import layers
 from governor_core.execution.observe import Observation
+from governor_core.inbound.classifier import prompt_for, score_in
 from governor_core.inbound.message_stage import Screened
-from governor_core.inbound.verdicts import prompt_for, score_in
 from governor_core.keys.codec import is_representable
 from governor_core.keys.codec_classes import register_types
 from governor_core.keys.digests import digest_of, fingerprint
@@ -34,7 +34,7 @@ from governor_core.policy.tool import (
     modules_passed,
     parameters_of,
 )
-from governor_core.replay.fitness import validated
+from governor_core.replay.eligibility import validated
 from governor_core.selection.offers import as_dict
 from governor_core.selection.settings import selection_from
 from governor_core.transcript import (

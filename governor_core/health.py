@@ -10,7 +10,7 @@ from governor_core.policy import blame, health_keys
 from governor_core.policy.blame import Fault
 from governor_core.policy.tool import Tool
 from governor_core.quality import findings
-from governor_core.quality.counts import HealthCounts, as_kept
+from governor_core.quality.counts import HealthCounts, sanitise_error
 from governor_core.quality.findings import (
     MIN_CALLS,
     PROBLEMATIC_BELOW,
@@ -52,7 +52,7 @@ class Health:
         fault = {"success": None, "mistake": Fault.MODEL, "failure": Fault.TOOL}[outcome]
         if fault is Fault.TOOL and blame.fault_of(error, {}) is Fault.TRANSPORT:
             fault = Fault.TRANSPORT
-        message = None if error is None else as_kept(blame.text_of(error))
+        message = None if error is None else sanitise_error(blame.text_of(error))
         self._tracker.count(self._tracker.resolve(tool) or self._new_key(tool), fault, took, message)
 
     def of(self, tool: str) -> ToolHealth:
@@ -117,10 +117,12 @@ class Health:
         return health_keys.key_of(Tool(name), self._engine.declarations.fixed_policy(Tool(name)))
 
     async def _read(self, runtime: Runtime, tool: str | None = None) -> tuple[dict[str, HealthCounts], float]:
-        return await self._engine.client.in_thread(runtime, self._tracker.tallies, tool), self._engine.clock()
+        return await self._engine.client.in_thread(
+            runtime, self._tracker.read_counts, tool
+        ), self._engine.clock()
 
     async def _of(self, runtime: Runtime, tool: str) -> ToolHealth:
-        found = findings.each_of(*await self._read(runtime, validate.text("tool", tool)))
+        found = findings.health_of_each(*await self._read(runtime, validate.text("tool", tool)))
         if not found:
             raise LookupError(
                 f"{tool!r} has no record.{validate.suggestion(tool, self._tracker.known_names())}"
@@ -132,11 +134,11 @@ class Health:
     ) -> list[ToolHealth]:
         backend = None if backend is None else validate.text("backend", backend)
         count, min_calls = validate.count("count", count), validate.count("min_calls", min_calls)
-        return findings.best(findings.each_of(*await self._read(runtime)), backend, min_calls)[:count]
+        return findings.best(findings.health_of_each(*await self._read(runtime)), backend, min_calls)[:count]
 
     async def _problematic(self, runtime: Runtime, below: float, min_calls: int) -> list[ToolHealth]:
         below, min_calls = validate.fraction("below", below), validate.count("min_calls", min_calls)
-        return findings.problematic(findings.each_of(*await self._read(runtime)), below, min_calls)
+        return findings.problematic(findings.health_of_each(*await self._read(runtime)), below, min_calls)
 
     async def _reset(self, runtime: Runtime, tool: str | None) -> None:
         tool = None if tool is None else validate.text("tool", tool)

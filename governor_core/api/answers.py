@@ -12,7 +12,7 @@ from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import marks
 from governor_core.keys.digests import Caller, Share
 from governor_core.outcome import Outcome, Status
-from governor_core.replay import fitness, stored
+from governor_core.replay import eligibility, stored
 from governor_core.replay.settings import normalised
 from governor_core.replay.stage import REGENERATING, Replayer
 from governor_core.replay.stored import Pair
@@ -136,7 +136,7 @@ class Answers:
                 validate.text("its answer", given.answer),
                 checked_name("its user", given.user),
             )
-            if fitness.has_markup(pair.answer):
+            if eligibility.has_markup(pair.answer):
                 raise ValueError("its answer holds tool-call markup")
             value = Outcome(Status.EXECUTED, "", stored.to_value(Answer(pair.answer), pair))
             payload = results.pack(value, self._engine.config.max_value_bytes)

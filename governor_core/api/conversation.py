@@ -96,7 +96,7 @@ class SessionConversation:
         with forks.importing:
             from governor_core import inbound
 
-        return inbound.confirm.parked_at(self._conversation(runtime))
+        return inbound.confirm.parked_calls(self._conversation(runtime))
 
     def _answer_to(self, runtime: Runtime, question_id: str) -> Work[bool | None]:
         with forks.importing:

@@ -59,7 +59,7 @@ _SENTENCE = re.compile(
 )
 
 
-def found_in(value: object) -> dict[str, Kind]:
+def find(value: object) -> dict[str, Kind]:
     """Returns each placeholder found at any depth of `value`, with its kind."""
     return {
         match[0]: _KINDS[(match.lastindex or 1) - 1]

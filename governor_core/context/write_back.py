@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from governor_core._util import forks
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
-from governor_core.context import stand_ins
+from governor_core.context import placeholders
 from governor_core.keys import digests
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Write
@@ -31,7 +31,7 @@ class WriteBackCheck:
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         if call.is_left_alone or not call.tool.exists or call.tool.name == PAGER:
             return await call_next(call)
-        given = stand_ins.found_in(dict(call.request.args))
+        given = placeholders.find(dict(call.request.args))
         for sentence, kind in given.items() if isinstance(call.policy, Write) else ():
             if not self._is_real_content(call, sentence):
                 notice = (
@@ -42,7 +42,7 @@ class WriteBackCheck:
         outcome = await call_next(call)
         # A tool may echo its arguments, and a subagent may repeat what it was shown.
         if outcome.has_value and not given and not call.children:
-            for sentence in stand_ins.found_in(outcome.value):
+            for sentence in placeholders.find(outcome.value):
                 with self._lock:
                     self._real_content[_key(call, sentence)] = None
         return outcome

@@ -123,7 +123,7 @@ class Breakers:
         except LookupError:
             return None
         trouble = self._troubles.get(key or "")
-        if (trouble and trouble.open_until is not None) or self._tracker.standing(key).factor(
+        if (trouble and trouble.open_until is not None) or self._tracker.score(key).factor(
             self._clock()
         ) < _HEALTHY_FROM:
             return None

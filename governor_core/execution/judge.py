@@ -8,7 +8,7 @@ from governor_core.outcome import Outcome
 from governor_core.policy import blame, error_results
 from governor_core.policy.blame import Fault
 from governor_core.policy.effects import Read
-from governor_core.quality.counts import as_kept
+from governor_core.quality.counts import sanitise_error
 from governor_core.quality.tracker import HealthTracker
 
 
@@ -19,7 +19,7 @@ async def judge(tracker: HealthTracker, call_next: CallNext, call: Call) -> Outc
     message = None
     if outcome.failed:
         call.failure = outcome.error or call.inner_error or outcome.value
-        call.fault, message = _fault_of(call, outcome), as_kept(blame.text_of(call.failure))
+        call.fault, message = _fault_of(call, outcome), sanitise_error(blame.text_of(call.failure))
     elif isinstance(call.policy, Read) and _found_nothing(call, outcome.value):
         call.fault = Fault.MODEL
     elif call.turn is not None and call.turn.on_served is not None:

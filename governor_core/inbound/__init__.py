@@ -1,6 +1,7 @@
 """The inbound pipeline, which screens each user message before replay, the model or any tool sees it."""
 
 from governor_core.inbound.bots import bot_loop_guard
+from governor_core.inbound.classifier import injection_llm
 from governor_core.inbound.confirm import Parked, two_phase_confirm
 from governor_core.inbound.guardrail import io_guardrail
 from governor_core.inbound.human import human_gate
@@ -11,7 +12,6 @@ from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.profiles import Profile, mcp_profile
 from governor_core.inbound.rewrite import pre_dispatch_rewrite
 from governor_core.inbound.step import Gate, Guard, Transform
-from governor_core.inbound.verdicts import injection_llm
 
 __all__ = [
     "DROP",

@@ -8,10 +8,10 @@ from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError, Unrepresentable, Warnings
 from governor_core.inbound import confirm
-from governor_core.inbound.confirm import Confirming
-from governor_core.inbound.interrupt import Interrupting, notice_stop
+from governor_core.inbound.confirm import Confirmations
+from governor_core.inbound.interrupt import StopCommands, check_for_stop
 from governor_core.inbound.pipeline import Pipeline
-from governor_core.inbound.profiles import Profiling
+from governor_core.inbound.profiles import ProfileSelector
 from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Write
@@ -38,8 +38,8 @@ class Screening:
 
     async def listen(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         """Runs no call of a turn that the user has asked to stop."""
-        if call.turn is not None and self._pipeline._builtin(Interrupting) is not None:
-            await notice_stop(self._conversation(call))
+        if call.turn is not None and self._pipeline._builtin(StopCommands) is not None:
+            await check_for_stop(self._conversation(call))
         if call.turn is None or not call.turn.interrupted:
             return await call_next(call)
         call.kind = EventKind.STOP
@@ -51,9 +51,9 @@ class Screening:
             return await call_next(call)
         conversation = self._conversation(call)
         # What a tool does inside is its own affair, unless a model there asked for it.
-        profiling = self._pipeline._builtin(Profiling) if call.parent is None or call.turn else None
+        profiling = self._pipeline._builtin(ProfileSelector) if call.parent is None or call.turn else None
         picked = (
-            await profiling.profile_at(conversation)
+            await profiling.current_profile(conversation)
             if profiling and call.tool.exists and not call.tool.is_always_allowed
             else None
         )
@@ -67,7 +67,7 @@ class Screening:
             return await call_next(call)
         if _is_confirmed_outside(call):
             return await call_next(call)
-        confirming, conversation = self._pipeline._builtin(Confirming), self._conversation(call)
+        confirming, conversation = self._pipeline._builtin(Confirmations), self._conversation(call)
         if confirming is None:
             self._warnings.once(
                 f"{call.tool.name!r} is declared confirm=True, but nothing can confirm it, so it is refused. "
@@ -91,7 +91,7 @@ class Screening:
         return outcome
 
     async def _park(
-        self, confirming: Confirming, conversation: ConversationState, call: Call, digest: str
+        self, confirming: Confirmations, conversation: ConversationState, call: Call, digest: str
     ) -> Outcome[Any]:
         if conversation.caller.lasts_one_run:
             self._warnings.once(

@@ -36,7 +36,7 @@ class Parked:
     expires_at: float
 
 
-class Confirming(Builtin):
+class Confirmations(Builtin):
     """Implements `two_phase_confirm`: parks, confirms, issues and cancels calls in the store."""
 
     def __init__(self, yes: frozenset[str], expires: float) -> None:
@@ -182,8 +182,10 @@ class Confirming(Builtin):
 
 def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:
     """Confirms parked `Write(confirm=True)` calls on their owner's yes. Any other message cancels them."""
-    confirming = Confirming(replies.phrases("yes", yes), validate.seconds("expires", expires, zero=False))
-    return Gate("two_phase_confirm", confirming, enabled=lambda message: not message.nested)
+    confirmations = Confirmations(
+        replies.phrases("yes", yes), validate.seconds("expires", expires, zero=False)
+    )
+    return Gate("two_phase_confirm", confirmations, enabled=lambda message: not message.nested)
 
 
 def as_fields(tool: str, arguments: Mapping[str, Any], digest: str, max_bytes: int) -> Fields:
@@ -192,7 +194,7 @@ def as_fields(tool: str, arguments: Mapping[str, Any], digest: str, max_bytes: i
     return {"tool": tool, "arguments": packed, "digest": digest}
 
 
-async def parked_at(conversation: ConversationState) -> list[Parked]:
+async def parked_calls(conversation: ConversationState) -> list[Parked]:
     """Returns the sender's calls that are parked, or are confirmed and have not run yet."""
     record = await conversation.read(_key(conversation))
     return _as_parked(record, _calls_in(record))

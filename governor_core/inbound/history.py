@@ -20,13 +20,13 @@ _MAX_REWRITES = 100
 _MAX_CHARACTERS = 500_000
 
 
-class Verdict(NamedTuple):
+class Rewrite(NamedTuple):
     """The text that replaced a message. If the message was withheld, `reply` is the reply that it got."""
 
     text: str
     reply: str = ""
 
-    def fits(self, following: Message | None) -> bool:
+    def applies_to(self, following: Message | None) -> bool:
         """Returns whether this record applies to a message, given the message that follows it.
 
         An identical message may have passed at another time. If so, it got a different reply.
@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
         return not following.calls and following.text.strip() == self.reply.strip()
 
 
-async def verdicts_at(conversation: ConversationState) -> dict[str, Verdict]:
+async def load_rewrites(conversation: ConversationState) -> dict[str, Rewrite]:
     """Returns the stored rewrites by the digest of each original text, or none if the store fails."""
     with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
         entry, _ = await conversation.client.lookup(
@@ -44,13 +44,13 @@ async def verdicts_at(conversation: ConversationState) -> dict[str, Verdict]:
         )
         version, rewrites = codec.decode(entry.payload) if entry else (None, {})
         if version == FORMAT:
-            return {name: Verdict(*each) for name, each in rewrites.items()}
+            return {name: Rewrite(*each) for name, each in rewrites.items()}
     return {}
 
 
-async def remember(conversation: ConversationState, rewrites: Mapping[str, Verdict]) -> None:
+async def save_rewrites(conversation: ConversationState, rewrites: Mapping[str, Rewrite]) -> None:
     """Stores rewrites, given by their original texts, and drops the oldest beyond the size limits."""
-    earlier = await verdicts_at(conversation)
+    earlier = await load_rewrites(conversation)
     kept = list({**earlier, **{digests.digest_of(text): each for text, each in rewrites.items()}}.items())
     del kept[:-_MAX_REWRITES]
     while len(kept) > 1 and sum(len(each.text) for _, each in kept) > _MAX_CHARACTERS:

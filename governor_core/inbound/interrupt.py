@@ -19,7 +19,7 @@ _TOPIC = "stop"
 _TTL = 3600.0
 
 
-class Interrupting(Builtin):
+class StopCommands(Builtin):
     """Implements `prequeue_interrupt`: records a stop command, or that another message has followed it."""
 
     def __init__(self, commands: frozenset[str], reply: str) -> None:
@@ -49,11 +49,11 @@ def prequeue_interrupt(
     *, commands: str | Iterable[str] = ("/stop", "/cancel", "/abort", "/halt"), reply: str = "Stopped."
 ) -> Guard:
     """Stops the session's running turn at its next step when a message is one of `commands`."""
-    interrupting = Interrupting(replies.phrases("commands", commands), validate.text("reply", reply))
-    return Guard("prequeue_interrupt", interrupting, enabled=lambda message: not message.nested)
+    stop_commands = StopCommands(replies.phrases("commands", commands), validate.text("reply", reply))
+    return Guard("prequeue_interrupt", stop_commands, enabled=lambda message: not message.nested)
 
 
-async def notice_stop(conversation: ConversationState) -> None:
+async def check_for_stop(conversation: ConversationState) -> None:
     """Interrupts the conversation's current turn if the store shows that the user asked to stop."""
     turn = conversation.turn
     if turn is None or turn.stopped:

@@ -9,8 +9,8 @@ from cachetools import LRUCache
 from governor_core._util import forks
 from governor_core.chain.call import running_call
 from governor_core.chain.conversation import ConversationState
-from governor_core.inbound import memory, reception
-from governor_core.inbound.memory import Verdict
+from governor_core.inbound import history, runner
+from governor_core.inbound.history import Rewrite
 from governor_core.inbound.message import WITHHELD, Admission
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.keys import digests
@@ -46,16 +46,16 @@ class MessageStage:
         self._lock = threading.Lock()
 
     async def admit(self, conversation: ConversationState, text: str) -> Admission:
-        return await reception.admit(
+        return await runner.admit(
             self._pipeline, self._events, conversation, text, running_call() is not None
         )
 
     async def screen(self, conversation: ConversationState, messages: Sequence[Message]) -> Screened:
         """Admits each message of the user's that nothing has answered. A resumed run has none."""
         new = _unanswered(messages)
-        earlier = await memory.verdicts_at(conversation) if new[1:] else {}
+        earlier = await history.load_rewrites(conversation) if new[1:] else {}
         edits: dict[int, Message] = {}
-        verdicts: dict[str, Verdict] = {}
+        verdicts: dict[str, Rewrite] = {}
         admission = answer = None
         for index in new:
             message, text = messages[index], messages[index].spoken
@@ -70,14 +70,14 @@ class MessageStage:
                 if admission.blocked:
                     answer = Answer(admission.reply or "", finish="blocked")
                 elif admission.text != text:
-                    edits[index], verdicts[text] = message.with_text(admission.text), Verdict(admission.text)
+                    edits[index], verdicts[text] = message.with_text(admission.text), Rewrite(admission.text)
                 if not admission.blocked:
                     self._note_seen(conversation, edits.get(index, message))
             if answer is not None or was_dropped:  # a block takes those after it too, which no step has seen
                 edits[index] = message.with_parts(WITHHELD)
-                verdicts[text] = Verdict(WITHHELD, answer.text if answer else "")
+                verdicts[text] = Rewrite(WITHHELD, answer.text if answer else "")
         if verdicts:
-            await memory.remember(conversation, verdicts)
+            await history.save_rewrites(conversation, verdicts)
         return Screened(edits, answer, admission)
 
     def _was_seen(self, conversation: ConversationState, message: Message) -> bool:

@@ -7,15 +7,15 @@ from typing import Self, TypeVar
 
 from governor_core._util import forks, validate
 from governor_core.inbound.bots import bot_loop_guard
+from governor_core.inbound.classifier import injection_llm
 from governor_core.inbound.confirm import two_phase_confirm
 from governor_core.inbound.guardrail import io_guardrail
 from governor_core.inbound.human import human_gate
 from governor_core.inbound.injection import injection_guard
 from governor_core.inbound.interrupt import prequeue_interrupt
-from governor_core.inbound.profiles import Profiling, mcp_profile
+from governor_core.inbound.profiles import ProfileSelector, mcp_profile
 from governor_core.inbound.rewrite import pre_dispatch_rewrite
 from governor_core.inbound.step import Gate, Guard, Step, Transform
-from governor_core.inbound.verdicts import injection_llm
 
 T = TypeVar("T")
 
@@ -102,7 +102,7 @@ class Pipeline:
         return f"Pipeline({', '.join(listed)})"
 
     def _has_profiles(self) -> bool:
-        return self._builtin(Profiling) is not None
+        return self._builtin(ProfileSelector) is not None
 
     def _builtin(self, kind: type[T]) -> T | None:
         """Returns the implementation of an enabled built-in step, for the stages that share its state."""

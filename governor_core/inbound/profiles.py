@@ -52,7 +52,7 @@ class Profile:
         )
 
 
-class Profiling(Builtin):
+class ProfileSelector(Builtin):
     """Implements `mcp_profile`: chooses a profile from each message, and remembers it for the session."""
 
     def __init__(
@@ -78,7 +78,7 @@ class Profiling(Builtin):
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def profile_at(self, conversation: ConversationState) -> tuple[str, Profile] | None:
+    async def current_profile(self, conversation: ConversationState) -> tuple[str, Profile] | None:
         """Returns the name and profile of the session, or None if it may use every tool."""
         key = conversation.key_for(_TOPIC)
         with self._lock:
@@ -144,4 +144,4 @@ def mcp_profile(
     if choose is not None:
         validate.function("choose", choose, "the message")
     enabled = bool(profiles) and (lambda message: not message.nested)
-    return Gate("mcp_profile", Profiling(profiles, default, choose), enabled=enabled)
+    return Gate("mcp_profile", ProfileSelector(profiles, default, choose), enabled=enabled)

@@ -8,7 +8,7 @@ from typing import Any
 
 from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import callbacks
-from governor_core.inbound.confirm import Confirming
+from governor_core.inbound.confirm import Confirmations
 from governor_core.inbound.message import DROP, Admission, Block, InboundMessage
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.step import Builtin, Gate, Step, Verdict
@@ -37,7 +37,7 @@ async def admit(
             reason = f"{'dropped' if reply is None else 'blocked'} by {step.name}{failure}"
             break
     for step in steps if stopped_at and not nested else ():
-        if isinstance(step.function, Confirming):  # a blocked yes must not confirm, now or later
+        if isinstance(step.function, Confirmations):  # a blocked yes must not confirm, now or later
             await step.function.cancel(conversation)
     reason = reason or (f"rewritten by {', '.join(rewriters)}" if rewriters else "passed")
     kind = EventKind.BLOCK if stopped_at else EventKind.ADMIT

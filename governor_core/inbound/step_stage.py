@@ -8,12 +8,12 @@ from governor_core.chain.call import outermost_caller
 from governor_core.chain.conversation import ConversationState
 from governor_core.chain.step import CallNext, Step
 from governor_core.errors import StoreError
-from governor_core.inbound import memory
-from governor_core.inbound.confirm import MAX_CALLS, Confirming
-from governor_core.inbound.interrupt import Interrupting, notice_stop
+from governor_core.inbound import history
+from governor_core.inbound.confirm import MAX_CALLS, Confirmations
+from governor_core.inbound.interrupt import StopCommands, check_for_stop
 from governor_core.inbound.message import WITHHELD
 from governor_core.inbound.pipeline import Pipeline
-from governor_core.inbound.profiles import Profile, Profiling
+from governor_core.inbound.profiles import Profile, ProfileSelector
 from governor_core.keys import digests
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.tool import Tool
@@ -42,15 +42,15 @@ class Screening:
 
     async def listen(self, call_next: CallNext, step: Step) -> Answer:
         """Before the stage that ends a stopped turn."""
-        if self._pipeline._builtin(Interrupting):
-            await notice_stop(self._conversation(step))
+        if self._pipeline._builtin(StopCommands):
+            await check_for_stop(self._conversation(step))
         return await call_next(step)
 
     async def shape(self, call_next: CallNext, step: Step) -> Answer:
         conversation, request = self._conversation(step), step.request
         messages, tools = await _as_admitted(conversation, request.messages), request.tools
-        profiling = self._pipeline._builtin(Profiling)
-        if profiling and (picked := await profiling.profile_at(conversation)):
+        profiling = self._pipeline._builtin(ProfileSelector)
+        if profiling and (picked := await profiling.current_profile(conversation)):
             tools = tuple(tool for tool in tools if self._is_in(picked[1], tool))
         if messages is not request.messages or len(tools) < len(request.tools):
             step.edit(dataclasses.replace(request, messages=messages, tools=tools))
@@ -63,7 +63,7 @@ class Screening:
         self, conversation: ConversationState, tools: Sequence[str] | None, parallel: bool
     ) -> Answer | None:
         """The governor makes them itself, as a model might change their arguments, or not call at all."""
-        confirming, due = self._pipeline._builtin(Confirming), []
+        confirming, due = self._pipeline._builtin(Confirmations), []
         if confirming and (tools is None or tools):
             with contextlib.suppress(StoreError):
                 due = await confirming.issue(conversation, tools, MAX_CALLS if parallel else 1)
@@ -91,7 +91,7 @@ async def _as_admitted(conversation: ConversationState, messages: Sequence[Messa
     """With earlier messages as they were rewritten, and without those that were blocked or their replies."""
     if sum(message.role != "system" for message in messages) < 2:
         return messages
-    verdicts, kept, is_withheld = await memory.verdicts_at(conversation), [], False
+    verdicts, kept, is_withheld = await history.load_rewrites(conversation), [], False
     last = max((index for index, message in enumerate(messages) if message.role == "user"), default=-1)
     for index, message in enumerate(messages):
         was_withheld, is_withheld = is_withheld, False
@@ -99,7 +99,7 @@ async def _as_admitted(conversation: ConversationState, messages: Sequence[Messa
         if message.role == "user" and following is not None:
             text = message.spoken
             verdict = verdicts.get(digests.digest_of(text)) if verdicts else None
-            admitted = verdict.text if verdict and verdict.fits(following) else text
+            admitted = verdict.text if verdict and verdict.applies_to(following) else text
             is_withheld = admitted == WITHHELD and index < last
             message = message if admitted in (text, WITHHELD) else message.with_text(admitted)
         if not is_withheld and not (was_withheld and message.role == "assistant" and not message.calls):

@@ -21,7 +21,7 @@ from governor_core.outcome import Outcome
 from governor_core.policy import blame
 from governor_core.policy.effects import Write
 from governor_core.policy.tool import HookLevel
-from governor_core.quality.counts import as_kept
+from governor_core.quality.counts import sanitise_error
 from governor_core.stores.client.client import StoreScope
 from governor_core.stores.client.operations import LeasedRecord
 from governor_core.stores.protocol import LOSS, Record
@@ -243,7 +243,7 @@ class Once:
                 ended.result = results.pack(outcome, self._config.max_value_bytes)
         elif call.failure is not None:
             is_transient = call.fault is blame.Fault.TRANSPORT or call.timed_out or call.ran_before
-            ended.result = Failure(as_kept(blame.text_of(call.failure)), is_transient).packed()
+            ended.result = Failure(sanitise_error(blame.text_of(call.failure)), is_transient).packed()
         ended.restart_window(self._own_time())
         for key, claim in attempt.claims:
             if claim.running:

@@ -116,7 +116,7 @@ class HealthCounts:
         self.errors = errors
 
 
-def as_kept(error: str) -> str:
+def sanitise_error(error: str) -> str:
     """Returns an error message that is safe to store: secrets masked, on one line, and truncated.
 
     It is masked before it is truncated, because half a secret might not be recognised.

@@ -69,7 +69,10 @@ class ToolHealth(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HealthSummary(Data):
-    """The combined records of several tools. `problematic` counts those that failed most recent calls."""
+    """The combined records of several tools.
+
+    `problematic` counts the tools with at least five calls and a recent success rate under 50%.
+    """
 
     tools: int
     problematic: int
@@ -154,7 +157,7 @@ def health_of(key: str, counts: HealthCounts, now: float) -> ToolHealth:
     )
 
 
-def each_of(counts_by_key: Mapping[str, HealthCounts], now: float) -> list[ToolHealth]:
+def health_of_each(counts_by_key: Mapping[str, HealthCounts], now: float) -> list[ToolHealth]:
     """Returns the health record of each tool, sorted by key."""
     return [health_of(key, counts_by_key[key], now) for key in sorted(counts_by_key)]
 
@@ -182,7 +185,7 @@ def summary_of(counts_by_key: Mapping[str, HealthCounts], now: float) -> HealthS
         total.add(counts)
     return HealthSummary(
         tools=len(counts_by_key),
-        problematic=len(problematic(each_of(counts_by_key, now), PROBLEMATIC_BELOW, MIN_CALLS)),
+        problematic=len(problematic(health_of_each(counts_by_key, now), PROBLEMATIC_BELOW, MIN_CALLS)),
         calls=total.successes + total.failures,
         successes=total.successes,
         failures=total.failures,
@@ -201,7 +204,7 @@ def report_of(counts_by_key: Mapping[str, HealthCounts], now: float) -> HealthRe
             groups[":".join(health_keys.parts_of(key)[:depth])][key] = counts_by_key[key]
         return {name: summary_of(group, now) for name, group in groups.items()}
 
-    tools = each_of(counts_by_key, now)
+    tools = health_of_each(counts_by_key, now)
     worst_first = sorted(
         tools, key=lambda tool: 1 if tool.recent_success_rate is None else tool.recent_success_rate
     )

@@ -35,7 +35,7 @@ class Ranking:
 
     def factor(self, tool: str) -> float:
         """Returns a tool's health factor. Raises `LookupError` if the name matches several tools."""
-        return self._tracker.standing(self._tracker.resolve(tool)).factor(self._clock())
+        return self._tracker.score(self._tracker.resolve(tool)).factor(self._clock())
 
     async def rank(self, runtime: Runtime, scores: Scores) -> list[tuple[str, float]]:
         """Returns the tools with their relevance adjusted for health, best first."""

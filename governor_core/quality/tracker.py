@@ -31,8 +31,8 @@ _trackers: "weakref.WeakSet[HealthTracker]" = weakref.WeakSet()
 class HealthTracker:
     """Counts each tool's calls, and merges them with the counts of other processes.
 
-    `sync`, `tallies` and `reset` wait for the store and can raise `StoreError`. Counting and scoring never
-    wait.
+    `sync`, `read_counts` and `reset` wait for the store and can raise `StoreError`. Counting and scoring
+    never wait.
 
     Attributes:
         is_cold: Whether the store is shared and this process has not yet tried to read it.
@@ -88,7 +88,7 @@ class HealthTracker:
         with self._lock:
             return list(self._by_name)
 
-    def standing(self, key: str | None) -> HealthScore:
+    def score(self, key: str | None) -> HealthScore:
         """Returns a tool's score, combining the stored score with the calls not yet sent."""
         with self._lock:
             score = self._stored.get(key or "", _NO_EVIDENCE)
@@ -109,7 +109,7 @@ class HealthTracker:
             self._send()
             self._fetch()
 
-    def tallies(self, name: str | None = None) -> dict[str, HealthCounts]:
+    def read_counts(self, name: str | None = None) -> dict[str, HealthCounts]:
         """Returns the up-to-date counts of every tool, or only of the tool called `name`."""
         with self._store_access():
             self._send()

@@ -40,11 +40,11 @@ _CALL_AS_JSON = re.compile(r'"(?:name|tool|action|function)"\s{0,20}:\s{0,20}"([
 _ARGUMENTS_AS_JSON = re.compile(r'"(?:arguments|parameters|args|input|action_input|tool_input)"\s{0,20}:')
 
 
-class Unfit(Exception):
+class Ineligible(Exception):
     """Raised when an answer may not be stored or replayed for a request. The message says why."""
 
 
-def fault_of_request(request: ModelRequest, declarations: Declarations) -> str | None:
+def why_ineligible(request: ModelRequest, declarations: Declarations) -> str | None:
     """Returns the reason why a request cannot use replay, or None if it can."""
     if request.unseen:
         return request.unseen
@@ -76,26 +76,26 @@ def all_read(calls: Iterable[ToolUse], request: ModelRequest, declarations: Decl
     return True
 
 
-def checked(answer: Answer, request: ModelRequest, declarations: Declarations) -> Any:
-    """Checks that an answer may be stored or replayed for a request, and raises `Unfit` if not.
+def check_answer(answer: Answer, request: ModelRequest, declarations: Declarations) -> Any:
+    """Checks that an answer may be stored or replayed for a request, and raises `Ineligible` if not.
 
     Returns the parsed value of a final answer if the request has an output format, and otherwise None.
     """
     offered = {offer.name for offer in request.tools}
     if not all_read(answer.calls, request, declarations):
-        raise Unfit("it calls a tool that is not a read")
+        raise Ineligible("it calls a tool that is not a read")
     if any(use.name not in offered for use in answer.calls):
-        raise Unfit("it calls a tool that is not among those offered")
+        raise Ineligible("it calls a tool that is not among those offered")
     if answer.finish != "complete":
-        raise Unfit(f"it was {answer.finish}")
+        raise Ineligible(f"it was {answer.finish}")
     if answer.opaque:
-        raise Unfit("it contains more than text and tool calls")
+        raise Ineligible("it contains more than text and tool calls")
     if answer.reasoned and (answer.calls or answer.output_call):
-        raise Unfit("the provider needs the model's reasoning sent back")
+        raise Ineligible("the provider needs the model's reasoning sent back")
     if is_blank(answer.text) and not answer.calls and not answer.output_call:
-        raise Unfit("it is empty")
+        raise Ineligible("it is empty")
     if has_markup(answer.text, offered):
-        raise Unfit("it holds tool-call markup")
+        raise Ineligible("it holds tool-call markup")
     return None if answer.calls or request.output is None else _parse_output(answer, request.output)
 
 
@@ -119,20 +119,20 @@ def validated(value: Any, schema: Mapping[str, Any]) -> Any:
     try:
         jsonschema, referencing = imports.load("jsonschema"), imports.load("referencing")
     except ImportError as error:
-        raise Unfit("it cannot be checked against a JSON Schema without the 'schemas' extra") from error
+        raise Ineligible("it cannot be checked against a JSON Schema without the 'schemas' extra") from error
     # The empty registry stops a `$ref` from being fetched over the network.
     jsonschema.validators.validator_for(schema)(dict(schema), registry=referencing.Registry()).validate(value)
     return value
 
 
 def _parse_output(answer: Answer, output: OutputFormat) -> Any:
-    """Parses an answer in the request's output format. Raises `Unfit` if it does not conform."""
+    """Parses an answer in the request's output format. Raises `Ineligible` if it does not conform."""
     try:
         if output.parse is not None:
             return output.parse(answer)
         call = answer.output_call
         return validated(call.arguments if call else json.loads(answer.text), output.schema)
-    except Unfit:
+    except Ineligible:
         raise
     except Exception as error:
-        raise Unfit("it fails the output schema") from error
+        raise Ineligible("it fails the output schema") from error

@@ -50,7 +50,7 @@ class NearQuestions:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    async def like(self, scope: StoreScope, partition: str, question: str) -> list[tuple[str, float]]:
+    async def search(self, scope: StoreScope, partition: str, question: str) -> list[tuple[str, float]]:
         """Returns a partition's questions that match this one, with their similarities, best first."""
         name = self._index_name(partition)
         with contextlib.suppress(StoreError):

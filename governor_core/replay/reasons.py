@@ -12,7 +12,7 @@ from governor_core.stores.protocol import QUESTIONS, Clock
 _NO_STORED_ANSWER = "no stored answer"
 
 
-class Reasons:
+class MissReasons:
     """Stores the digests of each request's parts, and reports which of them changed."""
 
     def __init__(self, client: StoreClient, clock: Clock) -> None:

@@ -53,7 +53,7 @@ class RequestKey:
         return digests.digest_of(_KEY_FORMAT, *(each for item in named for each in item))
 
     @property
-    def evidence(self) -> str | None:
+    def tool_results(self) -> str | None:
         """A digest of the tool calls and results after the question, or None if there are none."""
         return self.parts.get(_TOOL_RESULTS)
 
@@ -87,7 +87,7 @@ def request_key_of(request: ModelRequest, replay: Replay, with_history: bool) ->
         question = normalised(replay, "\n".join(_texts(last)))
         system = [_key_item(each, replay) for each in opening]
         system += [[name, masked(replay, text)] for name, text in prompts.items()]
-        history, evidence = _key_items(earlier, replay), _key_items(turn, replay)
+        history, tool_results = _key_items(earlier, replay), _key_items(turn, replay)
     except Unkeyable:
         raise
     except Exception as error:
@@ -103,13 +103,13 @@ def request_key_of(request: ModelRequest, replay: Replay, with_history: bool) ->
         "output schema": request.output and _plain(request.output.schema),
         "history": history,
         "sender or state": [last.name, _plain(last.extra)],
-        **({_TOOL_RESULTS: evidence} if evidence else {}),
+        **({_TOOL_RESULTS: tool_results} if tool_results else {}),
     }
     return RequestKey(
         last.text,
         question,
         dict(map(_digest_part, parts.items())),
-        steps=sum(each[0] == "assistant" for each in evidence),
+        steps=sum(each[0] == "assistant" for each in tool_results),
         is_first=all(each.role == "system" for each in earlier),
         hides_history=len(opening) + len(earlier) < len(before),
     )

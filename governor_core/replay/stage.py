@@ -24,9 +24,9 @@ from governor_core.keys.digests import Share
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Read
 from governor_core.policy.tool import Tool, ToolCall
-from governor_core.replay import fitness, stored
-from governor_core.replay.fitness import Unfit
-from governor_core.replay.reasons import Reasons
+from governor_core.replay import eligibility, stored
+from governor_core.replay.eligibility import Ineligible
+from governor_core.replay.reasons import MissReasons
 from governor_core.replay.request_key import RequestKey, Unkeyable, request_key_of
 from governor_core.replay.settings import Replay
 from governor_core.stores.client.client import StoreScope
@@ -74,7 +74,7 @@ class Replayer:
         self._events = services.events
         self._clock = clock
         self._route = Route(_NO_CALL.tool, Read(ttl=settings.ttl))
-        self._reasons = Reasons(client, clock)
+        self._reasons = MissReasons(client, clock)
         self.near: NearQuestions | None = None
         if settings.near is not None:
             from governor_core.replay import near
@@ -127,16 +127,16 @@ class Replayer:
 
     def _request_key(self, step: Step) -> RequestKey:
         if step.turn is not None and step.turn.acted:
-            raise Unkeyable(fitness.ACTED)
+            raise Unkeyable(eligibility.ACTED)
         try:
             request = step.request
         except Exception as error:
             raise Unkeyable(f"describing the request raised {type(error).__name__}") from error
-        if fault := fitness.fault_of_request(request, self._declarations):
+        if fault := eligibility.why_ineligible(request, self._declarations):
             raise Unkeyable(fault)
         # A conversation in which something was done is never just its last question.
         uses = (use for message in request.messages for use in message.calls)
-        with_history = self.settings.history or not fitness.all_read(uses, request, self._declarations)
+        with_history = self.settings.history or not eligibility.all_read(uses, request, self._declarations)
         return request_key_of(request, self.settings, with_history)
 
     async def _find(self, asking: _Asking, request_key: RequestKey) -> Answer | None:
@@ -149,7 +149,7 @@ class Replayer:
             return None
         for context, share in places:
             place = asking.step.caller.key_for(context, share)
-            for question, similarity in await self.near.like(asking.scope, place, request_key.question):
+            for question, similarity in await self.near.search(asking.scope, place, request_key.question):
                 if found := await self._look(asking, request_key, context, share, question):
                     return dataclasses.replace(
                         found, reason=f"a near match, at a similarity of {similarity:.2f}"
@@ -159,7 +159,7 @@ class Replayer:
     def _places(self, step: Step, request_key: RequestKey) -> list[tuple[str, Share]]:
         """Where an answer could be, as a context and an audience, in order of preference."""
         places: list[tuple[str, Share]] = []
-        if request_key.evidence is None and request_key.is_first:
+        if request_key.tool_results is None and request_key.is_first:
             places += [(stored.PRELOADED, "user")] if step.caller.user is not None else []
             places.append((stored.PRELOADED, "everyone"))
         if self.settings.share == "everyone" and not self.settings.history:
@@ -170,7 +170,7 @@ class Replayer:
         self, asking: _Asking, request_key: RequestKey, context: str, share: Share, question: str
     ) -> Answer | None:
         call = self._call(
-            asking, request_key, stored.identity_of(context, question, request_key.evidence), share
+            asking, request_key, stored.identity_of(context, question, request_key.tool_results), share
         )
         if request_key.hides_history and context != stored.PRELOADED:
             call.marks += (marks.OWN_WRITE,)  # which the history may tell of
@@ -185,7 +185,7 @@ class Replayer:
 
     async def _ask_once(self, asking: _Asking, request_key: RequestKey) -> Answer:
         """Asks the model, unless an equal step is doing so, and stores what may be stored."""
-        identity = stored.identity_of(request_key.context, request_key.question, request_key.evidence)
+        identity = stored.identity_of(request_key.context, request_key.question, request_key.tool_results)
         call = self._call(asking, request_key, identity, self.settings.share)
         if request_key.hides_history:
             # The model will see more than the key holds, as a read of unknown resources does.
@@ -217,12 +217,12 @@ class Replayer:
             return outcome
         call.seconds = asking.seconds
         try:
-            fitness.checked(answer, asking.step.request, self._declarations)
-        except Unfit as why:
+            eligibility.check_answer(answer, asking.step.request, self._declarations)
+        except Ineligible as why:
             call.bypass_reason = f"the answer is not stored: {why}"
         user = None if call.share == "everyone" else call.caller.user
         stands_alone = not (
-            request_key.evidence
+            request_key.tool_results
             or not request_key.is_first
             or request_key.hides_history
             or answer.calls
@@ -242,11 +242,11 @@ class Replayer:
         asking.seconds = max(0.0, self._clock() - started)
         # Remembered, since a summary or a message put in the user's name can hide it from the next request.
         if step.turn is not None and answer.calls and not step.turn.acted and step.is_described:
-            step.turn.acted = not fitness.all_read(answer.calls, step.request, self._declarations)
+            step.turn.acted = not eligibility.all_read(answer.calls, step.request, self._declarations)
         return answer
 
     async def _note_question(self, call: Call, request_key: RequestKey) -> None:
-        if self.near and self._keeps_questions and request_key.evidence is None and request_key.is_first:
+        if self.near and self._keeps_questions and request_key.tool_results is None and request_key.is_first:
             place = call.caller.key_for(request_key.context, call.share)
             with contextlib.suppress(StoreError):
                 await self.near.add(call.scope, place, request_key.question, call.marks, self.settings.ttl)
@@ -255,9 +255,9 @@ class Replayer:
         answer = stored.to_answer(outcome.value)
         try:
             if answer is None:
-                raise Unfit("it cannot be read")
-            parsed = fitness.checked(answer, asking.step.request, self._declarations)
-        except Unfit as why:
+                raise Ineligible("it cannot be read")
+            parsed = eligibility.check_answer(answer, asking.step.request, self._declarations)
+        except Ineligible as why:
             asking.rejected = f"the stored answer was passed over: {why}"
             return None
         asking.kind, asking.saved = call.kind, call.saved

@@ -21,9 +21,9 @@ class Pair:
     user: str | None = None
 
 
-def identity_of(context: str, question: str, evidence: str | None) -> str:
+def identity_of(context: str, question: str, tool_results: str | None) -> str:
     """Returns the part of an answer's key that does not depend on who may read it."""
-    return digests.digest_of("answer", context, question, evidence)
+    return digests.digest_of("answer", context, question, tool_results)
 
 
 def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:

@@ -107,7 +107,7 @@ class Offers:
 
         `questions` are the user's messages so far, and `needed` are the tools that the request itself names.
         `transcript_id` is a digest of the transcript before the last question, as the previous turn gave it
-        to `leave`.
+        to `save_for_next_turn`.
         """
         runtime, by_name = scope.runtime, {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
@@ -148,7 +148,7 @@ class Offers:
             )
         return [*(tool for tool in tools if not tool.local), *chosen]
 
-    async def leave(self, scope: StoreScope, caller: Caller, transcript_id: str) -> None:
+    async def save_for_next_turn(self, scope: StoreScope, caller: Caller, transcript_id: str) -> None:
         """Saves the list of a session that lasts one run, so that the next turn can find it.
 
         The key is a digest of the whole transcript, which few other conversations share.

@@ -25,7 +25,7 @@ async def select(offers: Offers, call_next: CallNext, step: Step) -> Answer:
     step.edit(dataclasses.replace(request, tools=tuple(tools)))
     answer = await call_next(step)
     if step.caller.lasts_one_run and not answer.calls:
-        await offers.leave(step.scope, step.caller, _trail([*messages, answer.message]))
+        await offers.save_for_next_turn(step.scope, step.caller, _trail([*messages, answer.message]))
     return answer
 
 

@@ -17,8 +17,8 @@ from governor_core.inbound import (
     io_guardrail,
     pre_dispatch_rewrite,
 )
+from governor_core.inbound.classifier import score_in
 from governor_core.inbound.injection import SUSPECT
-from governor_core.inbound.verdicts import score_in
 from tests.support.doubles import PATIENCE, Counter, in_thread
 
 KEY = "sk-" + "a1" * 12
