@@ -16,7 +16,7 @@ from langgraph.cache.memory import InMemoryCache
 from langgraph.cache.sqlite import SqliteCache
 
 from benchmarks.timing import check, compare, interleaved
-from governor_core import Governor, Read, Write
+from governor_core import ContextBudget, Governor, Read, Write
 
 TOOLS = {
     "get": Read(ttl=3600, resources="order:{order}", share="user"),
@@ -47,8 +47,8 @@ def nested(order):
 class Ours:
     """A full store of `size` entries."""
 
-    def __init__(self, size, arguments=small, tool=get):
-        self.gov = Governor(TOOLS, store=f"memory://?max_entries={size}&max_bytes={2**30}")
+    def __init__(self, size, arguments=small, tool=get, tools=TOOLS, **options):
+        self.gov = Governor(tools, store=f"memory://?max_entries={size}&max_bytes={2**30}", **options)
         self.session = self.gov.session("chat", user="alice")
         self.size, self.arguments, self.tool, self.new = size, arguments, tool, itertools.count(size)
         for status, start in itertools.product(("executed", "cached"), range(0, size, KEYS)):
@@ -131,6 +131,16 @@ def main(argv=None):
         compare(times, "hit", name, 1.0 if name == "cachetools.cached" else None)
     compare(times, "first hit after a write", "cachetools.cached")
 
+    in_a_file = {"get": Read(ttl=3600, resources="file:orders/{order}.json", share="user")}
+    contenders = {
+        "hit, file: resource": Ours(KEYS, tools=in_a_file).hits,
+        "hit, ContextBudget": Ours(KEYS, context=ContextBudget()).hits,
+        "hit, verify=0.01": Ours(KEYS, verify=0.01).hits,
+    }
+    times = interleaved(contenders | {"cachetools.cached": peer(cached(get))}, options.rounds)
+    for name in contenders:
+        compare(times, name, "cachetools.cached", 2.0)
+
     by_json = cached(query, key=lambda **args: json.dumps(args, sort_keys=True))
     by_orjson = cached(query, key=lambda **args: orjson.dumps(args, option=orjson.OPT_SORT_KEYS))
     contenders = {
@@ -143,7 +153,7 @@ def main(argv=None):
     times = interleaved(contenders, options.rounds)
     compare(times, "hit, nested", "cachetools, keyed by json", 0.9)
     compare(times, "hit, nested", "cachetools, keyed by orjson")
-    compare(times, "miss", "cachetools' miss", 2.5)
+    compare(times, "miss", "cachetools' miss")
 
     sizes = {size: Ours(size) for size in (options.large, KEYS)}
     for work in ("hits", "misses", "invalidations"):

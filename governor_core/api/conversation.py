@@ -93,7 +93,7 @@ class SessionConversation:
         return caller
 
     async def _parked(self, runtime: Runtime) -> list[Parked]:
-        return list(await _inbound("confirm").parked_at(self._conversation(runtime)))
+        return list(await _inbound("confirm").parked_calls(self._conversation(runtime)))
 
     async def _answer_to(self, runtime: Runtime, question_id: str) -> bool | None:
         answer: bool | None = await _inbound("human").answer_to(self._conversation(runtime), question_id)

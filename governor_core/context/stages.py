@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from governor_core.chain.call import running_call
 from governor_core.chain.services import Services
-from governor_core.context import stand_ins
+from governor_core.context import placeholders
 from governor_core.context.call_stage import CapsAndImages, holds_image
 from governor_core.context.pages import Pages
 from governor_core.context.settings import ContextBudget
@@ -30,7 +30,7 @@ class ContextStages(NamedTuple):
     def changes_result(self, outcome: Outcome[Any], request: object) -> bool:
         """Whether the stages act on this result: they fit its images, and remember markers that it quotes."""
         parts_of = request.parts_of if isinstance(request, ToolCall) else None
-        return holds_image(outcome, parts_of) or bool(stand_ins.found_in(outcome.value))
+        return holds_image(outcome, parts_of) or bool(placeholders.find(outcome.value))
 
 
 def stages(services: Services, settings: ContextBudget) -> ContextStages:

@@ -9,7 +9,7 @@ from governor_core.outcome import Outcome
 from governor_core.policy import blame, error_results
 from governor_core.policy.blame import Fault
 from governor_core.policy.effects import Read
-from governor_core.quality.counts import as_kept
+from governor_core.quality.counts import sanitise_error
 from governor_core.quality.tracker import HealthTracker
 
 
@@ -20,7 +20,7 @@ async def count_try(tracker: HealthTracker, call_next: CallNext, call: Call) -> 
     message = None
     if outcome.failed:
         this_try.failure = outcome.error or this_try.inner_error or outcome.value
-        this_try.fault, message = _fault_of(call, outcome), as_kept(blame.text_of(this_try.failure))
+        this_try.fault, message = _fault_of(call, outcome), sanitise_error(blame.text_of(this_try.failure))
     elif isinstance(call.policy, Read) and _found_nothing(call, outcome.value):
         this_try.fault = Fault.MODEL
     elif call.turn is not None and call.turn.on_served is not None:

@@ -132,7 +132,7 @@ class Breakers:
         except LookupError:
             return None
         circuit = self._circuits.get(key or "")
-        if (circuit and circuit.open_until is not None) or self._tracker.standing(key).factor(
+        if (circuit and circuit.open_until is not None) or self._tracker.score(key).factor(
             self._clock()
         ) < _HEALTHY_FROM:
             return None

@@ -1,4 +1,4 @@
-"""Remembers how each question was last asked, so that a miss can say which part differed."""
+"""Explains replay misses, by comparing a request with the last one that asked the same question."""
 
 import contextlib
 
@@ -9,16 +9,18 @@ from governor_core.replay.request_key import RequestKey
 from governor_core.stores.client.client import StoreClient
 from governor_core.stores.protocol import QUESTIONS, Clock
 
-_UNKNOWN = "no stored answer"
+_NO_STORED_ANSWER = "no stored answer"
 
 
-class Reasons:
+class MissReasons:
+    """Stores the digests of each request's parts, and reports which of them changed."""
+
     def __init__(self, client: StoreClient, clock: Clock) -> None:
         self._client = client
         self._clock = clock
 
     async def explain(self, state: CacheState, request_key: RequestKey) -> str:
-        """Why a step that was just stored had found nothing. It is what the next one is compared with."""
+        """Returns why a step whose answer was just stored had missed, and saves its key for the next miss."""
         assert state.entry is not None
         key = state.caller.key_for(
             digests.digest_of("outline", request_key.question, str(request_key.steps)), state.share
@@ -28,14 +30,15 @@ class Reasons:
             earlier, _ = await self._client.lookup(state.scope, key, (), reader)
             with contextlib.suppress(Unrepresentable, TypeError):
                 reason = request_key.differences(codec.decode(earlier.payload)) if earlier else None
-            ours = state.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
+            entry = state.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
             await self._client.request(
-                state.scope, self._client.store.save, key, ours, reader, ours.expires - self._clock()
+                state.scope, self._client.store.save, key, entry, reader, entry.expires - self._clock()
             )
-        return reason or _UNKNOWN + _audience(state)
+        return reason or _NO_STORED_ANSWER + _audience(state)
 
 
 def _audience(state: CacheState) -> str:
+    """Returns the end of a miss's reason, which says whose stored answers were searched."""
     if state.share == "user" and state.caller.user is None:
         return " for this session, which has no user to share with"
     return "" if state.share == "everyone" else f" for this {state.share}"

@@ -40,7 +40,7 @@ class Selector:
         step.edit(dataclasses.replace(request, tools=tuple(tools)))
         answer = await call_next(step)
         if step.caller.lasts_one_run and not answer.calls:
-            await self.offers.leave(step.scope, step.caller, _trail([*messages, answer.message]))
+            await self.offers.save_for_next_turn(step.scope, step.caller, _trail([*messages, answer.message]))
         return answer
 
 
