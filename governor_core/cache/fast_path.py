@@ -30,7 +30,7 @@ _MEMO_OVERHEAD = 550
 _LONGEST_MEMO = 4096
 _SHARED_MEMO_BYTES = 16 * 1024 * 1024
 _CACHED, _DEBUG = Status.CACHED, logging.DEBUG
-_dumps, _new, _is_logged = marshal.dumps, object.__new__, logger.isEnabledFor
+_dumps, _new, _root = marshal.dumps, object.__new__, logging.getLogger()
 
 
 class ResultCheck(Protocol):
@@ -140,7 +140,8 @@ class FastPath:
         route, result, verdict = fast.route, entry.fingerprint, None
         if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
             verdict = loops.count(turn, outcome, route.tool.name, digest, result, route.policy, step, began)
-        if verdict or self._events.listeners or _is_logged(_DEBUG):
+        # `emit` asks the logger properly. Its level is compared here first, which is much quicker.
+        if verdict or self._events.listeners or (logger.level or _root.level) <= _DEBUG:
             self._events.emit(
                 EventKind.HIT,
                 FRESH,

@@ -68,6 +68,7 @@ class Engine:
         self._inbound = capabilities.inbound
         self._verifier = capabilities.verifier
         self._is_shared = services.client.store.shared
+        self._is_unguarded = not (self._inbound or self._verifier or self._is_shared)
         # One item for each open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
         self.use_stages()
@@ -93,15 +94,12 @@ class Engine:
             assert isinstance(request, ToolCall)
             args = _with_defaults(request)
             fast = None if request.cut_off else self._know(request.tool).fast
-        parent = RUNNING.get() and running_call()
         is_sampled = self._verifier is not None and self._verifier.draw()
         failure = None
         if (
             fast is not None
-            and parent is None
-            and not is_sampled
-            and (runtime is BLOCKING or not self._is_shared)  # an event loop must not wait for the store
-            and (self._inbound is None or not self._inbound.calls.may_refuse(turn))
+            and (RUNNING.get() is None or running_call() is None)
+            and (self._is_unguarded or (not is_sampled and self._may_hit(runtime, turn)))
         ):
             try:
                 if (hit := self.fast_path.hit(fast, caller, turn, args, step, request)) is not None:
@@ -110,6 +108,7 @@ class Engine:
                 failure = error
         if not isinstance(request, ToolCall):
             request = self._described(runtime, *request)
+        parent = running_call()
         if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
             return pass_through(self.capabilities.batches, runtime, parent, request)
         scope = StoreScope(runtime, failure)
@@ -201,6 +200,11 @@ class Engine:
             self._forget_tools()
             await self.services.client.in_thread(runtime, self.services.tracker.close)
             await self.services.client.close(runtime)
+
+    def _may_hit(self, runtime: Runtime, turn: Turn | None) -> bool:
+        if self._is_shared and runtime is not BLOCKING:  # an event loop must not wait for the store
+            return False
+        return self._inbound is None or not self._inbound.calls.may_refuse(turn)
 
     def _forget_tools(self) -> None:
         # By a tool's id, which no other has while it is kept here, or by the name of a plain call's tool.
