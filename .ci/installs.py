@@ -137,6 +137,13 @@ def check_oldest(folder, wheel):
     run(folder, python, "-c", "\n".join([BEFORE, *(CHECKS[each] for each in extras), RETRIES]))
 
 
+def check_adapter_suite(folder, wheel):
+    """The suite imports from the wheel and passes on a small adapter, with no extra and no framework."""
+    python = installed(folder, f"toolgovernor @ {wheel}", "pytest")
+    shutil.copy(ROOT / "tests/conformance/plain_adapter.py", folder)
+    run(folder, python, "-m", "pytest", "plain_adapter.py")
+
+
 def resolved(folder, *requirements):
     (folder / "wanted.txt").write_text("\n".join(requirements))
     listing = run(folder, UV, "pip", "compile", "--python", sys.executable, "--no-annotate", "wanted.txt")
@@ -172,6 +179,7 @@ def main():
         checks = [
             pool.submit(check_readme, top / "wheel", wheel),
             pool.submit(check_readme, top / "git", f"git+{ROOT.resolve().as_uri()}"),
+            pool.submit(check_adapter_suite, top / "suite", wheel),
             pool.submit(check_oldest, top / "oldest", wheel),
             *(pool.submit(check_beside, top / each.partition(">=")[0], wheel, each) for each in FRAMEWORKS),
             *(

@@ -1,97 +1,58 @@
-from collections import Counter
+"""Decides which scenarios run on which driver and store."""
 
-import pytest
+import gc
 
-from governor_core import Governor, Poll, Read, Write
-from tests.support.drivers import DRIVERS
-
-DECLARATIONS = {
-    "search_docs": Read(resources="docs", share="everyone", ignore="note"),
-    "get_order": Read(ttl=60, resources="order:{order_id}", share="user"),
-    "list_files": Read(),
-    "cancel_order": Write(resources="order:{order_id}"),
-    "job_status": Poll(resources="job"),
+# One driver for each way into an adapter. Between them they are sync and async, streaming and not.
+ONE_PER_ADAPTER = {
+    "langchain",
+    "langchain-toolnode-async",
+    "llamaindex-stream",
+    "llamaindex-react-workflow",
+    "llamaindex-tools",
+    "openai-chat-async-stream",
+    "openai-responses",
+    "openai-hook",
+    "openai-runner-async",
 }
+# A store is reached only by the core, so it matters only whether the caller is sync or async.
+ON_SHARED_STORES = {"langchain", "langchain-async", "llamaindex", "openai-chat-async"}
+
+# These take many model steps to reach a rule of the core. Every driver runs a shorter scenario that takes
+# the same path through the adapter, which is named on the right.
+LONG = (
+    "test_a_job_of_fifteen_steps_finishes",  # a read after a cancel is fresh
+    "test_polling_finishes",  # a loop is warned of
+    "test_a_loop_ends_the_run_with_a_valid_transcript[cycle]",  # the same, stuck
+    "test_a_loop_ends_the_run_with_a_valid_transcript[prose and a noisy argument]",  # the same, stuck
+    "test_a_cancelled_booking_is_made_again_or_refused_and_never_called_done",  # a refund is paid once
+    "test_an_agent_always_reads_the_current_text",  # a read after a cancel is fresh
+    "test_a_pointer_a_cut_result_and_a_page_are_not_written_back",  # another worker refuses a cut marker
+)
 
 
-class Backend:
-    """A shop's tools. `during[name]` runs in mid-call, after a read has seen its data."""
-
-    def __init__(self):
-        self.runs = Counter()
-        self.during = {}
-        self.orders = {}
-        self.files = []
-        self.job = iter(["pending"] * 10 + ["done"])
-
-    @property
-    def tools(self):
-        return [getattr(self, name) for name in (*DECLARATIONS, "create_file")]
-
-    def _ran(self, name, result):
-        self.runs[name] += 1
-        self.during.pop(name, lambda: None)()
-        return result
-
-    def search_docs(self, query: str, note: str = "") -> str:
-        """Search the documentation."""
-        return self._ran("search_docs", f"about {query}")
-
-    def get_order(self, order_id: str) -> str:
-        """Get an order's status."""
-        return self._ran("get_order", self.orders.get(order_id, "open"))
-
-    def cancel_order(self, order_id: str) -> str:
-        """Cancel an order."""
-        self.orders[order_id] = "cancelled"
-        return self._ran("cancel_order", "ok")
-
-    def job_status(self, job: str) -> str:
-        """Say how a job is doing."""
-        return self._ran("job_status", next(self.job))
-
-    def list_files(self, folder: str) -> str:
-        """List the files."""
-        return self._ran("list_files", "files: " + " ".join(self.files))
-
-    def create_file(self, name: str) -> str:
-        """Create a file. It is left undeclared."""
-        self.files.append(name)
-        return self._ran("create_file", "created")
+def is_wanted(item):
+    driver = getattr(getattr(item, "cls", None), "conformance_driver", None)
+    if driver is None:
+        return True
+    if item.cls.skip_reason(item.function):
+        return False  # CI counts a skip as a failure
+    if "store_url" in item.fixturenames and item.callspec.params["store_url"] != "memory":
+        return driver in ON_SHARED_STORES
+    return driver in ONE_PER_ADAPTER or not item.name.startswith(LONG)
 
 
-@pytest.fixture
-def backend():
-    return Backend()
+def pytest_collection_modifyitems(config, items):
+    wanted = {item: is_wanted(item) for item in items}
+    config.hook.pytest_deselected(items=[item for item in items if not wanted[item]])
+    items[:] = filter(wanted.get, items)
 
 
-@pytest.fixture
-def gov(clock):
-    with Governor(DECLARATIONS, clock=clock) as gov:
-        yield gov
-
-
-@pytest.fixture
-def make_agent(request, server, gov, backend):
-    return lambda tools=None, governor=gov, **options: DRIVERS[request.param](
-        server.endpoint, governor, tools or backend.tools, **options
-    )
-
-
-@pytest.fixture
-def agent(make_agent):
-    return make_agent()
+def pytest_collection_finish():
+    # Otherwise each full garbage collection walks all that the frameworks imported, in 0.3 seconds.
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_generate_tests(metafunc):
-    """Every test runs on every driver, less those that a marker rules out."""
-    names = list(DRIVERS)
-    if metafunc.definition.get_closest_marker("needs_model_step"):
-        names = [name for name in names if DRIVERS[name].func.sees_steps]
-    if metafunc.definition.get_closest_marker("needs_step_door"):
-        names = [name for name in names if DRIVERS[name].func.sees_steps and "hook" not in name]
-    if metafunc.definition.get_closest_marker("needs_parallel_calls"):
-        names = [name for name in names if "react" not in name and "runner" not in name]
-    if metafunc.definition.get_closest_marker("needs_error_results"):
-        names = [name for name in names if "runner" not in name]
-    metafunc.parametrize("make_agent", names, indirect=True)
+    if hasattr(metafunc.cls, "conformance_driver") and "store" in metafunc.fixturenames:
+        metafunc.parametrize("store_url", ["memory", "sqlite", "redis"], indirect=True)

@@ -83,8 +83,6 @@ class Customer:
 class Driver:
     """`ask` continues the conversation `chat` of `user`, and returns the final text."""
 
-    sees_steps = True  # can end a run, and sees calls of tools that do not exist
-
     def __init__(
         self, endpoint, governor, functions, *, is_async=False, stream=False, select=None, **options
     ):
@@ -133,8 +131,6 @@ class LangChain(Driver):
 
 
 class LangGraphToolNode(LangChain):
-    sees_steps = False
-
     def build(self):
         tools = lc.govern_tools(self.functions, self.governor, user=lambda runtime: runtime.context.user)
         model = chat_openai(self.endpoint).bind_tools(tools)
@@ -180,8 +176,6 @@ class LlamaIndex(Driver):
 
 
 class LlamaIndexTools(LlamaIndex):
-    sees_steps = False
-
     def build(self, as_spec=False):
         if as_spec:
             spec = BaseToolSpec()
@@ -249,8 +243,6 @@ class Hook(Driver):
 
 
 class SdkRunner(Driver):
-    sees_steps = False
-
     def build(self):
         self.functions = [as_async(each) if self.is_async else each for each in self.functions]
         definitions = oa.ToolHook(self.governor.session(), self.functions).definitions("responses")

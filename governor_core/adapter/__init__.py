@@ -1,0 +1,1 @@
+"""The kit for writing an adapter between an agent framework and a governor."""

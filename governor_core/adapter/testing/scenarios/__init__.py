@@ -1,0 +1,1 @@
+"""The scenarios of the suite, in one module for each capability."""
