@@ -17,7 +17,7 @@ FAULTS = [
     (
         "TestRunsARefusedCall",
         "test_a_loop_is_warned_of_at_the_third_call_and_runs_no_further_than_the_fifth",
-        "{'get_order': 7} != {'get_order': 4}",
+        "{'get_order': 6} != {'get_order': 4}",
     ),
     ("TestDropsNotices", "test_a_refund_is_paid_once_and_the_model_is_told", "'already done' in"),
     ("TestUnfinished", "test_a_result_expires", "TestUnfinished must implement make_agent"),
@@ -48,7 +48,7 @@ def test_the_adapter_passes_without_its_faults(report):
     assert report["TestSound", "failure"] == report["TestSound", "error"] == {}
 
 
-@pytest.mark.parametrize(("adapter", "scenario", "expected"), FAULTS)
+@pytest.mark.parametrize(("adapter", "scenario", "expected"), FAULTS, ids=[each[0] for each in FAULTS])
 def test_a_fault_fails_a_scenario_that_says_what_was_expected(report, adapter, scenario, expected):
     assert expected in report[adapter, "failure"][scenario]
 
