@@ -1,9 +1,9 @@
 """Reads a policy file, in format 1: TOML whose keys are the options of the classes that it stands for."""
 
-import codecs
 import difflib
 import functools
 import inspect
+import json
 import os
 import tomllib
 import warnings
@@ -84,8 +84,7 @@ def _parsed(path: Path) -> dict[str, Any]:
     if len(data) > _MAX_BYTES:
         raise _Wrong((), f"it is larger than {_MAX_BYTES >> 20} MiB")
     try:
-        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(data.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        return tomllib.loads(data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise _Wrong((), f"line {line} is not UTF-8; save the file as UTF-8") from None

@@ -28,6 +28,8 @@ FORMS = {
     "blank lines": f"\n \n{LINES}\n".replace("}\n", "}\n\n\t\n").encode(),
     "UTF-16": LINES.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16, big-endian": f"\ufeff{LINES}".encode("utf-16-be"),
+    "UTF-16 with no mark": LINES.encode("utf-16-le"),
+    "objects on one line": LINES.replace("\n", " ").encode(),
     "array": json.dumps(EPISODES).encode(),
     "indented array": json.dumps(EPISODES, indent=2).encode(),
     "indented objects": "\n".join(json.dumps(each, indent=2) for each in EPISODES).encode(),
@@ -41,7 +43,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("piece", [7, 1 << 20])
 def test_every_form_gives_the_same_result(save, form, piece, monkeypatch):
-    monkeypatch.setattr(values, "_PIECE", piece)
+    monkeypatch.setattr(values, "_CHUNK", piece)
     found = simulate(save(FORMS[form]), "policy.toml")
     assert figures(found) == (10, 4, 2)
     assert [(hit.session, hit.call) for hit in found.stale_hits] == [("a", "calls[4]"), ("b", "calls[4]")]
@@ -113,7 +115,7 @@ def test_a_long_line_is_refused_before_it_is_read(save, monkeypatch):
 
 def test_an_array_may_be_longer_than_any_of_its_items_may(save, monkeypatch):
     monkeypatch.setattr(values, "MAX_CHARACTERS", 10_000)
-    monkeypatch.setattr(values, "_PIECE", 1000)
+    monkeypatch.setattr(values, "_CHUNK", 1000)
     assert simulate(save(json.dumps([episode()] * 100).encode())).calls == 500
 
 

@@ -1,8 +1,8 @@
-"""Opens a file as text, whether it is gzipped or not, in UTF-8 or in UTF-16 with a byte order mark."""
+"""Opens a trace file as text, and decompresses it if it is gzipped."""
 
-import codecs
 import gzip
 import io
+import json
 from collections.abc import Callable
 from typing import Any, TextIO
 
@@ -10,7 +10,9 @@ _GZIP = b"\x1f\x8b"
 _BUFFER = 256 * 1024
 
 
-class _Reading(io.RawIOBase):
+class _FunctionStream(io.RawIOBase):
+    """A raw stream that gets its bytes from a function."""
+
     def __init__(self, read: Callable[[int], bytes]) -> None:
         self._read = read
 
@@ -24,35 +26,34 @@ class _Reading(io.RawIOBase):
 
 
 def as_text(
-    file: io.BufferedReader, advance: Callable[[int], object], cut_short: Callable[[], object]
+    file: io.BufferedReader, on_progress: Callable[[int], object], on_truncated: Callable[[], object]
 ) -> TextIO:
-    """Bytes that are not UTF-8 come as lone surrogates, so that the reader can name their line."""
-
-    def counted(size: int) -> bytes:
-        data = file.read(size)
-        advance(len(data))
-        return data
-
-    stream = io.BufferedReader(_Reading(counted), _BUFFER)
-    if stream.peek(2).startswith(_GZIP):
-        stream = io.BufferedReader(
-            _Reading(_as_far_as_it_goes(gzip.GzipFile(fileobj=stream), cut_short)), _BUFFER
-        )
-    if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return io.TextIOWrapper(stream, "utf-16", "ignore")
-    return io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
-
-
-def _as_far_as_it_goes(zipped: gzip.GzipFile, cut_short: Callable[[], object]) -> Callable[[int], bytes]:
-    is_over = False
+    """Decodes a file. Bytes that are not UTF-8 become lone surrogates, so that an error can name the line."""
 
     def read(size: int) -> bytes:
-        nonlocal is_over
+        data = file.read(size)
+        on_progress(len(data))
+        return data
+
+    stream = io.BufferedReader(_FunctionStream(read), _BUFFER)
+    if stream.peek(2).startswith(_GZIP):
+        stream = io.BufferedReader(_FunctionStream(_gzip_reader(stream, on_truncated)), _BUFFER)
+    encoding = json.detect_encoding(stream.peek(4)[:4])
+    # "surrogateescape" works only for UTF-8, and a UTF-16 file may be cut within a character.
+    return io.TextIOWrapper(stream, encoding, "surrogateescape" if "utf-8" in encoding else "ignore")
+
+
+def _gzip_reader(stream: io.BufferedReader, on_truncated: Callable[[], object]) -> Callable[[int], bytes]:
+    """Returns a read function that treats a truncated gzip file as ending early, not as an error."""
+    zipped, has_ended = gzip.GzipFile(fileobj=stream), False
+
+    def read(size: int) -> bytes:
+        nonlocal has_ended
         try:
-            return b"" if is_over else zipped.read1(size)
+            return b"" if has_ended else zipped.read1(size)
         except EOFError:
-            is_over = True
-            cut_short()
+            has_ended = True
+            on_truncated()
             return b""
 
     return read

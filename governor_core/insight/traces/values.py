@@ -1,7 +1,12 @@
-"""Streams the JSON values of a text: its lines, the items of its arrays, or values that span lines."""
+"""Reads the JSON objects of a trace one at a time, from JSON Lines, arrays or indented JSON.
+
+A line that holds one object is parsed by orjson. Everything else is parsed by the standard library's
+`raw_decode`, so that arrays are streamed with line numbers and with no further dependency.
+"""
 
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
@@ -11,149 +16,158 @@ from governor_core.insight.traces.call import Malformed
 from governor_core.telemetry.recording.lines import MARKER
 
 MAX_CHARACTERS = 16 * 1024 * 1024
-BOUNDARY: Any = object()  # given where an array begins or ends
+BOUNDARY: Any = object()  # yielded where an array begins or ends
 
-_PIECE = 1024 * 1024
-_MAX_ARRAYS = 8
-_OURS = f'{{"{MARKER}":'
-_NOT_SPACE = re.compile(r"[^ \t\n\r\ufeff]")
+_CHUNK = 1024 * 1024
+_MAX_ARRAY_DEPTH = 8
+_RECORDING_PREFIX = f'{{"{MARKER}":'
+_SPACE = re.compile(r"[ \t\n\r\ufeff]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-# All that can be left of a literal, a number or an escape that was cut off.
+# Matches what can be left of a literal, a number or an escape that was cut off.
 _UNFINISHED = re.compile(
     r"""(?:[-+.\deE]{0,40}|t(?:ru?)?|f(?:a(?:ls?)?)?|n(?:ul?)?|\\?u[\da-fA-F\\u]{0,10})\s*"""
 )
-# orjson would round an integer beyond 64 bits, and so make two ids one.
+# orjson would round an integer beyond 64 bits, which could make two ids equal.
 _DIGITS = bytes.maketrans(b"123456789", b"000000000")
-_LONG_NUMBER = re.compile(rb"[:,\[] ?-?0{19}")
+_LONG_NUMBER = re.compile(rb"[:,\[]\s*-?0{19}")
 _decode = json.JSONDecoder().raw_decode
 
 
 class Values:
-    """Iterating raises `Malformed`. `line` is where the latest value, or the fault, begins."""
+    """Iterates over the JSON objects of a text, and raises `Malformed` for anything else.
+
+    Attributes:
+        line: The line on which the latest object, or the error, begins.
+    """
 
     def __init__(self, text: TextIO, warn: Callable[[str], object]) -> None:
         self._text = text
         self._warn = warn
-        self._held, self._at = "", 0  # text that was read, and how much of it is done with
-        self._next_line = self.line = 1
-        self._is_ours = False
+        self._buffer, self._position = "", 0
+        self._current_line = self.line = 1
+        self._in_recording = False
 
     def __iter__(self) -> Iterator[Any]:
-        while line := self._take_line():
-            self.line = self._next_line
-            if line[0] == "{" and (value := _whole(line)) is not None:
-                self._next_line += line[-1] == "\n"
-                self._is_ours = line.startswith(_OURS)
+        previous_lines: deque[int] = deque(maxlen=2)
+        while self._skip_space():
+            self.line = self._current_line
+            # Trying the rest of a line again after each of many values on it would take quadratic time.
+            line = "" if previous_lines.count(self.line) == 2 else self._rest_of_line()
+            previous_lines.append(self.line)
+            if line.startswith("{") and (value := _parse_line(line)) is not None:
+                self._move_to(self._position + len(line))
+                self._in_recording = line.startswith(_RECORDING_PREFIX)
                 yield value
-            elif line[-1] == "\n" and self._is_torn(line):
-                self._next_line += 1
-                yield from self._after_crash(line)
+            elif line.endswith("\n") and self._is_truncated_event(line):
+                self._move_to(self._position + len(line))
+                yield from self._skip_truncated_event(line)
             else:
-                self._at -= len(line)
-                if self._peek(self._at + len(line)):
-                    yield from self._spanning()
+                try:
+                    yield from self._stream_value(0)
+                except EOFError:
+                    self._warn(
+                        f"the file ends within line {self._current_line}, so what begins there is left out"
+                    )
+                    return
 
-    def _take_line(self) -> str:
-        if self._at >= len(self._held):
-            self._held, self._at = self._text.readline(_PIECE), 0
-        start = self._at
-        self._at = self._held.find("\n", start) + 1 or len(self._held)
-        return self._held[start : self._at]
+    def _rest_of_line(self) -> str:
+        end = self._buffer.find("\n", self._position) + 1 or len(self._buffer)
+        return self._buffer[self._position : end]
 
-    def _is_torn(self, line: str) -> bool:
-        if line.startswith(_OURS):
+    def _is_truncated_event(self, line: str) -> bool:
+        """Returns whether this is a line of a recording that its writer did not finish."""
+        if line.startswith(_RECORDING_PREFIX):
             return not _is_json(line)
-        stump, ours, _ = line.rstrip().partition(_OURS)
+        start, next_event, _ = line.rstrip().partition(_RECORDING_PREFIX)
         # A lone brace begins an indented object, unless this is a recording.
-        return bool(stump) and _OURS.startswith(stump) and bool(ours or stump[1:] or self._is_ours)
+        return _RECORDING_PREFIX.startswith(start) and bool(next_event or start[1:] or self._in_recording)
 
-    def _after_crash(self, line: str) -> Iterator[Any]:
-        """Another process may have appended to the line that a dying one left unfinished."""
+    def _skip_truncated_event(self, line: str) -> Iterator[Any]:
+        """Warns of an unfinished line, and yields the event that another process appended to it, if any."""
         self._warn(f"line {self.line} was cut short, and is left out")
-        if (start := line.rfind(_OURS)) and (value := _whole(line[start:])) is not None:
+        if (start := line.rfind(_RECORDING_PREFIX)) > 0 and (value := _parse_line(line[start:])) is not None:
             yield value
 
-    def _spanning(self) -> Iterator[Any]:
-        try:
-            yield from self._value(0)
-        except EOFError:
-            self._warn(f"the file ends within line {self._next_line}, so what begins there is left out")
-            self._held, self._at = "", 0
-
-    def _value(self, depth: int) -> Iterator[Any]:
+    def _stream_value(self, depth: int) -> Iterator[Any]:
+        """Yields the next object, or every object in the next array. Raises `EOFError` if it is cut short."""
         first = self._peek()
-        self.line = self._next_line
+        self.line = self._current_line
         if first == "{":
-            yield self._object()
-        elif first == "[" and depth < _MAX_ARRAYS:
+            yield self._decode_object()
+        elif first == "[" and depth < _MAX_ARRAY_DEPTH:
             yield BOUNDARY
-            self._at += 1
+            self._position += 1
             while self._peek() != "]":
-                yield from self._value(depth + 1)
+                yield from self._stream_value(depth + 1)
                 if self._peek() == ",":
-                    self._at += 1
+                    self._position += 1
                 elif self._peek() != "]":
-                    self.line = self._next_line
+                    self.line = self._current_line
                     raise Malformed("it is not valid JSON: a comma is missing from an array")
-            self._at += 1
+            self._position += 1
             yield BOUNDARY
         else:
-            raise Malformed(
-                f"a JSON object should begin here; found {self._held[self._at : self._at + 20]!a}"
-            )
+            found = self._buffer[self._position : self._position + 20]
+            raise Malformed(f"a JSON object should begin here; found {found!a}")
 
-    def _peek(self, until: int | None = None) -> str:
-        """The next character that is no space. There is none past `until`; else the end raises `EOFError`."""
-        while not (found := _NOT_SPACE.search(self._held, self._at, until or len(self._held))):
-            self._move_to(until or len(self._held))
-            if until:
-                return ""
-            if not self._read_more():
-                raise EOFError
-        self._move_to(found.start())
-        return found[0]
-
-    def _object(self) -> Any:
+    def _decode_object(self) -> Any:
         while True:
             try:
-                value, end = _decode(self._held, self._at)
+                value, end = _decode(self._buffer, self._position)
                 break
             except json.JSONDecodeError as error:
-                self._go_on_after(error)
+                self._read_more_or_raise(error)
             except (RecursionError, ValueError):
                 raise Malformed("it is nested too deep, or holds too long a number") from None
-        if end - self._at > MAX_CHARACTERS:
-            raise _too_long()
-        if not self._held.isascii() and (found := _UNDECODED.search(self._held, self._at, end)):
-            self.line += self._held.count("\n", self._at, found.start())
+        _check_length(end - self._position)
+        if not self._buffer.isascii() and (found := _UNDECODED.search(self._buffer, self._position, end)):
+            self.line += self._buffer.count("\n", self._position, found.start())
             raise Malformed("it is not UTF-8; save the file as UTF-8")
         self._move_to(end)
         return value
 
-    def _go_on_after(self, error: json.JSONDecodeError) -> None:
-        if not error.msg.startswith("Unterminated") and not _UNFINISHED.fullmatch(self._held, error.pos):
-            later = self.line + self._held.count("\n", self._at, error.pos)
+    def _read_more_or_raise(self, error: json.JSONDecodeError) -> None:
+        """Extends the buffer if decoding failed only because the buffer ended."""
+        if not error.msg.startswith("Unterminated") and not _UNFINISHED.fullmatch(self._buffer, error.pos):
+            later = self.line + self._buffer.count("\n", self._position, error.pos)
             where = "" if later == self.line else f" on line {later}"
             raise Malformed(f"it is not valid JSON: {error.msg.removesuffix(' at')}{where}")
-        if len(self._held) - self._at > MAX_CHARACTERS:
-            raise _too_long()
+        _check_length(len(self._buffer) - self._position)
         if not self._read_more():
             raise EOFError
 
+    def _peek(self) -> str:
+        """Returns the next character that is not white space, or raises `EOFError`."""
+        if not self._skip_space():
+            raise EOFError
+        return self._buffer[self._position]
+
+    def _skip_space(self) -> bool:
+        """Moves past white space, any number of lines at once. Returns False at the end of the text."""
+        while True:
+            if (space := _SPACE.match(self._buffer, self._position)) and space.end() > self._position:
+                self._move_to(space.end())
+            if self._position < len(self._buffer):
+                return True
+            if not self._read_more():
+                return False
+
     def _read_more(self) -> bool:
-        rest = self._held[self._at :]
-        # To the end of a line, so that `_take_line` finds whole ones.
-        more = self._text.read(max(len(rest), 4096)) + self._text.readline(_PIECE)
-        self._held, self._at = rest + more, 0
+        rest = self._buffer[self._position :]
+        # Doubling keeps a long value linear. The buffer ends with a whole line, unless that is very long.
+        more = self._text.read(max(len(rest), _CHUNK // 16, 1)) + self._text.readline(_CHUNK)
+        self._buffer, self._position = rest + more, 0
         return bool(more)
 
     def _move_to(self, index: int) -> None:
-        self._next_line += self._held.count("\n", self._at, index)
-        self._at = index
+        self._current_line += self._buffer.count("\n", self._position, index)
+        self._position = index
 
 
-def _whole(line: str) -> Any:
-    """The quick way, for a line that is one ordinary object. Otherwise None."""
+def _parse_line(line: str) -> Any:
+    """Parses a line that holds one object, or returns None if orjson cannot parse it exactly."""
+    if len(line) > MAX_CHARACTERS:
+        return None
     try:
         data = line.encode()
         digits = data.translate(_DIGITS)
@@ -170,7 +184,8 @@ def _is_json(line: str) -> bool:
     return True
 
 
-def _too_long() -> Malformed:
-    return Malformed(
-        f"it is longer than {MAX_CHARACTERS >> 20} MiB, the most for one line or item of an array"
-    )
+def _check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise Malformed(
+            f"it is longer than {MAX_CHARACTERS >> 20} MiB, the limit for one line or item of an array"
+        )
