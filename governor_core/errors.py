@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Callable, Sequence
 
 
 class NoResult(LookupError):
@@ -36,6 +37,7 @@ class Warnings:
     """Issues each distinct warning once."""
 
     _LIMIT = 1000
+    _MAX_OF_A_KIND = 10
 
     def __init__(self) -> None:
         self._issued: dict[str, object] = {}
@@ -44,6 +46,16 @@ class Warnings:
         mine = object()
         if len(self._issued) < self._LIMIT and self._issued.setdefault(message, mine) is mine:
             warnings.warn(message, GovernorWarning, stacklevel=_depth_of_users_code())
+
+    def once_each(self, names: Sequence[str], describe: Callable[[str], str], rest: str) -> None:
+        """Warns about the first few names one by one, and about all the others in one warning.
+
+        `describe` may be slow, as a search for a similar name is. `rest` follows the count of the others.
+        """
+        for name in names[: self._MAX_OF_A_KIND]:
+            self.once(describe(name))
+        if others := names[self._MAX_OF_A_KIND :]:
+            self.once(f"{len(others):,} more {rest}, such as {', '.join(map(repr, others[:3]))}.")
 
 
 def _depth_of_users_code() -> int:

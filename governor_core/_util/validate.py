@@ -96,5 +96,5 @@ def choice(option: str, value: object, allowed: Sequence[str]) -> None:
 
 
 def suggestion(value: object, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(str(value), list(known), n=1)
+    close = difflib.get_close_matches(str(value)[:1000], list(known), n=1)
     return f" Did you mean {close[0]!r}?" if close else ""

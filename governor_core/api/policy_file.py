@@ -15,6 +15,7 @@ from governor_core import inbound
 from governor_core.context.settings import Cap, ContextBudget, ImageTool
 from governor_core.errors import GovernorWarning, PolicyError
 from governor_core.inbound import Pipeline, Profile
+from governor_core.policy import toml_limits
 from governor_core.policy.effects import Effect, Poll, Read, Running, Write
 from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
@@ -29,6 +30,7 @@ Key: TypeAlias = tuple[str, ...]
 Reader: TypeAlias = Callable[[Key, Any], Any]
 
 _MAX_BYTES = 16 * 1024 * 1024
+_MAX_QUOTED = 1000
 _EFFECTS: dict[str, type[Effect]] = {"read": Read, "poll": Poll, "write": Write}
 _FUNCTIONS = frozenset(
     "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact".split()
@@ -37,6 +39,7 @@ _FUNCTIONS = frozenset(
 
 class _Wrong(Exception):
     def __init__(self, key: Key, problem: str) -> None:
+        key, problem = tuple(part[:_MAX_QUOTED] for part in key), problem[:_MAX_QUOTED]
         parts = [part if part.isidentifier() else ascii(part).replace("'", '"') for part in key]
         super().__init__(f"{'.'.join(parts)}: {problem}" if parts else problem)
 
@@ -84,7 +87,10 @@ def _parsed(path: Path) -> dict[str, Any]:
     if len(data) > _MAX_BYTES:
         raise _Wrong((), f"it is larger than {_MAX_BYTES >> 20} MiB")
     try:
-        return tomllib.loads(data.decode(json.detect_encoding(data)))
+        text = data.decode(json.detect_encoding(data))
+        if problem := toml_limits.exceeded(text):
+            raise _Wrong((), problem)
+        return tomllib.loads(text)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise _Wrong((), f"line {line} is not UTF-8; save the file as UTF-8") from None
@@ -110,7 +116,7 @@ def _making(make: Callable[..., Any], **nested: Reader) -> Reader:
 def _made(key: Key, make: Callable[..., Any], given: Mapping[str, Any]) -> Any:
     try:
         return make(**given)
-    except (TypeError, ValueError, FileNotFoundError) as error:
+    except (TypeError, ValueError, OverflowError, RecursionError, FileNotFoundError) as error:
         raise _Wrong(key, str(error)) from None
 
 
@@ -199,12 +205,12 @@ def _table(key: Key, given: object) -> dict[str, Any]:
     return given
 
 
-def _parameters(make: Callable[..., Any]) -> list[str]:
-    return [
-        each.name for each in inspect.signature(make).parameters.values() if each.kind is not each.VAR_KEYWORD
-    ]
+@functools.lru_cache(maxsize=64)
+def _parameters(make: Callable[..., Any]) -> tuple[str, ...]:
+    parameters = inspect.signature(make).parameters.values()
+    return tuple(each.name for each in parameters if each.kind is not each.VAR_KEYWORD)
 
 
 def _nearest(name: str, known: Collection[str]) -> str:
-    nearest = difflib.get_close_matches(name.lower(), sorted(known), n=1, cutoff=0)
+    nearest = difflib.get_close_matches(name[:_MAX_QUOTED].lower(), sorted(known), n=1, cutoff=0)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""

@@ -141,9 +141,12 @@ def _within(call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _S
     if (between, agreed) in tool.between or tool.names_kept + len(between) < _MAX_PATTERNS or not between:
         tool.names_kept += len(between) * ((between, agreed) not in tool.between)
         tool.between[between, agreed] += 1
-    for other in () if agreed or len(tool.linked) >= _MAX_PATTERNS else between:
-        for name, value in (call.args or {}).items():
-            if session.values.get(_value(other, name, value), 0) > earlier.number:
+    if agreed or len(tool.linked) >= _MAX_PATTERNS:
+        return
+    for name, value in (call.args or {}).items():
+        value_hash = _hash(value)
+        for other in between:
+            if session.values.get(hash((other, name, value_hash)), 0) > earlier.number:
                 tool.linked[other, name] += 1
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from governor_core._util import validate
 from governor_core.errors import Warnings
+from governor_core.policy import globs
 from governor_core.policy.effects import Arguments, Declaration, Effect, Poll, Read, Write
 from governor_core.policy.hints import Trust, TrustedHints
 from governor_core.policy.tool import PAGER, Tool
@@ -41,7 +42,7 @@ class Declarations:
         self._declared = {
             validate.text("a tool's name", name): _checked(name, each) for name, each in declared.items()
         }
-        self._globs = [name for name in self._declared if any(sign in name for sign in "*?[")]
+        self._globs = globs.GlobIndex(filter(globs.is_glob, self._declared))
         self._hints = TrustedHints(trusted, warnings)
         self._warnings = warnings
         self._decorated: dict[str, str] = {}
@@ -69,14 +70,15 @@ class Declarations:
 
     def undone_by(self, tool: str) -> dict[str, float]:
         """The entries of `undone_by` that name this tool, each with the longest window that it ends."""
-        return {pattern: window for pattern, window in self._undoers.items() if fnmatchcase(tool, pattern)}
+        undoers = self._undoers.copy()  # another thread may add to it
+        return {pattern: window for pattern, window in undoers.items() if fnmatchcase(tool, pattern)}
 
     def _note_once_only(self, declaration: Declaration) -> None:
         if isinstance(declaration, Write) and declaration.once_within:
             self.may_have_once_only = True
             for pattern in declaration.undone_by:
                 if self._undoers.get(pattern, 0) < declaration.once_within:
-                    self._undoers = {**self._undoers, pattern: declaration.once_within}
+                    self._undoers[pattern] = declaration.once_within
         elif callable(declaration):
             self.may_have_once_only = True
 
@@ -125,13 +127,16 @@ class Declarations:
                     "None of this agent's tools has one of the default names of file_tools. "
                     "Name them with its options read, search, write, editor and shell."
                 )
-        for declared in sorted(self._unmatched) if names else ():
-            self._unmatched.discard(declared)
-            if not any(name == declared or fnmatchcase(name, declared) for name in names):
-                self._warnings.once(
+        if names and self._unmatched:
+            unchecked, self._unmatched = self._unmatched, set()
+            self._warnings.once_each(
+                sorted(globs.unmatched(unchecked, names)),
+                lambda declared: (
                     f"The declaration {declared!r} matches none of this agent's tools."
                     f"{validate.suggestion(declared, names)}"
-                )
+                ),
+                "declarations match none of this agent's tools",
+            )
 
     def check_call(self, name: str, parameters: Callable[[], frozenset[str] | None]) -> None:
         """Checks the templates of a tool that is known only from its calls, at the first of them."""
@@ -159,22 +164,24 @@ class Declarations:
         )
 
     def _check_undoers(self, names: list[str]) -> None:
-        for name in names:
-            declaration = self._find(name)
-            for pattern in declaration.undone_by if isinstance(declaration, Write) else ():
-                declared = [each for each in self._declared if fnmatchcase(each, pattern)]
-                if not declared and not any(fnmatchcase(each, pattern) for each in names):
-                    self._warnings.once(
-                        f"The undone_by of {name!r} names {pattern!r}, which matches no tool."
-                        f"{validate.suggestion(pattern, names)}"
-                    )
+        writes = {name: each for name in names if isinstance(each := self._find(name), Write)}
+        named_by = {pattern: name for name, write in writes.items() for pattern in write.undone_by}
+        if named_by:
+            self._warnings.once_each(
+                sorted(globs.unmatched(named_by, [*self._declared, *names])),
+                lambda pattern: (
+                    f"The undone_by of {named_by[pattern]!r} names {pattern!r}, which matches no tool."
+                    f"{validate.suggestion(pattern, names)}"
+                ),
+                "entries of undone_by match no tool",
+            )
 
     def _find(self, name: str) -> Declaration | None:
         if name in self._declared:
             return self._declared[name]
         if name in self._by_glob:
             return self._by_glob[name]
-        found = next((self._declared[glob] for glob in self._globs if fnmatchcase(name, glob)), None)
+        found = next((self._declared[glob] for glob in self._globs.matching(name)), None)
         if len(self._by_glob) < _MAX_REMEMBERED and len(name) <= 200:
             self._by_glob[name] = found
         return found

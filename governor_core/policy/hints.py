@@ -61,8 +61,11 @@ class TrustedHints:
             )
             return
         unchecked, self._unchecked = self._unchecked, set()
-        for name in sorted(unchecked.difference(servers)):
-            self._warnings.once(
+        self._warnings.once_each(
+            sorted(unchecked.difference(servers)),
+            lambda name: (
                 f"{_OPTION} names the server {name!r}, which matches none of this agent's tools. "
                 f"Their servers are {servers}.{validate.suggestion(name, servers)}"
-            )
+            ),
+            f"servers in {_OPTION} match none of this agent's tools",
+        )

@@ -110,3 +110,34 @@ def test_a_mistake_names_the_file_the_key_and_the_nearest_valid_one(load, conten
     with pytest.raises(PolicyError) as raised:
         load(content)
     assert str(raised.value).startswith("governor.toml: ") and said in str(raised.value)
+
+
+COSTLY = {
+    "dotted key": ("a." * 30_000 + "a = 1", "line 1 has a key of more than 16 dotted parts"),
+    "quoted heading": ("\n[" + "'a' . \"#\"." * 3000 + "a]", "line 2 has a key of more than 16"),
+    "key after strings": ('x = ["""\n"""", \'\'\'"\'\'\', {' + "a." * 99 + "a = 1}]", "line 2 has a key"),
+    "number": ("grace = " + "1" * 5000, "line 1 has a number"),
+    "lines": ("\n" * 1_000_001, "more than 1,000,000 lines"),
+    "values": ("a = [" + "1," * 500_000 + "]", "more than 500,000 keys"),
+}
+
+
+@pytest.mark.parametrize("form", COSTLY)
+def test_a_file_that_is_costly_to_parse_is_refused_unparsed(load, form, monkeypatch):
+    monkeypatch.delattr("tomllib.loads")
+    with pytest.raises(PolicyError, match=COSTLY[form][1]):
+        load(COSTLY[form][0])
+
+
+def test_dots_in_strings_and_comments_are_no_key(load):
+    name = "a." * 50
+    gov = load(f'# {name}\n[tools."{name}"]\neffect = "read"\nversion = """\\"""\n{name}"""')
+    session = gov.session()
+    assert [session.call(name, {}, lambda: 1).status for _ in range(2)] == ["executed", "cached"]
+
+
+@pytest.mark.parametrize("content", ["grace = " + "9" * 900, f'"{"k" * 50_000}" = 1'], ids=["number", "key"])
+def test_a_huge_value_gives_a_short_policy_error(load, content):
+    with pytest.raises(PolicyError) as raised:
+        load(content)
+    assert len(str(raised.value)) < 2000

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -167,3 +168,29 @@ def test_no_json_raises_anything_but_a_trace_error(save, junk, as_ours):
         assert str(error).startswith("trace, line ")
     else:
         assert found.calls >= found.hits >= found.stale
+
+
+def test_blank_lines_are_skipped_many_at_a_time(save):
+    with mock.patch.object(values, "_SPACE", wraps=values._SPACE) as space:
+        found = simulate(save(b" \r\n" * 500_000, episode()), "policy.toml")
+    assert found.stale_hits[0].line == 500_001 and 0 < space.match.call_count < 100
+
+
+def test_a_line_of_many_objects_is_not_parsed_again_for_each(save):
+    with mock.patch.object(values, "_parse_line", wraps=values._parse_line) as parse:
+        assert simulate(save(b'{"calls": []}' * 2000, episode())).calls == 5
+    assert parse.call_count == 2
+
+
+@pytest.mark.filterwarnings("ignore::governor_core.GovernorWarning")
+@pytest.mark.parametrize("item", [b"[]\n", b"[[],[]]", b'{"to\n'])
+def test_a_flood_of_empty_items_is_refused(save, item, monkeypatch):
+    monkeypatch.setattr(values, "_MAX_EMPTY", 100)
+    with pytest.raises(TraceError, match="more than 100 empty arrays or unfinished lines"):
+        simulate(save(item * 101))
+
+
+def test_very_long_names_are_shortened_and_stay_distinct(save):
+    trace = save(*(episode(id="x" * 100_000 + end, world=end) for end in "ab"))
+    first, second = (hit.session for hit in simulate(trace, "policy.toml").stale_hits)
+    assert first != second and len(first) == 1024

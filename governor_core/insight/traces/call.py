@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from governor_core.keys.digests import digest_of
 from governor_core.outcome import NOTHING
 
+_MAX_NAME = 1024
 _JSON_NAMES = {str: "text", list: "a list", dict: "an object", int: "a number", bool: "true or false"}
 
 
@@ -102,6 +104,12 @@ def number(holder: Mapping[str, Any], name: str, what: str) -> float | None:
 
 def name_in(holder: Mapping[str, Any], *keys: str) -> str | None:
     """The first of these that holds a name."""
-    return next(
-        (str(holder[key]) for key in keys if type(holder.get(key)) in (str, int) and holder[key] != ""), None
-    )
+    for key in keys:
+        if type(name := holder.get(key)) in (str, int) and name != "":
+            return shortened(str(name))
+    return None
+
+
+def shortened(name: str) -> str:
+    """Replaces the end of a very long name by its digest, as a name is kept and copied for each call."""
+    return name if len(name) <= _MAX_NAME else name[: _MAX_NAME - 32] + digest_of(name)

@@ -126,15 +126,14 @@ class Conversations:
     def _calls(
         self, conversation: Conversation, items: list[Item], known: dict[str, int]
     ) -> Iterator[TracedCall]:
+        has_seen_any = any(key in self._by_call for key in known.values())
         for item in items:
             if (call := conversation.take(item)) is None:
-                self.orphans += isinstance(item, Answered) and not any(
-                    key in self._by_call for key in known.values()
-                )
+                self.orphans += isinstance(item, Answered) and not has_seen_any
             elif (key := known.get(call.id or "")) is None:
                 yield call
             elif key not in self._by_call:
-                self._by_call[key] = conversation
+                self._by_call[key], has_seen_any = conversation, True
                 yield call
 
 
@@ -145,7 +144,7 @@ def _known_by_id(items: list[Item], name: str | None, user: str | None) -> dict[
     known, question = {}, None
     for each in items:
         if isinstance(each, Said) and each.role == "user":
-            question = each
+            question = hash(repr(each))  # once, as it may be long and have many calls
         elif isinstance(each, Asked) and uses[each.id] == 1 and each.id not in ("", each.tool):
             if len(each.id) >= _RANDOM_ID:
                 known[each.id] = hash((name, user, repr(each)))

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from governor_core.errors import GovernorWarning
 from governor_core.insight.traces import conversations, episodes, messages, recordings
-from governor_core.insight.traces.call import Malformed, TracedCall, TraceError
+from governor_core.insight.traces.call import Malformed, TracedCall, TraceError, shortened
 from governor_core.insight.traces.conversations import Conversations
 from governor_core.insight.traces.spans import Spans
 from governor_core.insight.traces.text import as_text
@@ -79,6 +79,7 @@ class _File:
                 for value in itertools.chain([BOUNDARY], values, [None]):
                     for call in self._spans.rest() if value is None else self._calls_in(value, values.line):
                         call.file, call.line = path, call.line or values.line
+                        call.tool = shortened(call.tool)
                         calls += call.is_call
                         bare += call.is_call and call.args is None
                         yield call

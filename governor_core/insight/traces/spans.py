@@ -31,7 +31,7 @@ class Spans:
         calls = []
         for span, attributes in _spans(export):
             known = self._around.setdefault(str(span.get("traceId")), {})
-            known |= {name: attributes[name] for name in (*_SESSIONS, *_USERS) if name in attributes}
+            known |= {name: name_in(attributes, name) for name in (*_SESSIONS, *_USERS) if name in attributes}
             known |= {} if span.get("parentSpanId") else {_ROOT: True}
             if attributes.get("gen_ai.operation.name") == "execute_tool":
                 calls.append(_call(span, attributes, line))

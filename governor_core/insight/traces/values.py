@@ -20,6 +20,7 @@ BOUNDARY: Any = object()  # yielded where an array begins or ends
 
 _CHUNK = 1024 * 1024
 _MAX_ARRAY_DEPTH = 8
+_MAX_EMPTY = 100_000
 _RECORDING_PREFIX = f'{{"{MARKER}":'
 _SPACE = re.compile(r"[ \t\n\r\ufeff]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -46,6 +47,7 @@ class Values:
         self._buffer, self._position = "", 0
         self._current_line = self.line = 1
         self._in_recording = False
+        self._empty_left = _MAX_EMPTY
 
     def __iter__(self) -> Iterator[Any]:
         previous_lines: deque[int] = deque(maxlen=2)
@@ -84,6 +86,7 @@ class Values:
 
     def _skip_truncated_event(self, line: str) -> Iterator[Any]:
         """Warns of an unfinished line, and yields the event that another process appended to it, if any."""
+        self._count_empty()
         self._warn(f"line {self.line} was cut short, and is left out")
         if (start := line.rfind(_RECORDING_PREFIX)) > 0 and (value := _parse_line(line[start:])) is not None:
             yield value
@@ -97,6 +100,8 @@ class Values:
         elif first == "[" and depth < _MAX_ARRAY_DEPTH:
             yield BOUNDARY
             self._position += 1
+            if self._peek() == "]":
+                self._count_empty()
             while self._peek() != "]":
                 yield from self._stream_value(depth + 1)
                 if self._peek() == ",":
@@ -109,6 +114,12 @@ class Values:
         else:
             found = self._buffer[self._position : self._position + 20]
             raise Malformed(f"a JSON object should begin here; found {found!a}")
+
+    def _count_empty(self) -> None:
+        """Limits the items that hold nothing, as millions fit in a small file and each takes time."""
+        self._empty_left -= 1
+        if self._empty_left < 0:
+            raise Malformed(f"the file has more than {_MAX_EMPTY:,} empty arrays or unfinished lines")
 
     def _decode_object(self) -> Any:
         while True:
