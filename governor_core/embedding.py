@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from governor_core._util import forks
-from governor_core._util.imports import require
+from governor_core._util import imports
 
 __all__ = ["MiniLM"]
 
@@ -18,7 +17,7 @@ Vectors: TypeAlias = NDArray[np.float32]
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _MAX_TOKENS = 256
-# Those of LangChain, LlamaIndex and sentence-transformers.
+# The batch embedding methods of LangChain, LlamaIndex and sentence-transformers.
 _METHODS = ("embed_documents", "get_text_embedding_batch", "encode")
 
 
@@ -26,7 +25,7 @@ class MiniLM:
     """all-MiniLM-L6-v2 on ONNX Runtime: a small embedder of English that runs on a CPU.
 
     Args:
-        folder: Holds `tokenizer.json`, and `model.onnx` or `onnx/model.onnx`. Without one, the model
+        folder: A folder with `tokenizer.json`, and `model.onnx` or `onnx/model.onnx`. Without one, the model
             (90 MB) is fetched from Hugging Face once, and then read from its cache.
     """
 
@@ -34,12 +33,10 @@ class MiniLM:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         for package in ("onnxruntime", "tokenizers"):
-            require(package, "semantic", "MiniLM")
-        with forks.importing:
-            import onnxruntime
-            import tokenizers
+            imports.require(package, "semantic", "MiniLM")
+        onnxruntime, tokenizers = imports.load("onnxruntime"), imports.load("tokenizers")
 
-        model, tokenizer = _downloaded() if folder is None else _found_in(Path(folder).expanduser())
+        model, tokenizer = _download_model() if folder is None else _find_model(Path(folder).expanduser())
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = 1  # a pool of threads would not survive a fork
         self._session = onnxruntime.InferenceSession(model, settings, providers=["CPUExecutionProvider"])
@@ -48,7 +45,7 @@ class MiniLM:
         self._truncation = tokenizers.Truncation(_MAX_TOKENS)
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        """One vector for each text."""
+        """Returns one vector for each text."""
         return np.array([self._embed(text) for text in texts], dtype=np.float32)
 
     def _embed(self, text: str) -> Any:
@@ -61,10 +58,10 @@ class MiniLM:
 
 
 class Embedder:
-    """A user's embedder, checked, giving vectors of length 1.
+    """Wraps a user's embedder, validates its output, and scales each vector to length 1.
 
     Attributes:
-        name: Keeps stored vectors of different embedders apart.
+        name: Identifies the embedder, so that stored vectors of different ones are never compared.
     """
 
     def __init__(self, option: str, given: object) -> None:
@@ -92,13 +89,14 @@ class Embedder:
 
 
 def unit(vectors: Vectors) -> Vectors:
+    """Scales each vector to length 1."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     scaled: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
     return scaled
 
 
-def _downloaded() -> tuple[str, str]:
-    require("huggingface_hub", "semantic", "MiniLM")
+def _download_model() -> tuple[str, str]:
+    imports.require("huggingface_hub", "semantic", "MiniLM")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     def path_of(name: str) -> str:
@@ -113,7 +111,7 @@ def _downloaded() -> tuple[str, str]:
         ) from error
 
 
-def _found_in(folder: Path) -> tuple[str, str]:
+def _find_model(folder: Path) -> tuple[str, str]:
     model = next(filter(Path.is_file, (folder / "model.onnx", folder / "onnx" / "model.onnx")), None)
     if model is None or not (folder / "tokenizer.json").is_file():
         raise FileNotFoundError(

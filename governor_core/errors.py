@@ -10,11 +10,11 @@ class NoResult(LookupError):
 
 
 class NotApplied(Exception):
-    """For a write to raise when it is certain that it changed nothing, so that it may be tried again."""
+    """A write raises this when it is certain that it changed nothing, so that it may be tried again."""
 
 
 class ToolTimeout(TimeoutError):
-    """A call outlasted its declared `timeout`. The tool may still be running."""
+    """A call exceeded its declared `timeout`. The tool may still be running."""
 
 
 class PolicyError(ValueError):
@@ -26,7 +26,7 @@ class StoreError(RuntimeError):
 
 
 class GovernorWarning(UserWarning):
-    """A set-up that works, but probably not as its author meant."""
+    """Warns of a configuration that works, but probably not as its author intended."""
 
 
 class Unrepresentable(Exception):
@@ -45,7 +45,7 @@ class Warnings:
     def once(self, message: str) -> None:
         mine = object()
         if len(self._issued) < self._LIMIT and self._issued.setdefault(message, mine) is mine:
-            warnings.warn(message, GovernorWarning, stacklevel=_depth_of_users_code())
+            warnings.warn(message, GovernorWarning, stacklevel=_user_stacklevel())
 
     def once_each(self, names: Sequence[str], describe: Callable[[str], str], rest: str) -> None:
         """Warns about the first few names one by one, and about all the others in one warning.
@@ -58,7 +58,8 @@ class Warnings:
             self.once(f"{len(others):,} more {rest}, such as {', '.join(map(repr, others[:3]))}.")
 
 
-def _depth_of_users_code() -> int:
+def _user_stacklevel() -> int:
+    """Returns the `stacklevel` of the nearest frame outside this library."""
     frame, depth = sys._getframe(1), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(
         ("governor_core", "governor_adapters")

@@ -1,4 +1,4 @@
-"""What the application asks, and tells, about how well its tools work."""
+"""The public API for querying and recording how reliably each tool works."""
 
 from typing import Literal
 
@@ -25,10 +25,10 @@ __all__ = ["Fault", "Health", "HealthReport", "HealthSummary", "RecentError", "R
 
 
 class Health:
-    """The record of each tool's real executions, as `Governor.health`.
+    """The health records of tools, counted from real executions. It is available as `Governor.health`.
 
-    A tool is named by its key, `backend:server:name`, or by `server:name` or `name` if only one fits.
-    The queries hold all processes' counts, and raise `StoreError` if the store cannot be reached.
+    A tool is named by its key, `backend:server:name`, or by `server:name` or `name` if that is unambiguous.
+    Queries include all processes' counts, and raise `StoreError` if the store cannot be reached.
     """
 
     def __init__(self, engine: Engine) -> None:
@@ -43,7 +43,7 @@ class Health:
         seconds: Duration | None = None,
         error: str | BaseException | None = None,
     ) -> None:
-        """Counts an execution that did not pass through the governor. A `"mistake"` is the model's."""
+        """Counts an execution that bypassed the governor. A `"mistake"` is a failure caused by the model."""
         tool = validate.text("tool", tool)
         validate.choice("outcome", outcome, ("success", "failure", "mistake"))
         took = None if seconds is None else validate.seconds("seconds", seconds)
@@ -56,7 +56,7 @@ class Health:
         self._tracker.count(self._tracker.resolve(tool) or self._new_key(tool), fault, took, message)
 
     def of(self, tool: str) -> ToolHealth:
-        """One tool's record. Raises `LookupError` if it has none, or if the name fits several."""
+        """Returns one tool's record. Raises `LookupError` if it has none, or if the name is ambiguous."""
         return run_sync(self._of(BLOCKING, tool))
 
     async def aof(self, tool: str) -> ToolHealth:
@@ -64,7 +64,7 @@ class Health:
         return await self._of(ASYNC, tool)
 
     def summary(self) -> HealthSummary:
-        """All the records, added up."""
+        """Returns the totals of all records."""
         return findings.summary_of(*run_sync(self._read(BLOCKING)))
 
     async def asummary(self) -> HealthSummary:
@@ -74,7 +74,7 @@ class Health:
     def best(
         self, count: int = 10, *, backend: str | None = None, min_calls: int = MIN_CALLS
     ) -> list[ToolHealth]:
-        """The tools with the highest recent success rate, and among equals the most calls."""
+        """Returns the tools with the highest recent success rate. Ties go to the one with more calls."""
         return run_sync(self._best(BLOCKING, count, backend, min_calls))
 
     async def abest(
@@ -86,7 +86,7 @@ class Health:
     def problematic(
         self, *, below: float = PROBLEMATIC_BELOW, min_calls: int = MIN_CALLS
     ) -> list[ToolHealth]:
-        """The tools whose recent success rate is under `below`, worst first."""
+        """Returns the tools whose recent success rate is under `below`, worst first."""
         return run_sync(self._problematic(BLOCKING, below, min_calls))
 
     async def aproblematic(
@@ -96,7 +96,7 @@ class Health:
         return await self._problematic(ASYNC, below, min_calls)
 
     def report(self) -> HealthReport:
-        """A summary, a breakdown by backend and server, recommendations, and every record."""
+        """Returns a summary, a breakdown by backend and server, recommendations, and every record."""
         return findings.report_of(*run_sync(self._read(BLOCKING)))
 
     async def areport(self) -> HealthReport:

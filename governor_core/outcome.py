@@ -1,4 +1,4 @@
-"""What a governed call gives back."""
+"""The outcome of a governed call."""
 
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
@@ -7,7 +7,7 @@ from governor_core.errors import NoResult
 
 T = TypeVar("T")
 
-NOTHING: Any = object()
+NOTHING: Any = object()  # means "no value", since None is a valid result
 
 
 class Status(StrEnum):
@@ -26,13 +26,13 @@ class Outcome(Generic[T]):
 
     Attributes:
         status: How the call was answered.
-        reason: Why, for people. It never holds an argument's value or a result.
+        reason: A readable explanation. It never holds an argument's value or a result.
         notice: What the model should be told, or None.
         attempt_id: For a once-only write, the attempt that it made or repeated, as `settle` takes it.
         failed: Whether the tool raised or returned an error.
         error: The tool's exception. `Session.call` raises it, so only an adapter finds one here.
         extra: What an adapter stored beside the value.
-        native: The framework's own result, if this very call produced one.
+        native: The framework's own result, if this call really ran and produced one.
         parts: What to show the model in the value's place, where the context budget changed an image: texts
             and `Attachment` objects. Otherwise None.
     """
@@ -63,7 +63,7 @@ class Outcome(Generic[T]):
         return self._value
 
     def or_raise(self) -> "Outcome[T]":
-        """This outcome, unless the tool raised: then its exception, unchanged."""
+        """Returns this outcome, or raises the tool's own exception if it raised one."""
         if self.error is not None:
             raise self.error
         return self

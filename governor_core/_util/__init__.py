@@ -1,1 +1,1 @@
-"""Helpers that know nothing of tools or models."""
+"""General helpers that do not depend on tools or models."""

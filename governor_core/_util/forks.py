@@ -1,7 +1,7 @@
-"""Repairs state in a forked child, which inherits locks and promises but not the threads behind them."""
+"""Resets state in a forked child, which inherits locks and futures but not the threads that own them."""
 
 import contextlib
-import logging  # noqa: F401  # so that its own hook, which locks what imports need, runs after ours
+import logging  # noqa: F401  # its fork hook takes a lock that imports need, so it must run after ours
 import os
 import threading
 import weakref
@@ -9,11 +9,13 @@ from typing import Protocol
 
 
 class ForkAware(Protocol):
+    """An object whose locks and threads must be recreated in a forked child."""
+
     def _after_fork(self) -> None: ...
 
 
 class Unforkable(ForkAware, Protocol):
-    """Holds something that must not cross a fork. Its `_after_fork` runs in both processes."""
+    """An object with a resource that must be closed before a fork. `_after_fork` runs in both processes."""
 
     def _before_fork(self) -> None: ...
 
@@ -23,16 +25,18 @@ _unforkable: weakref.WeakSet[Unforkable] = weakref.WeakSet()
 _closed: list[Unforkable] = []
 _one_fork_at_a_time = threading.Lock()
 
-# Held around an import that waits for its first use. A child would inherit that module's lock, still held.
+# Held during a lazy import, so that a fork waits. A child would inherit the module's import lock, held.
 importing = threading.RLock()
-_LONGEST_IMPORT = 5.0  # another library's hook may hold a lock that the import needs
+_IMPORT_TIMEOUT = 5.0  # another library's hook may hold a lock that the import needs
 
 
 def watch(owner: ForkAware) -> None:
+    """Arranges for `owner._after_fork` to run in each forked child."""
     _watched.add(owner)
 
 
 def close_around_forks(owner: Unforkable) -> None:
+    """Arranges for `owner` to be closed before each fork and reopened after it."""
     _unforkable.add(owner)
 
 
@@ -54,16 +58,16 @@ def _repair_all() -> None:
         owner._after_fork()
 
 
-def _let_imports_end() -> None:
-    importing.acquire(timeout=_LONGEST_IMPORT)
+def _wait_for_imports() -> None:
+    importing.acquire(timeout=_IMPORT_TIMEOUT)
 
 
-def _let_imports_go_on() -> None:
-    with contextlib.suppress(RuntimeError):  # it was never had
+def _resume_imports() -> None:
+    with contextlib.suppress(RuntimeError):  # acquiring it timed out
         importing.release()
 
 
-def _renew_importing() -> None:
+def _reset_import_lock() -> None:
     global importing
     importing = threading.RLock()
 
@@ -72,5 +76,5 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_close_all, after_in_parent=_reopen_all, after_in_child=_reopen_all)
     os.register_at_fork(after_in_child=_repair_all)
     os.register_at_fork(
-        before=_let_imports_end, after_in_parent=_let_imports_go_on, after_in_child=_renew_importing
+        before=_wait_for_imports, after_in_parent=_resume_imports, after_in_child=_reset_import_lock
     )

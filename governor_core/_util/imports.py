@@ -1,9 +1,18 @@
-"""Imports that wait until they are needed, and errors that say what to install."""
+"""Lazy imports, and errors that say which extra to install."""
 
 import importlib.util
+from typing import Any
+
+from governor_core._util import forks
+
+
+def load(name: str) -> Any:
+    with forks.importing:
+        return importlib.import_module(name)
 
 
 def require(package: str, extra: str, needed_by: str) -> None:
+    """Raises an `ImportError` that names the extra to install, if a package is missing."""
     try:
         found = importlib.util.find_spec(package) is not None
     except ModuleNotFoundError:  # the parent of a dotted name
@@ -13,7 +22,7 @@ def require(package: str, extra: str, needed_by: str) -> None:
 
 
 class Deferred:
-    """Stands in a module's globals for another that is slow to import, and gives way to it at first use."""
+    """A placeholder for a slow module. On first use it imports the module and replaces itself in `home`."""
 
     def __init__(self, name: str, home: dict[str, object]) -> None:
         self._name, self._home = name, home

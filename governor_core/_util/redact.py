@@ -6,15 +6,15 @@ MASK = "[secret]"
 
 _NAMES = "password|passwd|passphrase|pwd|secret|token|(?:api|access|private|secret)[_ -]?key"
 _QUOTED = r"\"[^\"\n]{1,500}\"|'[^'\n]{1,500}'"
-# Not a variable, a placeholder, a call or a count.
+# Rules out a variable, a placeholder or a call. `_VALUE` also rules out a small count.
 _LITERAL = r"(?-i:(?!\$[A-Z_{]{2}|[<{\[*]|[a-z_][\w.]{0,60}[(\[]))"
 _VALUE = rf"""(?:{_QUOTED}|{_LITERAL}(?!\d{{1,6}}\b)[^\s&,;"')]{{4,}})"""
 _PASSWORD = rf"""(?:{_QUOTED}|{_LITERAL}[^\s"']{{3,}}[^\s"',;])"""
 _NO_SECRET = "(?!(?:str|none|null|true|false|string|bytes|required|optional|expired|invalid|missing)\\b)"
-# Text without which a pattern cannot match, and the pattern. Its group is what stays.
+# Each entry has keywords, of which a match needs one, and a pattern whose first group stays unmasked.
 _PATTERNS = [
-    (needs.split("|"), re.compile(pattern))
-    for needs, pattern in (
+    (keywords.split("|"), re.compile(pattern))
+    for keywords, pattern in (
         (
             "-----begin",
             r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)",
@@ -59,15 +59,16 @@ _IN_ERRORS = [
 
 
 def masked(text: str) -> str:
+    """Replaces recognisable credentials with `MASK`."""
     lowered = text.lower()
-    for needs, pattern in _PATTERNS:
-        if any(map(lowered.__contains__, needs)):
+    for keywords, pattern in _PATTERNS:
+        if any(map(lowered.__contains__, keywords)):
             text = pattern.sub(rf"\1{MASK}", text)
     return text
 
 
 def masked_widely(text: str) -> str:
-    """For an error's text, where it is better to lose a harmless id than to keep a key."""
+    """Masks an error's text more aggressively, since losing a harmless id is better than keeping a key."""
     for pattern in _IN_ERRORS:
         text = pattern.sub(rf"\1{MASK}", text)
     return masked(text)

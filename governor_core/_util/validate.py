@@ -1,4 +1,4 @@
-"""Checks for what users pass in. Every error names the option and a value that would do."""
+"""Validates the options that users pass in. Every error names the option and describes a valid value."""
 
 import difflib
 import inspect
@@ -50,10 +50,11 @@ def text(option: str, value: object) -> str:
         raise TypeError(f"{option} must be a string; got {value!r}")
     if not value.strip():
         raise ValueError(f"{option} must not be empty")
-    return str.__str__(value)  # a member of a StrEnum must name what its text names
+    return str.__str__(value)  # a member of a StrEnum becomes a plain string
 
 
 def checked_name(option: str, value: object) -> str | None:
+    """Returns a user's or a session's id as text, or None if there is none."""
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | UUID):
@@ -64,7 +65,7 @@ def checked_name(option: str, value: object) -> str | None:
 
 
 def texts(option: str, value: object) -> tuple[str, ...]:
-    """One string or several, as a tuple."""
+    """Returns one string or several as a tuple."""
     if isinstance(value, str):
         return (text(option, value),)
     if not isinstance(value, Iterable) or isinstance(value, bytes | Mapping):
@@ -84,7 +85,7 @@ def plain_function(option: str, value: object, of: str) -> None:
 
 
 def instance(option: str, value: object, kind: type, example: str) -> None:
-    """For a capability, which is off with None."""
+    """Checks an optional settings object, where None turns its capability off."""
     if value is not None and not isinstance(value, kind):
         raise TypeError(f"{option} must be a {kind.__name__}, such as {example}, or None; got {value!r}")
 
@@ -96,5 +97,6 @@ def choice(option: str, value: object, allowed: Sequence[str]) -> None:
 
 
 def suggestion(value: object, known: Iterable[str]) -> str:
+    """Returns a "Did you mean" sentence if a known name is close. It compares with every name."""
     close = difflib.get_close_matches(str(value)[:1000], list(known), n=1)
     return f" Did you mean {close[0]!r}?" if close else ""

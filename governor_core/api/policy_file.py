@@ -1,4 +1,4 @@
-"""Reads a policy file, in format 1: TOML whose keys are the options of the classes that it stands for."""
+"""Reads a policy file in format 1, which is TOML whose keys are the options of the Python classes."""
 
 import difflib
 import functools
@@ -32,12 +32,14 @@ Reader: TypeAlias = Callable[[Key, Any], Any]
 _MAX_BYTES = 16 * 1024 * 1024
 _MAX_QUOTED = 1000
 _EFFECTS: dict[str, type[Effect]] = {"read": Read, "poll": Poll, "write": Write}
-_FUNCTIONS = frozenset(
+_FUNCTION_OPTIONS = frozenset(
     "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact".split()
 )
 
 
-class _Wrong(Exception):
+class _InvalidKey(Exception):
+    """An error at one key of the file. `read` adds the path and raises it as `PolicyError`."""
+
     def __init__(self, key: Key, problem: str) -> None:
         key, problem = tuple(part[:_MAX_QUOTED] for part in key), problem[:_MAX_QUOTED]
         parts = [part if part.isidentifier() else ascii(part).replace("'", '"') for part in key]
@@ -47,20 +49,20 @@ class _Wrong(Exception):
 def read(
     path: str | os.PathLike[str], governor: Callable[..., Any], overridden: Collection[str]
 ) -> dict[str, Any]:
-    """The file's options for `governor`. Raises `OSError` or `PolicyError`."""
+    """Returns the file's options as keyword arguments for `governor`. Raises `OSError` or `PolicyError`."""
     try:
-        table = _parsed(Path(path).expanduser())
-        if not table:  # as a failed copy leaves it, and its once-only writes would then repeat
+        table = _parse_toml(Path(path).expanduser())
+        if not table:  # a failed copy can leave an empty file, and once-only writes would then repeat
             warnings.warn(
                 f"{os.fspath(path)} sets nothing, so it declares no tool.", GovernorWarning, stacklevel=3
             )
         version = table.pop("format", FORMAT)
         if type(version) is not int or version != FORMAT:
-            raise _Wrong(
+            raise _InvalidKey(
                 ("format",), f"this toolgovernor reads format {FORMAT}, and the file has {version!r}"
             )
         nested = {
-            "tools": _each(_declaration),
+            "tools": _for_each_value(_declaration),
             "replay": _replay,
             "inbound": _pipeline,
             "context": _context,
@@ -71,76 +73,82 @@ def read(
         found = _options((), table, [*_parameters(governor), "files"], nested)
         if "files" in found:
             found["tools"] = {**found.pop("files"), **found.get("tools", {})}
-        # Each is tried alone, to name the one that is wrong. A store is not opened for that.
+        # Each option is validated alone, so that the error can name it. This opens no store.
         for name in found.keys() - {"store", "tools", *nested}:
-            _made((name,), governor, {name: found[name]}).close()
+            _construct((name,), governor, {name: found[name]}).close()
         if "store" in found and "store" not in overridden:
-            found["store"] = _made(("store",), functools.partial(store_from, found["store"]), {})
+            found["store"] = _construct(("store",), functools.partial(store_from, found["store"]), {})
         return found
-    except _Wrong as wrong:
+    except _InvalidKey as wrong:
         raise PolicyError(f"{os.fspath(path)}: {wrong}") from None
 
 
-def _parsed(path: Path) -> dict[str, Any]:
+def _parse_toml(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         data = file.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
-        raise _Wrong((), f"it is larger than {_MAX_BYTES >> 20} MiB")
+        raise _InvalidKey((), f"it is larger than {_MAX_BYTES >> 20} MiB")
     try:
         text = data.decode(json.detect_encoding(data))
         if problem := toml_limits.exceeded(text):
-            raise _Wrong((), problem)
+            raise _InvalidKey((), problem)
         return tomllib.loads(text)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise _Wrong((), f"line {line} is not UTF-8; save the file as UTF-8") from None
+        raise _InvalidKey((), f"line {line} is not UTF-8; save the file as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _Wrong((), f"it is not valid TOML: {error}") from None
+        raise _InvalidKey((), f"it is not valid TOML: {error}") from None
 
 
 def _options(key: Key, given: object, known: Collection[str], nested: Mapping[str, Reader]) -> dict[str, Any]:
+    """Checks a table's keys against `known`, and converts the values that have a reader in `nested`."""
     found = {}
     for name, value in _table(key, given).items():
         if name not in known:
-            raise _Wrong((*key, name), f"there is no such key.{_nearest(name, set(known) - _FUNCTIONS)}")
-        if name in _FUNCTIONS:
-            raise _Wrong((*key, name), "it takes a function, so give it in Python")
+            raise _InvalidKey(
+                (*key, name), f"there is no such key.{_suggestion(name, set(known) - _FUNCTION_OPTIONS)}"
+            )
+        if name in _FUNCTION_OPTIONS:
+            raise _InvalidKey((*key, name), "it takes a function, so give it in Python")
         found[name] = nested[name]((*key, name), value) if name in nested else value
     return found
 
 
-def _making(make: Callable[..., Any], **nested: Reader) -> Reader:
-    return lambda key, given: _made(key, make, _options(key, given, _parameters(make), nested))
+def _reader_for(make: Callable[..., Any], **nested: Reader) -> Reader:
+    """Returns a reader that calls `make` with a table's keys as its options."""
+    return lambda key, given: _construct(key, make, _options(key, given, _parameters(make), nested))
 
 
-def _made(key: Key, make: Callable[..., Any], given: Mapping[str, Any]) -> Any:
+def _construct(key: Key, make: Callable[..., Any], given: Mapping[str, Any]) -> Any:
+    """Calls `make`, and reports any error in its options at `key`."""
     try:
         return make(**given)
     except (TypeError, ValueError, OverflowError, RecursionError, FileNotFoundError) as error:
-        raise _Wrong(key, str(error)) from None
+        raise _InvalidKey(key, str(error)) from None
 
 
-def _each(reader: Reader) -> Reader:
+def _for_each_value(reader: Reader) -> Reader:
+    """Returns a reader that applies `reader` to every value of a table."""
     return lambda key, given: {
         name: reader((*key, name), value) for name, value in _table(key, given).items()
     }
 
 
 def _declaration(key: Key, given: object) -> Effect | None:
-    """None for an empty table, which leaves the tool undeclared."""
+    """Reads one tool's table. Returns None for an empty one, which leaves the tool undeclared."""
     rest = dict(_table(key, given))
     if not rest:
         return None
     if "effect" not in rest:
-        typed = difflib.get_close_matches("effect", rest, n=1)
-        problem = "there is no such key. Did you mean 'effect'?" if typed else "it needs effect"
-        raise _Wrong((*key, *typed), problem + ' = "read", "poll" or "write"' * (not typed))
+        misspelt = difflib.get_close_matches("effect", rest, n=1)
+        problem = "there is no such key. Did you mean 'effect'?" if misspelt else "it needs effect"
+        raise _InvalidKey((*key, *misspelt), problem + ' = "read", "poll" or "write"' * (not misspelt))
     effect = rest.pop("effect")
     if not isinstance(effect, str) or effect not in _EFFECTS:
-        problem = f"it must be 'read', 'poll' or 'write'; got {effect!r}.{_nearest(str(effect), _EFFECTS)}"
-        raise _Wrong((*key, "effect"), problem)
-    kind, nested = _EFFECTS[effect], {"retry": _making(Retry), "breaker": _making(Breaker)}
-    declared: Effect = _made(
+        problem = f"it must be 'read', 'poll' or 'write'; got {effect!r}.{_suggestion(str(effect), _EFFECTS)}"
+        raise _InvalidKey((*key, "effect"), problem)
+    kind, nested = _EFFECTS[effect], {"retry": _reader_for(Retry), "breaker": _reader_for(Breaker)}
+    declared: Effect = _construct(
         key, kind, _options(key, rest, [*_parameters(kind), *Running.__annotations__], nested)
     )
     return declared
@@ -149,17 +157,17 @@ def _declaration(key: Key, given: object) -> Effect | None:
 def _file_tools(key: Key, given: object) -> Any:
     found = _options(key, given, _parameters(file_tools), {})
     if "root" not in found:
-        raise _Wrong(key, 'it needs root = "the folder that the tools work in"')
-    return _made(key, file_tools, found)
+        raise _InvalidKey(key, 'it needs root = "the folder that the tools work in"')
+    return _construct(key, file_tools, found)
 
 
 def _trusted_servers(key: Key, given: object) -> object:
-    """A table has the options of a read for each server."""
+    """Reads `trust_read_only_hint`. As a table, it gives the options of a `Read` for each server."""
     if isinstance(given, dict):
-        given = _each(lambda key, read: _declaration(key, {"effect": "read", **_table(key, read)}))(
+        given = _for_each_value(lambda key, read: _declaration(key, {"effect": "read", **_table(key, read)}))(
             key, given
         )
-    _made(key, reads_by_server, {"trusted": given})
+    _construct(key, reads_by_server, {"trusted": given})
     return given
 
 
@@ -172,36 +180,38 @@ def _near_match(*, model: str | None = None, **options: Any) -> NearMatch:
 
 
 def _near(key: Key, given: object) -> Any:
-    return _made(key, _near_match, _options(key, given, ("model", "threshold"), {}))
+    return _construct(key, _near_match, _options(key, given, ("model", "threshold"), {}))
 
 
 def _image_tool(key: Key, given: object) -> Any:
-    return given if isinstance(given, str) else _making(ImageTool)(key, given)
+    return given if isinstance(given, str) else _reader_for(ImageTool)(key, given)
 
 
 def _recording(key: Key, given: object) -> Any:
-    return _making(Recording)(key, {"path": given} if isinstance(given, str) else given)
+    return _reader_for(Recording)(key, {"path": given} if isinstance(given, str) else given)
 
 
 def _pipeline(key: Key, given: object) -> Pipeline:
-    """The default steps, each with its own table of options, or `false` to leave it out."""
+    """Reads `[inbound]`, where each default step has a table of options, or `false` to remove it."""
     pipeline = Pipeline.default()
     for name, value in _options(key, given, pipeline.names, {}).items():
         if value is False:
             pipeline.remove(name)
         elif value is not True:
-            step = _making(getattr(inbound, name), profiles=_each(_making(Profile)))
+            step = _reader_for(getattr(inbound, name), profiles=_for_each_value(_reader_for(Profile)))
             pipeline.replace(name, step((*key, name), value))
     return pipeline
 
 
-_replay = _making(Replay, near=_near)
-_context = _making(ContextBudget, image_tools=_each(_image_tool), caps=_each(_making(Cap)))
+_replay = _reader_for(Replay, near=_near)
+_context = _reader_for(
+    ContextBudget, image_tools=_for_each_value(_image_tool), caps=_for_each_value(_reader_for(Cap))
+)
 
 
 def _table(key: Key, given: object) -> dict[str, Any]:
     if not isinstance(given, dict):
-        raise _Wrong(key, f"it must be a table, such as {{}} or one with a heading; got {given!r}")
+        raise _InvalidKey(key, f"it must be a table, such as {{}} or one with a heading; got {given!r}")
     return given
 
 
@@ -211,6 +221,6 @@ def _parameters(make: Callable[..., Any]) -> tuple[str, ...]:
     return tuple(each.name for each in parameters if each.kind is not each.VAR_KEYWORD)
 
 
-def _nearest(name: str, known: Collection[str]) -> str:
+def _suggestion(name: str, known: Collection[str]) -> str:
     nearest = difflib.get_close_matches(name[:_MAX_QUOTED].lower(), sorted(known), n=1, cutoff=0)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""

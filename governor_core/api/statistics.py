@@ -1,4 +1,4 @@
-"""What a governor has done, as plain data."""
+"""A governor's statistics, as plain data."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from governor_core.telemetry.counters import CALLS, STEPS, Counts
 from governor_core.telemetry.display.figures import Data, Figures
 from governor_core.telemetry.display.table import Cell, Table
 
-_PLAIN = ("loops_warned", "loops_stopped", "wrongly_stopped", "already_done")
+_COPIED_COUNTS = ("loops_warned", "loops_stopped", "wrongly_stopped", "already_done")
 _BY_TOOL = (
     "calls hits joins misses hit_rate checked stale time_saved already_done refused parked loops_warned "
     "loops_stopped stopped wrongly_stopped size size_bytes"
@@ -20,16 +20,16 @@ _NO_SIZE = Size(0, 0)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReplayStats(Data):
-    """What became of model steps, with `Governor(replay=...)`.
+    """The statistics of model steps, with `Governor(replay=...)`.
 
     Attributes:
         size: Answers in the store, counting expired and forgotten ones that have not left it yet.
-        size_bytes: The room that they take, with what is kept of their questions.
+        size_bytes: Their size in bytes, including what is stored of their questions.
         misses: Steps that called the model and were stored.
-        miss_reasons: The same, by reason.
+        miss_reasons: The misses, by reason.
         bypass_reasons: Steps that called the model and were not stored, by reason.
         checked: Hits that shadow mode compared with the model's own answer.
-        stale: Those of them that differed.
+        stale: Checked hits that differed.
         time_saved: Seconds that the model had taken for the steps that were replayed.
     """
 
@@ -48,13 +48,13 @@ class ReplayStats(Data):
 
     @property
     def tokens_saved(self) -> int:
-        """Input and output together."""
+        """The input and output tokens saved, added together."""
         return self.input_tokens_saved + self.output_tokens_saved
 
     @property
     def hit_rate(self) -> float:
         """Hits and joins, as a share of hits, joins and misses."""
-        return _share(self.hits + self.joins, self.misses)
+        return _hit_rate(self.hits + self.joins, self.misses)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,23 +63,23 @@ class Stats(Data, Figures):
 
     Attributes:
         size: Entries in the store, counting expired and invalidated ones that have not left it yet.
-        size_bytes: The room that they take.
-        calls: All tool calls, whatever became of them.
+        size_bytes: Their size in bytes.
+        calls: All tool calls, whatever their outcome.
         misses: Calls that ran and were stored.
-        miss_reasons: The same, by reason.
+        miss_reasons: The misses, by reason.
         bypass_reasons: Calls that ran and were not stored, by reason.
         checked: Hits that were compared with a fresh result, by verification or in shadow mode.
-        stale: Those of them that differed.
+        stale: Checked hits that differed.
         already_done: Once-only writes that were answered with their first result.
         refused: Calls that were refused: as once-only writes, or by a breaker, a profile or a cap.
         parked: Writes that were held for confirmation.
         messages: Users' messages that went through the inbound pipeline.
-        messages_blocked: Those of them that it blocked or dropped.
-        characters_saved: What the context budget took out of requests, as repeats and cuts.
+        messages_blocked: Messages that the pipeline blocked or dropped.
+        characters_saved: Characters that the context budget removed from requests, as repeated or too long.
         loops_warned: Calls that drew a loop warning.
         loops_stopped: Turns that were stopped.
         stopped: Calls that did not run, as their turn was stopped.
-        wrongly_stopped: In shadow mode, those of them that gave something new to the turn.
+        wrongly_stopped: In shadow mode, stopped calls that in fact returned something new.
         time_saved: Seconds that the runs reused by hits and joins had taken.
         tools: The same figures for each tool; empty within a tool's own figures.
         replay: The figures for model steps, which the others leave out.
@@ -112,7 +112,7 @@ class Stats(Data, Figures):
     @property
     def hit_rate(self) -> float:
         """Hits and joins, as a share of hits, joins and misses."""
-        return _share(self.hits + self.joins, self.misses)
+        return _hit_rate(self.hits + self.joins, self.misses)
 
     @property
     def staleness(self) -> float | None:
@@ -128,6 +128,7 @@ class Stats(Data, Figures):
 
 
 def savings_of(stats: Stats) -> Table:
+    """Builds the table of each tool's hits and time saved."""
     rows: list[list[Cell]] = [
         [
             name,
@@ -150,6 +151,7 @@ def savings_of(stats: Stats) -> Table:
 
 
 def reasons_of(stats: Stats) -> Table:
+    """Builds the table of why calls missed."""
     found = [
         (count, name, reason, stored)
         for name, each in stats.tools.items()
@@ -162,6 +164,7 @@ def reasons_of(stats: Stats) -> Table:
 
 
 def replay_of(stats: Stats) -> list[Table]:
+    """Builds the table of model steps, if any were counted."""
     steps = stats.replay
     ran = steps.misses + sum(steps.bypass_reasons.values())
     columns = ["Asked", "Hits", "Joins", "Checked", "Differed", "Tokens saved", "Seconds saved"]
@@ -170,6 +173,7 @@ def replay_of(stats: Stats) -> list[Table]:
 
 
 def loops_of(stats: Stats) -> Table:
+    """Builds the table of loop warnings and stops."""
     rows: list[list[Cell]] = [
         [name, each.loops_warned, each.loops_stopped, each.stopped, each.wrongly_stopped]
         for name, each in stats.tools.items()
@@ -179,20 +183,22 @@ def loops_of(stats: Stats) -> Table:
 
 
 def stats_of(counted: Mapping[str, Counts], stored: Mapping[str, Size]) -> Stats:
+    """Builds `Stats` from each tool's raw counts and the store's sizes."""
     sizes = {name: size for name, size in stored.items() if name not in (OFFERS, REWRITES, PAGES)}
     answers, questions = (sizes.pop(name, _NO_SIZE) for name in (ANSWERS, QUESTIONS))
     names = sorted({*counted, *sizes} - {STEPS})
     steps = _merged([counted.get(STEPS, {})])
     return Stats(
-        **_of_tools([counted.get(name, {}) for name in names], list(sizes.values())),
+        **_tool_fields([counted.get(name, {}) for name in names], list(sizes.values())),
         messages=steps["admit"] + steps["block"],
         messages_blocked=steps["block"],
         characters_saved=steps["characters_saved"],
         tools={
-            name: Stats(**_of_tools([counted.get(name, {})], [sizes.get(name, _NO_SIZE)])) for name in names
+            name: Stats(**_tool_fields([counted.get(name, {})], [sizes.get(name, _NO_SIZE)]))
+            for name in names
         },
         replay=ReplayStats(
-            **_of_lookups(steps),
+            **_lookup_fields(steps),
             size=answers.entries,
             size_bytes=answers.bytes + questions.bytes,
             input_tokens_saved=steps["input_tokens_saved"],
@@ -201,11 +207,11 @@ def stats_of(counted: Mapping[str, Counts], stored: Mapping[str, Size]) -> Stats
     )
 
 
-def _of_tools(each: list[Counts], sizes: list[Size]) -> dict[str, Any]:
+def _tool_fields(each: list[Counts], sizes: list[Size]) -> dict[str, Any]:
     counts = _merged(each)
     return {
-        **_of_lookups(counts),
-        **{name: counts[name] for name in _PLAIN},
+        **_lookup_fields(counts),
+        **{name: counts[name] for name in _COPIED_COUNTS},
         "size": sum(size.entries for size in sizes),
         "size_bytes": sum(size.bytes for size in sizes),
         "calls": sum(counts[kind] for kind in CALLS),
@@ -215,7 +221,7 @@ def _of_tools(each: list[Counts], sizes: list[Size]) -> dict[str, Any]:
     }
 
 
-def _of_lookups(counts: Counter[str]) -> dict[str, Any]:
+def _lookup_fields(counts: Counter[str]) -> dict[str, Any]:
     def reasons(kind: str) -> dict[str, int]:
         return {name.removeprefix(kind): count for name, count in counts.items() if name.startswith(kind)}
 
@@ -231,7 +237,7 @@ def _of_lookups(counts: Counter[str]) -> dict[str, Any]:
     }
 
 
-def _share(served: int, missed: int) -> float:
+def _hit_rate(served: int, missed: int) -> float:
     return served / (served + missed) if served else 0.0
 
 

@@ -1,4 +1,4 @@
-"""Shows what a governor would save, and whether it is right: from traces, from a store, and as telemetry."""
+"""Measures what a governor saves and whether its hits are right, from traces, a store or OpenTelemetry."""
 
 from governor_core.insight.advice import advise
 from governor_core.insight.instrumenting import instrument

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from governor_core.api.policy_file import FORMAT
 from governor_core.chain.route import MAX_NAME
-from governor_core.insight.evidence import Evidence, Reach, ToolEvidence
+from governor_core.insight.evidence import Evidence, RepeatScope, ToolEvidence
 from governor_core.insight.proposals import Proposal, propose
 from governor_core.insight.traces.reader import Progress, Traces, read
 from governor_core.telemetry.display.table import printable
@@ -15,7 +15,7 @@ _PREAMBLE = """\
 # Repeats that agree do not prove a tool free of side effects, and a write declared as a read will be skipped.
 # So each proposed read is commented out. Accept one only if you know that the tool changes nothing, and widen
 # `share` only if its result is the same for all who would get it. Then check with `governor simulate`."""
-_REACHES: dict[Reach, str] = {
+_SCOPE_LABELS: dict[RepeatScope, str] = {
     "session": "within a session",
     "user": "between one user's sessions",
     "users": "between users",
@@ -24,11 +24,13 @@ _REACHES: dict[Reach, str] = {
 
 
 def advise(traces: Traces, *, progress: Progress | None = None) -> str:
-    """The text of a policy file that loads as it is, and declares no read. Raises `TraceError` or `OSError`.
+    """Returns the text of a valid policy file, in which every proposed read is commented out.
+
+    Raises `TraceError` or `OSError`.
 
     Args:
-        traces: A file, or several.
-        progress: Is told how many more bytes have been read.
+        traces: The path of a trace file, or several paths.
+        progress: A function that is called with the number of bytes read since its last call.
     """
     evidence = gather(traces, progress)
     proposals = propose(evidence.tools)
@@ -43,8 +45,8 @@ def advise(traces: Traces, *, progress: Progress | None = None) -> str:
             lines += [
                 "",
                 f"[tools.{_quoted(name)}]",
-                *_evidence(tool, proposals[name]),
-                *_keys(proposals[name]),
+                *_evidence_comments(tool, proposals[name]),
+                *_toml_keys(proposals[name]),
             ]
         else:
             lines += [
@@ -62,8 +64,9 @@ def gather(traces: Traces, progress: Progress | None = None) -> Evidence:
 
 
 def _costliest(proposals: Mapping[str, Proposal]) -> str:
+    """Returns a comment that names the undeclared tools that cost the most hits."""
     costs = Counter(
-        {name: each.costs for name, each in proposals.items() if each.costs and each.effect != "read"}
+        {name: each.lost_hits for name, each in proposals.items() if each.lost_hits and each.effect != "read"}
     )
     if not costs:
         return "# No tool that would stay undeclared costs a hit within a session."
@@ -73,10 +76,11 @@ def _costliest(proposals: Mapping[str, Proposal]) -> str:
     )
 
 
-def _evidence(tool: ToolEvidence, proposal: Proposal) -> Iterator[str]:
+def _evidence_comments(tool: ToolEvidence, proposal: Proposal) -> Iterator[str]:
+    """Yields the comment lines that justify one tool's proposal."""
     yield f"# Calls: {tool.calls:,}, of which {tool.failures:,} failed."
-    for reach, words in _REACHES.items():
-        agreed, differed = tool.repeats[reach, True], tool.repeats[reach, False]
+    for scope, words in _SCOPE_LABELS.items():
+        agreed, differed = tool.repeats[scope, True], tool.repeats[scope, False]
         if agreed or differed:
             yield f"# Repeats {words}: {agreed:,} of {agreed + differed:,} agreed."
     between: Counter[str] = Counter()
@@ -89,13 +93,16 @@ def _evidence(tool: ToolEvidence, proposal: Proposal) -> Iterator[str]:
     ):
         if counts:
             yield f"# {words}: {_listed(counts)}."
-    if proposal.costs:
-        yield f"# Hits that it costs while its resources are unknown: {proposal.costs:,}."
+    if proposal.lost_hits:
+        yield f"# Hits that it costs while its resources are unknown: {proposal.lost_hits:,}."
     yield f"# {'Proposed, as' if proposal.effect else 'Left undeclared, as'} {proposal.why}."
 
 
-def _keys(proposal: Proposal) -> Iterator[str]:
-    """Only a write of unknown resources is live, since that is how an undeclared tool is treated anyway."""
+def _toml_keys(proposal: Proposal) -> Iterator[str]:
+    """Yields a proposal's TOML keys, commented out except for a write's `effect`.
+
+    That key is safe, because an undeclared tool is already treated as a write of unknown resources.
+    """
     if proposal.effect is not None:
         yield f'{"" if proposal.effect == "write" else "# "}effect = "{proposal.effect}"'
     if proposal.effect == "read":
@@ -113,12 +120,14 @@ def _can_be_declared(name: str) -> bool:
 
 
 def _listed(counts: Mapping[str, int]) -> str:
+    """Formats the five names with the highest counts."""
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     listed = ", ".join(f"{printable(name[:MAX_NAME])} ({count:,})" for name, count in ranked[:5])
     return listed + (f" and {len(ranked) - 5} more" if ranked[5:] else "")
 
 
 def _quoted(text: str) -> str:
+    """Returns text as a TOML string, with unprintable characters escaped."""
     return "".join(
         each if each.isprintable() else f"\\U{ord(each):08x}" for each in json.dumps(text, ensure_ascii=False)
     )

@@ -1,4 +1,4 @@
-"""Gathers how each tool's repeated calls compared, in bounded memory."""
+"""Records whether each tool's repeated calls gave the same result, in bounded memory."""
 
 import json
 from collections import Counter
@@ -12,48 +12,55 @@ from governor_core.outcome import NOTHING
 from governor_core.policy import error_results
 from governor_core.telemetry.counters import MAX_TOOLS
 
-Reach: TypeAlias = Literal["session", "user", "users", "sessions"]  # the last where a user is unknown
+# Where two equal calls were made: in one session, by one user, by two users, or by unknown users.
+RepeatScope: TypeAlias = Literal["session", "user", "users", "sessions"]
 
 _MAX_CALLS = 150_000
-_EMPTY_SESSION = 8  # what one weighs, in remembered calls
+_SESSION_OVERHEAD = 8  # the memory of an empty session, measured in remembered calls
 _MAX_IN_SESSION = 2000
 _MAX_PATTERNS = 4000
-_ENOUGH = 3
+_SAMPLE_SIZE = 3
 
 
 @dataclass
 class ToolEvidence:
-    """Repeats are counted only where both calls succeeded.
+    """What the traces show about one tool.
+
+    A repeat is a call with the same arguments as an earlier one, where both succeeded. It agrees if both
+    gave the same result.
 
     Attributes:
-        repeats: How many, by their reach and whether they agreed.
+        repeats: The number of repeats, by their scope and whether they agreed.
         between: Repeats within a session, by the tools that ran in between and whether they agreed.
         anywhere: Disagreements between sessions, by each tool that ran in between in any session.
-        linked: Disagreements within a session, by a tool in between and an argument that it had in common.
-        names_kept: In all the sets of `between`, which takes no new one past a limit.
-        broke: Repeats within a session that failed, where the call before had succeeded.
-        arguments: A few distinct ones, as are `results`.
+        linked: Disagreements within a session, by a tool that ran in between and an argument they shared.
+        names_kept: The total size of the sets in `between`, which accepts no new set beyond a limit.
+        failed_repeats: Calls that failed after an equal call had succeeded in the same session.
+        arguments: The hashes of a few distinct sets of arguments.
+        results: The hashes of a few distinct results.
         soonest_change: The shortest time in which one user's result changed between sessions.
     """
 
     calls: int = 0
     failures: int = 0
-    repeats: Counter[tuple[Reach, bool]] = field(default_factory=Counter)
+    repeats: Counter[tuple[RepeatScope, bool]] = field(default_factory=Counter)
     between: Counter[tuple[frozenset[str], bool]] = field(default_factory=Counter)
     anywhere: Counter[str] = field(default_factory=Counter)
     linked: Counter[tuple[str, str]] = field(default_factory=Counter)
     names_kept: int = 0
-    broke: int = 0
+    failed_repeats: int = 0
     arguments: set[int] = field(default_factory=set)
     results: set[int] = field(default_factory=set)
     soonest_change: float | None = None
 
     @property
-    def always_says_the_same(self) -> bool:
-        return len(self.arguments) >= _ENOUGH and len(self.results) == 1
+    def has_constant_result(self) -> bool:
+        return len(self.arguments) >= _SAMPLE_SIZE and len(self.results) == 1
 
 
-class _Seen(NamedTuple):
+class _SeenCall(NamedTuple):
+    """A remembered call: its position in the traces, the hash of its result, its user and its time."""
+
     number: int
     result: int
     user: str | None
@@ -61,11 +68,11 @@ class _Seen(NamedTuple):
 
 
 class _Session:
-    """When each tool, each call and each value of a tool's argument was last seen."""
+    """Records when each tool, each call and each argument value was last seen in one session."""
 
     def __init__(self) -> None:
         self.tools: dict[str, int] = {}
-        self.calls: dict[int, _Seen] = {}
+        self.calls: dict[int, _SeenCall] = {}
         self.values: dict[int, int] = {}
 
     def __len__(self) -> int:
@@ -73,11 +80,13 @@ class _Session:
 
 
 class Evidence:
+    """Collects a `ToolEvidence` for each tool from a stream of calls."""
+
     def __init__(self) -> None:
         self.tools: dict[str, ToolEvidence] = {}
         self.calls = self.served = 0
         self._latest: dict[str, int] = {}
-        self._seen: LRUCache[int, _Seen] = LRUCache(_MAX_CALLS)
+        self._seen: LRUCache[int, _SeenCall] = LRUCache(_MAX_CALLS)
         self._sessions: LRUCache[tuple[str, str | None], _Session] = LRUCache(_MAX_CALLS, _weight)
 
     def add(self, call: TracedCall) -> None:
@@ -95,46 +104,51 @@ class Evidence:
         if call.args is not None and (failed or call.comparable is not NOTHING):
             self._compare(call, tool, session, failed)
         session.tools[call.tool] = self._latest[call.tool] = self.calls
-        session.values.update({_value(call.tool, *each): self.calls for each in (call.args or {}).items()})
+        session.values.update(
+            {_argument_key(call.tool, *each): self.calls for each in (call.args or {}).items()}
+        )
         self._sessions[call.conversation, call.user] = session
 
     def _compare(self, call: TracedCall, tool: ToolEvidence, session: _Session, failed: bool) -> None:
+        """Compares a call with the latest equal one, preferring the same session and then the same user."""
         key = hash((call.tool, call.world, _hash(call.args)))
         if failed:
-            tool.broke += session.calls.pop(key, None) is not None
+            tool.failed_repeats += session.calls.pop(key, None) is not None
             return
-        now = _Seen(self.calls, _hash(call.comparable), call.user, call.at)
+        now = _SeenCall(self.calls, _hash(call.comparable), call.user, call.at)
         for few, new in ((tool.arguments, key), (tool.results, now.result)):
-            if len(few) < _ENOUGH:
+            if len(few) < _SAMPLE_SIZE:
                 few.add(new)
         if earlier := session.calls.get(key):
-            _within(call, tool, session, earlier, now)
+            _count_within_session(call, tool, session, earlier, now)
         else:
             own = None if call.user is None else self._seen.get(hash((key, call.user)))
             if earlier := own or self._seen.get(key):
-                self._across(tool, earlier, now)
+                self._count_across_sessions(tool, earlier, now)
         session.calls[key] = self._seen[key] = now
         if call.user is not None:
             self._seen[hash((key, call.user))] = now
 
-    def _across(self, tool: ToolEvidence, earlier: _Seen, now: _Seen) -> None:
-        reach: Reach = (
+    def _count_across_sessions(self, tool: ToolEvidence, earlier: _SeenCall, now: _SeenCall) -> None:
+        scope: RepeatScope = (
             "sessions"
             if None in (now.user, earlier.user)
             else "user"
             if now.user == earlier.user
             else "users"
         )
-        tool.repeats[reach, earlier.result == now.result] += 1
+        tool.repeats[scope, earlier.result == now.result] += 1
         if earlier.result == now.result:
             return
         tool.anywhere.update(name for name, number in self._latest.items() if number > earlier.number)
-        if reach == "user" and now.at is not None and earlier.at is not None:
+        if scope == "user" and now.at is not None and earlier.at is not None:
             took = abs(now.at - earlier.at)
             tool.soonest_change = took if tool.soonest_change is None else min(took, tool.soonest_change)
 
 
-def _within(call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _Seen, now: _Seen) -> None:
+def _count_within_session(
+    call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _SeenCall, now: _SeenCall
+) -> None:
     agreed = earlier.result == now.result
     tool.repeats["session", agreed] += 1
     between = frozenset(name for name, number in session.tools.items() if number > earlier.number)
@@ -151,10 +165,10 @@ def _within(call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _S
 
 
 def _weight(session: _Session) -> int:
-    return min(len(session) + _EMPTY_SESSION, _MAX_CALLS)
+    return min(len(session) + _SESSION_OVERHEAD, _MAX_CALLS)
 
 
-def _value(tool: str, name: str, value: Any) -> int:
+def _argument_key(tool: str, name: str, value: Any) -> int:
     return hash((tool, name, _hash(value)))
 
 

@@ -10,10 +10,13 @@ from governor_core.api.governor import Governor
 def instrument(
     governor: Governor, *, tracer_provider: Any = None, meter_provider: Any = None, values: bool = False
 ) -> Callable[[], None]:
-    """Gives a governor spans and counters, and returns a function that ends them. Needs the `otel` extra.
+    """Adds spans and counters to a governor, and returns a function that removes them.
+
+    It needs the `otel` extra.
 
     Args:
-        tracer_provider: In place of the global one, as is `meter_provider`.
+        tracer_provider: The tracer provider to use instead of the global one.
+        meter_provider: The meter provider to use instead of the global one.
         values: Puts arguments, results, users and sessions on the spans, each cut to 16,384 characters.
     """
     imports.require("opentelemetry.trace", "otel", "instrument")
@@ -25,7 +28,7 @@ def instrument(
     if engine.events.tracer is not None:
         raise ValueError("this governor is instrumented already")
     telemetry = Telemetry(tracer_provider, meter_provider, validate.flag("values", values))
-    unsubscribe = governor.subscribe(telemetry, values=True)  # for the type of an exception, at least
+    unsubscribe = governor.subscribe(telemetry, values=True)  # spans need an exception's type
     engine.trace_with(telemetry)
 
     def end() -> None:

@@ -1,4 +1,4 @@
-"""Spans and counters for OpenTelemetry, by its GenAI conventions."""
+"""Reports a governor's decisions as OpenTelemetry spans and counters, following the GenAI conventions."""
 
 import contextlib
 import importlib.metadata
@@ -23,8 +23,8 @@ _OPERATIONS = {"admit": "message", "block": "message", "store": "store_health"}
 _SPAN: ContextVar[tuple["Telemetry", Span] | None] = ContextVar("toolgovernor_span", default=None)
 
 
-class _Bounded:
-    """Lets only so many distinct texts through, as a model can make up any number."""
+class _CardinalityLimit:
+    """Limits the number of distinct values of an attribute, since a model can make up any number."""
 
     def __init__(self) -> None:
         self._seen: set[str] = set()
@@ -37,7 +37,7 @@ class _Bounded:
 
 
 class Telemetry:
-    """A `Tracer` and a listener."""
+    """Creates the spans and counts for one governor, as both its `Tracer` and an event listener."""
 
     def __init__(self, tracer_provider: Any, meter_provider: Any, values: bool) -> None:
         version = importlib.metadata.version("toolgovernor")
@@ -46,9 +46,9 @@ class Telemetry:
         self._operations = meter.create_counter(
             "toolgovernor.operations", "{operation}", "By operation and result."
         )
-        self._saved = meter.create_counter("toolgovernor.time_saved", "s", "What the reused runs had taken.")
-        self._values = values
-        self._tool, self._reason, self._error = _Bounded(), _Bounded(), _Bounded()
+        self._saved = meter.create_counter("toolgovernor.time_saved", "s", "Tool time saved by reuse.")
+        self._include_values = values
+        self._tool, self._reason, self._error = _CardinalityLimit(), _CardinalityLimit(), _CardinalityLimit()
 
     @contextlib.contextmanager
     def around_call(self, tool: str | None) -> Iterator[None]:
@@ -94,6 +94,7 @@ class Telemetry:
             self._describe(span, event, attributes)
 
     def _count(self, operation: str, result: str, tool: str | None, shadow: bool = False) -> dict[str, Any]:
+        """Counts one operation, and returns its attributes."""
         attributes: dict[str, Any] = {"toolgovernor.operation": operation, "toolgovernor.result": result}
         attributes |= {} if tool is None else {"gen_ai.tool.name": self._tool(tool)}
         attributes |= {"toolgovernor.shadow": True} if shadow else {}
@@ -101,6 +102,7 @@ class Telemetry:
         return attributes
 
     def _describe(self, span: Span, event: Event, attributes: dict[str, Any]) -> None:
+        """Copies an event's details to the span of its call."""
         span.set_attributes({**attributes, "toolgovernor.reason": self._reason(event.reason)})
         if event.loop:
             span.set_attribute("toolgovernor.loop", event.loop)
@@ -110,9 +112,9 @@ class Telemetry:
                 "error.type", self._error(type(event.result).__name__ if is_exception else None)
             )
             span.set_status(StatusCode.ERROR)
-        if self._values:
-            whose = {"gen_ai.conversation.id": event.session, "user.id": event.user}
-            span.set_attributes({name: _text(value) for name, value in whose.items() if value})
+        if self._include_values:
+            identity = {"gen_ai.conversation.id": event.session, "user.id": event.user}
+            span.set_attributes({name: _text(value) for name, value in identity.items() if value})
             span.set_attribute("gen_ai.tool.call.arguments", _text(dict(event.arguments or {})))
             if event.fingerprint is not None and not event.raised:
                 span.set_attribute("gen_ai.tool.call.result", _text(event.result))
@@ -129,6 +131,6 @@ def _text(value: object) -> str:
         text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError):
         text = repr(value)
-    if len(text) > _MAX_VALUE:  # so that texts which differ still do
+    if len(text) > _MAX_VALUE:  # the digest keeps different texts distinct
         text = f"{text[: _MAX_VALUE - 36]}... {digests.digest_of(text)}"
     return text.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""A report on traces or on a store."""
+"""Builds a report on traces or on a store."""
 
 import json
 from collections.abc import Sequence
@@ -20,11 +20,11 @@ from governor_core.telemetry.display.table import Cell, Table
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report(Data, Figures):
-    """Savings, why calls missed, loops, tools' health, unsettled writes and one session's calls.
+    """A report of savings, miss reasons, loops, tool health, unsettled writes and one session's calls.
 
     Attributes:
-        source: What the figures are of, in words.
-        timeline: The first calls of `session`. A store keeps none.
+        source: A description of where the figures come from.
+        timeline: The first calls of `session`. It is empty for a store, which keeps no calls.
     """
 
     source: str
@@ -35,7 +35,7 @@ class Report(Data, Figures):
     timeline: tuple[Moment, ...] = ()
 
     def to_html(self) -> str:
-        """As one page that needs no other file."""
+        """Returns the report as one self-contained HTML page."""
         return html.page(self.source, self._tables())
 
     def _by_tool(self) -> Table:
@@ -74,15 +74,15 @@ def report(
 
     Args:
         source: Trace files, or a governor. On a shared store its figures are those of all processes.
-        policy: Reports what this would have done to the traces. Without one, a recording reports what was
+        policy: A policy to simulate on the traces. Without one, a recording reports what was
             done, and any other trace is played with no tool declared.
-        session: Whose timeline to show, in place of the first.
-        progress: Is told how many more bytes have been read.
+        session: The session whose timeline is shown. The default is the first.
+        progress: A function that is called with the number of bytes read since its last call.
     """
     if isinstance(source, Governor):
         if policy is not None or session is not None:
             raise TypeError("policy and session go with traces, as a store keeps no calls")
-        return _of_store(source)
+        return _store_report(source)
     paths, review = paths_in(source), Review(policy, session)
     review.read(paths, progress)
     if session is not None and not review.timeline:
@@ -99,26 +99,26 @@ def report(
 
 def attempts_table(attempts: Sequence[Attempt]) -> Table:
     rows: list[list[Cell]] = [
-        [each.id, each.state.value, each.tool, each.user, each.session, _moment(each.started)]
+        [each.id, each.state.value, each.tool, each.user, each.session, _format_time(each.started)]
         for each in attempts
     ]
     return Table("Unsettled writes", ["Attempt", "State", "Tool", "User", "Session", "Began"], rows)
 
 
-def _of_store(governor: Governor) -> Report:
-    engine, health = governor._engine, governor.health.report()  # which hands this process's counts over
+def _store_report(governor: Governor) -> Report:
+    engine, health = governor._engine, governor.health.report()  # this flushes the process's counts
     store, source = engine.client.store, f"The namespace {engine.config.namespace!r}"
     stats = governor.stats()
     if store.shared and not engine.config.shadow:
         counts, since = totals.read(store)
         stats, source = (
             stats_of(counts, store.sizes()),
-            source + (f", since {_moment(since)}" if since else ""),
+            source + (f", since {_format_time(since)}" if since else ""),
         )
     return Report(source=source, stats=stats, health=health, unsettled=tuple(governor.unsettled()))
 
 
-def _moment(at: float) -> str:
+def _format_time(at: float) -> str:
     try:
         return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M:%S} UTC"
     except (OverflowError, ValueError, OSError):

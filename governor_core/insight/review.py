@@ -1,4 +1,4 @@
-"""Goes through traces once, and gathers what a report shows."""
+"""Reads traces once, and gathers the data for a report."""
 
 import json
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ from governor_core.quality.findings import HealthReport
 from governor_core.telemetry.counters import MAX_TOOLS
 from governor_core.telemetry.display.figures import Data
 
-_MAX_MOMENTS = 500
+_MAX_TIMELINE = 500
 _MAX_UNSETTLED = 1000
-_MAX_NAMED = 5
+_MAX_SESSION_NAMES = 5
 _MAX_ARGUMENTS = 200
 _STATUSES = {"hit": "cached", "join": "joined", "stop": "stopped", "already_done": "already_done"}
 _STATUSES |= {"miss": "executed", "bypass": "executed", "refuse": "refused", "park": "refused"}
@@ -31,7 +31,7 @@ _STATUSES |= {"miss": "executed", "bypass": "executed", "refuse": "refused", "pa
 
 @dataclass(frozen=True, slots=True)
 class Moment(Data):
-    """One call of a timeline. `decision` is its `Status`, with any verdict on that."""
+    """One call in a timeline. `decision` is its `Status`, followed by any loop or wrong-result verdict."""
 
     at: float | None
     tool: str
@@ -42,12 +42,14 @@ class Moment(Data):
 
 
 class Review:
+    """Accumulates the statistics, tool health, unsettled writes and timeline of some traces."""
+
     def __init__(self, policy: Policy, session: str | None) -> None:
         self._player, self._has_policy = Player(policy), policy is not None
-        self._counting = self._player.governor._engine.events.counters
-        self._tallies: dict[str, HealthCounts] = {}
+        self._counters = self._player.governor._engine.events.counters
+        self._health_counts: dict[str, HealthCounts] = {}
         self._unsettled: dict[str, Attempt] = {}
-        self._was_played = self._was_shadow = False
+        self._was_simulated = self._was_shadow = False
         self._now = 0.0
         self.session = session
         self.sessions: list[str] = []
@@ -56,32 +58,34 @@ class Review:
     def read(self, traces: Traces, progress: Progress | None) -> None:
         for call in read(traces, progress):
             if call.recorded is not None and not self._has_policy:
-                self._take_as_recorded(call, dict(call.recorded))
+                self._add_recorded(call, dict(call.recorded))
             elif played := self._player.play(call):
-                self._was_played = True
-                self._take_as_played(call, *played)
+                self._was_simulated = True
+                self._add_simulated(call, *played)
             if call.is_call and call.ran:
                 self._count_health(call)
 
     def describe(self) -> str:
+        """Returns a heading that says whether the figures are real or simulated."""
         if self._has_policy:
             return "What the policy would have done"
-        if self._was_played:
+        if self._was_simulated:
             return "With no tool declared"
         return "What shadow mode would have done" if self._was_shadow else "What the governor did"
 
     def stats(self) -> Stats:
-        return stats_of(self._counting.snapshot(), {})
+        return stats_of(self._counters.snapshot(), {})
 
     def health(self) -> HealthReport:
-        return findings.report_of(self._tallies, self._now)
+        return findings.report_of(self._health_counts, self._now)
 
     def unsettled(self) -> list[Attempt]:
         return [*self._unsettled.values(), *self._player.governor.unsettled()][:_MAX_UNSETTLED]
 
-    def _take_as_recorded(self, call: TracedCall, line: dict[str, Any]) -> None:
+    def _add_recorded(self, call: TracedCall, line: dict[str, Any]) -> None:
+        """Counts the decision in a line of a recording, without simulating it."""
         kind, reason = line["kind"], line.get("reason") or ""
-        self._counting.count_event(kind, reason, call.tool[:MAX_NAME] or None, line)
+        self._counters.count_event(kind, reason, call.tool[:MAX_NAME] or None, line)
         self._was_shadow |= bool(line.get("shadow"))
         if isinstance(attempt := line.get("attempt_id"), str):
             key, has_failed = attempts.key_in(attempt), line.get("failed") or line.get("raised")
@@ -91,31 +95,31 @@ class Review:
                 self._unsettled[key] = _attempt(attempt, call)
         if call.is_call:
             verdicts = [line.get("loop") and f"loop {line['loop']}", line.get("wrong") and "WRONG"]
-            self._note(call, ", ".join(filter(None, [_STATUSES[kind], *verdicts])), reason)
+            self._add_to_timeline(call, ", ".join(filter(None, [_STATUSES[kind], *verdicts])), reason)
 
-    def _take_as_played(self, call: TracedCall, outcome: Outcome[Any], stale: bool | None) -> None:
+    def _add_simulated(self, call: TracedCall, outcome: Outcome[Any], stale: bool | None) -> None:
         reason = f"{outcome.reason}. {outcome.notice}" if outcome.notice else outcome.reason
-        self._note(call, f"{outcome.status}{', WRONG' if stale else ''}", reason)
+        self._add_to_timeline(call, f"{outcome.status}{', WRONG' if stale else ''}", reason)
 
-    def _note(self, call: TracedCall, decision: str, reason: str) -> None:
-        if len(self.sessions) < _MAX_NAMED and call.session not in self.sessions:
+    def _add_to_timeline(self, call: TracedCall, decision: str, reason: str) -> None:
+        if len(self.sessions) < _MAX_SESSION_NAMES and call.session not in self.sessions:
             self.sessions.append(call.session)
         self.session = call.session if self.session is None else self.session
-        if call.session == self.session and len(self.timeline) < _MAX_MOMENTS:
+        if call.session == self.session and len(self.timeline) < _MAX_TIMELINE:
             shown = None if call.args is None else json.dumps(call.args, ensure_ascii=False)[:_MAX_ARGUMENTS]
             seconds = call.seconds if call.ran else None
             self.timeline.append(Moment(call.at, call.tool[:MAX_NAME], shown, decision, reason, seconds))
 
     def _count_health(self, call: TracedCall) -> None:
         key = health_keys.key_of(Tool(call.tool), None)
-        if key not in self._tallies and len(self._tallies) >= MAX_TOOLS:
+        if key not in self._health_counts and len(self._health_counts) >= MAX_TOOLS:
             return
         fault = None
         if call.raised or error_results.looks_like_error(call.comparable):
             fault = Fault.TOOL if call.result is NOTHING else blame.fault_of(call.result, call.args or {})
         self._now = max(self._now, call.at or 0.0)
-        tally = self._tallies.get(key) or self._tallies.setdefault(key, HealthCounts())
-        tally.count(self._now, fault, call.seconds, None)
+        counts = self._health_counts.get(key) or self._health_counts.setdefault(key, HealthCounts())
+        counts.count(self._now, fault, call.seconds, None)
 
 
 def _attempt(attempt_id: str, call: TracedCall) -> Attempt:

@@ -1,4 +1,4 @@
-"""What a policy would have done to a trace."""
+"""Simulates a policy on traces, to show what it would have saved and which hits would have been stale."""
 
 import dataclasses
 import warnings
@@ -14,7 +14,7 @@ from governor_core.insight.traces.reader import Progress, Traces, read
 from governor_core.telemetry.display.figures import Data, Figures
 from governor_core.telemetry.display.table import Cell, Table
 
-_MAX_KEPT = 1000
+_MAX_STALE_HITS = 1000
 _MAX_SHOWN = 20
 _COLUMNS = {
     "calls": "Calls",
@@ -28,11 +28,11 @@ _COLUMNS = {
 
 @dataclass(frozen=True, slots=True)
 class StaleHit(Data):
-    """A call that would have been served another result than the one it really got.
+    """A call that would have been served a different result from the one that it really got.
 
     Attributes:
-        number: Which call of the simulation it is, from 1.
-        call: Its id, or its place in its episode, where the trace has one.
+        number: The call's position in the simulation, counted from 1.
+        call: The call's id or its index in its episode, if the trace has one.
     """
 
     number: int
@@ -45,7 +45,7 @@ class StaleHit(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Savings(Data):
-    """What would have become of some calls. The figures mean what they do in `Stats`, but for the last.
+    """The simulated figures for a set of calls. All but `characters_saved` mean the same as in `Stats`.
 
     Attributes:
         characters_saved: The length of the results that would have been served and not fetched.
@@ -69,7 +69,7 @@ class Savings(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Simulation(Savings, Figures):
-    """The savings in all, and in `tools` by tool. `stale_hits` has the first thousand."""
+    """The total savings, with each tool's in `tools` and the first thousand stale hits in `stale_hits`."""
 
     tools: Mapping[str, Savings] = field(default_factory=dict)
     stale_hits: tuple[StaleHit, ...] = ()
@@ -92,10 +92,10 @@ class Simulation(Savings, Figures):
             note += f" {unchecked:,} hits cannot be checked, as the trace has no fresh result for them."
         return [
             Table("What the policy would save", ["Tool", *_COLUMNS.values()], rows, "Hits", note),
-            self._stale(),
+            self._stale_table(),
         ]
 
-    def _stale(self) -> Table:
+    def _stale_table(self) -> Table:
         rows: list[list[Cell]] = [
             [hit.tool, f"{hit.file}:{hit.line}", hit.session, hit.call]
             for hit in self.stale_hits[:_MAX_SHOWN]
@@ -116,10 +116,10 @@ def simulate(
     Raises `TraceError`, `PolicyError` or `OSError`.
 
     Args:
-        traces: A file, or several.
+        traces: The path of a trace file, or several paths.
         policy: A policy file, or declarations as `Governor` takes them.
-        on_stale: Is told of every stale hit.
-        progress: Is told how many more bytes have been read.
+        on_stale: A function that is called with every stale hit.
+        progress: A function that is called with the number of bytes read since its last call.
     """
     player, number = Player(policy), 0
     kept: list[StaleHit] = []
@@ -130,13 +130,11 @@ def simulate(
         number += 1
         if played[1]:
             hit = _stale_hit(number, call)
-            kept += [hit] if len(kept) < _MAX_KEPT else []
+            kept += [hit] if len(kept) < _MAX_STALE_HITS else []
             if on_stale is not None:
                 on_stale(hit)
     if player.held_back:
-        message = (
-            f"{player.held_back:,} recorded calls were held back and have no result, so they are left out"
-        )
+        message = f"{player.held_back:,} recorded calls did not run and have no result, so they are left out"
         warnings.warn(message, GovernorWarning, stacklevel=2)
     stats = player.governor.stats()
     characters = {tool: int(counts.get("characters", 0)) for tool, counts in counters.snapshot().items()}

@@ -1,4 +1,4 @@
-"""Turns values into bytes and back, exactly or not at all.
+"""Serialises values to bytes and back. A value that would not come back exactly is rejected.
 
 Format 1: a leading byte, then `s` UTF-8 text, `j` plain JSON, or `t` JSON in which every array is
 `[tag, payload]`. orjson alone would turn NaN into null and a tuple into a list, so `j` is used only
@@ -26,7 +26,7 @@ MAX_ITEMS = 200_000
 MAX_BYTES = 4 * 1024 * 1024
 
 _TEXT, _PLAIN, _TAGGED = b"s", b"j", b"t"
-_FEW = 16
+_MAX_FAST_ARGUMENTS = 16
 _TEXT_ONLY = frozenset({str})
 _NEVER_LOSSY = frozenset({str, int, bool, type(None)})
 _INT_RANGE = range(-(2**63), 2**63)
@@ -37,7 +37,10 @@ class TooLarge(Unrepresentable):
 
 
 def encode(value: object, max_bytes: int = MAX_BYTES, *, canonical: bool = False) -> bytes:
-    """`canonical` gives equal values equal bytes whatever their order: for keys, not for storage."""
+    """Serialises a value, or raises `Unrepresentable`.
+
+    With `canonical`, the order of dicts and sets does not affect the bytes. Use it for keys, not for storage.
+    """
     if type(value) is str and len(value) < max_bytes >> 2:
         return _TEXT + value.encode("utf-8", "surrogatepass")
     budget = _Budget(max_bytes)
@@ -52,14 +55,14 @@ def encode(value: object, max_bytes: int = MAX_BYTES, *, canonical: bool = False
     except Exception as error:  # a dict changed by another thread, a property that raises, a full stack
         raise Unrepresentable(f"reading it raised {type(error).__name__}") from error
     if len(data) > max_bytes:
-        raise budget.overdrawn()
+        raise budget.too_large()
     return data
 
 
 def encode_arguments(args: dict[str, Any], max_bytes: int) -> bytes:
-    """The canonical `encode`, without its walk for the usual few plain values."""
+    """Returns the canonical `encode` of arguments, with a fast path for a few scalar values."""
     if (
-        len(args) <= _FEW
+        len(args) <= _MAX_FAST_ARGUMENTS
         and _NEVER_LOSSY.issuperset(map(type, args.values()))
         and _TEXT_ONLY.issuperset(map(type, args))
     ):
@@ -74,6 +77,7 @@ def encode_arguments(args: dict[str, Any], max_bytes: int) -> bytes:
 
 
 def decode(data: bytes, start: int = 0) -> Any:
+    """Rebuilds the value that is encoded from offset `start`, or raises `Unrepresentable`."""
     try:
         form, body = data[start : start + 1], data[start + 1 :]
         if form == _TEXT:
@@ -102,7 +106,7 @@ def is_representable(value: object, max_bytes: int = MAX_BYTES) -> bool:
 
 
 class _Budget:
-    """Stops a walk early, so that a cycle or a huge value costs little."""
+    """Limits the size, item count and depth of a traversal, so that a cycle or a huge value costs little."""
 
     __slots__ = ("items", "max_bytes", "size")
 
@@ -113,7 +117,7 @@ class _Budget:
     def spend(self, size: int) -> None:
         self.size += size
         if self.size > self.max_bytes:
-            raise self.overdrawn()
+            raise self.too_large()
 
     def descend(self, items: int, depth: int) -> None:
         self.items += items
@@ -122,11 +126,12 @@ class _Budget:
         if self.items > MAX_ITEMS:
             raise Unrepresentable(f"it is cyclic or has over {MAX_ITEMS} items")
 
-    def overdrawn(self) -> TooLarge:
+    def too_large(self) -> TooLarge:
         return TooLarge(f"it is over {self.max_bytes} bytes")
 
 
 def _as_plain(value: object, budget: _Budget, canonical: bool) -> bytes | None:
+    """Encodes a value as plain JSON, or returns None if that would lose information."""
     if not _all_plain((value,), budget, 1):
         return None
     try:
@@ -162,7 +167,8 @@ def _all_plain(items: Any, budget: _Budget, depth: int) -> bool:
 
 
 def _as_tagged(value: object, budget: _Budget, canonical: bool) -> bytes:
-    # A value that holds one collection many times over is charged for each, but walked once.
+    """Encodes a value as JSON in which each non-JSON type and each collection has a type tag."""
+    # A collection that occurs many times counts against the budget each time, but is traversed once.
     walked: dict[int, tuple[object, Any, int, int]] = {}
 
     def walk(item: Any, depth: int) -> Any:
@@ -182,7 +188,7 @@ def _as_tagged(value: object, budget: _Budget, canonical: bool) -> bytes:
             return walk_once(item, depth)
         budget.descend(1, depth)
         label, state = codec_classes.take_apart(item)
-        # A record's state is a list of two dicts, which is no nesting that its author wrote.
+        # A record's state is a list of two dicts. That wrapping does not count towards the depth limit.
         return ["object", label, walk(state, depth - 1 if type(state) is list else depth + 1)]
 
     def walk_once(collection: Any, depth: int) -> Any:
@@ -232,7 +238,7 @@ def _base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def _write_moment(moment: datetime | time) -> list[Any]:
+def _write_time(moment: datetime | time) -> list[Any]:
     zone: Any = moment.tzinfo
     if type(zone) is ZoneInfo and zone.key:
         zone = zone.key
@@ -245,7 +251,7 @@ def _write_moment(moment: datetime | time) -> list[Any]:
     return [moment.replace(tzinfo=None).isoformat(), moment.fold, zone]
 
 
-def _read_moment(kind: type[datetime] | type[time], payload: list[Any]) -> datetime | time:
+def _read_time(kind: type[datetime] | type[time], payload: list[Any]) -> datetime | time:
     text, fold, zone = payload
     if isinstance(zone, str):
         zone = ZoneInfo(zone)
@@ -268,8 +274,8 @@ _SCALARS: dict[type, tuple[str, Callable[[Any], Any], Callable[[Any], Any]]] = {
     Decimal: ("decimal", str, Decimal),
     UUID: ("uuid", str, UUID),
     date: ("date", date.isoformat, date.fromisoformat),
-    datetime: ("datetime", _write_moment, lambda payload: _read_moment(datetime, payload)),
-    time: ("time", _write_moment, lambda payload: _read_moment(time, payload)),
+    datetime: ("datetime", _write_time, lambda payload: _read_time(datetime, payload)),
+    time: ("time", _write_time, lambda payload: _read_time(time, payload)),
     timedelta: (
         "timedelta",
         lambda span: [span.days, span.seconds, span.microseconds],

@@ -1,7 +1,8 @@
-"""Takes instances of users' classes apart and puts them together again.
+"""Converts instances of users' classes to plain state and back.
 
-Stored bytes hold a label, which only finds a class that this process has itself met, in a value or in
-a tool's return annotation. Nothing is imported, and no constructor or validator of a record runs.
+Stored bytes name a class by a label. A label resolves only to a class that this process has already seen,
+in a value or in a tool's return annotation. Nothing is imported, and no constructor or validator of a
+dataclass or a pydantic model runs.
 """
 
 import contextlib
@@ -22,7 +23,7 @@ _labels: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
 
 
 def take_apart(value: Any) -> tuple[str, Any]:
-    """The label of a value's class, and the state that rebuilds it."""
+    """Returns the label of a value's class, and the state from which the value can be rebuilt."""
     cls = type(value)
     match _family(cls):
         case "enum":
@@ -40,9 +41,10 @@ def take_apart(value: Any) -> tuple[str, Any]:
 
 
 def put_together(label: str, state: Any) -> Any:
+    """Rebuilds a value from its class's label and its state, or raises `Unrepresentable`."""
     cls: Any = _by_label.get(label)
     if cls is None:
-        raise Unrepresentable("it holds a class that this process has not met yet")
+        raise Unrepresentable("it holds a class that this process has not seen yet")
     match _family(cls):
         case "namedtuple":
             return tuple.__new__(cls, state)
@@ -59,14 +61,14 @@ def put_together(label: str, state: Any) -> Any:
             return cls(state)
 
 
-def register_types(hint: object, met: set[type] | None = None) -> None:
-    """Learns the classes in a type annotation, and those of their fields."""
-    met = set() if met is None else met
+def register_types(hint: object, visited: set[type] | None = None) -> None:
+    """Registers the classes in a type annotation, and those of their fields, so that they can be decoded."""
+    visited = set() if visited is None else visited
     for inner in (typing.get_origin(hint), *typing.get_args(hint)):
         if inner is not None:
-            register_types(inner, met)
-    if isinstance(hint, type) and hint not in met and (_family(hint) or typing.is_typeddict(hint)):
-        met.add(hint)
+            register_types(inner, visited)
+    if isinstance(hint, type) and hint not in visited and (_family(hint) or typing.is_typeddict(hint)):
+        visited.add(hint)
         _label(hint)
         fields = getattr(hint, "model_fields", None)
         with contextlib.suppress(Exception):  # an annotation that cannot be resolved
@@ -75,7 +77,7 @@ def register_types(hint: object, met: set[type] | None = None) -> None:
                 if fields
                 else typing.get_type_hints(hint).values()
             ):
-                register_types(inner, met)
+                register_types(inner, visited)
 
 
 def register_return_type(function: object) -> None:
@@ -84,28 +86,31 @@ def register_return_type(function: object) -> None:
 
 
 def is_record(cls: type) -> bool:
-    """Whether it is a dataclass or a pydantic model."""
+    """Returns whether a class is a dataclass or a pydantic model."""
     return _family(cls) == "record"
 
 
 def _family(cls: type) -> str | None:
+    """Returns how a class's instances are serialised, or None if they cannot be."""
     if issubclass(cls, enum.Enum):
         return "enum"
     if issubclass(cls, tuple):
         return "namedtuple" if hasattr(cls, "_fields") and not cls.__dictoffset__ else None
-    if _descends(cls, "pydantic.networks", "AnyUrl"):
+    if _is_subclass(cls, "pydantic.networks", "AnyUrl"):
         return "url"
-    has_fields = dataclasses.is_dataclass(cls) or _descends(cls, "pydantic.main", "BaseModel")
+    has_fields = dataclasses.is_dataclass(cls) or _is_subclass(cls, "pydantic.main", "BaseModel")
     # A built-in base such as dict or Exception keeps state where attributes do not show it.
     return "record" if has_fields and cls.__new__ is object.__new__ else None
 
 
-def _descends(cls: type, module: str, name: str) -> bool:
+def _is_subclass(cls: type, module: str, name: str) -> bool:
+    """Tests for a subclass of `module.name`, without importing that module."""
     base = getattr(sys.modules.get(module), name, None)
     return isinstance(base, type) and issubclass(cls, base)
 
 
 def _slots(cls: type) -> list[str]:
+    """Returns the attribute names of a class's slots, including inherited and name-mangled ones."""
     names = []
     for base in cls.__mro__:
         declared = vars(base).get("__slots__", ())
@@ -118,6 +123,7 @@ def _slots(cls: type) -> list[str]:
 
 
 def _label(cls: type) -> str:
+    """Registers a class and returns its label. A second class with the same definition gets a random one."""
     label = _labels.get(cls)
     if label is None:
         # The fields are in the label so that a changed class never reads its predecessor's state.

@@ -1,4 +1,4 @@
-"""Digests: of a call, of who makes it, and of what it returned."""
+"""Computes the digests that identify calls, callers and results."""
 
 import functools
 from collections.abc import Collection, Mapping
@@ -11,7 +11,7 @@ from governor_core.keys import codec
 Share: TypeAlias = Literal["session", "user", "everyone"]
 SHARES: tuple[Share, ...] = ("session", "user", "everyone")  # narrowest first
 
-# Results too large to store are still compared, so that a loop of screenshots is seen.
+# Results too large to store are still compared, so that a loop of screenshots is detected.
 _MAX_COMPARED_BYTES = 64 * 1024 * 1024
 
 
@@ -24,11 +24,12 @@ def digest_of(*parts: str | None) -> str:
 
 
 def call_digest(name: str, args: Mapping[str, Any], ignore: Collection[str], max_bytes: int) -> str:
-    """Equal for equal calls of a tool. Raises `Unrepresentable`."""
+    """Returns a digest that is equal for equal calls of a tool. Raises `Unrepresentable`."""
     return digest_of_call(name, encoded_call(args, ignore, max_bytes))
 
 
 def encoded_call(args: Mapping[str, Any], ignore: Collection[str], max_bytes: int) -> bytes:
+    """Returns the canonical bytes of a call's arguments, without the ignored ones."""
     if ignore or type(args) is not dict:
         args = {key: args[key] for key in args if key not in ignore}
     return codec.encode_arguments(args, max_bytes)
@@ -39,7 +40,7 @@ def digest_of_call(name: str, encoded: bytes) -> str:
 
 
 def fingerprint(value: object) -> str | None:
-    """Equal for equal values, or None where that cannot be told."""
+    """Returns a digest that is equal for equal values, or None if the value cannot be encoded."""
     try:
         return blake2b(codec.encode(value, _MAX_COMPARED_BYTES, canonical=True), digest_size=16).hexdigest()
     except Unrepresentable:
@@ -51,23 +52,25 @@ def narrowest(first: Share, second: Share) -> Share:
 
 
 def _digests(session: str, user: str | None) -> tuple[str, str]:
+    """Returns the digests that identify the user and the session."""
     return digest_of("user", user), digest_of("session", user, session)
 
 
-_audiences = functools.lru_cache(256)(_digests)  # an adapter makes a caller at each step
+_audiences = functools.lru_cache(256)(_digests)  # an adapter creates a `Caller` at each step
 
 
 class Caller:
-    """Who makes a call: a user, or none, in one conversation.
+    """The identity behind a call: a session, and its user if one is known.
 
     Attributes:
-        wrote_unnamed: Whether this session wrote before it took its user, whose marks then missed that.
-        lasts_one_run: Whether an adapter made up the session, so that no later message can find it.
+        wrote_unnamed: Whether the session wrote before its user was known. That write did not change the
+            user's personal marks.
+        lasts_one_run: Whether an adapter generated the session's id, so that no later message can find it.
         has_id: Whether the application or its framework named the conversation.
         was_anonymous: Whether its session began with no user.
         is_sessionless: Whether the call was made outside any session and any run.
-        sender: Who is speaking, where that is not simply the user.
-        admitted: The text of a message that the application admitted itself, and what came of it.
+        sender: Who sent the message, if that is not the user.
+        admitted: The text of a message that the application admitted itself, and the pipeline's result.
     """
 
     lasts_one_run = False
@@ -83,7 +86,7 @@ class Caller:
         self.wrote, self.wrote_unnamed = False, wrote_unnamed
         self.session = session
         self.user = user
-        # Whose "own writes" these are. All sessions with no user have the same.
+        # `reader` is the user's digest, which personal marks use. All sessions with no user share one.
         self.reader, in_session = (_audiences if len(session) + len(user or "") <= 200 else _digests)(
             session, user
         )
@@ -95,11 +98,11 @@ class Caller:
 
     @property
     def speaker(self) -> str:
-        """Tells apart those who speak in one session."""
+        """A digest that distinguishes the senders of messages in one session."""
         return digest_of(self.user if self.sender is None else self.sender, "bot" if self.is_bot else None)
 
     def as_user(self, user: str) -> "Caller":
-        """The same caller, now known to be this user."""
+        """Returns a copy of this caller, now identified as this user."""
         named = Caller(self.session, user, self.wrote)
         named.was_anonymous = True
         for name in ("lasts_one_run", "has_id", "is_sessionless", "platform", "sender", "is_bot", "admitted"):
@@ -107,9 +110,10 @@ class Caller:
         return named
 
     def take_admission(self, text: str) -> Any:
-        """Once, so that an adapter does not admit a message a second time."""
+        """Returns and clears the pipeline's result for this text, so that it is not admitted twice."""
         admitted, self.admitted = self.admitted, None
         return admitted[1] if admitted and text in (admitted[0], admitted[1].text) else None
 
     def key_for(self, identity: str, share: Share) -> str:
+        """Returns the store key of a call, within the session, the user or everyone, as `share` says."""
         return f"{identity}:{self.audiences[share]}"

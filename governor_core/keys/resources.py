@@ -1,6 +1,7 @@
-"""Resource paths, reduced to the form in which they are compared.
+"""Normalises resource names such as `order:7` into paths that can be compared.
 
-Each rule here may merge two resources or shorten one, which costs hits. None may split one.
+A rule here may merge two resources or shorten a path, which only costs hits. No rule may give one resource
+two paths, because a write could then miss a read.
 """
 
 import os
@@ -25,7 +26,10 @@ _WRAPPED_UUID = re.compile(rf"(?<=[:/])(?:urn:uuid:|\{{){UUID_TEXT.pattern}", UU
 
 
 def parse(text: str) -> Resource:
-    """`"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`; `"order:*"` becomes `("order",)`."""
+    """Splits a resource into normalised segments, and cuts it at the first wildcard.
+
+    `"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`, and `"order:*"` becomes `("order",)`.
+    """
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
     if rest and fold(kind) == "file":
         file = rest[0].replace("\\", "/")
@@ -48,7 +52,10 @@ def parse(text: str) -> Resource:
 
 
 def file_as_written(text: str) -> tuple[bool, Resource]:
-    """Whether a `file:` path is absolute, and its segments without our working directory; none for others."""
+    """Returns whether a `file:` path is absolute, and its segments without the working directory.
+
+    Any other kind of resource has no segments.
+    """
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
     if not rest or fold(kind) != "file":
         return False, ()
@@ -60,13 +67,14 @@ def file_as_written(text: str) -> tuple[bool, Resource]:
 def _absolute(path: str) -> str:
     try:
         absolute = os.path.join(os.getcwd(), os.path.expanduser(path))
-        # The system's own rule first, as a ":" in a file's name is no separator for its "..".
+        # Resolve ".." by the system's rule first, since a ":" in a file name does not separate folders.
         return absolute if "*" in absolute else os.path.normpath(absolute)
     except (OSError, ValueError):  # the working directory is gone, or the path holds a NUL
         return "*"
 
 
 def fold(segment: str) -> str:
+    """Normalises one segment's case, Unicode form, and spelling of a number or a UUID."""
     segment = segment.strip().casefold()
     if not segment.isascii():
         return unicodedata.normalize("NFC", unicodedata.normalize("NFD", segment).casefold())

@@ -1,1 +1,1 @@
-"""What is declared or known about a tool, and how its results are classified."""
+"""Tool declarations, and the rules that classify a tool's results."""

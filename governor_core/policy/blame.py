@@ -1,4 +1,4 @@
-"""Tells whose fault a failure is, from an exception or from the text of an error result."""
+"""Classifies a failure as the fault of the model, the transport or the tool."""
 
 import contextlib
 import errno
@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
-from governor_core._util import forks
+from governor_core._util import imports
 
 _MAX_READ = 2000
 _MAX_CAUSES = 6
 _SHORTEST_QUOTE = 4
-_ADDRESS = re.compile(r"https?://\S+")
+_URL = re.compile(r"https?://\S+")
 _NETWORK_ERRNOS = {errno.ENETDOWN, errno.ENETUNREACH, errno.ENETRESET, errno.EHOSTUNREACH, errno.EHOSTDOWN}
 _TRANSPORT_CLASS = re.compile(
     r"Timeout|Connect(?:ion)?(?:Error|Closed|Lost|Failure)|Disconnected|^gaierror|NetworkError|RemoteProtocol"
@@ -30,7 +30,7 @@ _TRANSPORT = re.compile(
     r"|bad gateway|gateway time|too many requests|rate.?limit|internal server error|overloaded"
     r"|name resolution|service not known|network error|\bE(?:CONNRE(?:SET|FUSED)|TIMEDOUT|NOTFOUND)\b"
 )
-_SET_UP = re.compile(
+_CONFIGURATION = re.compile(
     r"(?i)api.?key|credential|unauthori[sz]ed|authenticat|invalid.auth|(?:access|invalid|expired).token"
     r"|no module named"
 )
@@ -48,30 +48,32 @@ class Fault(StrEnum):
     """Whose fault a failure is."""
 
     MODEL = "model"  # bad arguments, or a thing that is not there
-    TRANSPORT = "transport"  # the tool could not be reached, or is overloaded; it may pass
+    TRANSPORT = "transport"  # the tool is unreachable or overloaded, perhaps only for now
     TOOL = "tool"
 
 
 def fault_of(error: object, args: Mapping[str, Any]) -> Fault:
-    """`error` is an exception or an error result."""
+    """Classifies an exception or an error result, by its type or status code and then by its text."""
     with contextlib.suppress(Exception):  # an exception's own attributes can raise
-        for each in _chain(error):
+        for each in _causes(error):
             if fault := _by_type(each, args):
                 return fault
-    text = _ADDRESS.sub(" ", text_of(error))
-    for value in args.values():  # what an error only quotes says nothing of it
+    text = _URL.sub(" ", text_of(error))
+    for value in args.values():  # an argument that the error quotes must not decide its class
         if isinstance(value, str) and len(value) >= _SHORTEST_QUOTE and len(value) < len(text):
             text = re.sub(re.escape(value), " ", text, flags=re.IGNORECASE)
     return _by_text(text)
 
 
 def found_nothing(result: object) -> bool:
+    """Returns whether a result is an empty list, or a short text such as "No results"."""
     if isinstance(result, str):
         return len(result) <= 200 and bool(_NOTHING_FOUND.match(result))
     return type(result) in (list, tuple) and not result
 
 
 def text_of(error: object) -> str:
+    """Returns the start of a failure's text, even if its `__str__` raises."""
     try:
         text = f"{type(error).__name__}: {error}" if isinstance(error, BaseException) else str(error)
     except Exception:
@@ -80,9 +82,9 @@ def text_of(error: object) -> str:
 
 
 def retry_after(error: object, now: float) -> float:
-    """The seconds that a failure asks to be left alone for, or 0."""
+    """Returns the delay in seconds that a failure asks for, as by `Retry-After`, or 0."""
     with contextlib.suppress(Exception):
-        for each in _chain(error):
+        for each in _causes(error):
             headers = _member(each, "headers") or _member(_member(each, "response"), "headers") or {}
             named = {str(name).lower(): value for name, value in headers.items()}
             if "retry-after-ms" in named:
@@ -96,20 +98,17 @@ def _as_seconds(asked: Any, now: float) -> float:
     try:
         return float(asked.total_seconds() if hasattr(asked, "total_seconds") else asked)
     except ValueError:
-        with forks.importing:
-            from email.utils import parsedate_to_datetime
-
-        return parsedate_to_datetime(asked).timestamp() - now
+        return float(imports.load("email.utils").parsedate_to_datetime(asked).timestamp() - now)
 
 
-def _chain(error: object) -> Iterator[object]:
-    """A failure, and those that it was raised from."""
+def _causes(error: object) -> Iterator[object]:
+    """Yields a failure and then its causes."""
     for _ in range(_MAX_CAUSES):
         yield error
         if isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         elif isinstance(error, BaseException):
-            reason = getattr(error, "reason", None)  # urllib's way
+            reason = getattr(error, "reason", None)  # urllib keeps the cause here
             error = error.__cause__ or (reason if isinstance(reason, BaseException) else None)
         else:
             return
@@ -126,7 +125,7 @@ def _by_type(error: object, args: Mapping[str, Any]) -> Fault | None:
     names = " ".join(kind.__name__ for kind in type(error).__mro__)
     if _TRANSPORT_CLASS.search(names) or getattr(error, "errno", None) in _NETWORK_ERRNOS:
         return Fault.TRANSPORT
-    if isinstance(error, KeyError):  # of an argument, and not of a field that a reply lacked
+    if isinstance(error, KeyError):  # the model's fault only if the missing key is one of its arguments
         asked_for = [str(value) for value in args.values() if isinstance(value, str | int)]
         return Fault.MODEL if error.args and str(error.args[0]) in asked_for else None
     is_mistake = type(error) is LookupError or isinstance(error, NotADirectoryError | FileExistsError)
@@ -138,7 +137,7 @@ def _by_text(text: str) -> Fault:
         return _by_status(int(status[1]))
     if _TRANSPORT.search(text):
         return Fault.TRANSPORT
-    if _SET_UP.search(text):
+    if _CONFIGURATION.search(text):
         return Fault.TOOL
     if _MISTAKE.search(text):
         return Fault.MODEL

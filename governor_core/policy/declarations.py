@@ -1,4 +1,4 @@
-"""Finds the declaration that governs a call, and warns of declarations that cannot be what was meant."""
+"""Finds the declaration that applies to a call, and warns about declarations that look mistaken."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -21,18 +21,20 @@ _MAX_REMEMBERED = 10_000
 
 
 class DefaultName(str):
-    """A tool's name that a ready-made declaration supplied, so that an agent need not have that tool."""
+    """A tool name supplied by a ready-made declaration. An agent that lacks the tool gets no warning."""
 
-    is_only_guess = True  # the user named no tool, so at least one of these names should match
+    expects_match = True  # the user named no tool, so at least one of these names should match
 
 
 class SpareName(DefaultName):
-    """A default name beside those that the user gave."""
+    """A default name that is added to names that the user gave, so none of these needs to match."""
 
-    is_only_guess = False
+    expects_match = False
 
 
 class Declarations:
+    """A governor's declarations, looked up by exact name, then by glob, then by MCP read-only hint."""
+
     def __init__(self, declared: Mapping[str, Declaration], trusted: Trust, warnings: Warnings) -> None:
         if not isinstance(declared, Mapping):
             raise TypeError(
@@ -46,8 +48,8 @@ class Declarations:
         self._hints = TrustedHints(trusted, warnings)
         self._warnings = warnings
         self._decorated: dict[str, str] = {}
-        defaults = {name: name.is_only_guess for name in declared if isinstance(name, DefaultName)}
-        self._default_names = {name for name, is_only_guess in defaults.items() if is_only_guess}
+        defaults = {name: name.expects_match for name in declared if isinstance(name, DefaultName)}
+        self._default_names = {name for name, expects_match in defaults.items() if expects_match}
         self._unmatched = set(self._declared) - defaults.keys()
         self._checked_calls: set[str] = set()
         self._by_glob: dict[str, Declaration | None] = {}
@@ -58,7 +60,7 @@ class Declarations:
             self._note_once_only(each)
 
     def add(self, name: str, declaration: Declaration, function: str) -> None:
-        """Declares a decorated function. Only a new definition of it, of the same effect, may replace it."""
+        """Declares a decorated function. Only a redefinition with the same effect may replace it."""
         earlier = self._declared.get(name, _checked(name, declaration))
         if earlier != declaration and (
             self._decorated.get(name) != function or type(earlier) is not type(declaration)
@@ -69,11 +71,12 @@ class Declarations:
         self._note_once_only(declaration)
 
     def undone_by(self, tool: str) -> dict[str, float]:
-        """The entries of `undone_by` that name this tool, each with the longest window that it ends."""
+        """Returns the `undone_by` entries that match this tool, each with its longest `once_within`."""
         undoers = self._undoers.copy()  # another thread may add to it
         return {pattern: window for pattern, window in undoers.items() if fnmatchcase(tool, pattern)}
 
     def _note_once_only(self, declaration: Declaration) -> None:
+        """Records that once-only writes may occur, and which tools undo them."""
         if isinstance(declaration, Write) and declaration.once_within:
             self.may_have_once_only = True
             for pattern in declaration.undone_by:
@@ -83,7 +86,7 @@ class Declarations:
             self.may_have_once_only = True
 
     def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
-        """The policy of one call, and why it is treated as undeclared if it is."""
+        """Returns the policy of one call, and the reason if the call is treated as undeclared."""
         declaration = tool.declaration or self._find(tool.name)
         if isinstance(declaration, Read | Poll | Write):
             return declaration, None
@@ -100,10 +103,11 @@ class Declarations:
         return policy, None
 
     def is_fixed(self, tool: Tool) -> bool:
+        """Returns whether all of a tool's calls have the same policy, whatever their arguments."""
         return not callable(tool.declaration or self._find(tool.name))
 
     def fixed_policy(self, tool: Tool) -> Policy | None:
-        """The policy of all of a tool's calls, or None if a function decides it for each."""
+        """Returns the policy of all of a tool's calls, or None if a function decides it for each."""
         return self.policy_for(tool, {})[0] if self.is_fixed(tool) else None
 
     @property
@@ -111,7 +115,7 @@ class Declarations:
         return any(isinstance(each, Write) and each.once_within for each in self._declared.values())
 
     def check_against(self, tools: Iterable[Tool]) -> None:
-        """Compares the declarations with the tools of an agent."""
+        """Warns about declarations that do not fit an agent's tools."""
         names = []
         tools = [each for each in tools if each.name != PAGER]
         self._hints.check_against(tools)
@@ -139,13 +143,14 @@ class Declarations:
             )
 
     def check_call(self, name: str, parameters: Callable[[], frozenset[str] | None]) -> None:
-        """Checks the templates of a tool that is known only from its calls, at the first of them."""
+        """Checks a tool's templates on its first call, for a tool that no agent has listed."""
         if name not in self._checked_calls and len(self._checked_calls) < _MAX_REMEMBERED:
             self._checked_calls.add(name)
             if isinstance(declaration := self._find(name), Effect):
                 self.check_templates(name, declaration, parameters())
 
     def check_templates(self, name: str, policy: Effect, parameters: frozenset[str] | None) -> None:
+        """Warns if a resource template or `once_key` names an argument that the tool lacks."""
         for argument in (policy.once_key or ()) if isinstance(policy, Write) else ():
             if parameters is not None and argument not in parameters:
                 self.warn_of_once_key(name, argument, parameters)
@@ -153,7 +158,7 @@ class Declarations:
             for argument in sorted(template.arguments.difference(parameters or ())):
                 self._warnings.once(
                     f"A resource template of {name!r} names {argument!r}, which is no argument of that tool, "
-                    f"so the resource is widened to all that it could be."
+                    f"so the resource is widened to cover every value of it."
                     f"{validate.suggestion(argument, parameters or ())}"
                 )
 

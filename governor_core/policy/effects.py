@@ -1,4 +1,4 @@
-"""What a user declares about a tool."""
+"""The declarations `Read`, `Poll` and `Write`, which say what effect a tool has."""
 
 import inspect
 import re
@@ -23,7 +23,7 @@ _INJECTED_INPUTS = ("state", "context", "config", "arguments")
 
 
 class Running(TypedDict, total=False):
-    """How a tool is run, and how its health is counted. Every declaration takes these.
+    """The options for how a tool is run and how its health is counted. Every declaration takes them.
 
     Attributes:
         timeout: How long one try may take.
@@ -31,8 +31,8 @@ class Running(TypedDict, total=False):
         breaker: Refuses calls while the tool is down.
         is_mistake: A function of the exception or the result, in place of the built-in test for whether the
             model was at fault and not the tool.
-        backend: The first part of its health's key: `"mcp"` for an MCP tool, and otherwise `"python"`.
-        server: The second part: the MCP server's name, and otherwise `"default"`.
+        backend: The first part of the tool's health key. It defaults to `"mcp"` or `"python"`.
+        server: The second part of that key. It defaults to the MCP server's name, or else `"default"`.
     """
 
     timeout: Duration | None
@@ -45,7 +45,7 @@ class Running(TypedDict, total=False):
 
 @dataclass(frozen=True, init=False)
 class Effect:
-    """What `Read`, `Poll` and `Write` have in common."""
+    """The base class of `Read`, `Poll` and `Write`, which holds their common options."""
 
     resources: tuple[str | ResourceFunction, ...] | None
     ignore: frozenset[str]
@@ -78,8 +78,8 @@ class Effect:
             else validate.seconds(self._option("timeout"), timeout, zero=False),
             retry=running.get("retry"),
             breaker=running.get("breaker"),
-            backend=self._part_of_key("backend", running.get("backend")),
-            server=self._part_of_key("server", running.get("server")),
+            backend=self._health_key_part("backend", running.get("backend")),
+            server=self._health_key_part("server", running.get("server")),
         )
 
     @property
@@ -87,7 +87,7 @@ class Effect:
         return [template(each) for each in self.resources or () if isinstance(each, str)]
 
     def _named_resources(self, args: Arguments) -> list[str] | None:
-        """The resources of one call, or None if they are unknown. Raises what a user's function raises."""
+        """Returns one call's resources, or None if they are unknown. A user's function may raise."""
         if self.resources is None:
             return None
         named: list[str] = []
@@ -104,7 +104,7 @@ class Effect:
     def _option(self, name: str) -> str:
         return f"{type(self).__name__}({name}=)"
 
-    def _part_of_key(self, name: str, given: object) -> str | None:
+    def _health_key_part(self, name: str, given: object) -> str | None:
         if given is not None and ":" in validate.text(self._option(name), given):
             raise ValueError(f"{self._option(name)} must have no colon; got {given!r}")
         return None if given is None else validate.text(name, given)
@@ -120,7 +120,7 @@ class Read(Effect):
     """A tool that changes nothing, so that its results may be reused.
 
     Args:
-        ttl: How long a result is served. With 0 none is stored, though equal calls in flight still merge.
+        ttl: How long a result is served. With 0 none is stored, but equal concurrent calls still merge.
         resources: What it reads: templates such as `"order:{order_id}"`, or functions of the arguments.
             Left out, they are unknown, and any write by the same user invalidates the result.
         share: Who may be served a result: the same `"session"`, the same `"user"`, or `"everyone"`.
@@ -128,10 +128,10 @@ class Read(Effect):
         version: Change it to stop serving results that were stored before.
         origin: A name for the backend behind the tool, in place of the one worked out from its function.
         vary: Which of the inputs that a framework injects affect the result: paths such as
-            `"context.tenant"`, or a function of an `Injected`. `[]` says that none does.
+            `"context.tenant"`, or a function of an `Injected`. `[]` means that none does.
         etag: A function of the arguments whose value changes whenever the result would. With None,
             the result is not stored.
-        batch: Sends concurrent calls out as one.
+        batch: Combines concurrent calls into one bulk call.
         is_error: A function of the result, in place of the built-in test for returned errors.
         running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
@@ -191,8 +191,8 @@ class Poll(Effect):
 
     Args:
         deadline: How long its answer may stay the same within one turn before the turn is stopped.
-        resources: What has changed when its answer has. Left out, they are unknown.
-        ignore: Arguments that do not make it another call.
+        resources: The resources to invalidate when its answer changes. Left out, they are unknown.
+        ignore: Arguments that are left out when two calls are compared.
         is_error: A function of the result, in place of the built-in test for returned errors.
         running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
@@ -217,19 +217,19 @@ class Write(Effect):
     """A tool that changes something. It invalidates the reads that it overlaps.
 
     Args:
-        resources: What it changes. `[]` is nothing that is cached. Left out, they are unknown, and
+        resources: What it changes. `[]` means nothing that is cached. Left out, they are unknown, and
             every read of the same user is invalidated.
         once_within: Equal arguments from one user take effect at most once, until this long after the
             attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
         once_key: The only arguments that tell two once-only writes apart. By default all do.
-        once_scope: `"everyone"` makes it once-only whoever asks, and not for each `"user"`.
+        once_scope: Whether it takes effect once for each `"user"`, or once for `"everyone"` together.
         undone_by: Names or globs of the tools that reverse it. After one has succeeded on an overlapping
             resource, the write may be made again.
-        confirm: Parks each call until the user says yes. It needs the inbound step `two_phase_confirm`.
+        confirm: Holds each call until the user confirms it. It needs the inbound step `two_phase_confirm`.
         idempotent: Whether doing it twice is the same as doing it once. Only then may it have a `retry`.
-        not_applied: What shows that it changed nothing, beside `NotApplied`: exception classes, regular
+        not_applied: Failures besides `NotApplied` that prove it changed nothing: exception classes, regular
             expressions to search an error's text for, or a function of the exception or the error result.
-        ignore: Arguments that do not make it another call.
+        ignore: Arguments that are left out when two calls are compared.
         is_error: A function of the result, in place of the built-in test for returned errors.
         running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
@@ -286,10 +286,10 @@ class Write(Effect):
         if callable(given) and not isinstance(given, type):
             return self._plain_function("not_applied", given, "the exception or the result")
         signs = given if isinstance(given, tuple | list) else () if given is None else [given]
-        return tuple(map(_checked_sign, signs))
+        return tuple(map(_checked_error_pattern, signs))
 
 
-def _checked_sign(sign: object) -> object:
+def _checked_error_pattern(sign: object) -> object:
     if isinstance(sign, type) and issubclass(sign, Exception):
         return sign
     if not isinstance(sign, str | re.Pattern) or isinstance(getattr(sign, "pattern", ""), bytes):
@@ -301,7 +301,7 @@ def _checked_sign(sign: object) -> object:
     except re.error as error:
         raise ValueError(f"Write(not_applied=): {sign!r} is not a regular expression: {error}") from None
     if pattern.search(""):
-        raise ValueError(f"Write(not_applied=): {sign!r} matches empty text, and so says nothing of an error")
+        raise ValueError(f"Write(not_applied=): {sign!r} matches empty text, so it would match every error")
     return pattern
 
 

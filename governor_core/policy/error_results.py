@@ -20,8 +20,8 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 _TRACEBACK = "Traceback (most recent call last):"
-_SIGNS_IN_JSON = ("error", "traceback", '"success"', "'success'", '"ok"', "'ok'")
-_TELLING_FIELDS = frozenset({"content", "status", "error", "errors", "success", "ok", "isError", "is_error"})
+_ERROR_WORDS_IN_JSON = ("error", "traceback", '"success"', "'success'", '"ok"', "'ok'")
+_ERROR_FIELDS = frozenset({"content", "status", "error", "errors", "success", "ok", "isError", "is_error"})
 _JSON_STARTS = frozenset('{["')
 _DEFERRED = frozenset({GeneratorType, AsyncGeneratorType, CoroutineType, map, filter})
 # LangChain turns a result into text before the governor sees it.
@@ -32,6 +32,7 @@ _MAX_PARSED = 4 * 1024 * 1024
 
 
 def looks_like_error(value: object, depth: int = 0) -> bool:
+    """Guesses whether a result reports an error, from its text or from fields such as `error`."""
     if type(value) is str:
         return _is_error_text(value, depth)
     if isinstance(value, bytes):
@@ -40,10 +41,10 @@ def looks_like_error(value: object, depth: int = 0) -> bool:
         return _is_error_text(value, depth)
     if isinstance(value, BaseException):
         return True
-    if depth > _MAX_WRAPPINGS or (type(value) is dict and _TELLING_FIELDS.isdisjoint(value)):
+    if depth > _MAX_WRAPPINGS or (type(value) is dict and _ERROR_FIELDS.isdisjoint(value)):
         return False
     if isinstance(value, list | tuple):
-        # A list of many is data, even if some of it tells of errors. A tuple starts with its message.
+        # A longer list is data, even if some items mention errors. A tuple's first item is its message.
         wrapped = value[:1] if len(value) == 1 or isinstance(value, tuple) else []
         texts = [text for block in value[:4] if (text := _block_text(block))]
         return any(looks_like_error(each, depth + 1) for each in (*wrapped, *texts))
@@ -52,14 +53,14 @@ def looks_like_error(value: object, depth: int = 0) -> bool:
 
 
 def is_deferred(value: object) -> bool:
-    """Whether a result is an object that does its work only when it is consumed or awaited."""
+    """Returns whether a result does its work only when it is consumed or awaited."""
     if type(value) is str:
         return value.startswith("<") and _DEFERRED_TEXT.fullmatch(value) is not None
     return type(value) in _DEFERRED
 
 
 def matches(signs: Iterable[type[Exception] | re.Pattern[str]], failure: object) -> bool:
-    """Whether an exception or an error result is of one of these classes, or holds one of these patterns."""
+    """Returns whether a failure is an instance of one of these classes or matches one of these patterns."""
     for sign in signs:
         if isinstance(sign, type):
             if isinstance(failure, sign):
@@ -70,7 +71,7 @@ def matches(signs: Iterable[type[Exception] | re.Pattern[str]], failure: object)
 
 
 def _texts_of(failure: object) -> list[str]:
-    """The ways in which a failure is written, whichever framework has carried it."""
+    """Returns each text form that a framework may have given a failure."""
     texts = [_block_text(block) for block in failure[:4]] if isinstance(failure, list) else []
     with contextlib.suppress(Exception):
         texts.append(str(failure))
@@ -80,10 +81,10 @@ def _texts_of(failure: object) -> list[str]:
 
 
 def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> bool:
-    """Asks a user's test of a result. Raises what it raises.
+    """Applies a user's `is_error` or similar test to a result. Raises the test's error if every try raises.
 
     `rendered` says that a framework may have turned the tool's value into JSON text or text blocks.
-    The user wrote their test for the value, so it sees each reading, and one "yes" is enough.
+    The user wrote their test for the value, so it is tried on each decoded form, and one match is enough.
     """
     readings = [value]
     if rendered:
@@ -104,7 +105,7 @@ def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> b
 
 
 def _is_error_text(text: str, depth: int) -> bool:
-    start = text[:200].lower()  # one of these is in every opening, and is far quicker to look for
+    start = text[:200].lower()  # `_OPENING` needs one of these words, which are far quicker to find
     if ("error" in start or "fa" in start or "except" in start or "unable" in start) and _OPENING.match(text):
         return True
     if _TRACEBACK in text and (text.lstrip().startswith(_TRACEBACK) or "\n" + _TRACEBACK in text):
@@ -112,14 +113,14 @@ def _is_error_text(text: str, depth: int) -> bool:
     if (
         depth <= _MAX_WRAPPINGS
         and start.lstrip()[:1] in _JSON_STARTS
-        and any(map(text.lower().__contains__, _SIGNS_IN_JSON))
+        and any(map(text.lower().__contains__, _ERROR_WORDS_IN_JSON))
     ):
         return any(looks_like_error(parsed, depth + 1) for parsed in _parsed(text))
     return False
 
 
 def _parsed(text: str) -> list[Any]:
-    """The value in JSON text, which may hold NaN, or in a short `str(dict)`."""
+    """Parses JSON text, which may hold NaN, or a short `str(dict)`. Returns a list of one value or none."""
     readers: list[Callable[[str], Any]] = [orjson.loads, json.loads] if len(text) <= _MAX_PARSED else []
     if len(text) <= 2000 and text.startswith("{'") and "\\" not in text:
         readers.append(ast.literal_eval)
@@ -140,7 +141,7 @@ def _has_error_field(value: object) -> bool:
         return False
     status = _field(value, "status")
     return (
-        _says_something(_field(value, "error"))
+        _is_error_value(_field(value, "error"))
         or (isinstance(errors := _field(value, "errors"), list) and bool(errors))
         or _field(value, "success") is False
         or _field(value, "ok") is False
@@ -150,7 +151,8 @@ def _has_error_field(value: object) -> bool:
     )
 
 
-def _says_something(error: object) -> bool:
+def _is_error_value(error: object) -> bool:
+    """Returns whether an `error` field holds a real value, and is neither empty nor a method."""
     if error is None or isinstance(error, str | int | float | list | Mapping):
         return bool(error)
     return not callable(error)
@@ -159,5 +161,5 @@ def _says_something(error: object) -> bool:
 def _field(value: object, name: str) -> object:
     try:
         return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
-    except Exception:  # a lazy object that fails when looked at
+    except Exception:  # a lazy object that raises on attribute access
         return None

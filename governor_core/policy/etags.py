@@ -11,14 +11,14 @@ from governor_core._util import validate
 from governor_core.policy.file_paths import DEFAULT_MOUNT, FilePath, Root, spellings
 
 _MAX_HASHED = 1024 * 1024
-_LEAST_COST = 4096  # opening a file costs about as much as hashing this many bytes
+_MIN_FILE_COST = 4096  # opening a file costs about as much as hashing this many bytes
 _COARSEST_TIMESTAMP_NS = 2_000_000_000
 
 
 class NoEtag:
-    """What an etag function gives when it cannot vouch for a result.
+    """The value that an etag function returns when it cannot tell whether a result is current.
 
-    Unlike None it cannot be compared, so a user's etag that holds it in a list stores nothing either.
+    Unlike None it cannot be compared, so nothing is stored even if a user's etag puts it in a list.
     """
 
     def __init__(self, reason: str) -> None:
@@ -31,14 +31,14 @@ NO_FILE = NoEtag("its etag found no file")
 def file_etag(
     argument: str = "path", *, root: FilePath | None = None, mount: str | Iterable[str] = DEFAULT_MOUNT
 ) -> Callable[[Mapping[str, Any]], object]:
-    """An `etag=` function that changes whenever the file or folder named by `argument` does.
+    """Returns an `etag=` function whose value changes whenever the file or folder in `argument` does.
 
     For a folder it follows the names directly in it, not the contents of its files. If it finds no file, or
     misses one of a list, the result is not stored.
 
     Args:
-        root: The folder that the tool works in. Left out, it is our working directory.
-        mount: With `root`, the absolute paths under which the tool knows that folder, beside `/`.
+        root: The folder that the tool works in. Left out, it is this process's working directory.
+        mount: With `root`, the absolute paths under which the tool knows that folder, besides `/`.
     """
     validate.text("file_etag(argument)", argument)
     base = None if root is None else Root(root, mount)
@@ -54,7 +54,7 @@ def as_list(paths: Any) -> list[Any]:
 
 
 def states_of(paths: Iterable[FilePath], root: Root | None, state: Callable[[str], object]) -> object:
-    """The state of every file that each path may mean, or `NO_FILE` if one of the paths means none."""
+    """Returns the state of every file that each path may mean, or `NO_FILE` if a path matches no file."""
     states: list[object] = []
     for path in paths:
         meant = spellings(path) if root is None else root.inside(path)
@@ -62,17 +62,17 @@ def states_of(paths: Iterable[FilePath], root: Root | None, state: Callable[[str
         if not any(found):
             return NO_FILE
         states += found
-        # A file outside the root may not be the one that the tool sees, so it is followed but is no proof.
+        # A file outside the root may not be the one that the tool sees: it is tracked, but is not "found".
         states += [state(each) for each in (root.literal(path) if root else ()) if each not in meant]
     return states or NO_FILE
 
 
 class TooManyEntries(Exception):
-    """A folder holds more than may be looked at for one etag."""
+    """A folder has more entries than one etag may examine."""
 
 
 class TreeWalk:
-    """Takes the state of files, and of everything below folders, within one limit for all of them."""
+    """Digests files and folder trees, with one limit on entries and bytes across all of them."""
 
     def __init__(self, max_entries: int) -> None:
         self._entries_left = max_entries
@@ -80,7 +80,10 @@ class TreeWalk:
         self._folders_seen: set[tuple[int, int]] = set()
 
     def state(self, top: str) -> bytes | None:
-        """None if there is no such file. It follows symbolic links. Raises `TooManyEntries`."""
+        """Digests a file or a tree, or returns None if it is missing.
+
+        It follows symbolic links, and may raise `TooManyEntries`.
+        """
         if _stat(top) is None:
             return None
         digest, waiting = hashlib.blake2b(os.fsencode(os.path.realpath(top))), [top]
@@ -91,8 +94,8 @@ class TreeWalk:
                 waiting += self._children(path, info)
             elif info is not None:
                 content = _content(path, info, self._bytes_left)
-                self._bytes_left = max(0, self._bytes_left - max(info.st_size, _LEAST_COST))
-            digest.update(ascii([path, info and _facts(info), content]).encode())
+                self._bytes_left = max(0, self._bytes_left - max(info.st_size, _MIN_FILE_COST))
+            digest.update(ascii([path, info and _metadata(info), content]).encode())
         return digest.digest()
 
     def _children(self, folder: str, info: os.stat_result) -> list[str]:
@@ -111,7 +114,7 @@ class TreeWalk:
 
 def _state(path: str) -> object:
     info = _stat(path)
-    return info and [*_facts(info), _content(path, info, _MAX_HASHED)]
+    return info and [*_metadata(info), _content(path, info, _MAX_HASHED)]
 
 
 def _stat(path: str) -> os.stat_result | None:
@@ -121,12 +124,15 @@ def _stat(path: str) -> os.stat_result | None:
         return None
 
 
-def _facts(info: os.stat_result) -> list[int]:
+def _metadata(info: os.stat_result) -> list[int]:
     return [info.st_dev, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns]
 
 
 def _content(path: str, info: os.stat_result, max_hashed: int) -> object:
-    """Two writes within one tick of the file system's clock leave the same times."""
+    """Returns a value that tracks the content, since two quick writes can leave the same timestamps.
+
+    The value is random, and so never matches, for a special file and for a large file that just changed.
+    """
     if stat.S_ISDIR(info.st_mode):
         return sorted(os.listdir(path))
     if not stat.S_ISREG(info.st_mode):

@@ -1,4 +1,4 @@
-"""Works out which files on our disk a path given to a tool may mean."""
+"""Works out which local files a tool's path argument may refer to."""
 
 import os
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ DEFAULT_MOUNT = "/workspace"
 
 
 def spellings(path: FilePath) -> list[str]:
-    """The path with `~` expanded, and also with `\\` as a separator, since a tool may read it either way."""
+    """Returns the path with `~` expanded, with and without `\\` as a separator, as tools differ in that."""
     text = os.fsdecode(path)
     return list(dict.fromkeys(os.path.expanduser(each) for each in (text, text.replace("\\", "/"))))
 
@@ -30,24 +30,24 @@ class Root:
         self._mounts = ["/", *mounts]
 
     def inside(self, path: FilePath) -> list[str]:
-        """Each way to read `path` as relative to the root, or as an absolute or virtual path under it."""
-        prefixes = [_names(each) for each in (self.folder, os.path.realpath(self.folder), *self._mounts)]
+        """Returns each file under the root that `path` may mean, as a relative, absolute or mounted path."""
+        prefixes = [_segments(each) for each in (self.folder, os.path.realpath(self.folder), *self._mounts)]
         found = []
         for text in dict.fromkeys([os.fsdecode(path), *spellings(path)]):
-            names = _names(text)
+            names = _segments(text)
             starts = prefixes if _is_absolute(text) else [[]]
             found += [names[len(start) :] for start in starts if names[: len(start)] == start]
         # ".." is left to the system, which resolves it after any symbolic link before it.
         return list(dict.fromkeys(os.path.join(self.folder, *names) for names in found))
 
     def literal(self, path: FilePath) -> list[str]:
-        """What an absolute `path` means to a tool that is not confined to the root. `/` is the root."""
-        return [text for text in spellings(path) if _is_absolute(text) and _names(text)]
+        """Returns what an absolute path means to a tool that can leave the root. `/` alone is the root."""
+        return [text for text in spellings(path) if _is_absolute(text) and _segments(text)]
 
 
 def _is_absolute(text: str) -> bool:
     return text.startswith("/") or os.path.isabs(text)
 
 
-def _names(text: str) -> list[str]:
+def _segments(text: str) -> list[str]:
     return [name for name in text.replace(os.sep, "/").split("/") if name not in ("", ".")]

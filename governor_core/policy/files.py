@@ -43,7 +43,7 @@ def file_tools(
     ttl: Duration = 300,
     share: Share = "session",
 ) -> dict[str, Declaration]:
-    """Declarations for tools that work on the files under `root`, to pass to `Governor`.
+    """Returns declarations for tools that work on the files under `root`, to pass to `Governor`.
 
     A stored result is served only while the files behind it are unchanged on disk. Each kind of tool takes
     names or globs. Left out, it has the names used by deepagents, LangChain, the MCP filesystem server and
@@ -57,8 +57,8 @@ def file_tools(
         editor: Tools that read when their argument `command` is `"view"`, and otherwise write.
         shell: Tools that may change anything.
         arguments: The names of the arguments that hold a path or a list of paths.
-        mount: The absolute paths under which the tools know the root, beside `/` and its real path.
-        max_entries: A result that rests on more files and folders than this is not stored.
+        mount: The absolute paths under which the tools know the root, besides `/` and its real path.
+        max_entries: A result that depends on more files and folders than this is not stored.
         ttl: How long a result is served at most.
         share: Who may be served a result, as for `Read`.
     """
@@ -93,7 +93,7 @@ def file_tools(
 
 
 class _Files:
-    """The resources and etags of calls to the file tools of one root."""
+    """Computes the resources and etags for calls to the file tools of one root."""
 
     def __init__(self, root: Root, arguments: tuple[str, ...], max_entries: int) -> None:
         self.root = root
@@ -101,10 +101,11 @@ class _Files:
         self._max_entries = max_entries
 
     def resources(self, args: Arguments) -> list[str]:
-        """A call that names no path could touch anything."""
+        """Returns the files that a call names, or everything if it names none."""
         return self._resources_of(self._paths(args)) or ["*"]
 
     def searched(self, args: Arguments) -> list[str]:
+        """Returns the folders that a search covers, which default to the root."""
         return self._resources_of(self._paths(args) or ["."])
 
     def read_etag(self, args: Arguments) -> object:
@@ -128,7 +129,7 @@ class _Files:
         return [f"file:{each}" for each in dict.fromkeys([*meant, *map(os.path.realpath, meant)])]
 
     def _ignore_files(self, folders: list[Any]) -> list[str]:
-        """Files above the searched folders, up to the root, that tell a search what to leave out."""
+        """Returns files such as `.gitignore` that lie above the searched folders, up to the root."""
         above = {
             parent for path in folders for each in self.root.inside(path) for parent in Path(each).parents
         }
@@ -141,4 +142,4 @@ class _Files:
         try:
             return states_of(paths, self.root, TreeWalk(self._max_entries).state)
         except TooManyEntries:
-            return NoEtag(f"it rests on more than {self._max_entries:,} files and folders")
+            return NoEtag(f"it depends on more than {self._max_entries:,} files and folders")

@@ -1,4 +1,4 @@
-"""A tool's key, `backend:server:name`, and the shorter forms that may stand for it."""
+"""Builds a tool's health key, `backend:server:name`, and resolves its shorter forms."""
 
 from collections.abc import Collection, Iterable
 
@@ -19,17 +19,19 @@ def parts_of(key: str) -> list[str]:
 
 
 def short_forms(key: str) -> tuple[str, str, str]:
+    """Returns the three names that may refer to a key: all of it, `server:name` and `name`."""
     _, server, name = parts_of(key)
     return key, f"{server}:{name}", name
 
 
 def completed(name: str) -> str:
-    """The key for a name that matches none."""
+    """Builds a full key from a partial one, using the default backend and server."""
     parts = _clean(name).split(":", 2)
     return ":".join([*["python", "default"][: 3 - len(parts)], *parts])
 
 
 def only(name: str, candidates: Collection[str]) -> str | None:
+    """Returns the one key that a name refers to, or None. Raises `LookupError` if it is ambiguous."""
     if name in candidates:
         return name
     if len(candidates) > 1:

@@ -1,4 +1,4 @@
-"""Decides which MCP servers' read-only hints count, and warns where the option cannot do what was meant."""
+"""Decides which MCP servers' read-only hints are trusted, and warns if the option has no effect."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
@@ -15,7 +15,7 @@ _DEFAULT_READ = Read()
 
 
 def reads_by_server(trusted: object) -> dict[str, Read]:
-    """The servers that the option names, each with its `Read`. Raises `TypeError` or `ValueError`."""
+    """Returns the `Read` for each server that the option names. Raises `TypeError` or `ValueError`."""
     if isinstance(trusted, bool):
         return {}
     if not isinstance(trusted, Mapping):
@@ -27,6 +27,8 @@ def reads_by_server(trusted: object) -> dict[str, Read]:
 
 
 class TrustedHints:
+    """Applies the `trust_read_only_hint` option to undeclared tools."""
+
     def __init__(self, trusted: Trust, warnings: Warnings) -> None:
         self._reads = reads_by_server(trusted)
         self._for_any_server = _DEFAULT_READ if trusted is True else None
@@ -41,13 +43,13 @@ class TrustedHints:
             )
 
     def read_for(self, tool: Tool) -> Read | None:
-        """The declaration that an undeclared tool gets from its hint, if any."""
+        """Returns the declaration that an undeclared tool gets from its hint, if any."""
         if not self._has_seen_an_agent and tool.level is HookLevel.WRAPPER and tool.name != PAGER:
             self.check_against([tool])  # a retriever's tools are known only from their calls
         return self._reads.get(tool.server or "", self._for_any_server) if tool.read_only_hint else None
 
     def check_against(self, tools: Sequence[Tool]) -> None:
-        """Compares the option with the tools of an agent."""
+        """Warns if the option does not fit an agent's tools."""
         if not tools or not (self._reads or self._for_any_server):
             return
         self._has_seen_an_agent = True

@@ -1,4 +1,4 @@
-"""The marks of one declaration's calls. What its templates have in common is worked out once."""
+"""Computes the marks of a declaration's calls, with the fixed parts of its templates precomputed."""
 
 import functools
 import re
@@ -8,74 +8,88 @@ from governor_core.keys import digests, marks, resources
 from governor_core.keys.marks import Marks
 from governor_core.policy.effects import Arguments, Effect
 
-_LEAF = re.compile(r"((?:[\w-]{1,64}[:/]){1,8})\{(\w+)\}|([\w-]{1,64}(?:[:/][\w-]{1,64}){0,8})", re.ASCII)
-# A segment that parsing would only fold.
+_SIMPLE_TEMPLATE = re.compile(
+    r"((?:[\w-]{1,64}[:/]){1,8})\{(\w+)\}|([\w-]{1,64}(?:[:/][\w-]{1,64}){0,8})", re.ASCII
+)
+# Matches a segment that `resources.parse` would only normalise, never split or cut.
 _is_plain = re.compile(r"[\w#@-]{1,64}", re.ASCII).fullmatch
 
 
-class _Leaf(NamedTuple):
-    """A fixed path, and perhaps one argument below it."""
+class _SimpleTemplate(NamedTuple):
+    """A simple template: a fixed path, optionally followed by one argument."""
 
     argument: str | None
-    spelt: str  # the path as `keys.digest_of` spells it, with a gap for the argument
+    pattern: str  # the text that `digest_of` hashes for the path, with %s for the argument
     watched: Marks
     changed: Marks
 
 
 class Marking:
-    """Both methods raise what a user's resources function does."""
+    """Computes the marks for calls of one declaration. Errors from a resources function propagate."""
 
-    __slots__ = ("_leaves", "_policy")
+    __slots__ = ("_simple_templates", "_policy")
 
     def __init__(self, policy: Effect) -> None:
         self._policy = policy
-        leaves = [_leaf(each) if isinstance(each, str) else None for each in policy.resources or ()]
-        self._leaves = [each for each in leaves if each] if all(leaves) and len(leaves) < 16 else []
+        parsed = [
+            _simple_template(each) if isinstance(each, str) else None for each in policy.resources or ()
+        ]
+        self._simple_templates = [each for each in parsed if each] if all(parsed) and len(parsed) < 16 else []
 
     def watched(self, args: Arguments) -> Marks:
+        """Returns the marks that a read with these arguments depends on."""
         found: Marks = ()
-        for argument, spelt, watched, _ in self._leaves:
+        for argument, pattern, watched, _ in self._simple_templates:
             if argument is None:
                 found += watched
-            elif name := _name(spelt, args.get(argument)):
+            elif name := _path_digest(pattern, args.get(argument)):
                 found += (*watched, "=" + name, "<" + name)
             else:
                 break
         else:
             if found:
-                return (*(dict.fromkeys(found) if len(self._leaves) > 1 else found), marks.OWN_UNKNOWN_WRITE)
+                return (
+                    *(dict.fromkeys(found) if len(self._simple_templates) > 1 else found),
+                    marks.OWN_UNKNOWN_WRITE,
+                )
         return marks.watched_by_read(self._policy._named_resources(args))
 
     def changed(self, args: Arguments, reader: str) -> Marks:
+        """Returns the marks that a write with these arguments changes."""
         found: Marks = ()
-        for argument, spelt, _, changed in self._leaves:
+        for argument, pattern, _, changed in self._simple_templates:
             if argument is None:
                 found += changed
-            elif name := _name(spelt, args.get(argument)):
+            elif name := _path_digest(pattern, args.get(argument)):
                 found += (*changed, "=" + name)
             else:
                 break
         else:
             if found:
-                return (*(dict.fromkeys(found) if len(self._leaves) > 1 else found), marks.OWN_WRITE + reader)
+                return (
+                    *(dict.fromkeys(found) if len(self._simple_templates) > 1 else found),
+                    marks.OWN_WRITE + reader,
+                )
         return marks.changed_by_write(self._policy._named_resources(args), reader)
 
 
-def _name(spelt: str, value: object) -> str | None:
+def _path_digest(pattern: str, value: object) -> str | None:
+    """Returns the short digest of the path with this argument, or None if the value needs full parsing."""
     if type(value) is str and _is_plain(value):
-        return digests.digest((spelt % resources.fold(value)).encode())[: marks.LENGTH]
+        return digests.digest((pattern % resources.fold(value)).encode())[: marks.LENGTH]
     if type(value) is int and 0 <= value < 10**60:
-        return digests.digest((spelt % value).encode())[: marks.LENGTH]
+        return digests.digest((pattern % value).encode())[: marks.LENGTH]
     return None
 
 
 @functools.lru_cache(maxsize=1024)
-def _leaf(template: str) -> _Leaf | None:
-    match = _LEAF.fullmatch(template)
+def _simple_template(template: str) -> _SimpleTemplate | None:
+    """Precomputes a simple template, or returns None if the template needs full parsing."""
+    match = _SIMPLE_TEMPLATE.fullmatch(template)
     if match is None or template.lower().startswith("file") or resources.MOMENT.search(template):
         return None
     if match[3]:
         path = resources.parse(match[3])
-        return _Leaf(None, "", marks.watched(path), marks.changed(path))
+        return _SimpleTemplate(None, "", marks.watched(path), marks.changed(path))
     path = (*resources.parse(match[1]), "%s")
-    return _Leaf(match[2], ascii(path), marks.watched(path)[:-2], marks.changed(path)[:-1])
+    return _SimpleTemplate(match[2], ascii(path), marks.watched(path)[:-2], marks.changed(path)[:-1])

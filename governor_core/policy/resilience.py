@@ -1,4 +1,4 @@
-"""What a user declares about how a tool is run: retries, a breaker and batches."""
+"""The options for how a tool is run: retries, a circuit breaker and batching."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,8 +15,9 @@ class Retry:
     """Tries a call again after a transient failure, such as a timeout, a lost connection, a 429 or a 503.
 
     Args:
-        attempts: The most tries, counting the first.
-        backoff: The longest first wait. Each is random, and its limit doubles. `Retry-After` is the least.
+        attempts: The maximum number of tries, including the first.
+        backoff: The limit on the first wait. Each wait is random, and the limit doubles after each try.
+            A `Retry-After` header sets the minimum.
         within: No try begins later than this after the first.
     """
 
@@ -34,10 +35,10 @@ class Retry:
 
 @dataclass(frozen=True, init=False)
 class Breaker:
-    """Refuses a tool's calls at once while it is down.
+    """A circuit breaker, which refuses a tool's calls at once while the tool is down.
 
     Args:
-        failures: How many calls in a row must fail in transport for it to open.
+        failures: How many consecutive transport failures open the breaker.
         cooldown: How long it then stays open, before one call is let through as a probe.
         equivalents: Tools that do the same job. The model is told of those that are healthy.
     """
@@ -61,10 +62,10 @@ class Batch:
     """Sends the concurrent calls of a read that miss the cache as one bulk call.
 
     Args:
-        function: Stands in for the tool's own. It takes a list of each call's arguments, and returns a list
-            of their results in the same order. An exception in that list fails its call alone.
+        function: Is called instead of the tool. It takes a list of each call's arguments, and returns a list
+            of their results in the same order. An exception in that list fails only its own call.
         window: How long a batch waits for another call to join it.
-        max_size: The most calls in one batch.
+        max_size: The maximum number of calls in one batch.
     """
 
     function: BulkFunction

@@ -37,6 +37,7 @@ class Template:
         self.may_be_a_file = "{" in kind or kind.strip().casefold() == "file"
 
     def fill(self, args: Mapping[str, Any]) -> list[str]:
+        """Returns a resource for each combination of argument values, or a wildcard for too many."""
         filled = [""]
         for literal, path in self._pieces:
             texts = _texts(args, path, 0) if path else [""]
@@ -52,6 +53,7 @@ def template(text: str) -> Template:
 
 
 def _texts(value: Any, path: list[str], nesting: int) -> list[str]:
+    """Returns the text of each value at a dotted path, or a wildcard if they are unknown or too many."""
     if isinstance(value, list | tuple | set | frozenset):
         if not 0 < len(value) <= MAX_RESOURCES or nesting > _MAX_NESTING:
             return [_ANY]

@@ -1,1 +1,1 @@
-"""Events and what is made of them: counters, recordings and tables."""
+"""Events, and the counters, recordings and tables that are built from them."""

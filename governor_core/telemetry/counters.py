@@ -1,4 +1,4 @@
-"""Counts events, for each tool and for model steps. Counts add up, so those of processes can be joined."""
+"""Counts events for each tool and for model steps. Counts from several processes can be summed."""
 
 import threading
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from governor_core._util import forks
 
 Counts: TypeAlias = dict[str, float]
 
-STEPS = ""  # in place of a tool's name
+STEPS = ""  # the key for model steps, where a tool's name would be
 OTHER = "(other)"
 
 # A model can make up any number of tool names.
@@ -23,13 +23,13 @@ _NOT_COUNTED = frozenset({"invalidate", "settle", "breaker"})
 
 
 class Counters:
-    """A count is named by an event's kind, by `kind:reason`, or by what is summed.
+    """Holds each tool's counts, keyed by an event's kind, by `kind:reason`, or by a summed field's name.
 
     Adding takes no lock, as CPython does not switch threads within `counts[name] += amount`.
     """
 
     def __init__(self) -> None:
-        self._counts: dict[str, Counts] = {STEPS: _none_yet()}
+        self._counts: dict[str, Counts] = {STEPS: _initial_counts()}
         self._after_fork()
         forks.watch(self)
 
@@ -37,11 +37,13 @@ class Counters:
         self._lock = threading.Lock()
 
     def of(self, tool: str | None) -> Counts:
-        """The live counts of a tool, or of model steps."""
+        """Returns the mutable counts of a tool, or those of model steps if `tool` is None."""
         name = STEPS if tool is None else tool or OTHER
         if (counts := self._counts.get(name)) is None:
             with self._lock:
-                return self._counts.setdefault(name if len(self._counts) <= MAX_TOOLS else OTHER, _none_yet())
+                return self._counts.setdefault(
+                    name if len(self._counts) <= MAX_TOOLS else OTHER, _initial_counts()
+                )
         return counts
 
     def count_event(self, kind: str, reason: str, tool: str | None, fields: Mapping[str, Any]) -> None:
@@ -66,6 +68,7 @@ class Counters:
 
 
 def count(counts: Counts, kind: str, reason: str) -> None:
+    """Counts one event by its kind, and a miss or a bypass by its reason too."""
     counts.setdefault(kind, 0)
     counts[kind] += 1
     if prefix := _WITH_REASONS.get(kind):
@@ -75,5 +78,5 @@ def count(counts: Counts, kind: str, reason: str) -> None:
         counts[name] += 1
 
 
-def _none_yet() -> Counts:
+def _initial_counts() -> Counts:
     return {"hit": 0, "time_saved": 0}

@@ -1,4 +1,4 @@
-"""One event per decision, delivered to the statistics, the log and users' listeners."""
+"""Delivers one event for each decision to the statistics, the log and users' listeners."""
 
 import dataclasses
 import inspect
@@ -21,24 +21,24 @@ LoopVerdict: TypeAlias = Literal["warned", "stopped"]
 
 
 class EventKind(StrEnum):
-    """What was decided."""
+    """The kind of decision that an event reports."""
 
     HIT = "hit"  # served from the store
-    JOIN = "join"  # served by an equal call in flight
+    JOIN = "join"  # shared the result of an equal call that was still running
     MISS = "miss"  # ran, and its result was stored
     BYPASS = "bypass"  # ran, and its result was not stored
     VERIFY = "verify"  # a hit was run again in the background
     STOP = "stop"  # a call or a model step did not run, because the turn was stopped
     ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
-    REFUSE = "refuse"  # a call was held back, as a once-only write or by a breaker, a profile or a cap
+    REFUSE = "refuse"  # a call was refused by the once-only rule, a breaker, a profile or a cap
     BREAKER = "breaker"  # a tool's breaker opened or closed
     SELECT = "select"  # tools were chosen for a conversation
     ADMIT = "admit"  # a user's message passed the pipeline, rewritten or not
-    BLOCK = "block"  # it did not
+    BLOCK = "block"  # a user's message was blocked by the pipeline
     PARK = "park"  # a write did not run, and waits for the user's confirmation
     CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
     SHAPE = "shape"  # repeats or long results were left out of a request
-    INVALIDATE = "invalidate"  # the application invalidated, cleared or forgot
+    INVALIDATE = "invalidate"  # the application invalidated results, cleared the cache or forgot an answer
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
 
@@ -57,31 +57,32 @@ _LEVELS = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
-    """One decision.
+    """One decision that the governor made.
 
     Attributes:
-        reason: Why, for people. It never holds an argument's value or a result.
-        tool: None for a model step, and for what concerns no one tool.
-        at: When, by the governor's clock.
+        reason: A readable explanation. It never holds an argument's value or a result.
+        tool: The tool's name. It is None for a model step, and for an event about no single tool.
+        at: The time, by the governor's clock.
         seconds: How long the tool or the model ran.
         time_saved: How long the run that a hit or a join reused had taken.
-        input_tokens_saved: What the model had read for the step that a hit or a join replayed.
-        output_tokens_saved: What it had written.
-        characters_saved: What shaping took out of a request, counting an image as its data URL.
+        input_tokens_saved: The input tokens of the model step that a hit or a join replayed.
+        output_tokens_saved: The output tokens of that step.
+        characters_saved: The characters removed from a request, counting an image as its data URL.
         failed: Whether the tool raised or returned an error.
-        raised: Whether that was an exception, or a framework's flag for one.
+        raised: Whether the failure was an exception, or a framework's flag for one.
         wrong: Whether the decision proved wrong, where verification or shadow mode could tell.
-        shadow: Whether it is only what would have been decided.
-        turn: Equal for the calls of one turn in this process.
-        step: Equal for the calls of one model step in that turn.
+        shadow: Whether the decision was made in shadow mode, and so was not acted on.
+        turn: An id shared by the calls of one turn in this process.
+        step: An id shared by the calls of one model step in that turn.
         retries: How often the call was tried again.
         batch_size: How many calls went out in its bulk call, or 0 if there was none.
         loop: Whether this call drew a loop warning, or stopped its turn.
         attempt_id: The once-only attempt that the call made or repeated.
         arguments: The call's arguments, only for a listener that asked for values.
         result: The call's result or exception, only for a listener that asked for values.
-        resources: What the application invalidated, likewise.
-        fingerprint: Equal for results that a model could not tell apart, likewise.
+        resources: What the application invalidated, only for a listener that asked for values.
+        fingerprint: A digest that is equal for results that a model could not tell apart, only for a
+            listener that asked for values.
     """
 
     kind: EventKind
@@ -118,17 +119,17 @@ _VALUES = ("arguments", "result", "resources", "fingerprint")
 
 
 class Tracer(Protocol):
-    """Is told what an event comes too late for."""
+    """Hooks for tracing, which needs start times that an event, sent afterwards, cannot give."""
 
     def around_call(self, tool: str | None) -> AbstractContextManager[object]:
-        """Encloses a call and its event. None is a tool that does not exist."""
+        """Returns a context that encloses a call and its event. `tool` is None for an unknown tool."""
 
     def used_store(self, tool: str | None, operation: str, result: str, began_ns: int) -> None:
-        """A `"lookup"` or a `"store"` has just ended. None is a model step."""
+        """Reports that a `"lookup"` or a `"store"` has just ended. `tool` is None for a model step."""
 
 
 class Events:
-    """Counts each decision, and builds an `Event` only if someone else wants it."""
+    """Counts and logs each decision, and builds an `Event` only if there is a listener."""
 
     tracer: Tracer | None = None
 
@@ -153,7 +154,7 @@ class Events:
         if inspect.iscoroutinefunction(listener):
             raise TypeError("listener must be a plain function; put events on a queue to handle them async")
         ticket = object()
-        # Replaced, never changed, so that `emit` needs no lock.
+        # The dict is replaced, never mutated, so that `emit` needs no lock.
         with self._lock:
             self.listeners = {**self.listeners, ticket: (listener, validate.flag("values", values))}
 
@@ -171,14 +172,14 @@ class Events:
         caller: Caller | None = None,
         **fields: Any,
     ) -> None:
-        """`fields` are the rest of `Event`'s."""
+        """Reports one decision. `fields` are the remaining fields of `Event`."""
         loop, wrong = fields.get("loop"), fields.get("wrong")
         self.counters.count_event(kind, reason, tool, fields)
         level = logging.WARNING if wrong else logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level):
             notes = ((f"loop {loop}", loop), ("shadow", self._shadow), ("wrong", wrong))
             noted = "".join(f" ({note})" for note, holds in notes if holds)
-            # %r, because a model chooses tool names and could put a line break in one.
+            # %r is used because a model chooses tool names and could put a line break in one.
             logger.log(level, "%s %r: %r%s", kind, tool, reason, noted)
         if not self.listeners:
             return

@@ -89,7 +89,7 @@ def test_a_gzip_cut_short_gives_what_it_has(save):
         (b'{"calls": 3}\n', "an episode needs 'calls' to be a list"),
         (b'{"calls": [{"args": {}}]}\n', r"calls\[0\] needs 'tool' to be text"),
         (b'{"calls": [3]}\n', r"calls\[0\] must be an object"),
-        (b'{"colour": 3}\n', r"it is no recording.*\['colour'\]"),
+        (b'{"colour": 3}\n', r"it is not a recording.*\['colour'\]"),
         (b'{"toolgovernor": 2}\n', "this toolgovernor reads recordings of format 1"),
         (b'{"a":' * 100_000 + b"\n", "it is nested too deep"),
         (b"[" * 100 + b"\n", "a JSON object should begin here"),

@@ -81,7 +81,7 @@ def test_null_ids_are_answered_in_order(save):
 def test_a_result_without_its_call_is_a_warning(save):
     with pytest.warns(GovernorWarning) as caught:
         simulate(save({"role": "tool", "tool_call_id": "a", "content": ""}))
-    assert "1 results answer no call" in str(caught[-1].message)
+    assert "1 results match no call" in str(caught[-1].message)
 
 
 def test_langchain_messages(server, day, save):

@@ -130,7 +130,7 @@ def test_damaged_bytes_raise_nothing_else(value, data):
     try:
         decoded = codec.decode(damaged)
     except Unrepresentable as why:
-        assert "damaged" in str(why) or "has not met" in str(why)
+        assert "damaged" in str(why) or "has not seen" in str(why)
     else:
         assert damaged != encoded or exactly(decoded) == exactly(value)
 
@@ -150,7 +150,7 @@ def test_two_classes_of_one_name_stay_apart_and_none_is_kept_alive():
     assert [type(codec.decode(each)) for each in encoded] == [first, second]
     del first
     gc.collect()
-    with pytest.raises(Unrepresentable, match="has not met"):
+    with pytest.raises(Unrepresentable, match="has not seen"):
         codec.decode(encoded[0])
 
 

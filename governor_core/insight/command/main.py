@@ -1,4 +1,4 @@
-"""Parses the command line, and turns what goes wrong into a message and an exit code."""
+"""Parses the command line, and turns errors into messages and exit codes."""
 
 import argparse
 import importlib.metadata
@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from governor_core.errors import GovernorWarning, StoreError
 from governor_core.insight.command import on_stores, on_traces
-from governor_core.insight.command.on_stores import Misuse
+from governor_core.insight.command.on_stores import UsageError
 from governor_core.telemetry.display.table import printable
 
 _TRACE = "a recording, episodes, a message log or OTLP JSON, plain or gzipped; - is standard input"
@@ -19,42 +19,45 @@ _EXITS = "Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted."
 
 
 class _Parser(argparse.ArgumentParser):
+    """An argument parser that escapes control characters in its error messages."""
+
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the `governor` command, and returns its exit code."""
     options = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", GovernorWarning)
-            warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+            warnings.showwarning = lambda message, *_, **__: _print_message("warning", message)
             code: int = options.run(options) or 0
         sys.stdout.flush()
         return code
-    except Misuse as misuse:
-        options.parser.error(str(misuse))
+    except UsageError as usage_error:
+        options.parser.error(str(usage_error))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as from `| head`; Python's own flush at exit must not fail too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
-        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+        _print_message("error", f"{error.filename}: {error.strerror}" if error.filename else error)
     except (ValueError, LookupError, StoreError, ImportError) as error:
-        _say("error", error)
+        _print_message("error", error)
     return 1
 
 
-def _say(kind: str, message: object) -> None:
+def _print_message(kind: str, message: object) -> None:
     print(f"governor: {kind}: {printable(str(message))}", file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
-        prog="governor", description="Checks policies on traces, and tends a store.", epilog=_EXITS
+        prog="governor", description="Checks policies on traces, and manages a store.", epilog=_EXITS
     )
     parser.add_argument(
         "--version", action="version", version=f"governor {importlib.metadata.version('toolgovernor')}"
@@ -74,9 +77,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("--policy", metavar="FILE", help=policy)
         return each
 
-    each = command(
-        on_traces.simulate, "show what a policy would save on traces, and get wrong", has_json=True
-    )
+    each = command(on_traces.simulate, "show a policy's savings and stale hits on traces", has_json=True)
     each.add_argument("traces", nargs="+", metavar="TRACE", help=_TRACE)
     each.add_argument("--policy", metavar="FILE", help="the policy file; without one, no tool is declared")
     each.add_argument("--fail-on-stale", action="store_true", help="exit with 1 if a hit is stale")
@@ -86,11 +87,13 @@ def _parser() -> argparse.ArgumentParser:
 
     each = command(on_traces.report, "report on traces, or on a store", has_json=True)
     each.add_argument("traces", nargs="*", metavar="SOURCE", help=f"a store's URL or file, or {_TRACE}")
-    on_store(each, "with traces, the policy to play them through; else where the store is")
-    each.add_argument("--session", metavar="ID", help="whose timeline to show, in place of the first")
+    on_store(each, "with traces, the policy to play them through; otherwise, it names the store")
+    each.add_argument(
+        "--session", metavar="ID", help="the session whose timeline is shown; by default the first"
+    )
     each.add_argument("--html", metavar="FILE", help="write one self-contained page")
 
-    each = on_store(command(on_stores.invalidate, "say that something changed outside the agent"))
+    each = on_store(command(on_stores.invalidate, "invalidate results after a change outside the agent"))
     each.add_argument("resources", nargs="*", metavar="RESOURCE", help="such as order:7")
     each.add_argument("--tool", metavar="NAME", help="every call of this tool")
     each.add_argument("--arguments", metavar="JSON", help="only its call with these arguments")
@@ -98,7 +101,7 @@ def _parser() -> argparse.ArgumentParser:
     on_store(command(on_stores.clear, "drop every cached result and answer; once-only records stay"))
     on_store(command(on_stores.attempts, "list the once-only writes that are unsettled", has_json=True))
 
-    each = on_store(command(on_stores.settle, "say what became of a once-only write"))
+    each = on_store(command(on_stores.settle, "record whether a once-only write took effect"))
     each.add_argument("attempt", metavar="ATTEMPT", help="its id, from `governor attempts`")
     verdict = each.add_mutually_exclusive_group(required=True)
     verdict.add_argument("--applied", action="store_true", help="it took effect; repeats are already done")

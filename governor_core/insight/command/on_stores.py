@@ -1,4 +1,4 @@
-"""The commands that tend a store."""
+"""The commands that inspect or change a store."""
 
 import contextlib
 import dataclasses
@@ -22,19 +22,19 @@ from governor_core.telemetry.display import terminal
 _SQLITE = b"SQLite format 3\0"
 
 
-class Misuse(Exception):
+class UsageError(Exception):
     """The command line is wrong."""
 
 
 def invalidate(options: Namespace) -> None:
     if not options.tool and (options.arguments is not None or not options.resources):
-        raise Misuse("name a RESOURCE or a --tool; --arguments goes with --tool")
+        raise UsageError("name a RESOURCE or a --tool; --arguments goes with --tool")
     try:
         arguments = None if options.arguments is None else {**json.loads(options.arguments)}
     except (ValueError, TypeError):
-        raise Misuse('--arguments must be a JSON object, such as \'{"order_id": "7"}\'') from None
+        raise UsageError('--arguments must be a JSON object, such as \'{"order_id": "7"}\'') from None
     if arguments is not None and options.policy is None:
-        raise Misuse("--arguments needs --policy, which says what the tool's key leaves out")
+        raise UsageError("--arguments needs --policy, which says what the tool's key leaves out")
     with opened(options) as governor:
         governor.invalidate(options.resources, tool=options.tool, arguments=arguments)
     print(f"Invalidated, in the namespace {governor._engine.config.namespace!a}.")
@@ -58,7 +58,7 @@ def attempts(options: Namespace) -> None:
 def settle(options: Namespace) -> None:
     result = NOTHING if options.result is None else options.result
     if result is not NOTHING and not options.applied:
-        raise Misuse("--result goes with --applied")
+        raise UsageError("--result goes with --applied")
     with contextlib.suppress(ValueError, TypeError, RecursionError):
         result = json.loads(result)
     with opened(options) as governor:
@@ -81,15 +81,18 @@ def is_database(path: str) -> bool:
 
 @contextlib.contextmanager
 def opened(options: Namespace) -> Iterator[Governor]:
-    """Raises `StoreError` unless the store has heard all, where an application would carry on."""
+    """Opens a governor on the store that the options name.
+
+    Unlike an application, which would carry on, it raises `StoreError` if a change did not reach the store.
+    """
     given = {} if options.policy is None else policy_file.read(options.policy, Governor, ["store"])
     url = options.store or given.get("store")
     if not isinstance(url, str):
-        raise Misuse("give --store, or a --policy that names one")
+        raise UsageError("give --store, or a --policy that names one")
     store = store_from(f"sqlite:///{url}" if "://" not in url and Path(url).is_file() else url)
     if not store.shared:
         raise ValueError("a memory store lives within its process, so no command can reach it")
-    if isinstance(store, stores.SQLiteStore) and not is_database(str(store.path)):  # it would be replaced
+    if isinstance(store, stores.SQLiteStore) and not is_database(str(store.path)):  # opening would replace it
         raise ValueError(f"{store.path}: there is no such store, or this file is not one")
     declared = {name: each for name, each in given.get("tools", {}).items() if each is not None}
     namespace = options.namespace or given.get("namespace", "default")
@@ -104,4 +107,6 @@ def opened(options: Namespace) -> Iterator[Governor]:
             )
         yield governor
         if client.is_behind:
-            raise StoreError("the store is failing, and may not have heard; run the command again")
+            raise StoreError(
+                "the store is failing, so the change may not have reached it; run the command again"
+            )

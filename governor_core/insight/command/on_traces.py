@@ -13,14 +13,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from governor_core import insight
-from governor_core.insight.command.on_stores import Misuse, is_database, opened
+from governor_core.insight.command.on_stores import UsageError, is_database, opened
 from governor_core.insight.traces.reader import Progress
 from governor_core.telemetry.display import terminal
 from governor_core.telemetry.display.table import printable
 
 
 def simulate(options: Namespace) -> int:
-    # There may be too many stale hits to hold, and the totals come first.
+    """Runs `governor simulate`, and returns its exit code."""
+    # Stale hits are spooled, because they may not fit in memory and the totals are printed first.
     with tempfile.SpooledTemporaryFile(1 << 20, "w+") as stale:
 
         def keep(hit: insight.StaleHit) -> None:
@@ -56,18 +57,18 @@ def report(options: Namespace) -> None:
     ):
         options.store = options.traces.pop()
     if options.html and any(
-        _is_same(options.html, each) for each in (*options.traces, options.policy, options.store)
+        _is_same_file(options.html, each) for each in (*options.traces, options.policy, options.store)
     ):
-        raise Misuse("--html would overwrite a file that the report reads")
+        raise UsageError("--html would overwrite a file that the report reads")
     if options.traces and (options.store or options.namespace):
-        raise Misuse("report on traces or on a store, not on both")
+        raise UsageError("report on traces or on a store, not on both")
     if options.traces:
         with _progress(options.traces) as progress:
             found = insight.report(options.traces, options.policy, session=options.session, progress=progress)
     elif options.session is not None:
-        raise Misuse("--session needs a trace, as a store keeps no calls")
+        raise UsageError("--session needs a trace, as a store keeps no calls")
     elif options.store is None and options.policy is None:
-        raise Misuse("give a trace, or a store")
+        raise UsageError("give a trace, or a store")
     else:
         with opened(options) as governor:
             found = insight.report(governor)
@@ -82,13 +83,14 @@ def report(options: Namespace) -> None:
         terminal.show(found._tables(), sys.stdout)
 
 
-def _is_same(path: str, other: str | None) -> bool:
+def _is_same_file(path: str, other: str | None) -> bool:
     other = (other or "").removeprefix("sqlite:///")
     return os.path.isfile(path) and os.path.isfile(other) and os.path.samefile(path, other)
 
 
 @contextlib.contextmanager
 def _progress(paths: list[str]) -> Iterator[Progress | None]:
+    """Shows a progress bar, if standard error is a terminal and rich is installed."""
     if not sys.stderr.isatty() or importlib.util.find_spec("rich") is None:
         yield None
         return

@@ -1,4 +1,4 @@
-"""A call as a trace tells of it, whatever the trace's format."""
+"""The record of one traced call, common to all trace formats, and helpers that read JSON fields."""
 
 import json
 import math
@@ -18,22 +18,22 @@ class TraceError(ValueError):
 
 
 class Malformed(Exception):
-    """What is wrong with one JSON value. Its reader adds where that is."""
+    """One JSON value of a trace is invalid. The file's reader adds the path and the line."""
 
 
 @dataclass(slots=True)
 class TracedCall:
-    """One call, or in a recording any event.
+    """One tool call from a trace. In a recording it may be any event.
 
     Attributes:
-        args: None where the trace leaves them out.
-        result: `NOTHING` where the trace leaves it out.
-        session: Its conversation's name, for people.
-        conversation: Tells conversations apart, even two of one name.
-        id: Names it within its line.
-        raised: Whether its failure was flagged outside its result.
-        world: Names the state that its conversation began from, and that the next begins from again.
-        recorded: Its line in a recording of ours.
+        args: The arguments, or None if the trace leaves them out.
+        result: The result, or `NOTHING` if the trace leaves it out.
+        session: The conversation's name, as reports show it.
+        conversation: A key that differs between conversations, even if they have the same name.
+        id: Identifies the call among those on its line.
+        raised: Whether the trace flags a failure separately from the result.
+        world: Names the initial backend state. Every conversation of a world starts from that state.
+        recorded: The parsed line, if the trace is a toolgovernor recording.
         ran: Whether the tool really ran, so that the result is known to be right.
     """
 
@@ -58,13 +58,14 @@ class TracedCall:
 
     @property
     def comparable(self) -> Any:
-        """Equal for equal results, even where those were redacted. It is an error just if the result is."""
+        """A value that is equal for equal results, even redacted ones, and is an error if the result is."""
         if self.recorded is None or "fingerprint" not in self.recorded:
             return self.result
         return f"{'Error: ' if self.recorded.get('failed') else ''}{self.recorded['fingerprint']}"
 
     @property
     def characters(self) -> int:
+        """The length of the result as text."""
         if self.recorded is not None:
             return int(self.recorded.get("characters", 0))
         if self.result is NOTHING:
@@ -73,7 +74,7 @@ class TracedCall:
 
 
 def arguments_in(given: object) -> dict[str, Any]:
-    """From an object, or from JSON text. Anything else is the one argument `input`."""
+    """Reads arguments from an object or JSON text. Any other value becomes the single argument `input`."""
     if isinstance(given, str):
         try:
             given = json.loads(given.strip() or "{}")
@@ -83,7 +84,7 @@ def arguments_in(given: object) -> dict[str, Any]:
 
 
 def member(holder: object, name: str, kind: type, what: str, default: Any = NOTHING) -> Any:
-    """Raises `Malformed` for one of another kind, or that is missing and has no default."""
+    """Returns a field of a JSON object. Raises `Malformed` for a wrong type or a missing required field."""
     if not isinstance(holder, dict):
         raise Malformed(f"{what} must be an object")
     value = holder.get(name)
@@ -95,6 +96,7 @@ def member(holder: object, name: str, kind: type, what: str, default: Any = NOTH
 
 
 def number(holder: Mapping[str, Any], name: str, what: str) -> float | None:
+    """Returns an optional numeric field. Raises `Malformed` if it is not a finite number."""
     if (value := holder.get(name)) is None:
         return None
     if type(value) not in (int, float) or not abs(value) < 1e18 or not math.isfinite(value):
@@ -103,7 +105,7 @@ def number(holder: Mapping[str, Any], name: str, what: str) -> float | None:
 
 
 def name_in(holder: Mapping[str, Any], *keys: str) -> str | None:
-    """The first of these that holds a name."""
+    """Returns, as text, the first of these fields that holds a non-empty string or an integer."""
     for key in keys:
         if type(name := holder.get(key)) in (str, int) and name != "":
             return shortened(str(name))

@@ -1,4 +1,4 @@
-"""Reads episodes: an object for each conversation, with its `calls` in order."""
+"""Reads the episode format, which has one object for each conversation, with its `calls` in order."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from governor_core.outcome import NOTHING
 
 
 def calls_in(episode: dict[str, Any], number: int) -> Iterator[TracedCall]:
-    # Its `user` is the first message, and names nobody. Nor does it say when the user spoke again.
+    # An episode's `user` is the first message, not a user id. Later user messages are not recorded.
     session, conversation = name_in(episode, "id") or f"episode {number}", f"episode {number}"
     world = name_in(episode, "world")
     for index, call in enumerate(member(episode, "calls", list, "an episode")):

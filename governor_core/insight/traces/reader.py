@@ -1,4 +1,4 @@
-"""Reads trace files, each told by its content, as one stream of calls."""
+"""Reads trace files as one stream of calls, and detects each file's format from its content."""
 
 import contextlib
 import functools
@@ -28,7 +28,7 @@ STANDARD_INPUT = "-"
 
 _MAX_OPEN = 64
 _MAX_WARNINGS = 10
-_UNKNOWN = "it is no recording, episode, OpenAI or LangChain message, log of those, or OTLP export of spans"
+_UNKNOWN_FORMAT = "it is not a recording, an episode, an OpenAI or LangChain message or log, or OTLP spans"
 
 
 def paths_in(traces: Traces) -> list[str]:
@@ -39,10 +39,12 @@ def paths_in(traces: Traces) -> list[str]:
 
 
 def read(traces: Traces, progress: Progress | None = None) -> Iterator[TracedCall]:
-    """Files that have times are merged by them, as each worker may have written its own."""
+    """Yields every call. Files with timestamps are merged by time, as each worker may write its own."""
     timed: list[Iterator[TracedCall]] = []
     number = itertools.count(1).__next__
-    shared = functools.partial(_File, number=number, conversations=Conversations(number), progress=progress)
+    shared = functools.partial(
+        _TraceFile, number=number, conversations=Conversations(number), progress=progress
+    )
     for path in paths_in(traces):
         calls = iter(shared(path))
         if (first := next(calls, None)) is None:
@@ -53,12 +55,14 @@ def read(traces: Traces, progress: Progress | None = None) -> Iterator[TracedCal
         elif len(timed) < _MAX_OPEN or not os.path.isfile(path):
             timed.append(itertools.chain([first], calls))
         else:
-            calls.close()  # and opened again when its time comes
+            calls.close()  # to limit open files; it is reopened when the merge reaches it
             timed.append(itertools.chain([first], itertools.islice(shared(path), 1, None)))
     yield from heapq.merge(*timed, key=lambda call: call.at or 0.0)
 
 
-class _File:
+class _TraceFile:
+    """Iterates over the calls of one trace file, and names the file in its warnings and errors."""
+
     def __init__(
         self, path: str, number: Callable[[], int], conversations: Conversations, progress: Progress | None
     ) -> None:
@@ -70,7 +74,7 @@ class _File:
         self._spans = Spans()
 
     def __iter__(self) -> Generator[TracedCall, None, None]:
-        path, calls, bare, values = self._path, 0, 0, None
+        path, calls, without_arguments, values = self._path, 0, 0, None
         try:
             with self._opened() as file:
                 values = Values(
@@ -81,7 +85,7 @@ class _File:
                         call.file, call.line = path, call.line or values.line
                         call.tool = shortened(call.tool)
                         calls += call.is_call
-                        bare += call.is_call and call.args is None
+                        without_arguments += call.is_call and call.args is None
                         yield call
         except (Malformed, RecursionError, gzip.BadGzipFile, zlib.error) as fault:
             cause = {Malformed: str(fault), RecursionError: "it is nested too deep"}.get(type(fault))
@@ -90,11 +94,13 @@ class _File:
         self._warnings = 0
         if not calls:
             self._warn("it holds no tool call with a result")
-        if bare:
-            self._warn(f"{bare:,} calls have no arguments recorded, so none of them can be a hit")
+        if without_arguments:
+            self._warn(
+                f"{without_arguments:,} calls have no arguments recorded, so none of them can be a hit"
+            )
         orphans, self._conversations.orphans = self._conversations.orphans, 0
         if orphans:
-            self._warn(f"{orphans:,} results answer no call in the log, and are left out")
+            self._warn(f"{orphans:,} results match no call in the log, and are left out")
 
     def _opened(self) -> contextlib.AbstractContextManager[Any]:
         return (
@@ -104,6 +110,7 @@ class _File:
         )
 
     def _calls_in(self, value: Any, line: int) -> Iterable[TracedCall]:
+        """Passes one JSON object to the reader for its format."""
         if value is BOUNDARY:
             self._conversations.end()
             return ()
@@ -121,7 +128,7 @@ class _File:
             return self._conversations.calls_in_record(value)
         if conversations.unwrapped(value).get("error"):  # a request that the provider refused
             return ()
-        raise Malformed(f"{_UNKNOWN}; its keys are {ascii(list(value)[:8])[:200]}")
+        raise Malformed(f"{_UNKNOWN_FORMAT}; its keys are {ascii(list(value)[:8])[:200]}")
 
     def _warn(self, message: str) -> None:
         self._warnings += 1

@@ -1,4 +1,4 @@
-"""Reads the lines of our own recordings."""
+"""Reads the lines of a toolgovernor recording."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ _NUMBERS = frozenset({"characters", *SUMMED})
 
 
 def event_in(line: dict[str, Any]) -> TracedCall:
+    """Validates one line of a recording, and converts it to a `TracedCall`."""
     if type(line[MARKER]) is not int or line[MARKER] != FORMAT:
         raise Malformed(
             f"this toolgovernor reads recordings of format {FORMAT}, and this has {line[MARKER]!a}"

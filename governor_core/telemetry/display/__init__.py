@@ -1,1 +1,1 @@
-"""Figures as tables: for Jupyter, a page, a terminal and pandas."""
+"""Displays statistics as tables in Jupyter, HTML pages, terminals and pandas."""

@@ -1,4 +1,4 @@
-"""What all statistics and reports can do."""
+"""Mixins that convert statistics and reports to JSON, data frames and HTML."""
 
 import dataclasses
 from typing import Any
@@ -8,29 +8,31 @@ from governor_core.telemetry.display.table import Table
 
 
 class Data:
+    """A mixin that converts a dataclass to JSON."""
+
     __slots__ = ()
 
     def to_dict(self) -> dict[str, Any]:
-        """As JSON values."""
+        """Returns the fields as a dict of JSON values."""
         import json
 
         fields: dict[str, Any] = json.loads(self.to_json())
         return fields
 
     def to_json(self: Any) -> str:
-        """As JSON text."""
+        """Returns the fields as JSON text."""
         import json
 
         return json.dumps(dataclasses.asdict(self))
 
 
 class Figures:
-    """Displays as tables and charts in Jupyter."""
+    """A mixin that displays statistics as tables and charts in Jupyter, and converts them for pandas."""
 
     __slots__ = ()
 
     def to_frame(self) -> Any:
-        """A pandas data frame with a row for each tool. Needs the `pandas` extra."""
+        """Returns a pandas data frame with a row for each tool. It needs the `pandas` extra."""
         imports.require("pandas", "pandas", "to_frame()")
         import pandas
 

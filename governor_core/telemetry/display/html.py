@@ -1,4 +1,4 @@
-"""Tables as HTML with no script, and nothing to fetch."""
+"""Renders tables as HTML that has no scripts and loads nothing else."""
 
 from collections.abc import Iterable
 from html import escape
@@ -39,10 +39,12 @@ h1 {{ font-size: 1.5em; overflow-wrap: anywhere }}
 
 
 def page(title: str, tables: Iterable[Table]) -> str:
+    """Returns a complete HTML document."""
     return _PAGE.format(title=_text(title), tables=fragment(tables))
 
 
 def fragment(tables: Iterable[Table]) -> str:
+    """Returns an HTML section with its own styles, to embed in a notebook or a page."""
     # The last two classes keep a notebook from reading "$...$" in users' text as mathematics.
     opening = f'<section class="toolgovernor tex2jax_ignore mathjax_ignore">\n<style>{_STYLE}\n</style>'
     return "\n".join([opening, *map(_table, tables), "</section>"])

@@ -1,4 +1,4 @@
-"""A table of figures, and how its cells read."""
+"""A table that any renderer can display, and the formatting of its cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ _MAX_TEXT = 300
 
 @dataclass(frozen=True)
 class Table:
-    """Any text in it may be a user's or a model's.
+    """A titled table. Any text in it may come from a user or a model, so renderers must escape it.
 
     Attributes:
         bar: The column that is also drawn as a bar.
-        note: Shown under it, or in its place if it has no rows.
+        note: Text that is shown under the table, or instead of it if there are no rows.
     """
 
     title: str
@@ -28,7 +28,7 @@ class Table:
         return not any(isinstance(row[column], str) for row in self.rows)
 
     def shares(self) -> list[float]:
-        """How long each row's bar is, from 0 to 1."""
+        """Returns the length of each row's bar, from 0 to 1."""
         column = self.columns.index(self.bar)
         sizes = [cell if isinstance(cell := row[column], int | float) else 0 for row in self.rows]
         longest = max(sizes, default=0)
@@ -36,6 +36,7 @@ class Table:
 
 
 def text_of(cell: Cell) -> str:
+    """Formats a cell as short, printable text."""
     if cell is None:
         return "-"
     if isinstance(cell, str):
@@ -44,7 +45,7 @@ def text_of(cell: Cell) -> str:
 
 
 def printable(text: str) -> str:
-    """With line breaks, a terminal's escapes and marks of direction spelt out."""
+    """Escapes line breaks, terminal control codes and text direction characters."""
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

@@ -1,4 +1,4 @@
-"""An event as a line of a recording, in format 1. docs/traces.md describes it."""
+"""Serialises an event as one line of a recording, in format 1, which docs/traces.md describes."""
 
 import dataclasses
 import hashlib
@@ -23,6 +23,7 @@ _DEFAULTS = {each.name: each.default for each in dataclasses.fields(Event) if ea
 
 
 def line_of(event: Event, settings: Recording, process: str) -> bytes | None:
+    """Returns an event's line, redacted and digested as configured, or None if `redact` drops it."""
     fields = {
         name: value for name, default in _DEFAULTS.items() if (value := getattr(event, name)) != default
     }
@@ -44,51 +45,55 @@ def line_of(event: Event, settings: Recording, process: str) -> bytes | None:
     if settings.redact is not None:
         try:
             redacted = settings.redact({**fields, **values})
-            line = None if redacted is None else dict(json.loads(_text(dict(redacted))))
+            line = None if redacted is None else dict(json.loads(_to_json(dict(redacted))))
         except Exception as error:
             logger.warning("redact raised %s, so a line is recorded without values", type(error).__name__)
             line = {name: each for name, each in fields.items() if name not in _PERSONAL}
     if line is None:
         return None
-    return _text({MARKER: FORMAT, **(_digested(line, key) if settings.digests else line)}) + b"\n"
+    return _to_json({MARKER: FORMAT, **(_digested(line, key) if settings.digests else line)}) + b"\n"
 
 
 def _values(event: Event, fields: dict[str, Any]) -> dict[str, Any]:
-    """Copies, as JSON values. One that is too large or cyclic is left out. So is what a model said."""
+    """Returns JSON copies of the arguments and the result, and adds the result's length to `fields`.
+
+    A value that is too large or cyclic is left out, and so is a model's answer.
+    """
     given: dict[str, Any] = {} if event.arguments is None else {"arguments": dict(event.arguments)}
     if event.tool is not None and (event.result is not None or event.fingerprint is not None):
         is_error = isinstance(event.result, BaseException)
         given["result"] = blame.text_of(event.result) if is_error else event.result
     values = {}
     for name, value in given.items():
-        if (text := _bounded_text(value)) is not None:
+        if (text := _bounded_json(value)) is not None:
             values[name] = json.loads(text)
             if name == "result":
                 fields["characters"] = len(value if isinstance(value, str) else text.decode())
     return values
 
 
-def _bounded_text(value: object) -> bytes | None:
+def _bounded_json(value: object) -> bytes | None:
+    """Returns a value as JSON, or None if it is too large, is cyclic or cannot be serialised."""
     try:
-        codec.encode(value, _MAX_VALUE_BYTES)  # whose walk stops early
+        codec.encode(value, _MAX_VALUE_BYTES)  # this stops early on a huge or cyclic value
     except Unrepresentable as why:
         if isinstance(why, codec.TooLarge) or "cyclic" in str(why):
             return None
     try:
-        text = _text(value)
+        text = _to_json(value)
     except Exception:
         return None
     return text if len(text) <= 2 * _MAX_VALUE_BYTES else None
 
 
-def _text(value: object) -> bytes:
+def _to_json(value: object) -> bytes:
     try:
-        return orjson.dumps(value, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+        return orjson.dumps(value, default=_json_default, option=orjson.OPT_NON_STR_KEYS)
     except orjson.JSONEncodeError:  # a lone surrogate, or an integer beyond 64 bits
-        return json.dumps(value, default=_plain, separators=(",", ":")).encode()
+        return json.dumps(value, default=_json_default, separators=(",", ":")).encode()
 
 
-def _plain(value: Any) -> Any:
+def _json_default(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value, key=repr)
     if isinstance(value, tuple):
@@ -97,19 +102,20 @@ def _plain(value: Any) -> Any:
 
 
 def _digested(line: dict[str, Any], key: bytes) -> dict[str, Any]:
+    """Replaces a line's personal values by keyed digests, and drops its result."""
     kept = {name: value for name, value in line.items() if name not in _VALUES}
     kept |= {name: _digest(line[name], key) for name in ("user", "session") if name in line}
     if "resources" in line:
         kept["resources"] = ["*"]
-    if isinstance(attempt := line.get("attempt_id"), str):  # which begins with a digest that has no key
+    if isinstance(attempt := line.get("attempt_id"), str):  # it begins with an unkeyed digest
         kept["attempt_id"] = "-".join(_digest(part, key) for part in attempt.split("-"))
     if isinstance(arguments := line.get("arguments"), dict):
-        kept["arguments"] = {name: _argument(value, key) for name, value in arguments.items()}
+        kept["arguments"] = {name: _digest_argument(value, key) for name, value in arguments.items()}
     return {**kept, "digests": True}
 
 
-def _argument(value: object, key: bytes) -> object:
-    """One digest for each item, so that a resource template still matches a read with a write."""
+def _digest_argument(value: object, key: bytes) -> object:
+    """Digests an argument, and a list item by item, so that templates still match reads with writes."""
     if isinstance(value, list):
         return [_digest(each, key) for each in value]
     return value if value is None or value == "" else _digest(value, key)

@@ -1,4 +1,4 @@
-"""Appends lines to a recording. Each is one write to a file opened for appending, so processes do not mix."""
+"""Appends lines to a recording. Each append is one `O_APPEND` write, so processes do not interleave."""
 
 import atexit
 import contextlib
@@ -16,19 +16,22 @@ from governor_core.telemetry.recording.settings import Recording
 
 _MAX_WAITING_BYTES = 64 * 1024 * 1024
 _FLAGS = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
-_IDLE = 1.0
+_IDLE_SECONDS = 1.0
 
 _recorders: "weakref.WeakSet[Recorder]" = weakref.WeakSet()
 
 
 class Recorder:
-    """A listener. It writes a sync caller's line before the call returns, and a loop's from a thread."""
+    """An event listener that writes a recording.
+
+    A sync caller's line is written before its call returns. An event loop's is written from a thread.
+    """
 
     def __init__(self, settings: Recording) -> None:
         self._settings = settings
         self._is_failing = False
         try:
-            self._end_torn_line()
+            self._end_unfinished_line()
         except OSError as error:
             raise type(error)(f"cannot record to {str(settings.path)!r}: {error.strerror}") from None
         self._after_fork()
@@ -48,7 +51,7 @@ class Recorder:
             return
         with self._changed:
             if self._waiting_bytes > _MAX_WAITING_BYTES:
-                self._failed("the disk does not keep up")
+                self._report_failure("the disk does not keep up")
                 return
             self._waiting.append(line)
             self._waiting_bytes += len(line)
@@ -65,12 +68,12 @@ class Recorder:
                 if lines:
                     self._append(b"".join(lines))
             except OSError as error:
-                self._failed(error.strerror or "a write fell short")
+                self._report_failure(error.strerror or "a write was incomplete")
 
     def _append(self, data: bytes) -> None:
         if self._is_failing:
-            self._end_torn_line()
-        # Opened each time, so that a file which was rotated or deleted is begun anew.
+            self._end_unfinished_line()
+        # Opened each time, so that a file which was rotated or deleted is created again.
         file = os.open(self._settings.path, _FLAGS, 0o600)
         try:
             if os.write(file, data) < len(data):
@@ -79,31 +82,36 @@ class Recorder:
             os.close(file)
         self._is_failing = False
 
-    def _end_torn_line(self) -> None:
+    def _end_unfinished_line(self) -> None:
+        """Adds a line break if a crash or a failed write left the last line unfinished."""
         with open(os.open(self._settings.path, _FLAGS, 0o600), "r+b", buffering=0) as file:
             if file.seekable() and (size := file.seek(0, os.SEEK_END)):
                 file.seek(size - 1)
                 if file.read(1) != b"\n":
-                    time.sleep(0.02)  # another process may be in the midst of writing it
+                    time.sleep(0.02)  # another process may still be writing it
                     if file.seek(0, os.SEEK_END) == size:
                         file.write(b"\n")
 
-    def _failed(self, why: str) -> None:
+    def _report_failure(self, why: str) -> None:
         if not self._is_failing:
             logger.warning("events are missing from the recording: %s", why)
         self._is_failing = True
 
     def _wake(self) -> None:
+        """Wakes the writer thread, and starts one if none is running."""
         self._changed.notify()
         if not self._has_thread:
             with contextlib.suppress(RuntimeError):  # the interpreter is exiting
-                threading.Thread(target=self._keep_up, name="toolgovernor-recorder", daemon=True).start()
+                threading.Thread(
+                    target=self._flush_in_background, name="toolgovernor-recorder", daemon=True
+                ).start()
                 self._has_thread = True
 
-    def _keep_up(self) -> None:
+    def _flush_in_background(self) -> None:
+        """Flushes lines as they arrive, and ends the thread once it is idle."""
         while True:
             with self._changed:
-                if not self._changed.wait_for(lambda: self._waiting, _IDLE):
+                if not self._changed.wait_for(lambda: self._waiting, _IDLE_SECONDS):
                     self._has_thread = False
                     return
             self.flush()

@@ -1,4 +1,4 @@
-"""What a user says of a recording."""
+"""The settings of a recording."""
 
 import os
 from collections.abc import Callable
@@ -16,10 +16,10 @@ class Recording:
     Args:
         path: The file. Its folder must exist.
         digests: Keeps digests in place of arguments, results, users and sessions.
-        secret: Keys the digests, so that short values cannot be found by guessing. All who write one file
-            need the same.
-        redact: Is given each line as a dict of its own, before any digests are taken. It returns the dict to
-            write, or None for none. If it raises, the line is written without values.
+        secret: The key for the digests, so that short values cannot be found by guessing. All processes
+            that write one file need the same secret.
+        redact: A function that gets a copy of each line as a dict, before digests are taken. It returns the
+            dict to write, or None to skip it. If it raises, the line is written without values.
     """
 
     def __init__(
