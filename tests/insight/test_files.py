@@ -65,6 +65,11 @@ def test_a_last_line_cut_anywhere_is_a_warning(save, form):
             assert figures(simulate(save(data[:end]), "policy.toml")) == (5, 2, 1), data[:end]
 
 
+def test_an_indented_object_after_a_recording_is_not_a_cut_line(save):
+    event = b'{"toolgovernor":1,"kind":"store"}\n'
+    assert simulate(save(event, json.dumps(episode(), indent=2).encode("utf-8-sig"))).calls == 5
+
+
 def test_a_cut_line_may_end_in_a_line_break(save):
     with pytest.warns(GovernorWarning, match="line 2"):
         assert simulate(save(episode(), b'{"calls": [{"tool": "get_or\r\n\r\n')).calls == 5

@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 from collections.abc import Callable
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 _GZIP = b"\x1f\x8b"
 _BUFFER = 256 * 1024
@@ -43,7 +43,7 @@ def as_text(
     return io.TextIOWrapper(stream, encoding, "surrogateescape" if "utf-8" in encoding else "ignore")
 
 
-def _gzip_reader(stream: io.BufferedReader, on_truncated: Callable[[], object]) -> Callable[[int], bytes]:
+def _gzip_reader(stream: BinaryIO, on_truncated: Callable[[], object]) -> Callable[[int], bytes]:
     """Returns a read function that treats a truncated gzip file as ending early, not as an error."""
     zipped, has_ended = gzip.GzipFile(fileobj=stream), False
 

@@ -53,9 +53,13 @@ class Values:
         previous_lines: deque[int] = deque(maxlen=2)
         while self._skip_space():
             self.line = self._current_line
+            # A recording's lines are never indented, so indented text is not an unfinished event.
+            is_indented = self._position > 0 and self._buffer[self._position - 1] in " \t\ufeff"
+            line = ""
             # Trying the rest of a line again after each of many values on it would take quadratic time.
-            line = "" if previous_lines.count(self.line) == 2 else self._rest_of_line()
-            previous_lines.append(self.line)
+            if not is_indented and previous_lines.count(self.line) < 2:
+                previous_lines.append(self.line)
+                line = self._rest_of_line()
             if line.startswith("{") and (value := _parse_line(line)) is not None:
                 self._move_to(self._position + len(line))
                 self._in_recording = line.startswith(_RECORDING_PREFIX)
