@@ -31,7 +31,7 @@ Reader: TypeAlias = Callable[[Key, Any], Any]
 
 _MAX_BYTES = 16 * 1024 * 1024
 _MAX_QUOTED = 1000
-_EFFECTS: dict[str, type[Effect]] = {"read": Read, "poll": Poll, "write": Write}
+_EFFECTS: dict[str, Callable[..., Effect]] = {"read": Read, "poll": Poll, "write": Write}
 _FUNCTION_OPTIONS = frozenset(
     "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact".split()
 )
