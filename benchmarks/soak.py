@@ -22,7 +22,7 @@ import time
 from pathlib import Path
 
 from governor_core import Governor, Read, Write
-from governor_core.policy.mark_templates import Marking
+from governor_core.policy.mark_templates import MarkTemplates
 from tests.support.redis_server import RedisServer
 
 CONTEXT = multiprocessing.get_context("spawn")
@@ -57,7 +57,7 @@ class World:
 def work(url, folder, resources, seed, threads, broken):
     """Calls until it is killed."""
     if broken:
-        Marking.changed = lambda self, args, reader: ()
+        MarkTemplates.changed = lambda self, args, reader: ()
     world, gov = World(folder), Governor(TOOLS, store=url, grace=1)
     history = os.open(f"{folder}/history", os.O_WRONLY | os.O_APPEND)
 

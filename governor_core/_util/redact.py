@@ -67,7 +67,7 @@ def masked(text: str) -> str:
     return text
 
 
-def masked_widely(text: str) -> str:
+def masked_aggressively(text: str) -> str:
     """Masks an error's text more aggressively, since losing a harmless id is better than keeping a key."""
     for pattern in _IN_ERRORS:
         text = pattern.sub(rf"\1{MASK}", text)

@@ -85,7 +85,7 @@ class Answers:
                 (for_all, "a question") if user is None else (for_one + asker.reader, "a user's question")
             )
         elif user is not None:
-            mark, what = marks.of_asker(asker.reader), "a user's answers"
+            mark, what = marks.of_user(asker.reader), "a user's answers"
         else:
             raise TypeError("forget needs a question, user=, or both; Governor.clear() drops everything")
         await client.send(scope, client.hold((mark,), "forget()").end())
@@ -114,7 +114,7 @@ class Answers:
             owner = Caller("", pair.user)
             share: Share = "everyone" if pair.user is None else "user"
             watched = marks.of_question(question) + (
-                () if pair.user is None else (marks.of_asker(owner.reader),)
+                () if pair.user is None else (marks.of_user(owner.reader),)
             )
             key = owner.key_for(stored.identity_of(stored.PRELOADED, question, None), share)
             await self._engine.client.put(scope, key, owner.reader, ANSWERS, payload, seconds, watched, share)

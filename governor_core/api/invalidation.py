@@ -89,4 +89,4 @@ def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
         calls = [digests.call_digest(name, args, {*ignored, *some}, limit) for some in left_out]
     except Unrepresentable:
         return (marks.of_tool(name),)
-    return (marks.of_call(calls[0]), *map(marks.of_shortest_call, dict.fromkeys(calls)))
+    return (marks.of_call(calls[0]), *map(marks.of_call_without_defaults, dict.fromkeys(calls)))

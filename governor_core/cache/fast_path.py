@@ -97,7 +97,7 @@ class FastPath:
             if own and self._keeps_slots:
                 own.slot = slot
         entry = slot.entry
-        if entry is None or entry.expires <= clock() or caller.wrote_unnamed:
+        if entry is None or entry.expires <= clock() or caller.wrote_anonymously:
             return digest
         payload: bytes | str = entry.payload
         result = entry.fingerprint

@@ -73,7 +73,7 @@ class Keying:
     def _shortest_mark(self, call: Call, read: Read) -> str:
         defaults = call.tool.defaults
         implied = [name for name in defaults if _same(call.args[name], defaults[name])]
-        return marks.of_shortest_call(
+        return marks.of_call_without_defaults(
             digests.call_digest(call.tool.name, call.args, {*read.ignore, *implied}, self._max_bytes)
         )
 

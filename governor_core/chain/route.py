@@ -8,7 +8,7 @@ from governor_core.keys import digests, marks
 from governor_core.policy import health_keys
 from governor_core.policy.declarations import Policy
 from governor_core.policy.effects import Read
-from governor_core.policy.mark_templates import Marking
+from governor_core.policy.mark_templates import MarkTemplates
 from governor_core.policy.tool import Tool
 from governor_core.stores.memory import Slot
 from governor_core.telemetry.counters import Counts
@@ -48,7 +48,7 @@ class Route:
         self.name = tool.name[:MAX_NAME]
         self.policy = policy
         self.bypass_reason = bypass_reason
-        self.marking = Marking(policy)
+        self.marking = MarkTemplates(policy)
         self.health_key = health_keys.key_of(tool, policy)
         self.is_fixed, self.is_on, self.is_quick = True, True, False
         self.chain: Callable[[Any], Any] | None = None

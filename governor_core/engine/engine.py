@@ -179,7 +179,7 @@ class Engine(Services):
                 call.bypass_reason = f"the arguments cannot be keyed: {why}"
         if self.config.shadow:
             call.shadow = True
-        if caller.wrote_unnamed:
+        if caller.wrote_anonymously:
             call.refresh = "this session wrote before it had a user"
         if RUNNING.get() is not None:
             call.parent = running_call()

@@ -187,7 +187,7 @@ def _as_tagged(value: object, budget: _Budget, canonical: bool) -> bytes:
         if kind in _COLLECTIONS:
             return walk_once(item, depth)
         budget.descend(1, depth)
-        label, state = codec_classes.take_apart(item)
+        label, state = codec_classes.to_state(item)
         # A record's state is a list of two dicts. That wrapping does not count towards the depth limit.
         return ["object", label, walk(state, depth - 1 if type(state) is list else depth + 1)]
 
@@ -220,7 +220,7 @@ def _rebuild(node: Any) -> Any:
     if tag in _READERS:
         return _READERS[tag](payload[0])
     if tag == "object":
-        return codec_classes.put_together(payload[0], _rebuild(payload[1]))
+        return codec_classes.from_state(payload[0], _rebuild(payload[1]))
     kind = _COLLECTION_NAMED[tag]
     members = [_rebuild(each) for each in payload]
     return kind(zip(members[::2], members[1::2], strict=True) if issubclass(kind, dict) else members)

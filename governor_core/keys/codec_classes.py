@@ -22,7 +22,7 @@ _by_label: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary(
 _labels: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
 
 
-def take_apart(value: Any) -> tuple[str, Any]:
+def to_state(value: Any) -> tuple[str, Any]:
     """Returns the label of a value's class, and the state from which the value can be rebuilt."""
     cls = type(value)
     match _family(cls):
@@ -40,7 +40,7 @@ def take_apart(value: Any) -> tuple[str, Any]:
     return _label(cls), state
 
 
-def put_together(label: str, state: Any) -> Any:
+def from_state(label: str, state: Any) -> Any:
     """Rebuilds a value from its class's label and its state, or raises `Unrepresentable`."""
     cls: Any = _by_label.get(label)
     if cls is None:

@@ -63,7 +63,7 @@ class Caller:
     """The identity behind a call: a session, and its user if one is known.
 
     Attributes:
-        wrote_unnamed: Whether the session wrote before its user was known. That write did not change the
+        wrote_anonymously: Whether the session wrote before its user was known. That write did not change the
             user's personal marks.
         lasts_one_run: Whether an adapter generated the session's id, so that no later message can find it.
         has_id: Whether the application or its framework named the conversation.
@@ -82,8 +82,8 @@ class Caller:
     is_bot = False
     admitted: tuple[str, Any] | None = None
 
-    def __init__(self, session: str, user: str | None, wrote_unnamed: bool = False) -> None:
-        self.wrote, self.wrote_unnamed = False, wrote_unnamed
+    def __init__(self, session: str, user: str | None, wrote_anonymously: bool = False) -> None:
+        self.wrote, self.wrote_anonymously = False, wrote_anonymously
         self.session = session
         self.user = user
         # `reader` is the user's digest, which personal marks use. All sessions with no user share one.

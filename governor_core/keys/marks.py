@@ -74,7 +74,7 @@ def of_call(call_digest: str) -> str:
     return "c" + call_digest[:LENGTH]
 
 
-def of_shortest_call(call_digest: str) -> str:
+def of_call_without_defaults(call_digest: str) -> str:
     """Returns the mark of a call without the arguments that equal the tool's defaults."""
     return "s" + call_digest[:LENGTH]
 
@@ -85,7 +85,7 @@ def of_question(question: str) -> Marks:
     return (name, f"{PERSONAL}{name}:")
 
 
-def of_asker(reader: str) -> str:
+def of_user(reader: str) -> str:
     """Returns the mark that all of one user's stored answers watch."""
     return "u" + reader[:LENGTH]
 

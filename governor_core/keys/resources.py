@@ -21,7 +21,7 @@ _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 NUMBER = re.compile(r"[+-]?(?:\d{1,100}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?", re.ASCII)
 UUID_TEXT = re.compile(r"[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}", re.ASCII | re.IGNORECASE)
 # A date with a time of day, which has too many spellings to compare.
-MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt _]\d\d:\d\d")
+TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[Tt _]\d\d:\d\d")
 _WRAPPED_UUID = re.compile(rf"(?<=[:/])(?:urn:uuid:|\{{){UUID_TEXT.pattern}", UUID_TEXT.flags)
 
 
@@ -35,7 +35,7 @@ def parse(text: str) -> Resource:
         file = rest[0].replace("\\", "/")
         is_named = file.strip() and "*" not in _SEPARATORS.split(file)[0]
         text = "file:" + (_absolute(file).replace("\\", "/") if is_named else file)
-    text = _WRAPPED_UUID.sub("*", MOMENT.sub("*", text))
+    text = _WRAPPED_UUID.sub("*", TIMESTAMP.sub("*", text))
     segments = [fold(segment) for segment in _SEPARATORS.split(text)]
     path: list[str] = []
     for index, segment in enumerate(segments):

@@ -16,7 +16,7 @@ from uuid import UUID
 
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, codec_classes, digests
-from governor_core.keys.resources import MOMENT, NUMBER, UUID_TEXT
+from governor_core.keys.resources import NUMBER, TIMESTAMP, UUID_TEXT
 from governor_core.policy.tool import HookLevel, ToolCall, defaults_in
 
 _ZERO_PADDED = re.compile(r"0\d")
@@ -156,7 +156,7 @@ class _ValueReader(_Reader):
         if isinstance(value, dict):
             value = dict(value)
         elif codec_classes.is_record(type(value)):
-            label, (attributes, slots) = codec_classes.take_apart(value)
+            label, (attributes, slots) = codec_classes.to_state(value)
             # Which fields were given is no part of a pydantic model's value.
             slots = {name: each for name, each in slots.items() if not name.endswith("fields_set__")}
             return [label, self.taken(attributes, []), self.taken(slots, [])]
@@ -173,7 +173,7 @@ def _converted_text(text: str, forms: list[Form]) -> object:
     with contextlib.suppress(ValueError):
         if "date-time" in formats and _DAY.fullmatch(text):
             return datetime.fromisoformat(text)
-        if "date" in formats and "date-time" not in formats and MOMENT.match(text):
+        if "date" in formats and "date-time" not in formats and TIMESTAMP.match(text):
             moment = datetime.fromisoformat(text.upper())
             return moment.date() if moment.time() == time() else text
     return text
@@ -188,7 +188,7 @@ def _meant_by(text: str, kinds: list[object]) -> object:
         return text.lower() == "true"
     if UUID_TEXT.fullmatch(text):
         return UUID(text)
-    if MOMENT.match(text) and not _FINER_THAN_DATETIME.search(text):
+    if TIMESTAMP.match(text) and not _FINER_THAN_DATETIME.search(text):
         with contextlib.suppress(ValueError):
             return datetime.fromisoformat(text.upper())
     return text

@@ -161,7 +161,7 @@ class Undo:
 
 def _exact_path(text: str, side: str) -> Resource:
     """A resource in which an uncertain part equals nothing, where for the cache it equals everything."""
-    text = resources.MOMENT.sub(lambda moment: "".join(filter(str.isdigit, moment[0])) + "t", text)
+    text = resources.TIMESTAMP.sub(lambda moment: "".join(filter(str.isdigit, moment[0])) + "t", text)
     path = resources.parse(f"{text}/{_END}")
     path = path[:-1] if path[-1:] == (_END,) else (*path, f"{_END} {side}")
     return tuple(digests.digest_of(segment)[: marks.LENGTH] for segment in path)

@@ -26,7 +26,7 @@ class DefaultName(str):
     expects_match = True  # the user named no tool, so at least one of these names should match
 
 
-class SpareName(DefaultName):
+class OptionalDefaultName(DefaultName):
     """A default name that is added to names that the user gave, so none of these needs to match."""
 
     expects_match = False

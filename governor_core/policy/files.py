@@ -11,7 +11,7 @@ from governor_core._util import validate
 from governor_core._util.validate import Duration
 from governor_core.errors import GovernorWarning
 from governor_core.keys.digests import Share
-from governor_core.policy.declarations import DefaultName, SpareName
+from governor_core.policy.declarations import DefaultName, OptionalDefaultName
 from governor_core.policy.effects import Arguments, Declaration, Read, Write
 from governor_core.policy.etags import NoEtag, TooManyEntries, TreeWalk, as_list, states_of
 from governor_core.policy.file_paths import DEFAULT_MOUNT, FilePath, Root
@@ -79,7 +79,7 @@ def file_tools(
     }
     named: dict[str, Declaration] = {}
     defaults: dict[str, Declaration] = {}
-    default = SpareName if any(names for names, _ in kinds.values()) else DefaultName
+    default = OptionalDefaultName if any(names for names, _ in kinds.values()) else DefaultName
     for kind, (names, declaration) in kinds.items():
         if names is None:
             defaults |= {default(name): declaration for name in _DEFAULT_NAMES[kind].split()}

@@ -24,10 +24,10 @@ class _SimpleTemplate(NamedTuple):
     changed: Marks
 
 
-class Marking:
+class MarkTemplates:
     """Computes the marks for calls of one declaration. Errors from a resources function propagate."""
 
-    __slots__ = ("_simple_templates", "_policy")
+    __slots__ = ("_policy", "_simple_templates")
 
     def __init__(self, policy: Effect) -> None:
         self._policy = policy
@@ -86,7 +86,7 @@ def _path_digest(pattern: str, value: object) -> str | None:
 def _simple_template(template: str) -> _SimpleTemplate | None:
     """Precomputes a simple template, or returns None if the template needs full parsing."""
     match = _SIMPLE_TEMPLATE.fullmatch(template)
-    if match is None or template.lower().startswith("file") or resources.MOMENT.search(template):
+    if match is None or template.lower().startswith("file") or resources.TIMESTAMP.search(template):
         return None
     if match[3]:
         path = resources.parse(match[3])

@@ -113,5 +113,5 @@ def as_kept(error: str) -> str:
     with forks.importing:
         from governor_core._util import redact  # whose patterns are slow to compile
 
-    printable = "".join(each if each.isprintable() else " " for each in redact.masked_widely(error))
+    printable = "".join(each if each.isprintable() else " " for each in redact.masked_aggressively(error))
     return printable[:MAX_ERROR_LENGTH]

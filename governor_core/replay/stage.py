@@ -191,7 +191,7 @@ class Replayer:
             # The model will see more than the key holds, as a read of unknown resources does.
             call.share = digests.narrowest(call.share, "user")
             call.marks += marks.watched_by_read(None)
-        call.marks += (marks.of_asker(call.caller.reader),)
+        call.marks += (marks.of_user(call.caller.reader),)
         call.refresh = asking.rejected
         if asking.rejected:  # now, since the new answer may be one that is not stored
             with contextlib.suppress(StoreError):

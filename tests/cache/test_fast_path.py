@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from governor_core import Governor, Read, Write
 from governor_core.cache import fast_path
 from governor_core.keys import marks
-from governor_core.policy.mark_templates import Marking
+from governor_core.policy.mark_templates import MarkTemplates
 from governor_core.stores import MemoryStore
 from tests.support.doubles import Clock, Counter
 
@@ -54,8 +54,8 @@ VALUES = st.one_of(
 def test_marks_that_are_worked_out_ahead_are_the_same(first, templates, x, y):
     read, args = Read(resources=first + templates), {"x": x, "y": y}
     named = read._named_resources(args)
-    assert Marking(read).watched(args) == marks.watched_by_read(named)
-    assert Marking(read).changed(args, "reader") == marks.changed_by_write(named, "reader")
+    assert MarkTemplates(read).watched(args) == marks.watched_by_read(named)
+    assert MarkTemplates(read).changed(args, "reader") == marks.changed_by_write(named, "reader")
 
 
 class Guarded(MemoryStore):

@@ -185,7 +185,9 @@ def test_no_read_is_stale_and_none_leaks(store_url, monkeypatch):
 
 
 def test_the_machine_catches_a_governor_that_ignores_writes(monkeypatch):
-    monkeypatch.setattr("governor_core.policy.mark_templates.Marking.changed", lambda self, args, reader: ())
+    monkeypatch.setattr(
+        "governor_core.policy.mark_templates.MarkTemplates.changed", lambda self, args, reader: ()
+    )
     with pytest.raises(AssertionError):
         quick = settings(
             max_examples=250, stateful_step_count=50, phases=["generate"], report_multiple_bugs=False
