@@ -111,7 +111,7 @@ class FastPath:
         memo = known = fast.memos.get(marshalled)
         if memo is None or (memo.folder is not None and memo.folder != _folder()):
             known, (memo, marshalled) = None, self._new_memo(fast.route, args, marshalled)
-        if memo is None or caller.wrote_unnamed:
+        if memo is None or caller.wrote_anonymously:
             return None
         digest, loops = memo.digest, self._loops
         if turn is not None and loops is not None:

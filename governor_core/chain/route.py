@@ -4,7 +4,7 @@ from governor_core.keys import digests, marks
 from governor_core.policy import health_keys
 from governor_core.policy.declarations import Policy
 from governor_core.policy.effects import Read
-from governor_core.policy.mark_templates import Marking
+from governor_core.policy.mark_templates import MarkTemplates
 from governor_core.policy.tool import Tool
 from governor_core.telemetry.counters import Counts
 
@@ -29,7 +29,7 @@ class Route:
         self.policy = policy
         self.undeclared = undeclared
         self.counts = counts
-        self.marking = Marking(policy)
+        self.marking = MarkTemplates(policy)
         self.health_key = health_keys.key_of(tool, policy)
         if isinstance(policy, Read):
             self.identity = _identity(tool, policy)

@@ -287,7 +287,7 @@ class Engine:
             shadow=config.shadow,
             **options,
         )
-        if caller.wrote_unnamed:
+        if caller.wrote_anonymously:
             call.decision.refresh = "this session wrote before it had a user"
         if not is_on:
             call.bypass("the governor is switched off")

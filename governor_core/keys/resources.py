@@ -1,6 +1,7 @@
-"""Resource paths, reduced to the form in which they are compared.
+"""Normalises resource names such as `order:7` into paths that can be compared.
 
-Each rule here may merge two resources or shorten one, which costs hits. None may split one.
+A rule here may merge two resources or shorten a path, which only costs hits. No rule may give one resource
+two paths, because a write could then miss a read.
 """
 
 import os
@@ -20,18 +21,21 @@ _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 NUMBER = re.compile(r"[+-]?(?:\d{1,100}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][+-]?\d{1,2})?", re.ASCII)
 UUID_TEXT = re.compile(r"[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}", re.ASCII | re.IGNORECASE)
 # A date with a time of day, which has too many spellings to compare.
-MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt _]\d\d:\d\d")
+TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[Tt _]\d\d:\d\d")
 _WRAPPED_UUID = re.compile(rf"(?<=[:/])(?:urn:uuid:|\{{){UUID_TEXT.pattern}", UUID_TEXT.flags)
 
 
 def parse(text: str) -> Resource:
-    """`"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`; `"order:*"` becomes `("order",)`."""
+    """Splits a resource into normalised segments, and cuts it at the first wildcard.
+
+    `"File:./src//App.py"` becomes `("file", ..., "src", "app.py")`, and `"order:*"` becomes `("order",)`.
+    """
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
     if rest and fold(kind) == "file":
         file = rest[0].replace("\\", "/")
         is_named = file.strip() and "*" not in _SEPARATORS.split(file)[0]
         text = "file:" + (_absolute(file).replace("\\", "/") if is_named else file)
-    text = _WRAPPED_UUID.sub("*", MOMENT.sub("*", text))
+    text = _WRAPPED_UUID.sub("*", TIMESTAMP.sub("*", text))
     segments = [fold(segment) for segment in _SEPARATORS.split(text)]
     path: list[str] = []
     for index, segment in enumerate(segments):
@@ -48,7 +52,10 @@ def parse(text: str) -> Resource:
 
 
 def file_as_written(text: str) -> tuple[bool, Resource]:
-    """Whether a `file:` path is absolute, and its segments without our working directory; none for others."""
+    """Returns whether a `file:` path is absolute, and its segments without the working directory.
+
+    Any other kind of resource has no segments.
+    """
     kind, *rest = _SEPARATORS.split(text, maxsplit=1)
     if not rest or fold(kind) != "file":
         return False, ()
@@ -60,13 +67,14 @@ def file_as_written(text: str) -> tuple[bool, Resource]:
 def _absolute(path: str) -> str:
     try:
         absolute = os.path.join(os.getcwd(), os.path.expanduser(path))
-        # The system's own rule first, as a ":" in a file's name is no separator for its "..".
+        # Resolve ".." by the system's rule first, since a ":" in a file name does not separate folders.
         return absolute if "*" in absolute else os.path.normpath(absolute)
     except (OSError, ValueError):  # the working directory is gone, or the path holds a NUL
         return "*"
 
 
 def fold(segment: str) -> str:
+    """Normalises one segment's case, Unicode form, and spelling of a number or a UUID."""
     segment = segment.strip().casefold()
     if not segment.isascii():
         return unicodedata.normalize("NFC", unicodedata.normalize("NFD", segment).casefold())

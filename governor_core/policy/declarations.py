@@ -1,4 +1,4 @@
-"""Finds the declaration that governs a call, and warns of declarations that cannot be what was meant."""
+"""Finds the declaration that applies to a call, and warns about declarations that look mistaken."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from governor_core._util import validate
 from governor_core.errors import Warnings
+from governor_core.policy import globs
 from governor_core.policy.effects import Arguments, Declaration, Effect, Poll, Read, Write
 from governor_core.policy.hints import Trust, TrustedHints
 from governor_core.policy.tool import PAGER, Tool
@@ -20,18 +21,20 @@ _MAX_REMEMBERED = 10_000
 
 
 class DefaultName(str):
-    """A tool's name that a ready-made declaration supplied, so that an agent need not have that tool."""
+    """A tool name supplied by a ready-made declaration. An agent that lacks the tool gets no warning."""
 
-    is_only_guess = True  # the user named no tool, so at least one of these names should match
+    expects_match = True  # the user named no tool, so at least one of these names should match
 
 
-class SpareName(DefaultName):
-    """A default name beside those that the user gave."""
+class OptionalDefaultName(DefaultName):
+    """A default name that is added to names that the user gave, so none of these needs to match."""
 
-    is_only_guess = False
+    expects_match = False
 
 
 class Declarations:
+    """A governor's declarations, looked up by exact name, then by glob, then by MCP read-only hint."""
+
     def __init__(self, declared: Mapping[str, Declaration], trusted: Trust, warnings: Warnings) -> None:
         if not isinstance(declared, Mapping):
             raise TypeError(
@@ -41,12 +44,12 @@ class Declarations:
         self._declared = {
             validate.text("a tool's name", name): _checked(name, each) for name, each in declared.items()
         }
-        self._globs = [name for name in self._declared if any(sign in name for sign in "*?[")]
+        self._globs = globs.GlobIndex(filter(globs.is_glob, self._declared))
         self._hints = TrustedHints(trusted, warnings)
         self._warnings = warnings
         self._decorated: dict[str, str] = {}
-        defaults = {name: name.is_only_guess for name in declared if isinstance(name, DefaultName)}
-        self._default_names = {name for name, is_only_guess in defaults.items() if is_only_guess}
+        defaults = {name: name.expects_match for name in declared if isinstance(name, DefaultName)}
+        self._default_names = {name for name, expects_match in defaults.items() if expects_match}
         self._unmatched = set(self._declared) - defaults.keys()
         self._checked_calls: set[str] = set()
         self._by_glob: dict[str, Declaration | None] = {}
@@ -57,7 +60,7 @@ class Declarations:
             self._note_once_only(each)
 
     def add(self, name: str, declaration: Declaration, function: str) -> None:
-        """Declares a decorated function. Only a new definition of it, of the same effect, may replace it."""
+        """Declares a decorated function. Only a redefinition with the same effect may replace it."""
         earlier = self._declared.get(name, _checked(name, declaration))
         if earlier != declaration and (
             self._decorated.get(name) != function or type(earlier) is not type(declaration)
@@ -68,20 +71,22 @@ class Declarations:
         self._note_once_only(declaration)
 
     def undone_by(self, tool: str) -> dict[str, float]:
-        """The entries of `undone_by` that name this tool, each with the longest window that it ends."""
-        return {pattern: window for pattern, window in self._undoers.items() if fnmatchcase(tool, pattern)}
+        """Returns the `undone_by` entries that match this tool, each with its longest `once_within`."""
+        undoers = self._undoers.copy()  # another thread may add to it
+        return {pattern: window for pattern, window in undoers.items() if fnmatchcase(tool, pattern)}
 
     def _note_once_only(self, declaration: Declaration) -> None:
+        """Records that once-only writes may occur, and which tools undo them."""
         if isinstance(declaration, Write) and declaration.once_within:
             self.may_have_once_only = True
             for pattern in declaration.undone_by:
                 if self._undoers.get(pattern, 0) < declaration.once_within:
-                    self._undoers = {**self._undoers, pattern: declaration.once_within}
+                    self._undoers[pattern] = declaration.once_within
         elif callable(declaration):
             self.may_have_once_only = True
 
     def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
-        """The policy of one call, and why it is treated as undeclared if it is."""
+        """Returns the policy of one call, and the reason if the call is treated as undeclared."""
         declaration = tool.declaration or self._find(tool.name)
         if isinstance(declaration, Read | Poll | Write):
             return declaration, None
@@ -98,10 +103,11 @@ class Declarations:
         return policy, None
 
     def is_fixed(self, tool: Tool) -> bool:
+        """Returns whether all of a tool's calls have the same policy, whatever their arguments."""
         return not callable(tool.declaration or self._find(tool.name))
 
     def fixed_policy(self, tool: Tool) -> Policy | None:
-        """The policy of all of a tool's calls, or None if a function decides it for each."""
+        """Returns the policy of all of a tool's calls, or None if a function decides it for each."""
         return self.policy_for(tool, {})[0] if self.is_fixed(tool) else None
 
     @property
@@ -109,7 +115,7 @@ class Declarations:
         return any(isinstance(each, Write) and each.once_within for each in self._declared.values())
 
     def check_against(self, tools: Iterable[Tool]) -> None:
-        """Compares the declarations with the tools of an agent."""
+        """Warns about declarations that do not fit an agent's tools."""
         names = []
         tools = [each for each in tools if each.name != PAGER]
         self._hints.check_against(tools)
@@ -125,22 +131,26 @@ class Declarations:
                     "None of this agent's tools has one of the default names of file_tools. "
                     "Name them with its options read, search, write, editor and shell."
                 )
-        for declared in sorted(self._unmatched) if names else ():
-            self._unmatched.discard(declared)
-            if not any(name == declared or fnmatchcase(name, declared) for name in names):
-                self._warnings.once(
+        if names and self._unmatched:
+            unchecked, self._unmatched = self._unmatched, set()
+            self._warnings.once_each(
+                sorted(globs.unmatched(unchecked, names)),
+                lambda declared: (
                     f"The declaration {declared!r} matches none of this agent's tools."
                     f"{validate.suggestion(declared, names)}"
-                )
+                ),
+                "declarations match none of this agent's tools",
+            )
 
     def check_call(self, name: str, parameters: Callable[[], frozenset[str] | None]) -> None:
-        """Checks the templates of a tool that is known only from its calls, at the first of them."""
+        """Checks a tool's templates on its first call, for a tool that no agent has listed."""
         if name not in self._checked_calls and len(self._checked_calls) < _MAX_REMEMBERED:
             self._checked_calls.add(name)
             if isinstance(declaration := self._find(name), Effect):
                 self.check_templates(name, declaration, parameters())
 
     def check_templates(self, name: str, policy: Effect, parameters: frozenset[str] | None) -> None:
+        """Warns if a resource template or `once_key` names an argument that the tool lacks."""
         for argument in (policy.once_key or ()) if isinstance(policy, Write) else ():
             if parameters is not None and argument not in parameters:
                 self.warn_of_once_key(name, argument, parameters)
@@ -148,7 +158,7 @@ class Declarations:
             for argument in sorted(template.arguments.difference(parameters or ())):
                 self._warnings.once(
                     f"A resource template of {name!r} names {argument!r}, which is no argument of that tool, "
-                    f"so the resource is widened to all that it could be."
+                    f"so the resource is widened to cover every value of it."
                     f"{validate.suggestion(argument, parameters or ())}"
                 )
 
@@ -159,22 +169,24 @@ class Declarations:
         )
 
     def _check_undoers(self, names: list[str]) -> None:
-        for name in names:
-            declaration = self._find(name)
-            for pattern in declaration.undone_by if isinstance(declaration, Write) else ():
-                declared = [each for each in self._declared if fnmatchcase(each, pattern)]
-                if not declared and not any(fnmatchcase(each, pattern) for each in names):
-                    self._warnings.once(
-                        f"The undone_by of {name!r} names {pattern!r}, which matches no tool."
-                        f"{validate.suggestion(pattern, names)}"
-                    )
+        writes = {name: each for name in names if isinstance(each := self._find(name), Write)}
+        named_by = {pattern: name for name, write in writes.items() for pattern in write.undone_by}
+        if named_by:
+            self._warnings.once_each(
+                sorted(globs.unmatched(named_by, [*self._declared, *names])),
+                lambda pattern: (
+                    f"The undone_by of {named_by[pattern]!r} names {pattern!r}, which matches no tool."
+                    f"{validate.suggestion(pattern, names)}"
+                ),
+                "entries of undone_by match no tool",
+            )
 
     def _find(self, name: str) -> Declaration | None:
         if name in self._declared:
             return self._declared[name]
         if name in self._by_glob:
             return self._by_glob[name]
-        found = next((self._declared[glob] for glob in self._globs if fnmatchcase(name, glob)), None)
+        found = next((self._declared[glob] for glob in self._globs.matching(name)), None)
         if len(self._by_glob) < _MAX_REMEMBERED and len(name) <= 200:
             self._by_glob[name] = found
         return found

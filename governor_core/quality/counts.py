@@ -122,5 +122,5 @@ def sanitise_error(error: str) -> str:
     It is masked before it is truncated, because half a secret might not be recognised.
     """
     redact = imports.load("governor_core._util.redact")  # its patterns are slow to compile
-    printable = "".join(each if each.isprintable() else " " for each in redact.masked_widely(error))
+    printable = "".join(each if each.isprintable() else " " for each in redact.masked_aggressively(error))
     return printable[:MAX_ERROR_LENGTH]

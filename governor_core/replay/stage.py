@@ -186,7 +186,7 @@ class Replayer:
             # The model will see more than the key holds, as a read of unknown resources does.
             state.share = digests.narrowest(state.share, "user")
             state.marks += marks.watched_by_read(None)
-        state.marks += (marks.of_asker(state.caller.reader),)
+        state.marks += (marks.of_user(state.caller.reader),)
         state.refresh = progress.rejected
         if progress.rejected:  # now, since the new answer may be one that is not stored
             with contextlib.suppress(StoreError):

@@ -7,6 +7,7 @@ import dataclasses
 import json
 
 from governor_core.adapter.testing.base import Scenarios, needs
+from governor_core.engine.step_chain import STEP_STAGES, StepStage
 from governor_core.transcript import Answer, ToolUse
 from tests.conformance.every_driver import on_every_driver
 from tests.support.scripted_server import call
@@ -14,7 +15,7 @@ from tests.support.scripted_server import call
 
 def agent_with_stage(env, stage):
     gov = env.governor()
-    gov._engine.steps.after.append(stage)
+    gov._engine.use_stages(steps=[*STEP_STAGES, StepStage("ours", True, True, lambda *_: stage)])
     return env.agent(gov)
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -28,6 +29,8 @@ FORMS = {
     "blank lines": f"\n \n{LINES}\n".replace("}\n", "}\n\n\t\n").encode(),
     "UTF-16": LINES.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16, big-endian": f"\ufeff{LINES}".encode("utf-16-be"),
+    "UTF-16 with no mark": LINES.encode("utf-16-le"),
+    "objects on one line": LINES.replace("\n", " ").encode(),
     "array": json.dumps(EPISODES).encode(),
     "indented array": json.dumps(EPISODES, indent=2).encode(),
     "indented objects": "\n".join(json.dumps(each, indent=2) for each in EPISODES).encode(),
@@ -41,7 +44,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("piece", [7, 1 << 20])
 def test_every_form_gives_the_same_result(save, form, piece, monkeypatch):
-    monkeypatch.setattr(values, "_PIECE", piece)
+    monkeypatch.setattr(values, "_CHUNK", piece)
     found = simulate(save(FORMS[form]), "policy.toml")
     assert figures(found) == (10, 4, 2)
     assert [(hit.session, hit.call) for hit in found.stale_hits] == [("a", "calls[4]"), ("b", "calls[4]")]
@@ -60,6 +63,11 @@ def test_a_last_line_cut_anywhere_is_a_warning(save, form):
     for end in range(len(data) // 2 + 6, len(data) - 6):
         with pytest.warns(GovernorWarning, match="trace: .*line [12]"):
             assert figures(simulate(save(data[:end]), "policy.toml")) == (5, 2, 1), data[:end]
+
+
+def test_an_indented_object_after_a_recording_is_not_a_cut_line(save):
+    event = b'{"toolgovernor":1,"kind":"store"}\n'
+    assert simulate(save(event, json.dumps(episode(), indent=2).encode("utf-8-sig"))).calls == 5
 
 
 def test_a_cut_line_may_end_in_a_line_break(save):
@@ -86,7 +94,7 @@ def test_a_gzip_cut_short_gives_what_it_has(save):
         (b'{"calls": 3}\n', "an episode needs 'calls' to be a list"),
         (b'{"calls": [{"args": {}}]}\n', r"calls\[0\] needs 'tool' to be text"),
         (b'{"calls": [3]}\n', r"calls\[0\] must be an object"),
-        (b'{"colour": 3}\n', r"it is no recording.*\['colour'\]"),
+        (b'{"colour": 3}\n', r"it is not a recording.*\['colour'\]"),
         (b'{"toolgovernor": 2}\n', "this toolgovernor reads recordings of format 1"),
         (b'{"a":' * 100_000 + b"\n", "it is nested too deep"),
         (b"[" * 100 + b"\n", "a JSON object should begin here"),
@@ -113,7 +121,7 @@ def test_a_long_line_is_refused_before_it_is_read(save, monkeypatch):
 
 def test_an_array_may_be_longer_than_any_of_its_items_may(save, monkeypatch):
     monkeypatch.setattr(values, "MAX_CHARACTERS", 10_000)
-    monkeypatch.setattr(values, "_PIECE", 1000)
+    monkeypatch.setattr(values, "_CHUNK", 1000)
     assert simulate(save(json.dumps([episode()] * 100).encode())).calls == 500
 
 
@@ -165,3 +173,29 @@ def test_no_json_raises_anything_but_a_trace_error(save, junk, as_ours):
         assert str(error).startswith("trace, line ")
     else:
         assert found.calls >= found.hits >= found.stale
+
+
+def test_blank_lines_are_skipped_many_at_a_time(save):
+    with mock.patch.object(values, "_SPACE", wraps=values._SPACE) as space:
+        found = simulate(save(b" \r\n" * 500_000, episode()), "policy.toml")
+    assert found.stale_hits[0].line == 500_001 and 0 < space.match.call_count < 100
+
+
+def test_a_line_of_many_objects_is_not_parsed_again_for_each(save):
+    with mock.patch.object(values, "_parse_line", wraps=values._parse_line) as parse:
+        assert simulate(save(b'{"calls": []}' * 2000, episode())).calls == 5
+    assert parse.call_count == 2
+
+
+@pytest.mark.filterwarnings("ignore::governor_core.GovernorWarning")
+@pytest.mark.parametrize("item", [b"[]\n", b"[[],[]]", b'{"to\n'])
+def test_a_flood_of_empty_items_is_refused(save, item, monkeypatch):
+    monkeypatch.setattr(values, "_MAX_EMPTY", 100)
+    with pytest.raises(TraceError, match="more than 100 empty arrays or unfinished lines"):
+        simulate(save(item * 101))
+
+
+def test_very_long_names_are_shortened_and_stay_distinct(save):
+    trace = save(*(episode(id="x" * 100_000 + end, world=end) for end in "ab"))
+    first, second = (hit.session for hit in simulate(trace, "policy.toml").stale_hits)
+    assert first != second and len(first) == 1024
