@@ -84,6 +84,11 @@ instrument(gov)
 assert session.call("get", {"order": 8}, get).value == "open"
 """,
     "pandas": "assert gov.stats().to_frame().loc['get', 'hits'] == 1",
+    "prices": """
+from governor_core.transcript import *
+session.step(ModelRequest({"model": "gpt-4o"}, []), lambda _: Answer("Hi", usage=Usage(1000, 10)))
+assert gov.stats().spend.usd > 0
+""",
     "redis": """
 with Governor(store=f"unix://{os.getcwd()}/absent.sock") as down:  # as far as connecting
     assert down.session().call("get", {"order": 7}, get).value == "open"

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from governor_core.replay.stored import Pair
     from governor_core.selection.catalogue import Catalogue
     from governor_core.selection.settings import Selection
+    from governor_core.spend.prices import Price
+    from governor_core.spend.statistics import Saved, SpendStats
     from governor_core.telemetry.events import Event, EventKind
     from governor_core.telemetry.recording.settings import Recording
 
@@ -52,13 +54,16 @@ __all__ = [
     "Pair",
     "PolicyError",
     "Poll",
+    "Price",
     "Read",
     "Recording",
     "Replay",
     "ReplayStats",
     "Retry",
+    "Saved",
     "Selection",
     "Session",
+    "SpendStats",
     "Stats",
     "Status",
     "StoreError",
@@ -87,6 +92,8 @@ _HOMES = {
     "policy.resilience": "Batch Breaker Retry",
     "selection.catalogue": "Catalogue",
     "selection.settings": "Selection",
+    "spend.prices": "Price",
+    "spend.statistics": "Saved SpendStats",
     "api.session": "Session",
     "api.statistics": "ReplayStats Stats",
     "policy.tool": "Injected",

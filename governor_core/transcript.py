@@ -12,8 +12,9 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 
 from governor_core._util import validate
 from governor_core.policy.tool import Tool
+from governor_core.usage import Usage
 
-__all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse"]
+__all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse", "Usage"]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
 Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "confirmed"]
@@ -184,6 +185,8 @@ class Answer:
         replayed: Whether it is a stored answer, or that of an equal step in flight.
         reason: Why it was replayed or not, for people.
         parsed: The value of a replayed final answer, where the request has an output format.
+        usage: The tokens of the call in detail. Without it, `input_tokens` and `output_tokens` are counted.
+        limit: The spend limit that stopped the run, in words, if one did.
     """
 
     text: str = ""
@@ -200,11 +203,13 @@ class Answer:
     reason: str = field(default="", compare=False)
     parsed: Any = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
+    usage: Usage | None = field(default=None, compare=False)
+    limit: str | None = None
 
     @property
     def mark(self) -> str:
         """What an adapter marks it with, where the governor gave it."""
-        return "replayed" if self.replayed else self.finish
+        return "replayed" if self.replayed else "spend_limit" if self.limit else self.finish
 
     @property
     def message(self) -> Message:

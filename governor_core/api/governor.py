@@ -22,6 +22,7 @@ from governor_core.once.attempts import Attempt
 from governor_core.outcome import NOTHING
 from governor_core.policy.effects import Declaration, Effect, Poll, Read, Write
 from governor_core.quality.ranking import Scores
+from governor_core.spend.prices import Price, Prices
 from governor_core.stores.client.client import StoreScope
 from governor_core.stores.protocol import Store
 from governor_core.stores.urls import store_from
@@ -52,6 +53,7 @@ class Governor:
         replay: Switches on the replay of answers.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
+        prices: A `Price` for each model's name or glob. They come before those of the `prices` extra.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
@@ -74,6 +76,7 @@ class Governor:
         replay: Replay | None = None,
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
+        prices: Mapping[str, Price] | None = None,
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
         verify: float = 0,
@@ -89,7 +92,7 @@ class Governor:
             validate.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        options = Options(replay, inbound, context)
+        options = Options(replay, inbound, context, prices=Prices(prices))
         options.check()
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
@@ -112,7 +115,7 @@ class Governor:
         self._recorder = None
         if recording is not None:
             self._recorder = imports.load("governor_core.telemetry.recording.recorder").Recorder(recording)
-            self.subscribe(self._recorder, values=True)
+            self.subscribe(self._recorder, values=True, spend=True)
 
     @classmethod
     def from_file(
@@ -277,12 +280,15 @@ class Governor:
         """`stats` for async code."""
         return await self._stats(ASYNC)
 
-    def subscribe(self, listener: Listener, *, values: bool = False) -> Callable[[], None]:
+    def subscribe(
+        self, listener: Listener, *, values: bool = False, spend: bool = False
+    ) -> Callable[[], None]:
         """Calls `listener` with each `Event`, and returns a function that ends the subscription.
 
         It runs in the caller's thread, so keep it quick. With `values`, events carry arguments and results.
+        With `spend`, it also gets a `spend` event for each model call, and a `saving` event for each saving.
         """
-        return self._engine.services.events.subscribe(listener, values)
+        return self._engine.services.events.subscribe(listener, values, spend)
 
     @contextlib.contextmanager
     def disabled(self, *tools: str) -> Iterator[None]:
@@ -336,7 +342,7 @@ class Governor:
         except StoreError:
             sizes = {}
         stats: Stats = imports.load("governor_core.api.statistics").stats_of(
-            services.events.counters.snapshot(), sizes
+            services.events.counters.snapshot(), sizes, services.events.counters.by_model.snapshot()
         )
         return stats
 

@@ -21,6 +21,7 @@ from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
 from governor_core.policy.resilience import Breaker, Retry
 from governor_core.replay.settings import NearMatch, Replay
+from governor_core.spend.prices import Price
 from governor_core.stores.urls import store_from
 from governor_core.telemetry.recording.settings import Recording
 
@@ -66,6 +67,7 @@ def read(
             "replay": _replay,
             "inbound": _pipeline,
             "context": _context,
+            "prices": _for_each_value(_reader_for(Price)),
             "recording": _recording,
             "files": _file_tools,
             "trust_read_only_hint": _trusted_servers,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from governor_core.spend.statistics import SpendStats, spend_of
 from governor_core.stores.protocol import ANSWERS, OFFERS, PAGES, QUESTIONS, REWRITES, Size
 from governor_core.telemetry.counters import CALLS, STEPS, Counts
 from governor_core.telemetry.display.figures import Data, Figures
@@ -83,6 +84,7 @@ class Stats(Data, Figures):
         time_saved: Seconds that the runs reused by hits and joins had taken.
         tools: The same figures for each tool; empty within a tool's own figures.
         replay: The figures for model steps, which the others leave out.
+        spend: What the model calls cost, and what each capability saved of that.
     """
 
     size: int = 0
@@ -108,6 +110,7 @@ class Stats(Data, Figures):
     time_saved: float = 0.0
     tools: Mapping[str, "Stats"] = field(default_factory=dict)
     replay: ReplayStats = ReplayStats()
+    spend: SpendStats = field(default_factory=SpendStats)
 
     @property
     def hit_rate(self) -> float:
@@ -182,8 +185,10 @@ def loops_of(stats: Stats) -> Table:
     return Table("Loops", ["Tool", "Warnings", "Loops stopped", "Calls stopped", "Wrongly"], rows, "Warnings")
 
 
-def stats_of(counted: Mapping[str, Counts], stored: Mapping[str, Size]) -> Stats:
-    """Builds `Stats` from each tool's raw counts and the store's sizes."""
+def stats_of(
+    counted: Mapping[str, Counts], stored: Mapping[str, Size], spent: Mapping[str, Counts] | None = None
+) -> Stats:
+    """Builds `Stats` from each tool's raw counts, the store's sizes and each model's raw counts."""
     sizes = {name: size for name, size in stored.items() if name not in (OFFERS, REWRITES, PAGES)}
     answers, questions = (sizes.pop(name, _NO_SIZE) for name in (ANSWERS, QUESTIONS))
     names = sorted({*counted, *sizes} - {STEPS})
@@ -197,6 +202,7 @@ def stats_of(counted: Mapping[str, Counts], stored: Mapping[str, Size]) -> Stats
             name: Stats(**_tool_fields([counted.get(name, {})], [sizes.get(name, _NO_SIZE)]))
             for name in names
         },
+        spend=spend_of(spent or {}),
         replay=ReplayStats(
             **_lookup_fields(steps),
             size=answers.entries,

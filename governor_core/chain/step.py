@@ -4,23 +4,75 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Awaitable, Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from governor_core._util.runtime import Runtime, ThreadJob, Work, value_of
 from governor_core.chain.turns import Turn
 from governor_core.keys.digests import Caller
 from governor_core.stores.client.client import StoreScope
 from governor_core.transcript import Answer, ModelRequest
+from governor_core.usage import Usage
 
 Describe: TypeAlias = Callable[[], ModelRequest]
 # Given None, an adapter sends its own request as it is.
 Ask: TypeAlias = Callable[[ModelRequest | None], Answer | Awaitable[Answer]]
 
 
+class ModelName(NamedTuple):
+    """The model that a request asks for, and the URL of its API, where they are known."""
+
+    name: str | None = None
+    endpoint: str | None = None
+
+    @classmethod
+    def found_in(cls, get: Callable[[str], object]) -> ModelName:
+        """Reads them from a model's settings, under the names that clients and frameworks use."""
+
+        def first(names: str) -> str | None:
+            return next((each for each in map(get, names.split()) if isinstance(each, str) and each), None)
+
+        return cls(
+            first("model model_name model_id deployment_name"),
+            first("endpoint base_url api_base openai_api_base azure_endpoint anthropic_api_url"),
+        )
+
+
+class Cost(NamedTuple):
+    """What a model call cost. `usage` and `usd` are None where they are unknown."""
+
+    model: str | None
+    usage: Usage | None = None
+    usd: float | None = None
+    seconds: float = 0.0
+
+
+class Saving(NamedTuple):
+    """What a capability saved in one step. A stage appends it to `Step.savings`, and `spend/` prices it.
+
+    Attributes:
+        capability: The name under which `stats().spend.saved` lists it.
+        characters: Text that was removed from the request, if its tokens are not known.
+        input_tokens: The tokens that were removed from the request, or those of the skipped calls.
+        model_calls: The model calls that were skipped. With 0, it counts only if the model is called.
+        seconds: How long the skipped calls would have taken.
+        provider_cache: Whether the provider's cache discount on this call is this capability's doing.
+    """
+
+    capability: str
+    characters: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    model_calls: int = 0
+    seconds: float = 0.0
+    provider_cache: bool = False
+
+
 class Step:
     """`describe` translates the framework's request, and `ask` calls the model."""
 
     blocks = False  # for an async caller, that `ask` is a plain function and needs a thread
+    name_model: Callable[[], ModelName] | None = None  # an adapter's way that is cheaper than `describe`
+    cost: Cost | None = None  # set once the model has answered
 
     def __init__(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask
@@ -33,6 +85,8 @@ class Step:
         self._ask = ask
         self._request: ModelRequest | None = None
         self._edited = False
+        self._model: ModelName | None = None
+        self.savings: list[Saving] = []
 
     @property
     def request(self) -> ModelRequest:
@@ -40,6 +94,15 @@ class Step:
         if self._request is None:
             self._request = self._describe()
         return self._request
+
+    @property
+    def model(self) -> ModelName:
+        if self._model is None:
+            try:
+                self._model = (self.name_model or (lambda: ModelName.found_in(self.request.model.get)))()
+            except Exception:  # a request that cannot be translated is still sent and counted
+                self._model = ModelName()
+        return self._model
 
     @property
     def is_described(self) -> bool:

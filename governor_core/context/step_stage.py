@@ -4,7 +4,7 @@ import dataclasses
 import functools
 
 from governor_core._util.runtime import ThreadJob, value_of
-from governor_core.chain.step import CallNext, Step
+from governor_core.chain.step import CallNext, Saving, Step
 from governor_core.context.pages import Pages
 from governor_core.context.settings import ContextBudget
 from governor_core.context.shaping import Shaped, shaped
@@ -49,6 +49,11 @@ class Shaping:
         if pager or result.repeats or result.cut:
             step.edit(dataclasses.replace(request, messages=tuple(result.messages), tools=tuple(tools)))
         if result.repeats or result.cut:
+            # Only text is counted, since an image's tokens do not follow from the length of its data.
+            before, after = (
+                sum(len(each.text) for each in side) for side in (request.messages, result.messages)
+            )
+            step.savings.append(Saving("context", characters=max(0, before - after)))
             reason = f"{result.repeats} repeats became pointers, and {len(result.cut)} results were cut"
             self._events.emit(
                 EventKind.SHAPE, reason, None, step.caller, characters_saved=result.characters_saved

@@ -14,6 +14,8 @@ from governor_core.chain.services import Services
 from governor_core.execution.batch import Batches
 from governor_core.execution.circuit_breaker import Breakers
 from governor_core.once.stage import Once
+from governor_core.spend.meter import Meter
+from governor_core.spend.prices import Prices
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
@@ -38,6 +40,7 @@ class Options(NamedTuple):
     replay: Replay | None
     inbound: Pipeline | None
     context: ContextBudget | None
+    prices: Prices = Prices()
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -57,6 +60,7 @@ class Capabilities:
         self.polls = Polls(services.client)
         self.once = Once(services)
         self.breakers = Breakers(services.tracker, services.events, services.clock)
+        self.meter = Meter(services, options.prices)
         self.batches = Batches()
         self.loops = Loops(services.turns, services.clock) if config.loops else None
         self.verifier = Verifier(services) if config.verify and not config.shadow else None

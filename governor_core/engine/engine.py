@@ -152,7 +152,9 @@ class Engine:
     def step(self, step: Step, selection: Selection | None = None) -> Work[Answer]:
         """The one entry of a model step."""
         self._refuse_if_closed()
-        return self.step_chain(selection).run(step) if self.is_on(None) else step.ask_model()
+        if not self.is_on(None):
+            return self.capabilities.meter.count(Step.ask_model, step)
+        return self.step_chain(selection).run(step)
 
     def step_chain(self, selection: Selection | None) -> StepChain:
         if selection is None:

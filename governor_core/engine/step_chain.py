@@ -31,6 +31,7 @@ class StepStage(NamedTuple):
 
 
 STEP_STAGES = (
+    StepStage("savings", True, False, lambda c, _: c.meter.report_savings),
     StepStage("user's stop", False, False, lambda c, _: c.inbound and c.inbound.steps.check_for_stop),
     StepStage("end a stopped turn", False, False, lambda c, _: partial(stop, c.services.events)),
     StepStage("inbound", False, True, lambda c, _: c.inbound and c.inbound.steps.apply),
@@ -39,6 +40,7 @@ STEP_STAGES = (
     ),
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
+    StepStage("count", True, False, lambda c, _: c.meter.count),
 )
 
 

@@ -28,7 +28,7 @@ def instrument(
     if engine.services.events.tracer is not None:
         raise ValueError("this governor is instrumented already")
     telemetry = Telemetry(tracer_provider, meter_provider, validate.flag("values", values))
-    unsubscribe = governor.subscribe(telemetry, values=True)  # spans need an exception's type
+    unsubscribe = governor.subscribe(telemetry, values=True, spend=True)  # spans need an exception's type
     engine.trace_with(telemetry)
 
     def end() -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import json
+import time
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
@@ -11,7 +12,7 @@ from opentelemetry import metrics, trace
 from opentelemetry.trace import Span, StatusCode
 
 from governor_core.keys import digests
-from governor_core.telemetry.counters import CALLS
+from governor_core.telemetry.counters import CALLS, SPENDING
 from governor_core.telemetry.events import Event
 
 _OTHER = "_OTHER"
@@ -19,6 +20,13 @@ _MAX_DISTINCT = 200
 _MAX_NAME = 128
 _MAX_VALUE = 16_384
 _OPERATIONS = {"admit": "message", "block": "message", "store": "store_health"}
+_USAGE = {
+    "input_tokens": "gen_ai.usage.input_tokens",
+    "output_tokens": "gen_ai.usage.output_tokens",
+    "cached_tokens": "gen_ai.usage.cache_read.input_tokens",
+    "cache_write_tokens": "gen_ai.usage.cache_creation.input_tokens",
+    "reasoning_tokens": "gen_ai.usage.reasoning.output_tokens",
+}
 
 _SPAN: ContextVar[tuple["Telemetry", Span] | None] = ContextVar("toolgovernor_span", default=None)
 
@@ -47,6 +55,15 @@ class Telemetry:
             "toolgovernor.operations", "{operation}", "By operation and result."
         )
         self._saved = meter.create_counter("toolgovernor.time_saved", "s", "Tool time saved by reuse.")
+        self._spending = {
+            "model_calls": meter.create_counter("toolgovernor.model_calls", "{call}", "By model."),
+            "seconds": meter.create_counter("toolgovernor.model_time", "s", "The time of model calls."),
+            "usd": meter.create_counter("toolgovernor.cost", "USD", "The cost of the calls with a price."),
+        }
+        self._tokens = meter.create_counter("toolgovernor.tokens", "{token}", "By model and type.")
+        # It can go down, since writing to a provider's cache costs extra.
+        self._cost_saved = meter.create_up_down_counter("toolgovernor.cost_saved", "USD", "By capability.")
+        self._model = _CardinalityLimit()
         self._include_values = values
         self._tool, self._reason, self._error = _CardinalityLimit(), _CardinalityLimit(), _CardinalityLimit()
 
@@ -79,6 +96,9 @@ class Telemetry:
     def __call__(self, event: Event) -> None:
         tool = _OTHER if event.reason == "no such tool" else event.tool
         kind = event.kind.value
+        if kind in SPENDING:
+            self._count_spending(event)
+            return
         if kind not in CALLS:
             self._count(_OPERATIONS.get(kind, kind), _result_of(event), tool, event.shadow)
             return
@@ -100,6 +120,36 @@ class Telemetry:
         attributes |= {"toolgovernor.shadow": True} if shadow else {}
         self._operations.add(1, attributes)
         return attributes
+
+    def _count_spending(self, event: Event) -> None:
+        """Counts a saving or a model call. A call also gets a span, under a name that no client uses."""
+        attributes: dict[str, Any] = {"gen_ai.request.model": self._model(event.model)}
+        attributes |= {"toolgovernor.shadow": True} if event.shadow else {}
+        if event.kind == "saving":
+            if event.usd is not None:
+                self._cost_saved.add(event.usd, {**attributes, "toolgovernor.capability": event.capability})
+            return
+        attributes["toolgovernor.priced"] = event.usd is not None
+        for name, counter in self._spending.items():
+            if (amount := getattr(event, name)) is not None:
+                counter.add(amount, attributes)
+        for name in _USAGE:
+            if (amount := getattr(event, name)) is not None:
+                self._tokens.add(amount, {**attributes, "gen_ai.token.type": name.removesuffix("_tokens")})
+        details = {
+            each: getattr(event, name) for name, each in {**_USAGE, "usd": "toolgovernor.cost"}.items()
+        }
+        if self._include_values:
+            identity = {"gen_ai.conversation.id": event.session, "user.id": event.user}
+            details |= {name: _text(value) for name, value in identity.items() if value}
+        span = self._tracer.start_span(
+            "toolgovernor.model_call",
+            attributes=attributes | {name: each for name, each in details.items() if each is not None},
+            start_time=max(0, time.time_ns() - int(event.seconds * 1e9)),
+        )
+        if event.failed:
+            span.set_status(StatusCode.ERROR)
+        span.end()
 
     def _describe(self, span: Span, event: Event, attributes: dict[str, Any]) -> None:
         """Copies an event's details to the span of its call."""

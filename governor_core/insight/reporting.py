@@ -112,7 +112,7 @@ def _store_report(governor: Governor) -> Report:
     if store.shared and not engine.services.config.shadow:
         counts, since = totals.read(store)
         stats, source = (
-            stats_of(counts, store.sizes()),
+            stats_of(counts, store.sizes(), totals.read(store, totals.SPEND)[0]),
             source + (f", since {_format_time(since)}" if since else ""),
         )
     return Report(source=source, stats=stats, health=health, unsettled=tuple(governor.unsettled()))

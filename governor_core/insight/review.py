@@ -74,7 +74,7 @@ class Review:
         return "What shadow mode would have done" if self._was_shadow else "What the governor did"
 
     def stats(self) -> Stats:
-        return stats_of(self._counters.snapshot(), {})
+        return stats_of(self._counters.snapshot(), {}, self._counters.by_model.snapshot())
 
     def health(self) -> HealthReport:
         return findings.report_of(self._health_counts, self._now)

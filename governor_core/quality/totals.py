@@ -9,7 +9,9 @@ from governor_core.quality.health_store import Fields
 from governor_core.stores.protocol import Store
 from governor_core.telemetry.counters import MAX_COUNTS, MAX_TOOLS, OTHER, Counters, Counts
 
-_NAME = "totals"
+EVENTS = "totals"
+# A record of its own, because version 0.1.0 would take a model in the other record for a tool.
+SPEND = "spend-totals"
 
 
 class _Batch(NamedTuple):
@@ -22,7 +24,8 @@ class _Batch(NamedTuple):
 class Totals:
     """Sends this process's event counts to the store. It is not thread-safe, and store errors propagate."""
 
-    def __init__(self, counters: Counters) -> None:
+    def __init__(self, counters: Counters, name: str = EVENTS) -> None:
+        self._name = name
         self._counters = counters
         self._sent: dict[str, Counts] = {}
         self._sending: _Batch | None = None
@@ -54,13 +57,13 @@ class Totals:
             return {"since": fields.get("since", time.time()), "tools": tools}
 
         self._sending = batch
-        health_store.update_once(store, _NAME, batch.id, added)
+        health_store.update_once(store, self._name, batch.id, added)
         self._sent, self._sending = batch.counters, None
 
 
-def read(store: Store) -> tuple[dict[str, Counts], float | None]:
+def read(store: Store, name: str = EVENTS) -> tuple[dict[str, Counts], float | None]:
     """Returns the stored totals, and the time when the first counts were stored."""
-    fields = health_store.fields_of(store.read(_NAME))
+    fields = health_store.fields_of(store.read(name))
     return fields.get("tools", {}), fields.get("since")
 
 

@@ -16,7 +16,7 @@ from governor_core.policy.blame import Fault
 from governor_core.quality import health_store
 from governor_core.quality.counts import HealthCounts
 from governor_core.quality.score import HealthScore
-from governor_core.quality.totals import Totals
+from governor_core.quality.totals import SPEND, Totals
 from governor_core.stores.protocol import Clock, Store
 from governor_core.telemetry.counters import Counters
 from governor_core.telemetry.events import logger
@@ -41,6 +41,8 @@ class HealthTracker:
     def __init__(self, store: Store, clock: Clock, counters: Counters) -> None:
         self._store = store
         self._totals = Totals(counters)
+        self._spend_totals = Totals(counters.by_model, SPEND)
+        self._has_new_totals = False
         self._clock = clock
         self.is_cold = store.shared
         self._closed = False
@@ -56,6 +58,7 @@ class HealthTracker:
         if self._store.shared:  # the parent process sends the counts made before the fork
             self._unsent = {}
             self._totals.forget_unsent()
+            self._spend_totals.forget_unsent()
         self._sending: dict[str, HealthCounts] = {}
         self._batch = ""
         self._lock = threading.Lock()
@@ -76,6 +79,13 @@ class HealthTracker:
                 self._index(key)
             counts.count(now, fault, seconds, error)
             if self._store.shared:
+                self._schedule_sync(INTERVAL)
+
+    def send_soon(self) -> None:
+        """Schedules the sending of the totals, for a count that came with no tool call."""
+        if self._store.shared:
+            with self._lock:
+                self._has_new_totals = True
                 self._schedule_sync(INTERVAL)
 
     def resolve(self, name: str) -> str | None:
@@ -183,7 +193,9 @@ class HealthTracker:
                 self._stored.update({key: score for key, (_, score) in changed.items()})
                 self._sending = {}
         if self._store.shared:
+            self._has_new_totals = False
             self._totals.send(self._store)
+            self._spend_totals.send(self._store)
 
     def _fetch(self) -> None:
         if self._store.shared:
@@ -229,7 +241,7 @@ class HealthTracker:
                 self._fetch()
         with self._lock:
             self._timer = None
-            if self._unsent or self._sending:
+            if self._unsent or self._sending or self._has_new_totals:
                 self._schedule_sync(INTERVAL)
 
 

@@ -14,7 +14,7 @@ from governor_core._util.runtime import unwinding
 from governor_core.cache.cache import NOTHING_STORED, Cache
 from governor_core.cache.state import CacheState, Computed
 from governor_core.chain.services import Services
-from governor_core.chain.step import CallNext, Step
+from governor_core.chain.step import CallNext, Saving, Step
 from governor_core.errors import StoreError
 from governor_core.keys import digests, marks
 from governor_core.keys.digests import Share
@@ -90,6 +90,10 @@ class Replayer:
             reason = "the model's call raised" if isinstance(error, Exception) else "cancelled"
             unwinding(lambda: self._events.emit(EventKind.BYPASS, reason, None, step.caller, failed=True))
             raise
+        if answer.limit:  # the model was not called, so this is neither a miss nor a bypass
+            return answer
+        if progress.kind in (EventKind.HIT, EventKind.JOIN):
+            step.savings.append(Saving("replay", 0, *progress.tokens_saved, 1, progress.saved))
         self._events.emit(
             progress.kind,
             answer.reason,
@@ -235,9 +239,9 @@ class Replayer:
         return Computed(Outcome(Status.EXECUTED, "", value), digests.fingerprint(value), progress.seconds)
 
     async def _ask_model(self, progress: _Progress) -> Answer:
-        step, started = progress.step, self._clock()
+        step = progress.step
         answer = await progress.call_next(step)
-        progress.seconds = max(0.0, self._clock() - started)
+        progress.seconds = step.cost.seconds if step.cost else 0.0
         # Remembered, since a summary or a message put in the user's name can hide it from the next request.
         if step.turn is not None and answer.calls and not step.turn.acted and step.is_described:
             step.turn.acted = not eligibility.all_read(answer.calls, step.request, self._declarations)

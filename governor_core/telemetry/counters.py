@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from governor_core._util import forks
+from governor_core.usage import COUNTS
 
 Counts: TypeAlias = dict[str, float]
 
@@ -17,6 +18,9 @@ MAX_COUNTS = 120
 
 CALLS = frozenset({"hit", "join", "miss", "bypass", "stop", "already_done", "refuse", "park"})
 SUMMED = ("time_saved", "input_tokens_saved", "output_tokens_saved", "characters_saved")
+SPENDING = frozenset({"spend", "saving"})
+SPENT = ("usd", "seconds", "model_calls", *COUNTS)
+UNKNOWN_MODEL = "(unknown)"
 
 _WITH_REASONS = {"miss": "miss:", "bypass": "bypass:"}
 _NOT_COUNTED = frozenset({"invalidate", "settle", "breaker"})
@@ -26,9 +30,14 @@ class Counters:
     """Holds each tool's counts, keyed by an event's kind, by `kind:reason`, or by a summed field's name.
 
     Adding takes no lock, as CPython does not switch threads within `counts[name] += amount`.
+
+    Attributes:
+        by_model: The counts of spending, with a model where a tool would be. Savings are keyed by
+            `figure:capability`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_models: bool = True) -> None:
+        self.by_model: Counters = Counters(with_models=False) if with_models else self
         self._counts: dict[str, Counts] = {STEPS: _initial_counts()}
         self._after_fork()
         forks.watch(self)
@@ -47,6 +56,9 @@ class Counters:
         return counts
 
     def count_event(self, kind: str, reason: str, tool: str | None, fields: Mapping[str, Any]) -> None:
+        if kind in SPENDING:
+            self.by_model.add(fields.get("model") or UNKNOWN_MODEL, _spending(kind, fields))
+            return
         if kind not in _NOT_COUNTED:
             count(self.of(tool), kind, reason)
         amounts = {name: fields[name] for name in SUMMED if fields.get(name)}
@@ -76,6 +88,19 @@ def count(counts: Counts, kind: str, reason: str) -> None:
             name = name if len(counts) < MAX_COUNTS else prefix + OTHER
             counts.setdefault(name, 0)
         counts[name] += 1
+
+
+def _spending(kind: str, fields: Mapping[str, Any]) -> Counts:
+    amounts = {name: fields[name] for name in SPENT if fields.get(name)}
+    is_priced = fields.get("usd") is not None
+    if kind == "saving":
+        amounts["priced"] = int(is_priced)
+        return {f"{name}:{fields.get('capability') or OTHER}": amount for name, amount in amounts.items()}
+    if fields.get("failed"):
+        amounts["failed_calls"] = 1
+    elif not is_priced:
+        amounts["calls_without_price" if fields.get("input_tokens") else "calls_without_usage"] = 1
+    return amounts
 
 
 def _initial_counts() -> Counts:

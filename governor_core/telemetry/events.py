@@ -12,7 +12,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 from governor_core._util import forks, validate
 from governor_core.keys.digests import Caller
-from governor_core.telemetry.counters import Counters
+from governor_core.telemetry.counters import SPENDING, Counters
 
 logger = logging.getLogger("toolgovernor")
 logger.addHandler(logging.NullHandler())
@@ -41,6 +41,9 @@ class EventKind(StrEnum):
     INVALIDATE = "invalidate"  # the application invalidated results, cleared the cache or forgot an answer
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
+    SPEND = "spend"  # a model was called; only for a listener that asked for spend
+    SAVING = "saving"  # a capability skipped a model call or made it cheaper; likewise
+    LIMIT = "limit"  # a model step did not run, because a spend limit was reached
 
 
 _LEVELS = {
@@ -52,6 +55,7 @@ _LEVELS = {
     EventKind.REFUSE: logging.WARNING,
     EventKind.BREAKER: logging.WARNING,
     EventKind.STORE: logging.WARNING,
+    EventKind.LIMIT: logging.WARNING,
 }
 
 
@@ -78,6 +82,9 @@ class Event:
         batch_size: How many calls went out in its bulk call, or 0 if there was none.
         loop: Whether this call drew a loop warning, or stopped its turn.
         attempt_id: The once-only attempt that the call made or repeated.
+        model: The model of a `spend` or a `saving` event. The fields from here to `capability` say what
+            was spent or saved, as in `transcript.Usage`. Tokens and `usd` are None where they are unknown.
+        capability: The capability that made a saving.
         arguments: The call's arguments, only for a listener that asked for values.
         result: The call's result or exception, only for a listener that asked for values.
         resources: What the application invalidated, only for a listener that asked for values.
@@ -111,6 +118,16 @@ class Event:
     result: Any = field(default=None, repr=False)
     resources: tuple[str, ...] = field(default=(), repr=False)
     fingerprint: str | None = field(default=None, repr=False)
+    model: str | None = None
+    model_calls: int = 0
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    cache_write_1h_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    usd: float | None = None
+    capability: str | None = None
 
 
 Listener: TypeAlias = Callable[[Event], object]
@@ -139,6 +156,7 @@ class Events:
         self._shadow = shadow
         self.counters = Counters()
         self.listeners: dict[object, tuple[Listener, bool]] = {}
+        self._spend_listeners: dict[object, tuple[Listener, bool]] = {}
         self._after_fork()
         forks.watch(self)
 
@@ -149,18 +167,22 @@ class Events:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
-    def subscribe(self, listener: Listener, values: bool) -> Callable[[], None]:
+    def subscribe(self, listener: Listener, values: bool, spend: bool = False) -> Callable[[], None]:
         validate.function("listener", listener, "one Event")
         if inspect.iscoroutinefunction(listener):
             raise TypeError("listener must be a plain function; put events on a queue to handle them async")
+        validate.flag("spend", spend)
         ticket = object()
         # The dict is replaced, never mutated, so that `emit` needs no lock.
         with self._lock:
             self.listeners = {**self.listeners, ticket: (listener, validate.flag("values", values))}
+            if spend:
+                self._spend_listeners = {**self._spend_listeners, ticket: self.listeners[ticket]}
 
         def unsubscribe() -> None:
             with self._lock:
                 self.listeners = {key: each for key, each in self.listeners.items() if key is not ticket}
+                self._spend_listeners = {k: v for k, v in self._spend_listeners.items() if k is not ticket}
 
         return unsubscribe
 
@@ -176,12 +198,13 @@ class Events:
         loop, wrong = fields.get("loop"), fields.get("wrong")
         self.counters.count_event(kind, reason, tool, fields)
         level = logging.WARNING if wrong else logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
-        if logger.isEnabledFor(level):
+        if logger.isEnabledFor(level) and kind not in SPENDING:
             notes = ((f"loop {loop}", loop), ("shadow", self._shadow), ("wrong", wrong))
             noted = "".join(f" ({note})" for note, holds in notes if holds)
             # %r is used because a model chooses tool names and could put a line break in one.
             logger.log(level, "%s %r: %r%s", kind, tool, reason, noted)
-        if not self.listeners:
+        listeners = self._spend_listeners if kind in SPENDING else self.listeners
+        if not listeners:
             return
         values = {name: fields.pop(name) for name in _VALUES if name in fields}
         event = Event(
@@ -195,7 +218,7 @@ class Events:
             shadow=self._shadow,
             **fields,
         )
-        for listener, wants_values in self.listeners.values():
+        for listener, wants_values in listeners.values():
             try:
                 listener(dataclasses.replace(event, **values) if wants_values else event)
             except Exception:

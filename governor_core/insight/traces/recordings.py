@@ -4,11 +4,11 @@ from typing import Any
 
 from governor_core.insight.traces.call import Malformed, TracedCall, arguments_in, member, name_in, number
 from governor_core.outcome import NOTHING
-from governor_core.telemetry.counters import CALLS, SUMMED
+from governor_core.telemetry.counters import CALLS, SPENT, SUMMED
 from governor_core.telemetry.recording.lines import FORMAT, MARKER
 
 _WHAT = "a recorded event"
-_NUMBERS = frozenset({"characters", *SUMMED})
+_NUMBERS = frozenset({"characters", *SUMMED, *SPENT})
 
 
 def event_in(line: dict[str, Any]) -> TracedCall:
@@ -20,6 +20,8 @@ def event_in(line: dict[str, Any]) -> TracedCall:
     kind, tool = member(line, "kind", str, _WHAT), member(line, "tool", str, _WHAT, None)
     member(line, "reason", str, _WHAT, "")
     member(line, "wrong", bool, _WHAT, None)
+    member(line, "model", str, _WHAT, None)
+    member(line, "capability", str, _WHAT, None)
     for name in _NUMBERS.intersection(line):
         number(line, name, _WHAT)
     session = name_in(line, "session") or ""

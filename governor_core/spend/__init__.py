@@ -1,0 +1,1 @@
+"""Counts and prices model calls, and limits what may be spent."""
