@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         PolicyError,
         StoreError,
         ToolTimeout,
+        UnknownPrice,
     )
     from governor_core.once.attempts import Attempt, AttemptState
     from governor_core.once.stage import idempotency_key
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from governor_core.selection.catalogue import Catalogue
     from governor_core.selection.settings import Selection
     from governor_core.spend.prices import Price
+    from governor_core.spend.settings import SpendLimit
     from governor_core.spend.statistics import Saved, SpendStats
     from governor_core.telemetry.events import Event, EventKind
     from governor_core.telemetry.recording.settings import Recording
@@ -63,11 +65,13 @@ __all__ = [
     "Saved",
     "Selection",
     "Session",
+    "SpendLimit",
     "SpendStats",
     "Stats",
     "Status",
     "StoreError",
     "ToolTimeout",
+    "UnknownPrice",
     "Write",
     "file_etag",
     "file_tools",
@@ -79,7 +83,7 @@ _HOMES = {
     "once.attempts": "Attempt AttemptState",
     "once.stage": "idempotency_key",
     "context.settings": "Cap ContextBudget ImageTool",
-    "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout",
+    "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout UnknownPrice",
     "policy.etags": "file_etag",
     "telemetry.events": "Event EventKind",
     "policy.files": "file_tools",
@@ -93,6 +97,7 @@ _HOMES = {
     "selection.catalogue": "Catalogue",
     "selection.settings": "Selection",
     "spend.prices": "Price",
+    "spend.settings": "SpendLimit",
     "spend.statistics": "Saved SpendStats",
     "api.session": "Session",
     "api.statistics": "ReplayStats Stats",

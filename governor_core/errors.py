@@ -21,6 +21,10 @@ class PolicyError(ValueError):
     """A policy file cannot be used. The message names the file, the key and the cause."""
 
 
+class UnknownPrice(ValueError):
+    """A spend limit in dollars met a model with no known price."""
+
+
 class StoreError(RuntimeError):
     """The store cannot be used. No tool call raises this; opening a store and settling attempts can."""
 

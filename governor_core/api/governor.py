@@ -23,6 +23,7 @@ from governor_core.outcome import NOTHING
 from governor_core.policy.effects import Declaration, Effect, Poll, Read, Write
 from governor_core.quality.ranking import Scores
 from governor_core.spend.prices import Price, Prices
+from governor_core.spend.settings import SpendLimit, checked_limits
 from governor_core.stores.client.client import StoreScope
 from governor_core.stores.protocol import Store
 from governor_core.stores.urls import store_from
@@ -53,6 +54,7 @@ class Governor:
         replay: Switches on the replay of answers.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
+        limits: End a run once a turn, a session, a user or everyone has spent too much on model calls.
         prices: A `Price` for each model's name or glob. They come before those of the `prices` extra.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
@@ -76,6 +78,7 @@ class Governor:
         replay: Replay | None = None,
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
+        limits: Iterable[SpendLimit] | SpendLimit | None = None,
         prices: Mapping[str, Price] | None = None,
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
@@ -92,7 +95,7 @@ class Governor:
             validate.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        options = Options(replay, inbound, context, prices=Prices(prices))
+        options = Options(replay, inbound, context, prices=Prices(prices), limits=checked_limits(limits))
         options.check()
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)

@@ -22,6 +22,7 @@ from governor_core.policy.hints import reads_by_server
 from governor_core.policy.resilience import Breaker, Retry
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.spend.prices import Price
+from governor_core.spend.settings import SpendLimit
 from governor_core.stores.urls import store_from
 from governor_core.telemetry.recording.settings import Recording
 
@@ -67,6 +68,7 @@ def read(
             "replay": _replay,
             "inbound": _pipeline,
             "context": _context,
+            "limits": _limits,
             "prices": _for_each_value(_reader_for(Price)),
             "recording": _recording,
             "files": _file_tools,
@@ -187,6 +189,12 @@ def _near(key: Key, given: object) -> Any:
 
 def _image_tool(key: Key, given: object) -> Any:
     return given if isinstance(given, str) else _reader_for(ImageTool)(key, given)
+
+
+def _limits(key: Key, given: object) -> list[SpendLimit]:
+    if not isinstance(given, list):
+        raise _InvalidKey(key, "it must be a list of tables, each under the heading [[limits]]")
+    return [_reader_for(SpendLimit)((*key, str(number)), each) for number, each in enumerate(given, 1)]
 
 
 def _recording(key: Key, given: object) -> Any:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
+    from governor_core.spend.limits import Limiter
+    from governor_core.spend.settings import SpendLimit
 
 # For each optional capability, the module and the class of its settings, and an example of them.
 _SETTINGS = {
@@ -41,6 +43,7 @@ class Options(NamedTuple):
     inbound: Pipeline | None
     context: ContextBudget | None
     prices: Prices = Prices()
+    limits: tuple[SpendLimit, ...] = ()
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -75,6 +78,9 @@ class Capabilities:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)
         if options.context is not None and not config.shadow:
             self.context = _load("context.stages").stages(services, options.context)
+        self.limiter: Limiter | None = None
+        if options.limits:
+            self.limiter = _load("spend.limits").Limiter(services, options.limits, self.meter)
         self._selector: dict[None, Selector] = {}
 
     @property

@@ -198,6 +198,8 @@ class Engine:
         if not self.closed:
             if self._verifier is not None:
                 await self._verifier.finish(runtime)
+            if (limiter := self.capabilities.limiter) is not None:
+                await limiter.accounts.send_unsent(StoreScope(runtime))
             self.closed = True
             self._forget_tools()
             await self.services.client.in_thread(runtime, self.services.tracker.close)

@@ -40,6 +40,7 @@ STEP_STAGES = (
     ),
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
+    StepStage("spend limits", True, True, lambda c, _: c.limiter),
     StepStage("count", True, False, lambda c, _: c.meter.count),
 )
 

@@ -41,6 +41,7 @@ class SpendStats(Data):
         calls_without_usage: The calls that answered and reported no tokens.
         calls_without_price: The calls that reported tokens, of a model with no known price.
         unpriced_models: The names of those models.
+        stopped: The steps that a spend limit stopped, or in shadow mode would have stopped.
         models: The same figures for each model; empty within a model's own figures.
         saved: What each capability saved, by its name.
     """
@@ -57,6 +58,7 @@ class SpendStats(Data):
     calls_without_usage: int = 0
     calls_without_price: int = 0
     unpriced_models: tuple[str, ...] = ()
+    stopped: int = 0
     models: Mapping[str, "SpendStats"] = field(default_factory=dict)
     saved: Mapping[str, Saved] = field(default_factory=dict)
 
@@ -79,7 +81,7 @@ def _fields(by_model: Mapping[str, Counts]) -> dict[str, Any]:
     with_usage = answered - counts["calls_without_usage"]
     priced = with_usage - counts["calls_without_price"]
     tokens = [name for name in COUNTS if name != "cache_write_1h_tokens"]
-    calls = ("model_calls", "failed_calls", "calls_without_usage", "calls_without_price")
+    calls = ("model_calls", "failed_calls", "calls_without_usage", "calls_without_price", "stopped")
     capabilities = sorted({name.partition(":")[2] for name in counts} - {""})
     return {
         **{name: counts[name] if with_usage or not answered else None for name in tokens},

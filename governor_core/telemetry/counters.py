@@ -59,6 +59,9 @@ class Counters:
         if kind in SPENDING:
             self.by_model.add(fields.get("model") or UNKNOWN_MODEL, _spending(kind, fields))
             return
+        if kind == "limit":
+            self.by_model.add(fields.get("model") or UNKNOWN_MODEL, {"stopped": 1})
+            return
         if kind not in _NOT_COUNTED:
             count(self.of(tool), kind, reason)
         amounts = {name: fields[name] for name in SUMMED if fields.get(name)}
