@@ -1,6 +1,6 @@
-"""A model step in neutral terms: what the model would see, and what it answered.
+"""A model's requests and answers, in a form that is the same for every framework.
 
-Each object keeps the framework's own in `native`, so an adapter sends on whatever no stage changed.
+Each object keeps the framework's own object in `native`, so an adapter can send unchanged ones as they were.
 """
 
 import dataclasses
@@ -13,7 +13,18 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 from governor_core._util import validate
 from governor_core.policy.tool import Tool
 
-__all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse"]
+__all__ = [
+    "Answer",
+    "Attachment",
+    "Finish",
+    "Message",
+    "ModelRequest",
+    "OutputFormat",
+    "Part",
+    "ToolOffer",
+    "ToolUse",
+    "new_call_id",
+]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
 Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "confirmed"]
@@ -47,7 +58,7 @@ class ToolUse:
 
     @classmethod
     def parsed(cls, name: str, arguments: Mapping[str, Any] | str | None, id: str) -> Self:
-        """From arguments as a provider sends them, usually JSON text. No text at all is no arguments."""
+        """Builds a call from a provider's arguments, usually JSON text. Empty text means no arguments."""
         if isinstance(arguments, Mapping):
             return cls(name, arguments, id)
         text = str(arguments or "").strip() or "{}"
@@ -64,9 +75,9 @@ class Message:
 
     Attributes:
         content: Its text, or its parts.
-        id: The framework's name for it, where it has one.
+        id: The framework's id for the message, if it has one.
         reasoned: Whether it carries a model's reasoning, outside its parts.
-        extra: Whatever else of it the model would see.
+        extra: Any other fields that the model would see.
     """
 
     role: Role
@@ -83,22 +94,22 @@ class Message:
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        """Its content, in order."""
+        """The message's content, as a tuple of parts."""
         return (self.content,) if isinstance(self.content, str) else tuple(self.content)
 
     @property
     def text(self) -> str:
-        """All its text."""
+        """The text of all the parts, joined."""
         return "".join(part for part in self.parts if isinstance(part, str))
 
     @property
     def spoken(self) -> str:
-        """All its text, with each part on a line of its own."""
+        """The text of all the parts, each on a line of its own."""
         return "\n".join(part for part in self.parts if isinstance(part, str))
 
     @property
     def has_reasoning(self) -> bool:
-        """Whether it holds reasoning anywhere."""
+        """Whether the message holds reasoning, in a part or beside its parts."""
         return self.reasoned or any(not isinstance(p, str) and p.kind == "reasoning" for p in self.parts)
 
     @property
@@ -111,7 +122,7 @@ class Message:
         return dataclasses.replace(self, content=parts, edited=True)
 
     def with_text(self, text: str) -> Self:
-        """The same message with other text, where its first was, and with its attachments."""
+        """The same message with this text in place of its text parts. Attachments are kept."""
         at = next((index for index, part in enumerate(self.parts) if isinstance(part, str)), 0)
         others = [part for part in self.parts if not isinstance(part, str)]
         return self.with_parts(*others[:at], text, *others[at:])
@@ -119,11 +130,11 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class ToolOffer:
-    """A tool as the model is told of it.
+    """A tool as it is described to the model.
 
     Attributes:
-        local: False for one that the provider runs.
-        governed_as: What an adapter knows of it beyond its name.
+        local: False for a tool that the provider runs.
+        governed_as: The adapter's description of the tool, if it has one.
     """
 
     name: str
@@ -136,11 +147,11 @@ class ToolOffer:
 
 @dataclass(frozen=True, slots=True)
 class OutputFormat:
-    """What a final answer must be.
+    """The structure that a final answer must have.
 
     Attributes:
         schema: Its JSON Schema.
-        parse: Makes the value of an answer, or raises. Without it, the text is checked against `schema`.
+        parse: Parses an answer, or raises. Without it, the text is checked against `schema`.
     """
 
     schema: Mapping[str, Any]
@@ -149,7 +160,7 @@ class OutputFormat:
 
 @dataclass(frozen=True, slots=True)
 class ModelRequest:
-    """All that the model would see. A stage may edit `messages` and leave out `tools`.
+    """Everything that the model would be sent. A stage may edit `messages` and leave out `tools`.
 
     Attributes:
         model: The endpoint, the model's name and its parameters, `tool_choice` among them.
@@ -171,16 +182,16 @@ class ModelRequest:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """What a step gave. `native` is None where the governor answered in the model's place.
+    """The result of a model step. `native` is None where the governor answered in the model's place.
 
     Attributes:
-        finish: `"stopped"` and `"blocked"` are the governor's own last word, which need not fit an output
-            schema. `"confirmed"` is its making of the calls that the user confirmed.
+        finish: `"stopped"` and `"blocked"` mean that the governor ended the run, and need not fit an
+            output schema. `"confirmed"` means that it issued the calls which the user confirmed.
         reasoned: Whether the model's reasoning came with it.
         opaque: Whether it holds more than text, calls and reasoning, such as audio or citations.
         verbatim: The model's whole text, where a framework parses `text` and `calls` out of that.
         output_call: The call that carries structured output, where a framework asks for it as a tool.
-        hints: What an adapter notes of a live answer's form, to give a replay the same.
+        hints: An adapter's notes on the format of a live answer, so that a replay can have the same.
         replayed: Whether it is a stored answer, or that of an equal step in flight.
         reason: Why it was replayed or not, for people.
         parsed: The value of a replayed final answer, where the request has an output format.
@@ -203,7 +214,7 @@ class Answer:
 
     @property
     def mark(self) -> str:
-        """What an adapter marks it with, where the governor gave it."""
+        """The label that an adapter puts on an answer which the governor gave."""
         return "replayed" if self.replayed else self.finish
 
     @property
@@ -213,7 +224,7 @@ class Answer:
 
 
 def check(request: object) -> ModelRequest:
-    """For a request that a user made."""
+    """Validates a request that an application built, and returns it with tuples for its lists."""
     if not isinstance(request, ModelRequest):
         raise TypeError(f"request must be a ModelRequest; got a {type(request).__name__}")
     if not isinstance(request.model, Mapping):
@@ -233,5 +244,5 @@ def check(request: object) -> ModelRequest:
 
 
 def new_call_id() -> str:
-    """For a call that the governor makes in the model's place, or that came with no id of its own."""
+    """Makes a random id for a tool call that has none."""
     return f"call_{os.urandom(12).hex()}"

@@ -1,7 +1,8 @@
-"""Makes a JSON Schema of a function's signature, and checks a model's arguments against it."""
+"""Turns a plain function into a tool, with a JSON Schema and a check of the model's arguments."""
 
 import copy
 import inspect
+import re
 import types
 import typing
 import weakref
@@ -11,15 +12,113 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
+from governor_adapters._shared import is_async, then
+from governor_core.adapter import Reply, Tool, ToolCall
+
 _PLAIN = (str, int, float, bool, type(None))
+_VALID_NAME = re.compile(r"[a-zA-Z0-9_-]{1,128}")
+_MAX_QUOTED = 500
 
 
-class BadArguments(Exception):
-    """Says, in words for the model, what is wrong with its arguments."""
+class FunctionTool:
+    """A plain or async function as a tool, for a framework that has no tool class of its own.
+
+    Args:
+        name: The name that the model calls. By default it is the function's.
+        schema: The JSON Schema of its parameters. By default it is made from the function's annotations.
+        format: As for `Tool.describe`.
+
+    Attributes:
+        function: The function.
+        schema: The JSON Schema of its parameters, for the model.
+        tool: Its description for the governor.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        name: str | None = None,
+        schema: Mapping[str, Any] | None = None,
+        format: str = "function",
+    ) -> None:
+        if not callable(function):
+            raise TypeError(f"function must be callable; got a {type(function).__name__}")
+        name = name or name_of(function)
+        self.function = function
+        self._signature = signature = _signature_of(function, name, schema)
+        try:
+            self.schema = signature.json_schema() if schema is None else schema
+        except Exception as error:
+            raise TypeError(
+                f"the parameters of {name!r} have no JSON Schema; pass (schema, function)"
+            ) from error
+        parameters = frozenset({*self.schema.get("properties", ()), *signature.defaults})
+        self.tool = Tool.describe(
+            name,
+            self.schema,
+            function=function,
+            format=format,
+            parameters=parameters,
+            defaults=signature.defaults,
+        )
+
+    @property
+    def description(self) -> str:
+        """The function's docstring, for the model."""
+        return inspect.getdoc(getattr(self.function, "func", self.function)) or ""
+
+    def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Converts a model's arguments to their annotated types. Raises `ValueError` if they do not fit."""
+        return self._signature.check(arguments)
+
+    def call(
+        self, arguments: Mapping[str, Any] | str, to_reply: Callable[[Any], Any] = lambda value: value
+    ) -> ToolCall:
+        """Builds the `ToolCall` for a model's arguments. Bad ones give an error result that says why.
+
+        Args:
+            arguments: As in `ToolUse`: a dict, or the raw text if that was not a JSON object.
+            to_reply: Turns the function's value into a `Reply`.
+        """
+        if isinstance(arguments, str):
+            problem = f"they must be one JSON object, and were: {arguments[:_MAX_QUOTED]}"
+            return self._rejected({"unparsed": arguments}, problem)
+        try:
+            checked = self.check(arguments)
+        except ValueError as error:
+            return self._rejected(arguments, str(error))
+        return ToolCall(
+            tool=self.tool,
+            # The key has the model's JSON, but with "7" as 7 where the function would get 7.
+            args={
+                name: checked[name] if type(checked[name]) in _PLAIN else value
+                for name, value in arguments.items()
+            },
+            invoke=lambda: then(self._invoke(checked), to_reply),
+            blocking=not is_async(self.function),
+            function=self.function,
+            converted=lambda: checked,
+            with_function=lambda other: then(other(**{**self.tool.defaults, **checked}), to_reply),
+        )
+
+    def _invoke(self, arguments: dict[str, Any]) -> Any:
+        return self.function(**arguments)
+
+    def _rejected(self, arguments: Mapping[str, Any], problem: str) -> ToolCall:
+        reply = Reply(value=f"Error: bad arguments for {self.tool.name}: {problem}", failed=True, ran=False)
+        return ToolCall(tool=self.tool, args=arguments, invoke=lambda: reply)
+
+
+def name_of(function: Any) -> str:
+    name = getattr(getattr(function, "func", function), "__name__", "")
+    if not _VALID_NAME.fullmatch(name):
+        raise ValueError(f"{function!r} has no name that a model can call; pass ({{'name': ...}}, function)")
+    return name
 
 
 class Signature:
-    """A keyword that a `partial` binds, or that the given schema leaves out, is not the model's to set."""
+    """A function's parameters. The model may not set one that a `partial` binds or the schema omits."""
 
     def __init__(self, function: Callable[..., Any], name: str, schema: Mapping[str, Any] | None) -> None:
         everything = inspect.signature(function).parameters
@@ -64,14 +163,14 @@ class Signature:
         """The arguments to call the function with, converted to their annotated types."""
         for name in given:
             if name in self._hidden or (self._closed and name not in (self._offered or ())):
-                raise BadArguments(f"{name}: Extra inputs are not permitted")
+                raise ValueError(f"{name}: Extra inputs are not permitted")
         try:
             model = self._model.model_validate(given)
         except ValidationError as error:
             problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10]]
-            raise BadArguments("; ".join(problems)) from None
+            raise ValueError("; ".join(problems)) from None
         except Exception as error:  # a validator of the user's
-            raise BadArguments(f"{type(error).__name__}: {error}") from None
+            raise ValueError(f"{type(error).__name__}: {error}") from None
         checked = {
             name: getattr(model, f"field_{index}")
             for index, name in enumerate(self._names)
@@ -80,12 +179,12 @@ class Signature:
         return {**given, **checked}
 
 
-# Making one takes milliseconds, and `run_tools` is given its tools anew at each run. Only plain ones are
-# kept, which hold none of a user's objects, and whose schema no code of a user's can change.
+# Making a signature takes milliseconds, and `run_tools` is given its tools again at each run. Only those
+# with plain types are cached: they hold none of the application's objects, and their schema cannot change.
 _signatures: weakref.WeakKeyDictionary[Any, tuple[str, Signature]] = weakref.WeakKeyDictionary()
 
 
-def signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, Any] | None) -> Signature:
+def _signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, Any] | None) -> Signature:
     plain = function.__func__ if inspect.ismethod(function) else function
     if not inspect.isfunction(plain) or {"__wrapped__", "__signature__"} & vars(plain).keys():
         return Signature(function, name, schema)
@@ -108,11 +207,6 @@ def _is_plain(hint: Any) -> bool:
     if origin in (list, dict, typing.Union, types.UnionType):
         return all(map(_is_plain, inner))
     return hint in (*_PLAIN, list, dict, Any)
-
-
-def as_keyed(given: Mapping[str, Any], checked: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments as JSON, but with `"7"` as 7 where the function would get 7."""
-    return {name: checked[name] if type(checked[name]) in _PLAIN else value for name, value in given.items()}
 
 
 def _field(parameter: inspect.Parameter, hint: Any) -> tuple[Any, Any]:

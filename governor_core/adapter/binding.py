@@ -1,219 +1,238 @@
-"""All that our adapters need from the core. It is no part of the public API, and changes with them."""
+"""Connects an adapter to a governor, and finds the user, session and turn of each run."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+import copy
+import inspect
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Literal, Self, TypeAlias
 
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync, value_of
 from governor_core._util.validate import Name, checked_name
+from governor_core.adapter.run import Run
 from governor_core.api import session as sessions
 from governor_core.api.governor import Governor
-from governor_core.api.session import Session, named_run, new_run, own_run, run_in
+from governor_core.api.session import Session
 from governor_core.chain.call import running_call
-from governor_core.chain.cut_off import CUT_OFF
-from governor_core.chain.endings import CallAsSent, Ending, cut_off_calls, judge_ending
-from governor_core.context.blocks import as_blocks, image_in, parts_in_list
-from governor_core.engine.run import Run
+from governor_core.engine.engine import Engine
+from governor_core.engine.run import Run as EngineRun
 from governor_core.execution import layers
-from governor_core.execution.observe import Observation
-from governor_core.inbound.message_stage import Screened
-from governor_core.inbound.verdicts import prompt_for, score_in
-from governor_core.keys.codec import is_representable
-from governor_core.keys.codec_classes import register_types
-from governor_core.keys.digests import digest_of, fingerprint
-from governor_core.keys.origin import identity_of, origin_of
-from governor_core.outcome import Outcome
-from governor_core.policy.tool import (
-    PAGER,
-    HookLevel,
-    Injected,
-    Reply,
-    Tool,
-    ToolCall,
-    is_async,
-    is_binding_error,
-    modules_passed,
-    parameters_of,
-)
-from governor_core.replay.fitness import validated
-from governor_core.selection.offers import as_dict
-from governor_core.selection.settings import selection_from
-from governor_core.transcript import (
-    Answer,
-    Attachment,
-    Finish,
-    Message,
-    ModelRequest,
-    OutputFormat,
-    Part,
-    ToolOffer,
-    ToolUse,
-    new_call_id,
-)
+from governor_core.policy.tool import Tool, ToolCall
+from governor_core.selection.settings import Selection, selection_from
 
-__all__ = [
-    "ASYNC",
-    "BLOCKING",
-    "CUT_OFF",
-    "PAGER",
-    "Answer",
-    "Attachment",
-    "CallAsSent",
-    "Ending",
-    "Finish",
-    "Gateway",
-    "HookLevel",
-    "Injected",
-    "Message",
-    "ModelRequest",
-    "Name",
-    "Observation",
-    "OutputFormat",
-    "Part",
-    "Reply",
-    "Run",
-    "Runtime",
-    "Screened",
-    "Tool",
-    "ToolCall",
-    "ToolOffer",
-    "ToolUse",
-    "as_blocks",
-    "as_dict",
-    "cut_off_calls",
-    "digest_of",
-    "fingerprint",
-    "identity_of",
-    "image_in",
-    "introduce",
-    "is_async",
-    "is_binding_error",
-    "is_representable",
-    "judge_ending",
-    "modules_passed",
-    "named_run",
-    "new_call_id",
-    "new_run",
-    "notice_text",
-    "origin_of",
-    "own_run",
-    "own_tools",
-    "parameters_of",
-    "parts_in_list",
-    "prompt_for",
-    "register_types",
-    "run_in",
-    "run_sync",
-    "score_in",
-    "selection_from",
-    "validated",
-    "value_of",
-]
+NamedBy: TypeAlias = Literal["application", "context", "run"]
+
+_BOUND_USER: Any = object()
 
 
-class Gateway:
-    """An adapter's hold on a governor.
+class Binding:
+    """A governor with the options that an application gave to one adapter. It never changes.
 
     Args:
-        user: A user, or a function that finds the user in what the framework passes around.
+        user: The user's id, or a function that finds it in the framework's context. See `find_user`.
+        select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
 
-    def __init__(self, governor: Governor, user: Any = None) -> None:
+    def __init__(
+        self,
+        governor: Governor,
+        *,
+        user: Name | Callable[[Any], Any] | None = None,
+        select: Selection | int | None = None,
+    ) -> None:
         if not isinstance(governor, Governor):
             raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
-        if user is not None and not callable(user):
-            governor.session(user=user)  # checks it
-        self.governor = governor
-        self.user = user
-        governor._engine.adapter_names_users |= user is not None
+        if not callable(user):
+            checked_name("user", user)
+        self._set_up(governor._engine, governor, user, selection_from(select))
 
-    def __deepcopy__(self, memo: object) -> "Gateway":
+    @classmethod
+    def of_session(cls, session: Session) -> Self:
+        """Makes a binding whose runs are all in one session, for an application that manages it."""
+        if not isinstance(session, Session):
+            raise TypeError(f"session must come from governor.session(...); got a {type(session).__name__}")
+        binding = cls.__new__(cls)
+        binding._set_up(session._engine, session, None, None)
+        return binding
+
+    def _set_up(
+        self, engine: Engine, source: Governor | Session, user: Any, selection: Selection | None
+    ) -> None:
+        self._engine, self._source, self._user, self._selection = engine, source, user, selection
+        self._borrowed_users: list[Any] = []
+        self._before_borrowing: Self | None = None
+        engine.adapter_names_users |= user is not None
+
+    def __deepcopy__(self, memo: object) -> Self:
         return self
 
     @property
-    def acts(self) -> bool:
-        """False in shadow mode, and while the governor is switched off."""
-        return self.governor._engine.acts
+    def governor(self) -> Governor:
+        """The governor. A binding that was made by `of_session` has none, and raises `TypeError`."""
+        if not isinstance(self._source, Governor):
+            raise TypeError("this binding was made from a session, and does not know its governor")
+        return self._source
+
+    @property
+    def user(self) -> Any:
+        """The user's id, a function that finds it, or None."""
+        return self._user
+
+    @property
+    def selection(self) -> Selection | None:
+        """The `select` option, as a `Selection`."""
+        return self._selection
+
+    @property
+    def is_active(self) -> bool:
+        """Whether the governor may change anything. It may not in shadow mode, or while switched off."""
+        return self._engine.acts
 
     @property
     def replays(self) -> bool:
-        return self.governor._engine.steps.replayer is not None
+        """Whether the governor replays a model's answers."""
+        return self._engine.steps.replayer is not None
 
     @property
     def screens(self) -> bool:
-        return self.governor._engine.pipeline is not None
-
-    def reads_answers(self, selection: object) -> bool:
-        """Whether any stage looks into what a model said. If not, an `Answer` needs only its `native`."""
-        return bool(self.governor._engine.steps.after or self.screens or selection is not None)
-
-    def warn_of_unseen_change(self, cause: str, fix: str) -> None:
-        """Warns once of what is off because code after the governor may change a model's request."""
-        budget = self.governor._engine.budget
-        off = ["no answer is replayed"] if self.replays else []
-        off += ["no repeated result becomes a pointer"] if budget is not None and budget.repeats else []
-        if off:
-            self.warn(f"{cause} and may change what the model is sent, so {' and '.join(off)}. {fix}")
-
-    def warn(self, message: str) -> None:
-        """Warns once."""
-        self.governor._engine.warnings.once(message)
+        """Whether the governor has an inbound pipeline, so that `Run.admit` has work to do."""
+        return self._engine.steps.message_stage is not None
 
     @property
-    def may_borrow_user(self) -> bool:
-        """Whether it has no user, though another adapter of its governor has."""
-        return self.user is None and self.governor._engine.adapter_names_users
+    def builtin_tools(self) -> list[Callable[..., str]]:
+        """The functions that the governor supplies. An adapter adds them to the agent's tools."""
+        pager = self._engine.steps.pager
+        return [pager] if pager else []
 
-    def users_among(self, inner: Iterable["Gateway"]) -> list[Any]:
-        """The distinct `user=` options of inner layers, for an outer layer that has none of its own."""
-        given = [each.user for each in inner if each.governor is self.governor and each.user is not None]
-        return list({id(user) if callable(user) else str(user): user for user in given}.values())
+    def register(self, tools: Iterable[Tool]) -> None:
+        """Checks the governor's declarations against an agent's tools, and warns of any that do not fit."""
+        self._engine.declarations.check_against(tools)
 
-    def one_user(self, users: Iterable[Name | None]) -> str | None:
-        """The user on whom an agent's tools agree. If they name several, the run is nobody's."""
+    def warn(self, message: str) -> None:
+        """Issues a `GovernorWarning`, once for each message and governor."""
+        self._engine.warnings.once(message)
+
+    def find_user(self, context: Any) -> Any:
+        """Returns the user's id, and calls the `user` option with `context` if that is a function."""
+        return self._user(context) if callable(self._user) else self._user
+
+    async def afind_user(self, context: Any) -> Any:
+        """`find_user` for async code. The `user` function may be async."""
+        found = []
+        for option in self._borrowed_users or [self._user]:
+            user = option(context) if callable(option) else option
+            found.append(await user if inspect.isawaitable(user) else user)
+        return self._single_user(found) if found[1:] else found[0]
+
+    @property
+    def lacks_user(self) -> bool:
+        """Whether this binding has no user, although another binding of its governor has one."""
+        return self._user is None and self._engine.adapter_names_users
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether this binding's user came from `borrow_user`."""
+        return self._before_borrowing is not None
+
+    def borrow_user(self, others: Iterable["Binding"]) -> Self:
+        """Returns a binding with the user of an agent's wrapped tools, unless this one was given a user.
+
+        If the tools name different users in a run, that run has no user, and the governor warns.
+        """
+        own = self._before_borrowing or self
+        if not own.lacks_user:
+            return own
+        given = [each._user for each in others if each._engine is self._engine and not each.is_borrowed]
+        distinct = {id(user) if callable(user) else str(user): user for user in given if user is not None}
+        users = list(distinct.values())
+        if users == self._borrowed_users:
+            return self
+        if not users:
+            return own
+
+        def common_user(context: Any) -> str | None:
+            return own._single_user(each(context) if callable(each) else each for each in users)
+
+        borrowed = copy.copy(own)
+        borrowed._before_borrowing, borrowed._borrowed_users = own, users
+        borrowed._user = common_user if users[1:] else users[0]
+        return borrowed
+
+    def run(
+        self,
+        *,
+        conversation: Name | None = None,
+        turn: Hashable | None = None,
+        user: Name | None = _BOUND_USER,
+        resumed: bool = False,
+        question: Hashable | None = None,
+        named_by: NamedBy = "application",
+        invocation: str | None = None,
+    ) -> Run:
+        """Returns the run of an agent that is answering one message. An enclosing session is preferred.
+
+        Args:
+            conversation: The framework's id for the conversation. With none, the session lasts one run.
+            turn: A key that is the same in every hook of this run. With none, a new turn starts, and the
+                adapter must keep the `Run`.
+            user: The result of `find_user`. It may be left out unless the `user` option is a function.
+            resumed: Whether the run continues after a pause. It then keeps the loop counts of `question`.
+            question: A key that stays the same when the run resumes under another `turn`.
+            named_by: Where `conversation` came from: the application, a context object of the framework
+                that may outlive the run, or this run alone.
+            invocation: An id shared by all the agents that one request of the application runs.
+        """
+        session = self._find_session(conversation, user, named_by)
+        if turn is None:
+            return Run(sessions.new_run(session), self._selection)
+        question = turn if question is None else question
+        return Run(sessions.named_run(session, turn, question, resumed, invocation), self._selection)
+
+    def current_run(
+        self,
+        *,
+        conversation: Name | None = None,
+        user: Name | None = _BOUND_USER,
+        named_by: NamedBy = "application",
+    ) -> Run:
+        """Returns a run for a call that belongs to no known run of an agent. It starts no turn.
+
+        Loops are counted only if the application called `Session.new_turn`. The arguments are as for `run`.
+        """
+        if isinstance(self._source, Session):
+            runner = sessions.own_run(self._source)
+        elif conversation is None:
+            runner = sessions.run_in(sessions.session_of_call(self._engine, self._given_or_bound(user)))
+        else:
+            runner = sessions.run_in(self._find_session(conversation, user, named_by))
+        return Run(runner, self._selection)
+
+    def outer_run(self, call: ToolCall) -> Run | None:
+        """Returns the run of an outer hook that is already governing this same call, or None."""
+        outer = running_call()
+        if outer is None or outer.owner is not self._engine or not layers.would_continue(outer, call):
+            return None
+        return Run(EngineRun(self._engine, outer.caller, outer.turn), self._selection)
+
+    def _find_session(self, conversation: Name | None, user: Name | None, named_by: NamedBy) -> Session:
+        if isinstance(self._source, Session):
+            return self._source
+        user = self._given_or_bound(user)
+        return sessions.find_session(
+            self._engine, conversation, user, named_by == "run", named_by == "application"
+        )
+
+    def _given_or_bound(self, user: Name | None) -> Any:
+        if user is not _BOUND_USER:
+            return user
+        if not callable(self._user):
+            return self._user
+        if sessions.session_of_call(self._engine).user is None:
+            raise TypeError(
+                "this tool finds its user in an agent's context, and was called without one; "
+                "call it inside `with governor.session(user=...)`"
+            )
+        return None
+
+    def _single_user(self, users: Iterable[Name | None]) -> str | None:
         distinct = {checked_name("user", user) for user in users} - {None}
         if len(distinct) > 1:
             self.warn("The tools of one agent are governed for different users. Give the agent one user=.")
         return distinct.pop() if len(distinct) == 1 else None
-
-    def warn_if_user_is_lost(self, run: Run, adapter: str) -> None:
-        engine = self.governor._engine
-        if self.user is None and run.caller.user is None and engine.adapter_names_users:
-            engine.warnings.once(
-                f"{adapter} has no user=, though another adapter has, so users can miss their own writes."
-            )
-
-    def session(
-        self, conversation: Name | None, user: Name | None, *, made_up: bool = False, has_id: bool = True
-    ) -> Session:
-        """The enclosing session, or else the framework's conversation, or else a session of its own."""
-        return sessions.find_session(self.governor._engine, conversation, user, made_up, has_id)
-
-    def run_continued_by(self, request: ToolCall) -> Run | None:
-        """The run of an outer layer that governs this very call, so that it need not be found again."""
-        outer, engine = running_call(), self.governor._engine
-        if outer is None or outer.owner is not engine or not layers.would_continue(outer, request):
-            return None
-        return Run(engine, outer.caller, outer.turn)
-
-    def session_of_call(self, user: Name | None) -> Session:
-        """The session for a tool that was called outside any run of the framework."""
-        return sessions.session_of_call(self.governor._engine, user)
-
-    def introduce(self, tools: Iterable[Tool]) -> None:
-        """Lets the governor warn of declarations that do not fit an agent's tools."""
-        self.governor._engine.declarations.check_against(tools)
-
-
-def own_tools(holder: Governor | Session) -> list[Callable[..., str]]:
-    """The functions that the governor supplies, for an adapter to add to an agent's tools."""
-    return [holder._engine.steps.pager] if holder._engine.steps.pager else []
-
-
-def introduce(session: Session, tools: Iterable[Tool]) -> None:
-    """`Gateway.introduce`, for an adapter that is given a session."""
-    session._engine.declarations.check_against(tools)
-
-
-def notice_text(outcome: Outcome[Any]) -> str | None:
-    """The outcome's notice as the model should read it, set apart from what the tool said."""
-    return None if outcome.notice is None else f"[toolgovernor] {outcome.notice}"

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
 
-from governor_core.transcript import Finish
+from governor_core.chain.cut_off import CUT_OFF
+from governor_core.transcript import Answer, Finish, Message
 
 # A group can repeat because LangChain joins the endings of a stream that gives one twice.
 _COMPLETE = re.compile(
@@ -14,64 +15,124 @@ _COMPLETE = re.compile(
 # Some servers write a missing ending as text.
 _NOT_STATED = re.compile(r"null|finish_reason_unspecified")
 _REFUSALS = ("refus", "filter", "safety", "guardrail", "block", "recitation", "prohibited")
+_REASONS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
+_NESTED = ("choices", "candidates", "response", "delta", "messageStop")
+# Fields of a response or a stream whose provider always states an ending.
+_EXPECTING = (*_REASONS, "choices", "sequence_number", "contentBlockDelta")
+_NO_ENDING = ("in_progress", "queued", "ok", "success", "succeeded")
+_REASONS_NAME = re.compile(r"[a-z]+(?:_[a-z]+)+|length|refusal")
+_GEMINI_STOP = 1
+_MAX_NESTING = 3
 
 
-class Ending(NamedTuple):
-    """How a reply ended.
+class Ending:
+    """Collects what a provider said about the end of one reply, and judges it.
+
+    Args:
+        reasons: The finish reasons and statuses that the adapter has already found. `read` finds more.
+        expected: Whether this provider always states an ending. A reply without one then counts as truncated.
 
     Attributes:
-        finish: Only a `"complete"` reply may be stored.
-        stated: Whether the provider said how the reply ended.
+        reasons: All the reasons so far, in lower case.
+        NOTICE: What the model is told of a call that was cut off.
     """
 
-    finish: Finish = "complete"
-    stated: bool = False
+    NOTICE = CUT_OFF
+
+    def __init__(self, *reasons: object, expected: bool = False) -> None:
+        self.reasons = {str(reason).lower() for reason in reasons if reason}
+        self._expected = expected
+
+    def read(self, *responses: object) -> Self:
+        """Adds the reasons in any provider's responses or stream chunks, as dicts or as SDK objects."""
+        for fields in _levels_of(list(responses)):
+            self.reasons.update(reason.lower() for reason in _own_endings(fields))
+            self._expected = self._expected or not fields.keys().isdisjoint(_EXPECTING)
+        return self
+
+    @property
+    def stated(self) -> bool:
+        """Whether the provider said how the reply ended."""
+        return bool(self._stated_reasons())
+
+    @property
+    def finish(self) -> Finish:
+        """`"complete"`, `"truncated"` or `"refused"`. Only a complete reply may be stored."""
+        stated = self._stated_reasons()
+        if not stated:
+            return "truncated" if self._expected else "complete"
+        if all(map(_COMPLETE.fullmatch, stated)):
+            return "complete"
+        return "refused" if any(word in reason for reason in stated for word in _REFUSALS) else "truncated"
 
     @property
     def cut_off(self) -> bool:
         """Whether the provider stated an ending that is not known to be complete."""
         return self.stated and self.finish != "complete"
 
+    def cut_off_calls(self, calls: Sequence[tuple[str | None, str | None]]) -> list[bool]:
+        """Says for each tool call of the reply whether it was cut off, and so must not run.
 
-class CallAsSent(NamedTuple):
-    """What an adapter can see of one tool call as the provider sent it.
+        Args:
+            calls: Each call's own status and the JSON text of its arguments before any repair, in the
+                order in which the model wrote them. Either is None where it is not known.
+        """
+        return [self._is_cut_off(*call, index == len(calls) - 1) for index, call in enumerate(calls)]
 
-    Attributes:
-        status: The call's own status, where the provider gives one.
-        arguments: The JSON text of its arguments, before any parser repaired it.
-    """
+    def answer(self, *messages: Message, has_cut_call: bool, opaque: bool = False, **fields: Any) -> Answer:
+        """Builds the `Answer` for a reply that consists of these messages.
 
-    status: str | None = None
-    arguments: str | None = None
+        Args:
+            has_cut_call: Whether any of its calls was cut off, which makes the reply incomplete.
+            opaque: Whether it holds something outside the messages that a replay could not give back.
+            fields: Other fields of the answer. They override those that are taken from the messages.
+        """
+        fields = {
+            "text": "".join(message.text for message in messages),
+            "calls": tuple(call for message in messages for call in message.calls),
+            "finish": self.finish,
+            "reasoned": any(message.has_reasoning for message in messages),
+            "opaque": opaque or any(message.has_attachment or message.extra for message in messages),
+            **fields,
+        }
+        if has_cut_call and fields["finish"] == "complete":
+            fields["finish"] = "truncated"
+        return Answer(**fields)
+
+    def _stated_reasons(self) -> set[str]:
+        return {_NOT_STATED.sub("", reason) for reason in self.reasons} - {""}
+
+    def _is_cut_off(self, status: str | None, arguments: str | None, is_last: bool) -> bool:
+        if status and Ending(status).cut_off:
+            return True
+        if self.cut_off:
+            # A stream can interleave calls, so an earlier one may be unfinished too.
+            return is_last or (arguments is not None and not _is_json(arguments))
+        # A stream that breaks off states no ending, and leaves half of the arguments.
+        arguments = (arguments or "").strip()
+        return not self.stated and bool(arguments) and not _is_json(arguments)
 
 
-def judge_ending(reasons: Iterable[object], *, expected: bool) -> Ending:
-    """Judges a reply by the finish reasons and statuses that came with it.
-
-    `expected` says that this provider states an ending, so a reply without one is not known to be complete.
-    """
-    stated = {_NOT_STATED.sub("", str(reason).lower()) for reason in reasons if reason} - {""}
-    if not stated:
-        return Ending("truncated" if expected else "complete")
-    if any(sign in reason for reason in stated for sign in _REFUSALS):
-        return Ending("refused", stated=True)
-    return Ending("complete" if all(map(_COMPLETE.fullmatch, stated)) else "truncated", stated=True)
+def _levels_of(raw: object, depth: int = 0) -> Iterator[Mapping[str, Any]]:
+    if isinstance(raw, list):
+        for each in raw:
+            yield from _levels_of(each, depth)
+    elif depth < _MAX_NESTING and (
+        fields := raw if isinstance(raw, Mapping) else getattr(raw, "__dict__", {})
+    ):
+        yield fields
+        yield from _levels_of([fields[name] for name in _NESTED if fields.get(name)], depth + 1)
 
 
-def cut_off_calls(ending: Ending, calls: Sequence[CallAsSent]) -> list[bool]:
-    """Says for each call of a reply, given in the order in which they were written, if it was cut off."""
-    return [_is_cut_off(ending, call, index == len(calls) - 1) for index, call in enumerate(calls)]
-
-
-def _is_cut_off(ending: Ending, call: CallAsSent, is_last: bool) -> bool:
-    if judge_ending([call.status], expected=False).cut_off:
-        return True
-    if ending.cut_off:
-        # A stream can interleave calls, so an earlier one may be unfinished too.
-        return is_last or (call.arguments is not None and not _is_json(call.arguments))
-    # A stream that breaks off states no ending, and leaves half of the arguments.
-    arguments = (call.arguments or "").strip()
-    return not ending.stated and bool(arguments) and not _is_json(arguments)
+def _own_endings(fields: Mapping[str, Any]) -> list[str]:
+    given = [getattr(fields[name], "name", fields[name]) for name in _REASONS if fields.get(name)]
+    reasons = ["stop" if each == _GEMINI_STOP else str(each).lower() for each in given]
+    # Beside its finish reason, vLLM gives the token or the text at which it stopped as `stop_reason`.
+    endings = [*reasons[:1], *filter(_REASONS_NAME.fullmatch, reasons[1:])]
+    status = getattr(fields.get("status"), "name", fields.get("status"))
+    if isinstance(status, str) and status.lower() not in _NO_ENDING:
+        endings.append(status)
+    return [*endings, "refusal"] if fields.get("refusal") else endings
 
 
 def _is_json(text: str) -> bool:

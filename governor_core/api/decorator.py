@@ -60,7 +60,11 @@ def govern(
             tool = dataclasses.replace(tool, origin=origin_of(tool.origin, args.pop(receiver)))
         invoke = functools.partial(function, *positional, **named)
         return ToolCall(
-            tool, args, invoke, function=function, with_function=lambda other: other(**{**defaults, **args})
+            tool=tool,
+            args=args,
+            invoke=invoke,
+            function=function,
+            with_function=lambda other: other(**{**defaults, **args}),
         )
 
     def governed(*positional: Any, **named: Any) -> Any:

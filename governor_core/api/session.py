@@ -212,7 +212,9 @@ def _request_of(tool: Tool, args: dict[str, Any], function: Callable[..., Any], 
     if not callable(function):
         validate.function(f"the tool {tool.name!r}", function, "its arguments")
     invoke = functools.partial(function, **args)
-    request = ToolCall(tool, args, invoke, blocking, None, is_binding_error, None, function)
+    request = ToolCall(
+        tool=tool, args=args, invoke=invoke, blocking=blocking, never_ran=is_binding_error, function=function
+    )
     request.with_function = lambda other: other(**args)
     return request
 

@@ -203,7 +203,9 @@ class Engine(Services):
         parent = running_call()
         if parent is not None and parent.owner is self and layers.announces(parent, tool.name, args):
             return None
-        call = self.prepare(StoreScope(_OBSERVING), caller, None, ToolCall(tool, args, lambda: None), None)
+        call = self.prepare(
+            StoreScope(_OBSERVING), caller, None, ToolCall(tool=tool, args=args, invoke=lambda: None), None
+        )
         call.observed = True
         if isinstance(call.policy, Read):
             call.bypass_reason = "the tool is only observed"

@@ -113,10 +113,12 @@ class Player:
             self._now += call.seconds or 0.0
             value = f"{_UNRECORDED}{next(self._unique)}" if result is NOTHING else result
             if call.recorded is not None and call.recorded.get("storable") is False:
-                return Reply(value, unstorable="its arguments or its result cannot be stored")
-            return Reply(value, failed=True) if call.raised else value
+                return Reply(value=value, unstorable="its arguments or its result cannot be stored")
+            return Reply(value=value, failed=True) if call.raised else value
 
-        begun = self._engine.call(BLOCKING, self._caller, self._turn, ToolCall(tool, args, invoke), call.step)
+        begun = self._engine.call(
+            BLOCKING, self._caller, self._turn, ToolCall(tool=tool, args=args, invoke=invoke), call.step
+        )
         return begun if isinstance(begun, Outcome) else run_sync(begun)
 
     def _enter(self, call: TracedCall) -> None:

@@ -1,17 +1,22 @@
 """A tool, a call to it and its result, as an adapter describes them to the core."""
 
+import dataclasses
+import functools
 import inspect
 import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, Self
 
 from governor_core._util import runtime
+from governor_core.keys import codec, codec_classes
+from governor_core.keys.digests import digest_of, fingerprint
+from governor_core.keys.origin import origin_of
 from governor_core.policy.effects import Declaration
 
-# The tool that the governor supplies, to read on in a result that was cut.
+# The name of the built-in tool that reads the rest of a truncated result.
 PAGER = "read_cut_result"
 
 _BINDING_ERROR = re.compile(
@@ -20,32 +25,33 @@ _BINDING_ERROR = re.compile(
 
 
 class HookLevel(IntEnum):
-    """Where a tool is governed, innermost first. A call that passes several layers is governed once."""
+    """The kind of hook that governs a tool, innermost first. A call through several is governed once."""
 
     DECORATOR = 0
     SESSION = 1
     WRAPPER = 2
-    MIDDLEWARE = 3  # others may change or answer the call before it reaches the tool's wrapper
+    MIDDLEWARE = 3  # other middleware may change or answer the call before it reaches the tool
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """What is known of a tool.
+    """A tool's description. Make one with `Tool.describe` and keep it, as the core caches work for each.
 
     Attributes:
+        level: The kind of hook that governs it.
         schema: A digest of its parameters' schema.
-        origin: A digest of its code and backend, from `origin_of`.
+        origin: A digest of its code and of the objects that the code holds.
         parameters: The names of its arguments, or None if it takes any.
         defaults: Values for arguments that a call leaves out.
         injects: Whether the framework passes it inputs that the model does not see.
         server: The name of the MCP server that it comes from.
         read_only_hint: Whether that server claims that it changes nothing.
-        pauses: Exceptions that suspend the run, as for a person's approval, and are no failure.
-        pinned: Whether it is the framework's own, and needed whatever else is offered.
+        pauses: Exceptions that suspend the run, as for a person's approval. They do not count as failures.
         exists: False for a name that the model made up.
-        declaration: One that comes with the tool, in place of the governor's.
-        json_schema: That of its parameters.
-        presets: Those of `defaults` that the application bound to this tool, and which tell it from others.
+        pinned: Whether it belongs to the framework, and so must always be offered.
+        declaration: A declaration that comes with the tool, and overrides the governor's.
+        json_schema: The JSON Schema of its parameters.
+        presets: The names in `defaults` that the application bound. They distinguish it from other tools.
     """
 
     name: str
@@ -63,9 +69,62 @@ class Tool:
     declaration: Declaration | None = None
     json_schema: Mapping[str, Any] = field(default_factory=dict, compare=False)
     presets: frozenset[str] = frozenset()
+    _preset_origins: dict[str, tuple[object, str]] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def describe(
+        cls,
+        name: str,
+        schema: Mapping[str, Any],
+        *,
+        function: object,
+        format: str | tuple[str, ...] = (),
+        hidden: Iterable[str] = (),
+        **fields: Any,
+    ) -> Self:
+        """Describes a tool, and works out its digests and the names of its parameters.
+
+        Args:
+            schema: The JSON Schema of its parameters.
+            function: The function or object that does its work, or a list of them. Tools with one name
+                share results only if these are the same.
+            format: A label for the form in which the adapter stores results, such as the adapter's name.
+                Results are shared only under the same label.
+            hidden: The names of parameters that the schema leaves out.
+            fields: Other attributes of the tool.
+        """
+        if not isinstance(schema, Mapping):
+            raise TypeError(f"the schema of {name!r} must be a dict; got a {type(schema).__name__}")
+        if "properties" in schema:
+            fields.setdefault("parameters", frozenset({*schema["properties"], *hidden}))
+        return cls(
+            name,
+            schema=digest_of(*([format] if isinstance(format, str) else format), fingerprint(schema)),
+            origin=origin_of(*function) if type(function) is list else origin_of(function),
+            json_schema=schema,
+            **fields,
+        )
+
+    def with_presets(self, presets: Mapping[str, Any]) -> Self:
+        """Returns this tool with arguments that the application bound to it, which become part of its key."""
+        if not presets:
+            return self
+        plain = {name: value for name, value in presets.items() if codec.is_representable(value)}
+        others = [self._origin_of(name, presets[name]) for name in sorted(presets.keys() - plain.keys())]
+        return dataclasses.replace(
+            self, defaults=plain, presets=frozenset(plain), origin=origin_of(self.origin, *others)
+        )
+
+    def _origin_of(self, name: str, preset: object) -> str:
+        # Remembered, because a value with no weak reference gets a new origin each time.
+        known = self._preset_origins.get(name)
+        if known is None or known[0] is not preset:
+            known = self._preset_origins[name] = (preset, origin_of(name, preset))
+        return known[1]
 
     @property
     def is_always_allowed(self) -> bool:
+        """Whether the tool stays available whatever a selection or a profile says."""
         return self.pinned or self.name == PAGER
 
 
@@ -86,23 +145,24 @@ class Injected:
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(slots=True)  # not frozen, which would make it five times as slow to build
+@dataclass(slots=True, kw_only=True)  # not frozen, which would make it five times as slow to build
 class ToolCall:
     """One call to be governed.
 
     Attributes:
         invoke: Runs the tool, and returns its value or a `Reply`.
         blocking: For an async caller, that `invoke` is a plain function and needs a thread.
-        never_ran: Tells of an exception that it came before the tool's body, as from bad arguments.
-        id: Names the call, and stays the same when it resumes after a pause.
-        function: The user's function behind the tool, for its return annotation.
-        run: Names the run, where a session is no sure bound for what is injected.
-        with_function: Does what `invoke` does, with the function that it is given in place of the tool's own.
-            That function takes keywords, and is async for an async caller.
-        parts_of: Gives the parts of an outcome that a model would be shown, where those are not the content
-            blocks in its value.
-        converted: Gives the arguments as the tool's own validation converts them, or raises.
-        cut_off: Whether the provider cut off the reply before this call was known to be whole. It is refused.
+        injected: The inputs that the framework passes to the tool unseen by the model.
+        never_ran: Says whether an exception was raised before the tool's body began, as for bad arguments.
+        id: The call's id, which stays the same when the call resumes after a pause.
+        function: The user's function behind the tool. Its return annotation is read.
+        run: The run's id, to limit reuse to this run where a session may hold different injected inputs.
+        with_function: Does what `invoke` does, but calls the given function instead of the tool's own.
+            Batching needs it. That function takes keywords, and is async for an async caller.
+        parts_of: Returns the parts of an outcome that a model would be shown. By default they are the
+            content blocks in its value.
+        converted: Returns the arguments as the tool's own validation converts them, or raises.
+        cut_off: Whether the provider cut off the reply before this call was complete. The call is refused.
     """
 
     tool: Tool
@@ -119,15 +179,25 @@ class ToolCall:
     converted: Callable[[], Mapping[str, Any]] | None = None
     cut_off: bool = False
 
+    @staticmethod
+    def can_key(value: object) -> bool:
+        """Says whether a value can be part of a cache key, as plain data can and a connection cannot."""
+        return codec.is_representable(value)
 
-@dataclass(slots=True)
+    @staticmethod
+    def binding_errors_in(module: str) -> Callable[[Exception], bool]:
+        """Makes a `never_ran` that recognises Python rejecting the arguments of a call in that module."""
+        return functools.partial(is_binding_error, called_from=module)
+
+
+@dataclass(slots=True, kw_only=True)
 class Reply:
-    """What a framework made of a tool's result.
+    """A tool's result, with what the framework added to it.
 
     Attributes:
         value: The result. It is tested for errors, and stored.
-        extra: Anything else that a hit needs to equal the miss, such as an artifact. It is stored too.
-        shown: What the model reads, less random ids, where that is not `value`. Loops compare it.
+        extra: Anything else that is needed to rebuild the result, such as an artifact. It is stored too.
+        shown: What the model reads, without random ids, if that is not `value`. Loop detection compares it.
         native: The framework's own object, for the caller that ran the tool. It is never stored.
         rendered: Whether the framework may have turned the tool's value into text.
         failed: The framework's error flag, which stands for an exception that it caught.
@@ -146,9 +216,14 @@ class Reply:
     missing: bool = False
     unstorable: str | None = None
 
+    @staticmethod
+    def register_types(annotation: object) -> None:
+        """Registers the classes in an annotation, so that results stored by another process can be read."""
+        codec_classes.register_types(annotation)
+
 
 def parameters_of(function: Callable[..., Any]) -> frozenset[str] | None:
-    """The names of a function's parameters, or None if it takes any or does not say."""
+    """The names of a function's parameters, or None if it takes any or has no signature."""
     try:
         parameters = inspect.signature(function).parameters
     except (TypeError, ValueError):

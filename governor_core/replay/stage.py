@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 REGENERATING: ContextVar[bool] = ContextVar("toolgovernor_regenerating", default=False)
 
-_NO_CALL = ToolCall(Tool(ANSWERS), {}, lambda: None)
+_NO_CALL = ToolCall(tool=Tool(ANSWERS), args={}, invoke=lambda: None)
 
 
 @dataclasses.dataclass

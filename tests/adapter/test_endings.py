@@ -1,9 +1,7 @@
 import pytest
 
-from governor_adapters._models import endings_in
 from governor_core import Governor, Write
-from governor_core._adapting import Tool, ToolCall, new_run
-from governor_core.chain.endings import CallAsSent, cut_off_calls, judge_ending
+from governor_core.adapter import Binding, Ending, Tool, ToolCall
 from tests.support.doubles import Counter
 
 
@@ -24,7 +22,7 @@ from tests.support.doubles import Counter
     ],
 )
 def test_a_providers_ending_is_judged(raw, finish):
-    ending = judge_ending(endings_in(raw), expected=True)
+    ending = Ending(expected=True).read(raw)
     assert (ending.finish, ending.cut_off) == (finish, finish != "complete")
 
 
@@ -38,17 +36,21 @@ def test_a_providers_ending_is_judged(raw, finish):
     ],
 )
 def test_which_calls_are_cut_off(reason, calls, cut):
-    assert cut_off_calls(judge_ending([reason], expected=True), [CallAsSent(*each) for each in calls]) == cut
+    assert Ending(reason, expected=True).cut_off_calls(calls) == cut
 
 
 def test_a_cut_call_does_not_wait_for_confirmation_and_repeating_it_is_a_loop():
     runs, tool = Counter(), Tool("pay")
-    run = new_run(Governor({"pay": Write(confirm=True)}).session())
-    outcomes = [run.call(ToolCall(tool, {}, runs, cut_off=True), step) for step in range(6)]
+    run = Binding(Governor({"pay": Write(confirm=True)})).run()
+    outcomes = [run.call(ToolCall(tool=tool, args={}, invoke=runs, cut_off=True), step) for step in range(6)]
     assert [each.status for each in outcomes] == ["refused"] * 5 + ["stopped"]
     assert outcomes[0].reason == "the provider cut the call off" and runs.runs == 0
 
 
 def test_shadow_mode_only_reports_a_cut_call():
-    outcome = new_run(Governor(shadow=True).session()).call(ToolCall(Tool("pay"), {}, dict, cut_off=True))
+    outcome = (
+        Binding(Governor(shadow=True))
+        .run()
+        .call(ToolCall(tool=Tool("pay"), args={}, invoke=dict, cut_off=True))
+    )
     assert outcome.value == {} and outcome.reason == "shadow mode: it would have been refused"

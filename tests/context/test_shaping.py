@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from governor_core import ContextBudget, Governor, ImageTool, Read, Replay
-from governor_core._adapting import PAGER, own_tools
+from governor_core.adapter import Binding
+from governor_core.policy.tool import PAGER
 from governor_core.transcript import Attachment, Message, ToolOffer
 from tests.support.doubles import Counter
 from tests.support.models import Model, ask, calls, request, result, use
@@ -124,7 +125,7 @@ def test_a_long_result_is_cut_and_its_own_session_pages_through_it(gov, other):
         and list(asked.tools) == tools
     )
     name, start = re.search(r'result_id="(\w+)", start=(\d+)', cut).groups()
-    (pager,), read = own_tools(gov), text[: int(start)]
+    (pager,), read = Binding(gov).builtin_tools, text[: int(start)]
     assert "not found" in gov.session(**other).call(PAGER, {"result_id": name}, pager).value
     while len(read) < len(text):
         page = session.call(PAGER, {"result_id": name, "start": len(read)}, pager).value

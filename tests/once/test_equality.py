@@ -39,7 +39,9 @@ SCHEMA = {
 
 
 def digest(args):
-    return once_digests(ToolCall(Tool("pay", json_schema=SCHEMA), args, Counter()), (), 10_000)[-1]
+    return once_digests(
+        ToolCall(tool=Tool("pay", json_schema=SCHEMA), args=args, invoke=Counter()), (), 10_000
+    )[-1]
 
 
 def test_calls_are_equal_within_each_group_and_never_between():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from governor_core import Governor, GovernorWarning, PolicyError, Read, Write, file_etag, file_tools
-from governor_core._adapting import Tool, introduce
+from governor_core.adapter import Binding, Tool
 from tests.support.doubles import PATIENCE, Counter
 
 SPELLINGS = [
@@ -248,11 +248,11 @@ def test_a_mistake_in_the_files_table_is_named(root, table, problem):
 
 
 def test_file_tools_warn_where_they_can_do_nothing(make, root):
-    introduce(make(file_tools(root)).session(), [Tool("grep")])
-    introduce(make(file_tools(root, read="cat")).session(), [Tool("cat")])
+    Binding(make(file_tools(root))).register([Tool("grep")])
+    Binding(make(file_tools(root, read="cat"))).register([Tool("cat")])
     with pytest.warns(GovernorWarning, match="default names of file_tools"):
-        introduce(make(file_tools(root)).session(), [Tool("cat")])
+        Binding(make(file_tools(root))).register([Tool("cat")])
     with pytest.warns(GovernorWarning, match="'cta' matches none"):
-        introduce(make(file_tools(root, read="cta")).session(), [Tool("cat")])
+        Binding(make(file_tools(root, read="cta"))).register([Tool("cat")])
     with pytest.warns(GovernorWarning, match="is not a folder"):
         file_tools(root / "missing")

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from governor_core._util.imports import require
+from governor_adapters._shared import require
 
 require("langchain_core", "langchain", __name__)
 

@@ -1,20 +1,75 @@
-"""Finds what lies between the middleware and the model, which only the handler's closure tells."""
+"""Everything that this adapter reads from the private parts of LangChain and LangGraph.
+
+Each function says what happens if a new version changes that part. `test_compat.py` names them all.
+"""
 
 import inspect
+import traceback
+import typing
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
-from langchain.agents.middleware import PIIMiddleware
+from langchain_core.tools import InjectedToolArg
+
+from governor_core.adapter import identity_of
 
 _FACTORY = "langchain.agents.factory"
 _TRACING = "langsmith.run_helpers"
 _UNKNOWN = "other middleware"
 
 
+def runtime_in(configurable: Mapping[str, Any]) -> Any:
+    """Returns LangGraph's `Runtime`, or None. `get_runtime()` cannot read a config that was passed in."""
+    return configurable.get("__pregel_runtime")
+
+
+def invocation_id(runtime: Any) -> str | None:
+    """Returns an id for one `invoke` or `stream` of a graph. With None, the call joins no turn.
+
+    LangGraph gives a local run no id, but makes a new stream writer for each.
+    """
+    writer = getattr(runtime, "stream_writer", None)
+    return identity_of(writer) if "<locals>" in getattr(writer, "__qualname__", "") else None
+
+
+def read_state(configurable: Mapping[str, Any]) -> Any:
+    """Returns the running graph's state. With None, a result that may depend on it is not stored."""
+    try:
+        read = configurable["__pregel_read"]
+        return read(list(read.args[1]), False)
+    except (AttributeError, LookupError, TypeError):
+        return None
+
+
+def agents_tools(configurable: Mapping[str, Any]) -> list[Any] | None:
+    """Returns the running agent's tools, which `before_agent` is not given. With None, the caller warns."""
+    try:
+        node = configurable["__pregel_call"].keywords["schedule_task"].__self__.nodes.get("tools")
+        return list(node.bound.tools_by_name.values()) if node else []
+    except (AttributeError, LookupError):
+        return None
+
+
+def is_injected(hint: Any) -> bool:
+    """Says whether LangChain injects an argument of this type. Any other argument is part of the key."""
+    kind = typing.get_origin(hint) or hint
+    if {"ToolRuntime", "_DirectlyInjectedToolArg"} & {base.__name__ for base in getattr(kind, "__mro__", ())}:
+        return True
+    markers = [each if isinstance(each, type) else type(each) for each in typing.get_args(hint)[1:]]
+    return any(issubclass(marker, InjectedToolArg) for marker in markers)
+
+
+def failed_on_arguments(error: Exception) -> bool:
+    """Says whether LangChain's check of the arguments raised. With False, the tool may have run."""
+    names = {frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return "_parse_input" in names and not names & {"_run", "_arun"}
+
+
 @dataclass
 class Downstream:
-    """The rest of a model call's way.
+    """What lies between the middleware and the model.
 
     Attributes:
         agent: The name that the agent gives its messages.
@@ -30,7 +85,7 @@ class Downstream:
 
     @property
     def problem(self) -> tuple[str, str] | None:
-        """What may change a request unseen and how to mend that, or None if all of the way is known."""
+        """The code that may change a request later and the fix for it, or None if there is no such code."""
         if self.is_wrapped:
             return (
                 "the handler that GovernorMiddleware was given is wrapped in other code",
@@ -42,6 +97,7 @@ class Downstream:
 
 
 def downstream_of(handler: Any) -> Downstream:
+    """Inspects the closures of LangChain's handler. Anything unrecognised turns replay off."""
     found = Downstream(is_wrapped=_module_of(handler) != _FACTORY)
     if not found.is_wrapped:
         _follow(handler, found)
@@ -49,7 +105,7 @@ def downstream_of(handler: Any) -> Downstream:
 
 
 def _module_of(link: Any) -> str | None:
-    """Where a function was written. `functools.wraps` copies `__module__`, so that proves nothing."""
+    """Returns the module that defines a function. `__module__` may be a copy made by `functools.wraps`."""
     return link.__globals__.get("__name__") if type(link) is FunctionType else None
 
 
@@ -70,6 +126,8 @@ def _follow(link: Any, found: Downstream) -> None:
 
 
 def _note(middleware: Any, found: Downstream) -> None:
+    from langchain.agents.middleware import PIIMiddleware  # the rest of this module needs only langchain-core
+
     if type(middleware) is PIIMiddleware:
         if middleware.apply_to_output:
             found.redactions.append(f"{middleware.name} {middleware.strategy}")

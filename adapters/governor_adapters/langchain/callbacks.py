@@ -8,11 +8,14 @@ from langchain_core.callbacks import BaseCallbackHandler
 
 from governor_adapters.langchain.describe import PAUSES
 from governor_adapters.langchain.results import to_reply
-from governor_adapters.langchain.runs import RunView, User, gateway_for
+from governor_adapters.langchain.runs import RunView, User, bind
 from governor_core import Governor
-from governor_core._adapting import Observation, Tool
+from governor_core.adapter import Tool
 
 _MAX_OPEN = 10_000
+_NO_USER = (
+    "GovernorCallbackHandler has no user=, though another adapter has, so users can miss their own writes."
+)
 
 
 class GovernorCallbackHandler(BaseCallbackHandler):
@@ -22,15 +25,15 @@ class GovernorCallbackHandler(BaseCallbackHandler):
     middleware or a wrapper governs are left to it.
 
     Args:
-        user: Whose calls these are, or a function of the runtime that says. Give every adapter the same.
+        user: The user's id, or a function of the runtime that returns it. Give every adapter the same.
     """
 
     # A write that could not be recorded must not run unnoticed.
     raise_error = True
 
     def __init__(self, governor: Governor, *, user: User = None) -> None:
-        self._gateway = gateway_for(governor, user)
-        self._open: dict[UUID, Observation] = {}
+        self._binding = bind(governor, user)
+        self._open: dict[UUID, Any] = {}
         self._lock = threading.Lock()
 
     def __deepcopy__(self, memo: object) -> "GovernorCallbackHandler":
@@ -46,8 +49,9 @@ class GovernorCallbackHandler(BaseCallbackHandler):
         **kwargs: Any,
     ) -> None:
         tool = Tool(serialized["name"], pauses=PAUSES)
-        run = RunView().run(self._gateway, by_model=False)
-        self._gateway.warn_if_user_is_lost(run, "GovernorCallbackHandler")
+        run = RunView().run(self._binding, by_model=False)
+        if self._binding.lacks_user and run.user is None:
+            self._binding.warn(_NO_USER)
         observation = run.observe(tool, inputs or {})
         if observation is None:
             return
@@ -65,6 +69,6 @@ class GovernorCallbackHandler(BaseCallbackHandler):
         if observation := self._close(run_id):
             observation.raised(error)
 
-    def _close(self, run_id: UUID) -> Observation | None:
+    def _close(self, run_id: UUID) -> Any:
         with self._lock:
             return self._open.pop(run_id, None)

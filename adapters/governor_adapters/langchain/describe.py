@@ -10,18 +10,12 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool
 from langchain_core.tools import Tool as SimpleTool
-from langchain_core.tools.base import _is_injected_arg_type, get_all_basemodel_annotations
+from langchain_core.tools.base import get_all_basemodel_annotations
 from langchain_core.utils.function_calling import convert_to_openai_function
 
-from governor_core._adapting import (
-    HookLevel,
-    Tool,
-    ToolOffer,
-    digest_of,
-    fingerprint,
-    modules_passed,
-    origin_of,
-)
+from governor_adapters.langchain._compat import is_injected
+from governor_core.adapter import HookLevel, Tool
+from governor_core.transcript import ToolOffer
 
 try:
     from langgraph.errors import GraphBubbleUp
@@ -33,11 +27,11 @@ except ImportError:
 
 @dataclass(frozen=True)
 class Description:
-    """A tool three times over, as its value, its message and what middleware made of that all differ.
+    """One description each for direct calls, tool messages and middleware, as their results differ.
 
     Attributes:
         injected: Arguments that the model does not supply.
-        supplied: Those of them that the application's code passes itself, and so belong in the key.
+        supplied: The injected arguments that the application passes itself. They belong in the key.
         blocks: Whether its async entry point only runs the sync one in a thread.
     """
 
@@ -48,7 +42,6 @@ class Description:
     supplied: frozenset[str]
     blocks: bool
     function: object
-    parameters: Mapping[str, Any]
     converted: Callable[[Mapping[str, Any]], Mapping[str, Any]]
 
 
@@ -57,22 +50,21 @@ def describe(tool: BaseTool) -> Description:
     hints = {name: hint for function in functions for name, hint in _hints(function).items()}
     if isinstance(tool.args_schema, type):
         hints |= get_all_basemodel_annotations(tool.args_schema)
-    injected = {name for name, hint in hints.items() if name == "runtime" or _is_injected_arg_type(hint)}
+    injected = {name for name, hint in hints.items() if name == "runtime" or is_injected(hint)}
     supplied = {name for name in injected if any(map(_is_bare_marker, typing.get_args(hints[name])[1:]))}
     # `ToolNode` injects anything named `runtime`, but a direct caller may mean an ordinary argument.
-    supplied |= {name for name in injected if not _is_injected_arg_type(hints[name])}
+    supplied |= {name for name in injected if not is_injected(hints[name])}
     schema = _parameters(tool)
-    origin = origin_of(*functions)
     mcp = (tool.metadata or {}).get("mcp", {})
 
-    def in_form(form: str, layer: HookLevel) -> Tool:
-        return Tool(
+    def in_form(form: str, level: HookLevel) -> Tool:
+        return Tool.describe(
             tool.name,
-            layer,
-            schema=digest_of("langchain", form, tool.response_format, fingerprint(schema)),
-            json_schema=schema,
-            origin=origin,
-            parameters=_names(schema, supplied),
+            schema,
+            function=functions,
+            format=("langchain", form, tool.response_format),
+            hidden=supplied,
+            level=level,
             injects=bool(injected) or any(map(_is_config, hints.values())),
             server=mcp.get("server", {}).get("name"),
             read_only_hint=mcp.get("tool", {}).get("annotations", {}).get("read_only_hint") is True,
@@ -88,13 +80,12 @@ def describe(tool: BaseTool) -> Description:
         supplied=frozenset(supplied),
         blocks=_blocks(tool),
         function=functions[0] if functions else None,
-        parameters=schema,
         converted=functools.partial(_converted, tool),
     )
 
 
 def _converted(tool: BaseTool, args: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The arguments as the tool's function will get them."""
+    """Returns the arguments as the tool's function will get them."""
     if not isinstance(tool.args_schema, type):
         return {}
     # The whole schema has the tool's validators, but needs what is injected too.
@@ -103,30 +94,24 @@ def _converted(tool: BaseTool, args: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _has_injected(schema: type) -> bool:
-    return any(map(_is_injected_arg_type, get_all_basemodel_annotations(schema).values()))
+    return any(map(is_injected, get_all_basemodel_annotations(schema).values()))
 
 
 def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], Description]) -> ToolOffer:
     if isinstance(tool, dict):
         return ToolOffer(str(tool.get("name") or tool.get("type")), parameters=tool, local=False, native=tool)
-    known = described(tool)
+    known = described(tool).in_middleware
     return ToolOffer(
         tool.name,
         tool.description,
-        {**known.parameters, "extras": tool.extras} if tool.extras else known.parameters,
-        governed_as=known.in_middleware,
+        {**known.json_schema, "extras": tool.extras} if tool.extras else known.json_schema,
+        governed_as=known,
         native=tool,
     )
 
 
-def failed_on_arguments(error: Exception) -> bool:
-    """Whether LangChain's own check of the arguments raised, and not the tool or one that it called."""
-    names = [name for _, name in modules_passed(error)]
-    return "_parse_input" in names and not {"_run", "_arun"}.intersection(names)
-
-
 def _functions(tool: BaseTool) -> list[Callable[..., Any]]:
-    """What does the work: the functions of a tool that is made from some, or else the object's methods."""
+    """Returns the code that does the work: the tool's functions, or else its own methods."""
     if inner := getattr(tool, "governed_tool", None):
         return _functions(inner)
     made_from = [each for name in ("func", "coroutine") if callable(each := getattr(tool, name, None))]
@@ -163,10 +148,6 @@ def _parameters(tool: BaseTool) -> Mapping[str, Any]:
     except Exception:  # a tool that no model is shown may have no JSON Schema
         return {}
     return parameters
-
-
-def _names(schema: Mapping[str, Any], supplied: set[str]) -> frozenset[str] | None:
-    return frozenset({*schema["properties"], *supplied}) if "properties" in schema else None
 
 
 def _blocks(tool: BaseTool) -> bool:

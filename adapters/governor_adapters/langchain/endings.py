@@ -7,31 +7,27 @@ from typing import Any
 from langchain_core.messages import AIMessage
 from langchain_core.utils.json import parse_partial_json
 
-from governor_adapters import _models
-from governor_core._adapting import CallAsSent, Ending, cut_off_calls, judge_ending
-
-_INVALID = "the invalid call"
+from governor_core.adapter import Ending
 
 
 def ending_of(message: AIMessage) -> Ending:
-    about = [message.response_metadata, message.additional_kwargs]
-    expected = "model_provider" in message.response_metadata or _models.expects_ending(about)
-    return judge_ending(_models.endings_in(about), expected=expected)
+    metadata = message.response_metadata
+    return Ending(expected="model_provider" in metadata).read(metadata, message.additional_kwargs)
 
 
 def cut_off_ids(message: AIMessage) -> set[str | None]:
-    """The ids of the message's calls that must not run."""
+    """Returns the ids of the message's calls that must not run."""
     sent = _as_sent(message)
-    calls = [(call["id"], sent.get(call["id"], CallAsSent())) for call in message.tool_calls]
+    calls = [sent.get(call["id"], (None, None)) for call in message.tool_calls]
     if any(_is_unfinished(call["args"]) for call in message.invalid_tool_calls):
         # That call came last. The parser completed nothing, so others that have arguments are whole.
         calls = [
-            (call_id, call._replace(arguments=call.arguments or ("{}" if parsed["args"] else "")))
-            for (call_id, call), parsed in zip(calls, message.tool_calls, strict=True)
+            (status, text or ("{}" if parsed["args"] else ""))
+            for (status, text), parsed in zip(calls, message.tool_calls, strict=True)
         ]
-        calls.append((_INVALID, CallAsSent()))
-    verdicts = cut_off_calls(ending_of(message), [call for _, call in calls])
-    return {call_id for (call_id, _), is_cut in zip(calls, verdicts, strict=True) if is_cut} - {_INVALID}
+        calls.append((None, None))
+    verdicts = ending_of(message).cut_off_calls(calls)
+    return {call["id"] for call, is_cut in zip(message.tool_calls, verdicts, strict=False) if is_cut}
 
 
 def is_cut_off(state: Any, call_id: str | None) -> bool:
@@ -45,9 +41,9 @@ def is_cut_off(state: Any, call_id: str | None) -> bool:
     return False
 
 
-def _as_sent(message: AIMessage) -> dict[str | None, CallAsSent]:
-    """What the message keeps of its calls in the provider's own form, by their ids."""
-    sent: dict[str | None, CallAsSent] = {}
+def _as_sent(message: AIMessage) -> dict[str | None, tuple[str | None, str | None]]:
+    """Returns each call's status and JSON text as the provider sent them, by the call's id."""
+    sent: dict[str | None, tuple[str | None, str | None]] = {}
     for block in message.content if isinstance(message.content, list) else ():
         if isinstance(block, dict) and (call_id := block.get("call_id") or block.get("id")):
             fields = {**(block.get("extras") or {}), **block}
@@ -55,7 +51,7 @@ def _as_sent(message: AIMessage) -> dict[str | None, CallAsSent]:
             if "index" in block:  # a streamed block keeps the status with which it began
                 status = status.replace("in_progress", "")
             text = fields.get("arguments", fields.get("partial_json"))
-            sent[call_id] = CallAsSent(status, text if isinstance(text, str) else None)
+            sent[call_id] = (status, text if isinstance(text, str) else None)
     return sent
 
 

@@ -8,35 +8,24 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.tools import BaseTool
 
-from governor_adapters.langchain import endings, steps
-from governor_adapters.langchain.describe import PAUSES, Description
-from governor_adapters.langchain.downstream import downstream_of
+from governor_adapters.langchain.describe import PAUSES
+from governor_adapters.langchain.endings import is_cut_off
 from governor_adapters.langchain.results import to_message, to_reply
-from governor_adapters.langchain.runs import RunView, User, gateway_for
+from governor_adapters.langchain.runs import RunView, User, bind
 from governor_adapters.langchain.screening import Screening, with_screening
-from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool, gateway_among
+from governor_adapters.langchain.steps import Codec
+from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool, with_user_of
 from governor_core import Governor, Selection
-from governor_core import _adapting as neutral
-from governor_core._adapting import (
-    Answer,
-    HookLevel,
-    Reply,
-    Run,
-    Tool,
-    ToolCall,
-    own_tools,
-    parts_in_list,
-    selection_from,
-)
+from governor_core.adapter import HookLevel, Rendered, Reply, Run, Tool, ToolCall
 
 
 class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
     """Caches an agent's tool calls, replays its answers, and ends a run that is stuck in a loop.
 
-    List it last, but for PII redaction.
+    List it last. Only PII redaction may come after it.
 
     Args:
-        user: Whose run this is, or a function of the runtime that says, such as
+        user: The user's id, or a function of the runtime that returns it, such as
             `lambda runtime: runtime.context.user_id`.
         select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
@@ -45,141 +34,87 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self, governor: Governor, *, user: User = None, select: Selection | int | None = None
     ) -> None:
         super().__init__()
-        self._gateway = gateway_for(governor, user)
-        if self._gateway.screens and not isinstance(self, Screening):
-            # LangChain adds a node to the graph for each hook that a class has, so not all should have this.
+        self._binding = bind(governor, user, select)
+        if self._binding.screens and not isinstance(self, Screening):
+            # LangChain adds a graph node for each hook that a class has, so this one is added only if needed.
             self.__class__ = with_screening(self.__class__)  # type: ignore[arg-type]
-        self.tools = list(map(as_base_tool, own_tools(governor)))
-        self._selection = selection_from(select)
-        self._wrappers = Wrappers(self._gateway)
-        self._introduced = False
+        self.tools = list(map(as_base_tool, self._binding.builtin_tools))
+        self._wrappers = Wrappers(self._binding)
+        self._registered = False
 
     def __deepcopy__(self, memo: object) -> "GovernorMiddleware":
         return self
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        view, inner = self._enter(request)
-        call = self._call(view, inner, lambda: _reply(inner, handler(inner)))
-        return to_message(
-            view.run(self._gateway_of(request)).call(call, view.step), call.tool.name, request.tool_call["id"]
-        )
+        inner = self._with_wrapped_tool(request)
+        run, call, step = self._prepare(inner, lambda: _reply(inner, handler(inner)))
+        return to_message(run.call(call, step), call.tool.name, request.tool_call["id"])
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        view, inner = self._enter(request)
-
         async def invoke() -> Reply:
             return _reply(inner, await handler(inner))
 
-        call = self._call(view, inner, invoke)
-        return to_message(
-            await view.run(self._gateway_of(request)).acall(call, view.step),
-            call.tool.name,
-            request.tool_call["id"],
-        )
+        inner = self._with_wrapped_tool(request)
+        run, call, step = self._prepare(inner, invoke)
+        return to_message(await run.acall(call, step), call.tool.name, request.tool_call["id"])
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        def ask(edited: neutral.ModelRequest | None) -> Answer:
-            return self._answer(handler(steps.with_edits(request, edited)), request)
-
-        with self._as_configured():
-            answer = self._run(request, handler).step(
-                lambda: self._describe(request, handler), ask, self._selection
-            )
-        return _response(answer, request, handler)
+        with self._regenerating_if_asked():
+            return self._run_of(request).step(Codec(handler, self._wrappers), request, handler)
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        async def ask(edited: neutral.ModelRequest | None) -> Answer:
-            return self._answer(await handler(steps.with_edits(request, edited)), request)
+        with self._regenerating_if_asked():
+            return await self._run_of(request).astep(Codec(handler, self._wrappers), request, handler)
 
-        with self._as_configured():
-            answer = await self._run(request, handler).astep(
-                lambda: self._describe(request, handler), ask, self._selection
-            )
-        return _response(answer, request, handler)
-
-    def _answer(self, response: ModelResponse[Any], request: ModelRequest[Any]) -> Answer:
-        if self._gateway.reads_answers(self._selection):
-            return steps.to_answer(response, request)
-        return Answer(native=response)
-
-    def _as_configured(self) -> contextlib.AbstractContextManager[None]:
-        """A stream is often consumed outside any block, so its config can ask to regenerate."""
-        if self._gateway.replays and (RunView().config.get("configurable") or {}).get(
-            "toolgovernor_regenerate"
-        ):
-            return self._gateway.governor.answers.regenerate()
+    def _regenerating_if_asked(self) -> contextlib.AbstractContextManager[None]:
+        """A stream is often consumed outside any `with` block, so its config can ask for a new answer."""
+        if self._binding.replays and RunView().configurable.get("toolgovernor_regenerate"):
+            return self._binding.governor.answers.regenerate()
         return contextlib.nullcontext()
 
-    def _describe(self, request: ModelRequest[Any], handler: object) -> neutral.ModelRequest:
-        return steps.describe(request, downstream_of(handler), self._described)
-
-    def _described(self, tool: BaseTool) -> Description:
-        described: Description = self._wrappers.of(tool).governed_as
-        return described
-
-    def _run(self, request: ModelRequest[Any], handler: object) -> Run:
-        if not self._introduced:
-            self._introduced = True
+    def _run_of(self, request: ModelRequest[Any]) -> Run:
+        if not self._registered:
+            self._registered = True
             tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
-            self._gateway.introduce(self._described(tool).in_middleware for tool in tools)
-        # Looked at in each step, as one middleware can serve several agents.
-        if self._gateway.reads_answers(None) and (problem := downstream_of(handler).problem):
-            self._gateway.warn_of_unseen_change(*problem)
-        return RunView(state=request.state).run(gateway_among(request.tools, self._gateway))
+            self._binding.register(self._wrappers.describe(tool).in_middleware for tool in tools)
+        return RunView(state=request.state).run(with_user_of(request.tools, self._binding))
 
-    def _gateway_of(self, request: ToolCallRequest) -> neutral.Gateway:
-        """With no user of its own, a call is made as its tool's user, or else as that of the other tools."""
-        own = gateway_among([request.tool], self._gateway)
-        return gateway_among(request.runtime.tools, own)
+    def _with_wrapped_tool(self, request: ToolCallRequest) -> ToolCallRequest:
+        """Later middleware gets a wrapped tool, so that the core sees if it retries or edits the call."""
+        return request if request.tool is None else request.override(tool=self._wrappers.of(request.tool))
 
-    def _enter(self, request: ToolCallRequest) -> tuple[RunView, ToolCallRequest]:
-        """Later middleware gets the tool wrapped, so that the core sees it retry or edit the call."""
-        view = RunView(request.runtime.config, request.state)
-        return view, request if request.tool is None else request.override(
-            tool=self._wrappers.of(request.tool)
+    def _prepare(self, request: ToolCallRequest, invoke: Callable[[], Any]) -> tuple[Run, ToolCall, object]:
+        view, asked = RunView(request.runtime.config, request.state), request.tool_call
+        # An unwrapped tool was made up by the model, or is supplied by later middleware.
+        known = request.tool.governed_as if isinstance(request.tool, GovernedTool) else None
+        call = ToolCall(
+            tool=known.in_middleware if known else Tool(asked["name"], HookLevel.MIDDLEWARE, pauses=PAUSES),
+            args=asked["args"],
+            invoke=invoke,
+            id=view.call_id(asked["id"]),
+            parts_of=Rendered.parts_in_list,
+            cut_off=is_cut_off(view.state, asked["id"]),
         )
-
-    def _call(self, view: RunView, request: ToolCallRequest, invoke: Callable[[], Any]) -> ToolCall:
-        asked = request.tool_call
-        cut_off = endings.is_cut_off(view.state, asked["id"])
-        if not isinstance(request.tool, GovernedTool):  # made up, or supplied by later middleware
-            return ToolCall(
-                Tool(asked["name"], HookLevel.MIDDLEWARE, pauses=PAUSES),
-                asked["args"],
-                invoke,
-                id=view.call_name(asked["id"]),
-                parts_of=parts_in_list,
-                cut_off=cut_off,
-            )
-        described = request.tool.governed_as
-        # `ToolNode` drops whatever a model passes for an injected argument.
-        args = {name: value for name, value in asked["args"].items() if name not in described.injected}
-        inputs = view.injected({}) if described.in_middleware.injects else None
-        return ToolCall(
-            described.in_middleware,
-            args,
-            invoke,
-            injected=inputs,
-            function=described.function,
-            converted=lambda: described.converted(args),
-            parts_of=parts_in_list,
-            id=view.call_name(asked["id"]),
-            cut_off=cut_off,
-        )
-
-
-def _response(answer: Answer, request: ModelRequest[Any], handler: object) -> ModelResponse[Any]:
-    if isinstance(answer.native, ModelResponse):
-        return answer.native
-    return steps.to_response(answer, request, downstream_of(handler))
+        if known:
+            # `ToolNode` drops whatever a model passes for an injected argument.
+            args = call.args = {
+                name: value for name, value in call.args.items() if name not in known.injected
+            }
+            call.injected = view.injected({}) if call.tool.injects else None
+            call.function, call.converted = known.function, lambda: known.converted(args)
+        # If the middleware has no user, the tool's own user comes before that of the other tools.
+        binding = with_user_of([request.tool], self._binding)
+        if binding.lacks_user:
+            binding = with_user_of(request.runtime.tools, binding)
+        return view.run(binding), call, view.step
 
 
 def _reply(request: ToolCallRequest, result: Any) -> Reply:

@@ -1,4 +1,4 @@
-"""Structured output in `create_agent`: its schema, and the value of an answer that the governor gives."""
+"""Handles structured output in `create_agent`: its schema, and parsing a replayed answer."""
 
 from typing import Any
 
@@ -11,7 +11,8 @@ from langchain.agents.structured_output import (
 )
 from langchain_core.messages import AIMessage, ToolMessage
 
-from governor_core._adapting import Answer, OutputFormat, validated
+from governor_core.adapter import ModelCodec
+from governor_core.transcript import Answer, OutputFormat
 
 
 def format_of(strategy: Any) -> OutputFormat | None:
@@ -28,14 +29,14 @@ def format_of(strategy: Any) -> OutputFormat | None:
         else:
             value = OutputToolBinding.from_schema_spec(spec).parse(dict(call.arguments))  # type: ignore[arg-type]
         # LangChain does not check a value against a plain JSON Schema.
-        return validated(value, spec.json_schema) if spec.schema_kind == "json_schema" else value
+        return ModelCodec.validate(value, spec.json_schema) if spec.schema_kind == "json_schema" else value
 
     schemas = [[spec.json_schema, spec.strict] for spec in specs]
     return OutputFormat({"strategy": type(strategy).__name__, "schemas": schemas}, parse)
 
 
-def receipt(answer: Answer, strategy: Any) -> list[ToolMessage]:
-    """What answers the call that carried an answer's output, in LangChain's own words."""
+def tool_messages(answer: Answer, strategy: Any) -> list[ToolMessage]:
+    """Returns the result that LangChain would give to the call which carried the structured output."""
     call = answer.output_call
     if call is None:
         return []

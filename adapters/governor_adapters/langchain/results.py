@@ -1,4 +1,4 @@
-"""Translates what a LangChain tool gives to a `Reply`, and an `Outcome` back."""
+"""Translates a LangChain tool's result to a `Reply`, and an `Outcome` back."""
 
 import dataclasses
 import json
@@ -8,8 +8,8 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 
-from governor_core import Outcome, Status, ToolTimeout
-from governor_core._adapting import Reply, as_blocks, notice_text
+from governor_core import Outcome, ToolTimeout
+from governor_core.adapter import Reply, render
 
 _KEPT = ("artifact", "additional_kwargs", "response_metadata")
 _EXTRA = "langchain"
@@ -18,7 +18,7 @@ _EXTRA = "langchain"
 def to_reply(result: Any) -> Reply:
     if type(result) is ToolMessage:
         return Reply(
-            result.content,
+            value=result.content,
             extra={_EXTRA: {name: getattr(result, name) for name in (*_KEPT, "name")}},
             shown=_without_ids(result.content),
             native=result,
@@ -30,53 +30,40 @@ def to_reply(result: Any) -> Reply:
     ):
         messages = _messages_in(result)
         return Reply(
-            messages[0].content if len(messages) == 1 else [message.content for message in messages],
+            value=messages[0].content if len(messages) == 1 else [message.content for message in messages],
             shown=[_without_ids(message.content) for message in messages],
             native=result,
             rendered=True,
             failed=any(message.status == "error" for message in messages),
             unstorable="a Command or a custom message is not stored",
         )
-    return Reply(result)
+    return Reply(value=result)
 
 
 def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
-    """What answers a tool call. A reused result is always a new message, with a new id."""
-    notice = notice_text(outcome)
-    if isinstance(outcome.error, ToolTimeout):  # raised, it would end the run
-        failed = ToolMessage(f"Error: {outcome.error}", tool_call_id=call_id, name=name, status="error")
-        return failed if notice is None else _with_notice(failed, notice)
-    result = outcome.or_raise().native
-    if result is None and not outcome.has_value:
-        status = "success" if outcome.status is Status.ALREADY_DONE else "error"
-        return ToolMessage(notice or outcome.reason, tool_call_id=call_id, name=name, status=status)
-    if result is None:
-        kept = {"name": name, **(outcome.extra or {}).get(_EXTRA, {})}
-        content = outcome.value if _EXTRA in (outcome.extra or {}) else _as_text(outcome.value)
-        result = ToolMessage(content, tool_call_id=call_id, **kept)
-    if (parts := outcome.parts) is not None:
-        result = _with_content(result, lambda content: as_blocks(parts, "text"))
-    return result if notice is None else _with_notice(result, notice)
+    """Returns the result of a model's tool call. A reused result is always a new message, with a new id."""
+    shown = render(outcome)
+    if isinstance(outcome.error, ToolTimeout):  # raising it would end the run
+        result = ToolMessage(f"Error: {outcome.error}", tool_call_id=call_id, name=name, status="error")
+    elif shown.source == "none":
+        status = "error" if shown.is_error else "success"
+        return ToolMessage(shown.notice or outcome.reason, tool_call_id=call_id, name=name, status=status)
+    elif shown.source == "value":
+        stored = (outcome.extra or {}).get(_EXTRA)
+        content = _as_text(outcome.value) if stored is None else outcome.value
+        result = ToolMessage(content, tool_call_id=call_id, **{"name": name, **(stored or {})})
+    else:
+        result = outcome.or_raise().native
+    return _with_content(result, shown.content) if shown.changes_content else result
 
 
 def to_value(outcome: Outcome[Any]) -> Any:
-    """What a tool gives when it is called with plain arguments."""
-    value = outcome.value if outcome.or_raise().native is None else outcome.native
-    if outcome.parts is not None and outcome.native is None:
-        value = as_blocks(outcome.parts, "text")
-    notice = notice_text(outcome)
-    return f"{value}\n\n{notice}" if notice and type(value) is str else value
-
-
-def _with_notice(result: Any, notice: str) -> Any:
-    def noted(content: Any) -> Any:
-        return (
-            f"{content}\n\n{notice}"
-            if isinstance(content, str)
-            else [*content, {"type": "text", "text": notice}]
-        )
-
-    return _with_content(result, noted)
+    """Returns the result of a call with plain arguments. Only text can carry a notice."""
+    shown = render(outcome.or_raise())
+    if shown.source == "native":
+        return outcome.native
+    is_text = type(outcome.value) is str and shown.parts is None
+    return (shown if is_text else shown._replace(notice=None)).content(outcome.value)
 
 
 def _with_content(result: Any, change: Callable[[Any], Any]) -> Any:

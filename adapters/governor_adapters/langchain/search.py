@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.tools import BaseTool
 
+from governor_adapters._shared import catalogue
 from governor_adapters.langchain.describe import describe, offer_of
-from governor_adapters.langchain.runs import RunView, User, gateway_for
-from governor_adapters.langchain.wrapper import Wrappers, as_base_tool, gateway_among
+from governor_adapters.langchain.runs import RunView, User, bind
+from governor_adapters.langchain.wrapper import Wrappers, as_base_tool, with_user_of
 from governor_core import Catalogue, Governor, Selection
-from governor_core._adapting import ASYNC, BLOCKING, Runtime, as_dict, run_sync, selection_from
+from governor_core.adapter import Run
+from governor_core.transcript import ToolOffer
 
 if TYPE_CHECKING:
     from langchain.agents.middleware.tool_search import SearchHit
 
 
 def catalogue_of(tools: Iterable[BaseTool | Callable[..., Any]], *, embedder: object = None) -> Catalogue:
-    """A catalogue of tools or functions."""
-    return Catalogue([as_dict(offer_of(as_base_tool(tool), describe)) for tool in tools], embedder=embedder)
+    """Makes a catalogue of tools or functions."""
+    return catalogue((offer_of(as_base_tool(tool), describe) for tool in tools), embedder)
 
 
 class GovernedToolRetriever:
@@ -29,26 +31,27 @@ class GovernedToolRetriever:
     """
 
     def __init__(self, governor: Governor, select: Selection | int = 5, *, user: User = None) -> None:
-        self._gateway = gateway_for(governor, user)
-        self._selection = selection_from(select) or Selection()
-        self._wrappers = Wrappers(self._gateway)
+        self._binding = bind(governor, user, select)
+        self._selection = self._binding.selection or Selection()
+        self._wrappers = Wrappers(self._binding)
 
     def retrieve(self, query: str, tools: Sequence[BaseTool], runtime: Any) -> "list[SearchHit]":
-        """The tools that match, best first."""
-        return run_sync(self._search(BLOCKING, query, tools, runtime))
+        """Returns the tools that match, best first."""
+        run, offers = self._prepare(tools, runtime)
+        return _hits(run.search(self._selection, offers, query))
 
     async def aretrieve(self, query: str, tools: Sequence[BaseTool], runtime: Any) -> "list[SearchHit]":
         """`retrieve` for async code."""
-        return await self._search(ASYNC, query, tools, runtime)
+        run, offers = self._prepare(tools, runtime)
+        return _hits(await run.asearch(self._selection, offers, query))
 
-    async def _search(
-        self, runtime: Runtime, query: str, tools: Sequence[BaseTool], tool_runtime: Any
-    ) -> "list[SearchHit]":
-        from langchain.agents.middleware.tool_search import SearchHit
+    def _prepare(self, tools: Sequence[BaseTool], runtime: Any) -> tuple[Run, list[ToolOffer]]:
+        view = RunView(getattr(runtime, "config", None), getattr(runtime, "state", None))
+        offers = [offer_of(tool, self._wrappers.describe) for tool in tools]
+        return view.run(with_user_of(tools, self._binding)), offers
 
-        view = RunView(getattr(tool_runtime, "config", None), getattr(tool_runtime, "state", None))
-        offers = [offer_of(tool, lambda each: self._wrappers.of(each).governed_as) for tool in tools]
-        found = await view.run(gateway_among(tools, self._gateway)).search_on(
-            runtime, self._selection, offers, query
-        )
-        return [SearchHit(offer.native, score) for offer, score in found]
+
+def _hits(found: list[tuple[ToolOffer, float]]) -> "list[SearchHit]":
+    from langchain.agents.middleware.tool_search import SearchHit
+
+    return [SearchHit(offer.native, score) for offer, score in found]

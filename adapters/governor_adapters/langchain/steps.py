@@ -1,123 +1,114 @@
-"""Translates a model step of `create_agent` to neutral terms and back."""
+"""Translates the model requests and responses of `create_agent` to the core's form and back."""
 
 import dataclasses
-from collections.abc import Callable
+import functools
 from typing import Any
 
 from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding
-from langchain_core.tools import BaseTool
 
-from governor_adapters import _models
-from governor_adapters.langchain import endings, output
-from governor_adapters.langchain.describe import Description, offer_of
-from governor_adapters.langchain.downstream import Downstream
-from governor_core import _adapting as neutral
-from governor_core._adapting import (
-    Answer,
-    Attachment,
-    Message,
-    Part,
-    ToolUse,
-    as_blocks,
-    image_in,
-    new_call_id,
-)
+from governor_adapters.langchain import _compat, endings, output
+from governor_adapters.langchain.describe import offer_of
+from governor_adapters.langchain.wrapper import Wrappers
+from governor_core import transcript
+from governor_core.adapter import ModelCodec
+from governor_core.transcript import Answer, Message, ToolUse
 
 # Where providers put what is neither text nor a call.
 _BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
 _ABOUT_CONTENT = ("logprobs", "grounding_metadata", "citations", "search_results")
 
 
-def describe(
-    request: ModelRequest[Any], downstream: Downstream, described: Callable[[BaseTool], Description]
-) -> neutral.ModelRequest:
-    system = [request.system_message] if request.system_message else []
-    settings = _settings_of(request.model)
-    unseen = None if settings else "its model is chosen only as the step runs"
-    if downstream.redactions and request.response_format is not None:
-        unseen = "redaction is listed after the governor, and would change structured output on a replay"
-    if problem := downstream.problem:
-        unseen = f"{problem[0]}, and may change the request"
-    return neutral.ModelRequest(
-        model={
-            **settings,
-            **request.model_settings,
-            "tool_choice": request.tool_choice or request.model_settings.get("tool_choice"),
-            "agent": downstream.agent,
-            "redaction": downstream.redactions or None,
-        },
-        messages=tuple(to_neutral(message) for message in [*system, *request.messages]),
-        tools=tuple(offer_of(tool, described) for tool in request.tools),
-        output=output.format_of(request.response_format),
-        unseen=unseen,
-    )
+class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
+    """Translates one model step. The handler is inspected at each, as a middleware can serve many agents."""
+
+    def __init__(self, handler: object, wrappers: Wrappers) -> None:
+        self._handler, self._wrappers = handler, wrappers
+
+    @functools.cached_property
+    def _downstream(self) -> _compat.Downstream:
+        return _compat.downstream_of(self._handler)
+
+    def unseen_change(self, request: ModelRequest[Any]) -> tuple[str, str] | None:
+        return self._downstream.problem
+
+    def describe(self, request: ModelRequest[Any]) -> transcript.ModelRequest:
+        system = [request.system_message] if request.system_message else []
+        settings = _settings_of(request.model)
+        unseen = None if settings else "its model is chosen only as the step runs"
+        if self._downstream.redactions and request.response_format is not None:
+            unseen = "redaction is listed after the governor, and would change structured output on a replay"
+        return transcript.ModelRequest(
+            model={
+                **settings,
+                **request.model_settings,
+                "tool_choice": request.tool_choice or request.model_settings.get("tool_choice"),
+                "agent": self._downstream.agent,
+                "redaction": self._downstream.redactions or None,
+            },
+            messages=tuple(map(to_neutral, [*system, *request.messages])),
+            tools=tuple(offer_of(tool, self._wrappers.describe) for tool in request.tools),
+            output=output.format_of(request.response_format),
+            unseen=unseen,
+        )
+
+    def apply_edits(self, request: ModelRequest[Any], edited: transcript.ModelRequest) -> ModelRequest[Any]:
+        messages = list(map(to_native, edited.messages))
+        has_system = request.system_message is not None and isinstance(messages[0], SystemMessage)
+        return request.override(
+            system_message=messages.pop(0) if has_system else None,
+            messages=messages,
+            tools=[offer.native for offer in edited.tools],
+        )
+
+    def to_answer(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> Answer:
+        reply = next((message for message in response.result if isinstance(message, AIMessage)), None)
+        if reply is None:
+            return Answer(opaque=True)
+        answer = endings.ending_of(reply).answer(
+            to_neutral(reply),
+            has_cut_call=bool(endings.cut_off_ids(reply)),
+            opaque=any(map(reply.response_metadata.get, _ABOUT_CONTENT))
+            or any(map(_is_annotated, _blocks(reply))),
+            input_tokens=reply.usage_metadata["input_tokens"] if reply.usage_metadata else 0,
+            output_tokens=reply.usage_metadata["output_tokens"] if reply.usage_metadata else 0,
+        )
+        if response.structured_response is not None and len(answer.calls) == 1:
+            return dataclasses.replace(answer, calls=(), output_call=answer.calls[0])
+        lacks_output = request.response_format is not None and response.structured_response is None
+        return dataclasses.replace(answer, finish="refused") if lacks_output and not answer.calls else answer
+
+    def from_answer(self, request: ModelRequest[Any], answer: Answer) -> ModelResponse[Any]:
+        reply = to_ai_message(answer, self._downstream.agent)
+        return ModelResponse([reply, *output.tool_messages(answer, request.response_format)], answer.parsed)
 
 
 def _settings_of(model: Any) -> dict[str, Any]:
     if isinstance(model, RunnableBinding):
         inner = _settings_of(model.bound)
         return inner and {**inner, **model.kwargs}
-    return (
-        {**_models.settings_of(model), **model._identifying_params}
-        if isinstance(model, BaseChatModel)
-        else {}
-    )
+    if not isinstance(model, BaseChatModel):
+        return {}
+    # `_type` is left out because stored keys do not have it. The model's class is in the settings.
+    identifying = {name: value for name, value in model.asdict().items() if name != "_type"}
+    return {**ModelCodec.settings_of(model), **identifying}
 
 
-def with_edits(request: ModelRequest[Any], edited: neutral.ModelRequest | None) -> ModelRequest[Any]:
-    if edited is None:
-        return request
-    messages = [to_native(message) for message in edited.messages]
-    has_system = request.system_message is not None and isinstance(messages[0], SystemMessage)
-    return request.override(
-        system_message=messages.pop(0) if has_system else None,
-        messages=messages,
-        tools=[offer.native for offer in edited.tools],
-    )
-
-
-def to_answer(response: ModelResponse[Any], request: ModelRequest[Any]) -> Answer:
-    said = next((message for message in response.result if isinstance(message, AIMessage)), None)
-    if said is None:
-        return Answer(opaque=True, native=response)
-    message, about = to_neutral(said), said.response_metadata
-    finish = endings.ending_of(said).finish
-    answer = Answer(
-        message.text,
-        message.calls,
-        finish="truncated" if finish == "complete" and endings.cut_off_ids(said) else finish,
-        reasoned=message.has_reasoning,
-        opaque=message.has_attachment
-        or bool(message.extra)
-        or any(map(about.get, _ABOUT_CONTENT))
-        or any(map(_is_annotated, said.content if isinstance(said.content, list) else ())),
-        input_tokens=said.usage_metadata["input_tokens"] if said.usage_metadata else 0,
-        output_tokens=said.usage_metadata["output_tokens"] if said.usage_metadata else 0,
-        native=response,
-    )
-    if response.structured_response is not None and len(answer.calls) == 1:
-        return dataclasses.replace(answer, calls=(), output_call=answer.calls[0])
-    lacks_output = request.response_format is not None and response.structured_response is None
-    return dataclasses.replace(answer, finish="refused") if lacks_output and not answer.calls else answer
-
-
-def to_response(answer: Answer, request: ModelRequest[Any], downstream: Downstream) -> ModelResponse[Any]:
-    said = in_place_of_model(answer, downstream.agent)
-    return ModelResponse([said, *output.receipt(answer, request.response_format)], answer.parsed)
-
-
-def in_place_of_model(answer: Answer, agent: str | None) -> AIMessage:
+def to_ai_message(answer: Answer, agent: str | None) -> AIMessage:
     uses = [answer.output_call] if answer.output_call else answer.calls
     return AIMessage(
         answer.text,
         name=agent,
-        tool_calls=[{"name": use.name, "args": use.arguments, "id": use.id or new_call_id()} for use in uses],
+        tool_calls=[{"name": use.name, "args": use.arguments, "id": use.id} for use in uses],
         response_metadata={"toolgovernor": answer.mark, "finish_reason": "tool_calls" if uses else "stop"},
         usage_metadata={"input_tokens": 0, "output_tokens": 0, "total_tokens": 0},
     )
+
+
+def _blocks(message: BaseMessage) -> list[Any]:
+    return message.content if isinstance(message.content, list) else []
 
 
 def _is_annotated(block: object) -> bool:
@@ -125,12 +116,11 @@ def _is_annotated(block: object) -> bool:
 
 
 def to_neutral(message: BaseMessage) -> Message:
-    blocks = [message.content] if isinstance(message.content, str) else message.content
-    kept = tuple(part for block in blocks if (part := _part(block)))
+    parts = ModelCodec.read_content(message.content)
     if isinstance(message, ToolMessage):
         failed = message.status == "error"
         return Message(
-            "tool", kept, name=message.name, failed=failed, call_id=message.tool_call_id, native=message
+            "tool", parts, name=message.name, failed=failed, call_id=message.tool_call_id, native=message
         )
     if isinstance(message, AIMessage):
         calls = [ToolUse(call["name"], call["args"], call["id"] or "") for call in message.tool_calls]
@@ -141,54 +131,32 @@ def to_neutral(message: BaseMessage) -> Message:
         beside = message.additional_kwargs
         return Message(
             "assistant",
-            kept,
+            parts,
             tuple(calls),
             message.name,
-            reasoned=_models.names_reasoning(beside) or any(map(_is_signed, blocks)),
+            reasoned=bool(ModelCodec.reasoning_in(beside)) or any(map(_is_signed, _blocks(message))),
             extra={name: beside[name] for name in _BESIDE_CONTENT if beside.get(name)},
             native=message,
         )
     role = getattr(message, "role", None) or message.additional_kwargs.get("__openai_role__")
+    is_system = isinstance(message, SystemMessage) or role in ("system", "developer")
+    is_usual = not role and isinstance(message, HumanMessage | SystemMessage)
     return Message(
-        "system"
-        if isinstance(message, SystemMessage) or role in ("system", "developer")
-        else "assistant"
-        if role == "assistant"
-        else "user",
-        kept,
+        "system" if is_system else "assistant" if role == "assistant" else "user",
+        parts,
         name=message.name,
-        extra=None
-        if not role and isinstance(message, HumanMessage | SystemMessage)
-        else {"role": role or message.type},
+        extra=None if is_usual else {"role": role or message.type},
         id=message.id,
         native=message,
     )
 
 
 def _is_signed(block: object) -> bool:
-    """Gemini's reasoning rides on other blocks, as a signature."""
+    """Gemini puts its reasoning in other blocks, as a signature."""
     return isinstance(block, dict) and "signature" in (block.get("extras") or ())
-
-
-def _part(block: str | dict[str, Any]) -> Part | None:
-    if isinstance(block, str):
-        return block
-    match block.get("type"):
-        case "text":
-            return str(block.get("text", ""))
-        case "tool_call" | "tool_use" | "function_call":
-            return None  # the message's `tool_calls` has it
-        case "image" | "image_url" | "input_image":
-            return Attachment("image", image_in(block), block)
-        case "reasoning" | "thinking" | "redacted_thinking":
-            return Attachment("reasoning", native=block)
-        case _:
-            return Attachment("other", native=block)
 
 
 def to_native(message: Message) -> Any:
     if not message.edited:
         return message.native
-    blocks = as_blocks(message.parts, "text")
-    only_text = all(isinstance(part, str) for part in message.parts)
-    return message.native.model_copy(update={"content": message.text if only_text else blocks})
+    return message.native.model_copy(update={"content": ModelCodec.write_content(message)})

@@ -1,6 +1,5 @@
-"""A governed tool that is otherwise the tool it wraps."""
+"""Wraps a LangChain tool so that its calls are governed and it otherwise behaves the same."""
 
-import dataclasses
 import functools
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -14,17 +13,19 @@ from langchain_core.tools import tool as as_tool
 from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import Field
 
-from governor_adapters.langchain.describe import Description, describe, failed_on_arguments
+from governor_adapters._shared import is_async
+from governor_adapters.langchain._compat import failed_on_arguments
+from governor_adapters.langchain.describe import Description, describe
 from governor_adapters.langchain.endings import is_cut_off
 from governor_adapters.langchain.results import to_message, to_reply, to_value
-from governor_adapters.langchain.runs import RunView, User, gateway_for
+from governor_adapters.langchain.runs import RunView, User, bind
 from governor_core import Governor, Outcome
-from governor_core._adapting import Gateway, Reply, Run, ToolCall, is_async, is_representable, parts_in_list
+from governor_core.adapter import Binding, Rendered, Reply, Run, ToolCall
 
-_Through: TypeAlias = Callable[[BaseTool], Any]
+_CallTool: TypeAlias = Callable[[BaseTool], Any]
 
 _MAX_WRAPPERS = 16_384
-_OUR_FIELDS = ("governed_tool", "gateway", "governed_as", "is_middlewares_own")
+_OUR_FIELDS = ("governed_tool", "binding", "governed_as", "made_by_middleware")
 
 
 def govern_tools(
@@ -35,44 +36,36 @@ def govern_tools(
     A wrapper cannot end a run: once a loop is stopped, it answers each further call with an error.
 
     Args:
-        user: Whose calls these are, or a function of the runtime that says.
+        user: The user's id, or a function of the runtime that returns it.
     """
-    gateway = gateway_for(governor, user)
+    binding = bind(governor, user)
     if isinstance(tools, BaseTool) or not isinstance(tools, Iterable):
         raise TypeError("tools must be a list of tools; for one tool, write govern_tools([tool], governor)")
-    wrapped = [wrap(as_base_tool(tool), gateway) for tool in tools]
-    gateway.introduce(tool.governed_as.as_message for tool in wrapped)
+    wrapped = [wrap(as_base_tool(tool), binding) for tool in tools]
+    binding.register(tool.governed_as.as_message for tool in wrapped)
     return list(wrapped)
 
 
-def wrap(tool: BaseTool, gateway: Gateway) -> "GovernedTool":
-    if isinstance(tool, GovernedTool) and tool.gateway.governor is gateway.governor:
-        if gateway.user is None:
+def wrap(tool: BaseTool, binding: Binding) -> "GovernedTool":
+    if isinstance(tool, GovernedTool) and tool.binding.governor is binding.governor:
+        if binding.user is None:
             return tool
         tool = tool.governed_tool
     fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
-    return GovernedTool(**fields, governed_tool=tool, gateway=gateway, governed_as=describe(tool))
+    return GovernedTool(**fields, governed_tool=tool, binding=binding, governed_as=describe(tool))
 
 
-def gateway_among(tools: Iterable[object], gateway: Gateway) -> Gateway:
-    """For one call or step of an adapter with no user: a gateway with the user of these wrapped tools."""
-    if not gateway.may_borrow_user:
-        return gateway
-    users = gateway.users_among(tool.gateway for tool in tools if isinstance(tool, GovernedTool))
-    if not users:
-        return gateway
-    return Gateway(
-        gateway.governor,
-        lambda view: gateway.one_user(each(view) if callable(each) else each for each in users),
-    )
+def with_user_of(tools: Iterable[object], binding: Binding) -> Binding:
+    """Returns the binding, with the user of these wrapped tools if it has none of its own."""
+    return binding.borrow_user(tool.binding for tool in tools if isinstance(tool, GovernedTool))
 
 
 class Wrappers:
-    """The wrappers of the tools that an adapter has met."""
+    """Caches the wrapper of each tool that the middleware or a retriever has seen."""
 
-    def __init__(self, gateway: Gateway) -> None:
-        self._gateway = gateway
-        # By the tool's id, which stays its own while it is kept here.
+    def __init__(self, binding: Binding) -> None:
+        self._binding = binding
+        # Keyed by `id(tool)`. The tool is kept too, so that its id is not reused.
         self._known: LRUCache[int, tuple[BaseTool, GovernedTool]] = LRUCache(_MAX_WRAPPERS)
         self._lock = threading.Lock()
 
@@ -80,21 +73,25 @@ class Wrappers:
         with self._lock:
             known = self._known.get(id(tool))
         if known is None:
-            known = (tool, wrap(tool, self._gateway))
+            known = (tool, wrap(tool, self._binding))
             if known[1] is not tool:
-                known[1].is_middlewares_own = True
+                known[1].made_by_middleware = True
             with self._lock:
                 known = self._known.setdefault(id(tool), known)
         return known[1]
 
+    def describe(self, tool: BaseTool) -> Description:
+        description: Description = self.of(tool).governed_as
+        return description
+
 
 class GovernedTool(BaseTool):
-    """Delegates each entry point to the same one of the tool, which keeps its callbacks and its checks."""
+    """Delegates each entry point to the wrapped tool, which so keeps its callbacks and validation."""
 
     governed_tool: BaseTool = Field(exclude=True, repr=False)
-    gateway: Gateway = Field(exclude=True, repr=False)
+    binding: Binding = Field(exclude=True, repr=False)
     governed_as: Any = Field(exclude=True, repr=False)
-    is_middlewares_own: bool = Field(False, exclude=True, repr=False)  # and so has no other user than it
+    made_by_middleware: bool = Field(False, exclude=True, repr=False)  # and so has the same user
 
     def __getattr__(self, name: str) -> Any:
         # `ToolNode` looks at `func` and `coroutine` to find what it must inject.
@@ -114,7 +111,7 @@ class GovernedTool(BaseTool):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Any:
         if not update:
             return super().model_copy(deep=deep)
-        return wrap(self.governed_tool.model_copy(update=update, deep=deep), self.gateway)
+        return wrap(self.governed_tool.model_copy(update=update, deep=deep), self.binding)
 
     @property
     def args(self) -> dict[str, Any]:
@@ -131,24 +128,24 @@ class GovernedTool(BaseTool):
         return self.governed_tool.get_input_schema(config)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return _Entry(self, *_unpacked(input), config).govern("invoke", input, config, **kwargs)
+        return _Invocation(self, *_unpacked(input), config).govern("invoke", input, config, **kwargs)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return await _Entry(self, *_unpacked(input), config).agovern("invoke", input, config, **kwargs)
+        return await _Invocation(self, *_unpacked(input), config).agovern("invoke", input, config, **kwargs)
 
     def run(self, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
-        entry = _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
+        entry = _Invocation(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
         return entry.govern("run", tool_input, *args, **kwargs)
 
     async def arun(self, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
-        entry = _Entry(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
+        entry = _Invocation(self, tool_input, kwargs.get("tool_call_id"), kwargs.get("config"))
         return await entry.agovern("run", tool_input, *args, **kwargs)
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError("a governed tool is called through invoke or run")
 
 
-class _Entry:
+class _Invocation:
     """One call into a wrapper."""
 
     def __init__(
@@ -158,64 +155,63 @@ class _Entry:
         self._described: Description = tool.governed_as
         self._given = given if isinstance(given, Mapping) else {next(iter(tool.args), "input"): given}
         self._call_id = call_id
-        # The middleware has its node's own config, which is whole already.
-        is_whole = tool.is_middlewares_own and config and not self._described.as_value.injects
+        # The middleware passes its node's own config, which needs no completing.
+        is_whole = tool.made_by_middleware and config and not self._described.as_value.injects
         self._view = RunView(config if is_whole else ensure_config(config))
 
     def govern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
-        def through(tool: BaseTool) -> Reply:
+        def call_tool(tool: BaseTool) -> Reply:
             return self._reply(getattr(tool, method)(*args, **kwargs))
 
-        request = self._request(through, through, blocking=False)
+        request = self._request(call_tool, call_tool, blocking=False)
         run, step = self._run(request)
         return self._result(run.call(request, step))
 
     async def agovern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
-        def through(tool: BaseTool) -> Reply:
+        def call_tool(tool: BaseTool) -> Reply:
             return self._reply(getattr(tool, method)(*args, **kwargs))
 
-        async def athrough(tool: BaseTool) -> Reply:
+        async def acall_tool(tool: BaseTool) -> Reply:
             return self._reply(await getattr(tool, f"a{method}")(*args, **kwargs))
 
         blocks = self._described.blocks
-        request = self._request(through if blocks else athrough, athrough, blocking=blocks)
+        request = self._request(call_tool if blocks else acall_tool, acall_tool, blocking=blocks)
         run, step = self._run(request)
         return self._result(await run.acall(request, step))
 
     def _run(self, request: ToolCall) -> tuple[Run, object]:
-        gateway = self._tool.gateway
-        if self._tool.is_middlewares_own and (run := gateway.run_continued_by(request)):
+        binding = self._tool.binding
+        if self._tool.made_by_middleware and (run := binding.outer_run(request)):
             return run, None
-        return self._view.run(gateway, by_model=self._call_id is not None), self._view.step
+        return self._view.run(binding, by_model=self._call_id is not None), self._view.step
 
-    def _request(self, own: _Through, other: _Through, *, blocking: bool) -> ToolCall:
-        """`own` calls the tool itself, and `other` one that has another function."""
+    def _request(self, own: _CallTool, other: _CallTool, *, blocking: bool) -> ToolCall:
+        """`own` is used to call the wrapped tool, and `other` to call a copy with another function."""
         described, inner = self._described, self._tool.governed_tool
         injected = {name: value for name, value in self._given.items() if name in described.injected}
         args = {
             name: value
             for name, value in self._given.items()
-            if name not in injected or (name in described.supplied and is_representable(value))
+            if name not in injected or (name in described.supplied and ToolCall.can_key(value))
         }
         tool = described.as_value if self._call_id is None else described.as_message
-        inputs = self._view.injected(injected) if tool.injects else None
         return ToolCall(
-            tool,
-            args,
-            functools.partial(own, inner),
-            blocking,
-            inputs,
-            failed_on_arguments,
-            self._view.call_name(self._call_id),
-            described.function,
-            parts_of=parts_in_list,
+            tool=tool,
+            args=args,
+            invoke=functools.partial(own, inner),
+            blocking=blocking,
+            injected=self._view.injected(injected) if tool.injects else None,
+            never_ran=failed_on_arguments,
+            id=self._view.call_id(self._call_id),
+            function=described.function,
+            parts_of=Rendered.parts_in_list,
             converted=functools.partial(described.converted, args),
             with_function=lambda function: other(_with_function(inner, function, described)),
             cut_off=self._is_cut_off(),
         )
 
     def _is_cut_off(self) -> bool:
-        if self._call_id is None or self._tool.is_middlewares_own:  # the middleware has looked already
+        if self._call_id is None or self._tool.made_by_middleware:  # the middleware has checked
             return False
         return is_cut_off(self._view.state, self._call_id)
 
@@ -225,23 +221,27 @@ class _Entry:
         if self._call_id is None and (
             reply.native or inner.handle_tool_error or inner.handle_validation_error
         ):
-            why = "without a tool call's id, this tool's errors cannot be told from its results"
-            return dataclasses.replace(reply, unstorable=why)
+            reply.unstorable = "without a tool call's id, this tool's errors look the same as its results"
+        elif (
+            self._described.as_value.injects
+            and not self._tool.made_by_middleware
+            and self._view.has_unreadable_state
+        ):
+            reply.unstorable = "the graph's state cannot be read"
+            self._tool.binding.warn(f"Results of {inner.name!r} are not stored: {reply.unstorable}.")
         return reply
 
     def _result(self, outcome: Outcome[Any]) -> Any:
-        return (
-            to_value(outcome)
-            if self._call_id is None
-            else to_message(outcome, self._tool.name, self._call_id)
-        )
+        if self._call_id is None:
+            return to_value(outcome)
+        return to_message(outcome, self._tool.name, self._call_id)
 
 
 def _with_function(tool: BaseTool, function: Callable[..., Any], described: Description) -> BaseTool:
-    """A tool that checks arguments and shapes results as this one does, around another function."""
+    """Makes a tool that validates arguments and formats results like this one, but runs `function`."""
     fields = {name: getattr(tool, name) for name in BaseTool.model_fields}
     fields["args_schema"] = tool.args_schema or (
-        described.parameters if isinstance(tool, SimpleTool) else tool.get_input_schema()
+        described.as_value.json_schema if isinstance(tool, SimpleTool) else tool.get_input_schema()
     )
     fields["coroutine" if is_async(function) else "func"] = function
     return StructuredTool(**fields)

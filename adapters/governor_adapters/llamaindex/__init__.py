@@ -1,6 +1,6 @@
 """LlamaIndex: governed tools, tool specs and agents."""
 
-from governor_core._util.imports import require
+from governor_adapters._shared import require
 
 require("llama_index.core", "llamaindex", __name__)
 

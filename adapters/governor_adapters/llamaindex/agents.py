@@ -19,7 +19,6 @@ from llama_index.core.tools import AsyncBaseTool, BaseTool
 from pydantic import Field
 
 from governor_adapters.llamaindex import endings, runs, steps
-from governor_adapters.llamaindex.downstream import changer_in
 from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
@@ -27,54 +26,44 @@ from governor_adapters.llamaindex.screening import screened
 from governor_adapters.llamaindex.search import GovernedToolRetriever
 from governor_adapters.llamaindex.wrapper import GovernedTool, govern_tools, wrap
 from governor_core import Governor, Selection
-from governor_core._adapting import (
-    PAGER,
-    Answer,
-    Gateway,
-    ModelRequest,
-    Tool,
-    ToolCall,
-    own_tools,
-    selection_from,
-)
+from governor_core.adapter import Binding, Tool, ToolCall
 
 
-class _Tapped:
-    """A `Context` that keeps the raw pieces of a streamed reply. Only the last is in the step's output."""
+class _RecordingContext:
+    """A `Context` that keeps the raw chunks of a streamed reply. The step's output has only the last."""
 
     def __init__(self, ctx: Any) -> None:
         self._ctx = ctx
-        self.raws: list[Any] = []
+        self.chunks: list[Any] = []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._ctx, name)
 
     def write_event_to_stream(self, event: Any) -> None:
         if isinstance(event, AgentStream):
-            self.raws.append(event.raw)
+            self.chunks.append(event.raw)
         self._ctx.write_event_to_stream(event)
 
 
 class _GovernedRetriever(ObjectRetriever[Any]):
-    def __init__(self, inner: ObjectRetriever[Any], gateway: Gateway) -> None:
+    def __init__(self, inner: ObjectRetriever[Any], binding: Binding) -> None:
         self._inner = inner
-        self._gateway = gateway
+        self._binding = binding
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("_inner"), name)
 
     def retrieve(self, str_or_query_bundle: Any) -> list[Any]:
-        return [wrap(tool, self._gateway) for tool in self._inner.retrieve(str_or_query_bundle)]
+        return [wrap(tool, self._binding) for tool in self._inner.retrieve(str_or_query_bundle)]
 
     async def aretrieve(self, str_or_query_bundle: Any) -> list[Any]:
-        return [wrap(tool, self._gateway) for tool in await self._inner.aretrieve(str_or_query_bundle)]
+        return [wrap(tool, self._binding) for tool in await self._inner.aretrieve(str_or_query_bundle)]
 
 
 class _GovernedAgent(BaseWorkflowAgent):
     """Governs at the tool and in `take_step`, as an `AgentWorkflow` bypasses an agent's other methods."""
 
-    gateway: Gateway = Field(exclude=True, repr=False)
-    selection: Any = Field(exclude=True, repr=False)
+    binding: Binding = Field(exclude=True, repr=False)
 
     def __init__(
         self,
@@ -84,14 +73,15 @@ class _GovernedAgent(BaseWorkflowAgent):
         select: Selection | int | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(*args, gateway=Gateway(governor, user), selection=selection_from(select), **kwargs)
+        super().__init__(*args, binding=Binding(governor, user=user, select=select), **kwargs)
         if self.tools and self.tool_retriever is None:
             self.tools = list(govern_tools(self.tools, governor, user=user))
-        if own := own_tools(governor):
-            self.tools = [
-                *(tool for tool in self.tools or () if wrap(tool, self.gateway).metadata.name != PAGER),
-                *own,
+        if builtin := self.binding.builtin_tools:
+            names = {function.__name__ for function in builtin}
+            others = [
+                tool for tool in self.tools or () if wrap(tool, self.binding).metadata.name not in names
             ]
+            self.tools = [*others, *builtin]
         self._govern_tools()
 
     async def get_tools(self, input_str: str | None = None) -> Sequence[AsyncBaseTool]:
@@ -102,63 +92,65 @@ class _GovernedAgent(BaseWorkflowAgent):
         self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[AsyncBaseTool], memory: BaseMemory
     ) -> AgentOutput:
         self._govern_tools()
-        take_step = super().take_step  # type: ignore[safe-super]
-        stored = await runs.stored_in(ctx, self._notes_key())
-        notes = list(stored.get(self._notes_key()) or [])
-        cut_off: list[str] = []
+        take_step, key = super().take_step, self._notes_key()  # type: ignore[safe-super]
+        stored = await runs.stored_in(ctx, key)
+        notes = list(stored.get(key) or [])
 
-        async def take(history: list[ChatMessage], offered: Sequence[AsyncBaseTool]) -> Answer:
-            tapped = _Tapped(ctx)
-            output = await take_step(tapped, history, offered, memory)
-            log = endings.ReplyLog()
-            for raw in tapped.raws:
-                log.add(raw)
+        async def call_model(prompt: steps.Prompt) -> steps.Response:
+            recording, log = _RecordingContext(ctx), endings.ReplyLog()
+            output = await take_step(recording, prompt.history, prompt.tools, memory)
+            for chunk in recording.chunks:
+                log.add(chunk)
             log.add(output.raw, output.response)
-            cut_off[:] = log.cut_off_among([call.tool_id for call in output.tool_calls])
-            if not self.gateway.reads_answers(self.selection):
-                return Answer(native=output)
-            noted = await ctx.store.get(self._notes_key(), default=[])
-            return steps.to_answer(output, tapped.raws, log, noted[-1] if noted else None)
+            noted = await ctx.store.get(key, default=[]) if isinstance(self, ReActAgent) else []
+            return steps.Response(output, log, noted[-1] if noted else None, recording.chunks)
 
-        async def ask(edited: ModelRequest | None) -> Answer:
-            if edited is None:
-                return await take(llm_input, tools)
-            # The agent reads its notes from the store, so edited ones stand there for this request.
-            noted = {id(note) for note in notes}
-            history = [steps.native(each) for each in edited.messages if id(each.native) not in noted]
-            shown = [steps.native(each) for each in edited.messages if id(each.native) in noted]
-            await ctx.store.set(self._notes_key(), list(shown))
+        async def send(prompt: steps.Prompt) -> steps.Response:
+            if prompt.notes is notes:
+                return await call_model(prompt)
+            # The agent reads its notes from the store, so the edited ones are put there for this request.
+            await ctx.store.set(key, list(prompt.notes))
             try:
-                return await take(history, [each.native for each in edited.tools])
+                return await call_model(prompt)
             finally:
-                added = (await ctx.store.get(self._notes_key()))[len(shown) :]
-                await ctx.store.set(self._notes_key(), [*notes, *added])
+                added = (await ctx.store.get(key))[len(prompt.notes) :]
+                await ctx.store.set(key, [*notes, *added])
 
-        run = await runs.run_at_step(self.gateway, ctx, stored)
-        blocked = None
-        if self.gateway.screens:
+        run, blocked = await runs.run_at_step(self.binding, ctx, stored), None
+        if self.binding.screens:
             llm_input, blocked = await screened(run, ctx, llm_input, memory)
             stored = await runs.stored_in(ctx)
-        question = stored.get("user_msg_str")
-        unseen = self._unseen_change()
-        answer = blocked or await run.astep(
-            lambda: steps.describe(self, [*llm_input, *notes], tools, question=question, unseen=unseen),
-            ask,
-            self.selection,
+        prompt = steps.Prompt(llm_input, notes, tools)
+        codec = steps.Codec(self, _GovernedAgent, stored.get("user_msg_str"))
+        output, log, *_ = (
+            codec.from_answer(prompt, blocked) if blocked else await run.astep(codec, prompt, send)
         )
-        if answer.calls or getattr(answer.native, "tool_calls", None):
+        if output.tool_calls:
+            cut_off = log.cut_off_among([call.tool_id for call in output.tool_calls]) if log else []
             await endings.note_cut_off(ctx, stored, cut_off)
-        if isinstance(answer.native, AgentOutput):
-            for call in answer.native.tool_calls:
-                if call.tool_name == steps.HANDOFF.name and call.tool_id in cut_off and self.gateway.acts:
+            for call in output.tool_calls:
+                if (
+                    call.tool_name == steps.HANDOFF.name
+                    and call.tool_id in cut_off
+                    and self.binding.is_active
+                ):
                     call.tool_kwargs = {}  # no wrapper can refuse a handoff, but without arguments it fails
-            return answer.native
-        shown = self._as_prompt(llm_input, notes, tools)
+        if log is None:
+            await self._publish(ctx, prompt, output)
+        return output
+
+    async def _publish(self, ctx: Any, prompt: steps.Prompt, output: AgentOutput) -> None:
+        """Writes the events and the note that the agent would have written for the model's own reply."""
+        history, notes, tools = prompt
+        text = output.response.content or ""
+        shown = [*history, *notes]
+        note: object = output.response
+        if isinstance(self, ReActAgent):
+            shown = self.formatter.format(tools, history[history[0].role == "system" :], notes)
+            note = self.output_parser.parse(text)
         ctx.write_event_to_stream(AgentInput(input=shown, current_agent_name=self.name))
-        output, note = self._in_place_of_model(answer)
         await ctx.store.set(self._notes_key(), [*notes, note])
         if self.streaming:
-            text = output.response.content or ""
             ctx.write_event_to_stream(
                 AgentStream(
                     delta=text,
@@ -168,11 +160,10 @@ class _GovernedAgent(BaseWorkflowAgent):
                     current_agent_name=self.name,
                 )
             )
-        return output
 
     async def finalize(self, ctx: Any, output: AgentOutput, memory: BaseMemory) -> AgentOutput:
         if self.structured_output_fn is not None:
-            run, _ = await runs.run_at_call(self.gateway, ctx, await runs.stored_in(ctx))
+            run, _ = await runs.run_at_call(self.binding, ctx, await runs.stored_in(ctx))
             tools = [tool for tool in self.tools or () if isinstance(tool, BaseTool)]
             mark = output.raw.get("toolgovernor") if isinstance(output.raw, dict) else None
             FINISHING.set(None if mark in ("blocked", "stopped") else (self, run, tools))
@@ -193,54 +184,37 @@ class _GovernedAgent(BaseWorkflowAgent):
     async def _count(self, ctx: Any, result: ToolCallResult, tool: Tool) -> None:
         reply = to_reply(result.tool_output)
         stored = await runs.stored_in(ctx, endings.CUT_OFF_KEY)
-        run, step = await runs.run_at_call(self.gateway, ctx, stored)
+        run, step = await runs.run_at_call(self.binding, ctx, stored)
         cut_off = endings.is_cut_off(stored, result.tool_id)
-        outcome = await run.acall(ToolCall(tool, result.tool_kwargs, lambda: reply, cut_off=cut_off), step)
+        call = ToolCall(tool=tool, args=result.tool_kwargs, invoke=lambda: reply, cut_off=cut_off)
+        outcome = await run.acall(call, step)
         if outcome.native is not None or cut_off:
             result.tool_output = to_output(outcome, result.tool_name, result.tool_kwargs)
 
-    def _unseen_change(self) -> str | None:
-        """Why the model may be sent something other than what `take_step` sees, if it may."""
-        changer = changer_in(self, _GovernedAgent) if self.gateway.reads_answers(None) else None
-        if changer is None:
-            return None
-        cause = f"{changer} runs after the governor"
-        self.gateway.warn_of_unseen_change(
-            cause, "Change the request in a subclass's take_step, before it calls super().take_step."
-        )
-        return f"{cause}, and may change the request"
-
     def _govern_tools(self) -> None:
-        """Called at each step too, since tools can be added to an agent at any time."""
+        """Wraps the agent's tools. It runs at each step, since tools can be added at any time."""
         retriever = self.tool_retriever
-        inner = [tool.gateway for tool in self.tools or () if isinstance(tool, GovernedTool)]
-        inner += [retriever._shared.gateway] if isinstance(retriever, GovernedToolRetriever) else []
-        if (gateway := runs.gateway_among(inner, self.gateway)) is not self.gateway:
-            self.gateway = gateway
+        inner = [tool.binding for tool in self.tools or () if isinstance(tool, GovernedTool)]
+        inner += [retriever._shared.binding] if isinstance(retriever, GovernedToolRetriever) else []
+        if (binding := self.binding.borrow_user(inner)) is not self.binding:
+            self.binding = binding
         # Nothing that a copy of this agent or another agent may share is changed in place.
-        tools = [wrap(tool, gateway) for tool in self.tools or ()]
+        tools = [wrap(tool, binding) for tool in self.tools or ()]
         if any(new is not old for new, old in zip(tools, self.tools or (), strict=True)):
             self.tools = list(tools)
         if isinstance(retriever, GovernedToolRetriever):
-            self.tool_retriever = retriever._for_agent(gateway)
-        elif isinstance(retriever, _GovernedRetriever) and retriever._gateway is not gateway:
-            self.tool_retriever = _GovernedRetriever(retriever._inner, gateway)
-        elif self.tool_retriever is not None and not isinstance(self.tool_retriever, _GovernedRetriever):
-            self.tool_retriever = _GovernedRetriever(self.tool_retriever, self.gateway)
-        if self.output_cls is not None and (self.gateway.replays or self.gateway.screens):
+            self.tool_retriever = retriever._for_agent(binding)
+        elif isinstance(retriever, _GovernedRetriever):
+            if retriever._binding is not binding:
+                self.tool_retriever = _GovernedRetriever(retriever._inner, binding)
+        elif retriever is not None:
+            self.tool_retriever = _GovernedRetriever(retriever, binding)
+        if self.output_cls is not None and (self.binding.replays or self.binding.screens):
             self.structured_output_fn, self.output_cls = as_function(self.output_cls), None
 
     def _notes_key(self) -> str:
-        raise NotImplementedError
-
-    def _as_prompt(
-        self, history: list[ChatMessage], notes: list[Any], tools: Sequence[BaseTool]
-    ) -> list[ChatMessage]:
-        raise NotImplementedError
-
-    def _in_place_of_model(self, answer: Answer) -> tuple[AgentOutput, object]:
-        """A step's output, and what the agent would have noted of it."""
-        raise NotImplementedError
+        key: str = self.reasoning_key if isinstance(self, ReActAgent) else self.scratchpad_key  # type: ignore[attr-defined]
+        return key
 
 
 class GovernedFunctionAgent(_GovernedAgent, FunctionAgent):
@@ -248,21 +222,9 @@ class GovernedFunctionAgent(_GovernedAgent, FunctionAgent):
 
     Args:
         governor: The governor.
-        user: Whose run this is, or a function of the `Context`, plain or async, that says.
+        user: The user's id, or a function of the `Context`, plain or async, that returns it.
         select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
-
-    def _notes_key(self) -> str:
-        return self.scratchpad_key
-
-    def _as_prompt(
-        self, history: list[ChatMessage], notes: list[Any], tools: Sequence[BaseTool]
-    ) -> list[ChatMessage]:
-        return [*history, *notes]
-
-    def _in_place_of_model(self, answer: Answer) -> tuple[AgentOutput, object]:
-        output = steps.to_output(answer, self.name)
-        return output, output.response
 
 
 class GovernedReActAgent(_GovernedAgent, ReActAgent):
@@ -270,18 +232,6 @@ class GovernedReActAgent(_GovernedAgent, ReActAgent):
 
     Args:
         governor: The governor.
-        user: Whose run this is, or a function of the `Context`, plain or async, that says.
+        user: The user's id, or a function of the `Context`, plain or async, that returns it.
         select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
     """
-
-    def _notes_key(self) -> str:
-        return self.reasoning_key
-
-    def _as_prompt(
-        self, history: list[ChatMessage], notes: list[Any], tools: Sequence[BaseTool]
-    ) -> list[ChatMessage]:
-        return self.formatter.format(tools, history[history[0].role == "system" :], notes)
-
-    def _in_place_of_model(self, answer: Answer) -> tuple[AgentOutput, object]:
-        output = steps.to_output(steps.in_react_form(answer), self.name)
-        return output, self.output_parser.parse(output.response.content or "")

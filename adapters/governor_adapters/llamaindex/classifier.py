@@ -1,10 +1,10 @@
-"""A classifier for the inbound step `injection_llm`, from an LLM."""
+"""Makes a classifier for the inbound step `injection_llm` from an LLM."""
 
 from collections.abc import Callable
 
 from llama_index.core.llms import LLM, ChatMessage
 
-from governor_core._adapting import prompt_for, score_in
+from governor_core.adapter import classifier
 
 
 def injection_classifier(llm: LLM) -> Callable[[str], float]:
@@ -12,8 +12,9 @@ def injection_classifier(llm: LLM) -> Callable[[str], float]:
     if not isinstance(llm, LLM):
         raise TypeError(f"llm must be an LLM; got a {type(llm).__name__}")
 
-    def classify(text: str) -> float:
-        prompt = [ChatMessage(each["content"], role=each["role"]) for each in prompt_for(text)]
-        return score_in(llm.chat(prompt).message.content)
+    def complete(messages: list[dict[str, str]]) -> str | None:
+        return llm.chat(
+            [ChatMessage(each["content"], role=each["role"]) for each in messages]
+        ).message.content
 
-    return classify
+    return classifier(complete)

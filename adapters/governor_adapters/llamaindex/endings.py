@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,11 +18,9 @@ from llama_index.core.instrumentation.events.llm import (
 )
 from llama_index.core.llms import ChatMessage, ChatResponse
 from llama_index_instrumentation import get_dispatcher
-from workflows.runtime.types.results import StepWorkerStateContextVar
 
-from governor_adapters import _models
-from governor_adapters.llamaindex import runs
-from governor_core._adapting import CallAsSent, Ending, cut_off_calls, judge_ending
+from governor_adapters.llamaindex import _compat, runs
+from governor_core.adapter import Ending
 
 # In a `Context`'s store: the number of a governed agent's latest step, and the ids of its cut calls.
 CUT_OFF_KEY = "toolgovernor_cut_off"
@@ -33,26 +31,19 @@ _COLLECTED: ContextVar[list[ChatResponse] | None] = ContextVar("toolgovernor_res
 
 
 class ReplyLog:
-    """What the pieces of one reply say of its ending and of its calls."""
+    """Collects what the chunks of one reply say about its ending and its calls."""
 
     def __init__(self) -> None:
-        self.reasons: set[str] = set()
-        self._expected = False
+        self.ending = Ending()
         self._statuses: dict[str, str | None] = {}
         self._arguments: dict[str, str | None] = {}
 
-    @property
-    def ending(self) -> Ending:
-        return judge_ending(self.reasons, expected=self._expected)
-
     def add(self, raw: object, message: ChatMessage | None = None) -> None:
-        """Takes in the provider's response or a piece of its stream, and the message so far."""
-        about = [raw, message.additional_kwargs if message else None]
-        self.reasons.update(_models.endings_in(about))
-        self._expected = self._expected or _models.expects_ending(about)
-        fields = _models.fields_of(raw)
-        output = _models.fields_of(fields.get("response") or raw).get("output")
-        for item in map(_models.fields_of, output if isinstance(output, list) else [fields.get("item")]):
+        """Reads the provider's response or a chunk of its stream, and the message so far."""
+        self.ending.read(raw, message.additional_kwargs if message else None)
+        fields = _fields_of(raw)
+        output = _fields_of(fields.get("response") or raw).get("output")
+        for item in map(_fields_of, output if isinstance(output, list) else [fields.get("item")]):
             if item.get("call_id"):
                 self._statuses[item["call_id"]] = item.get("status")
         if message is not None:
@@ -63,18 +54,21 @@ class ReplyLog:
             }
 
     def cut_off_among(self, ids: Sequence[str]) -> list[str]:
-        """Those of the reply's calls, given in order, that must not run."""
-        calls = [CallAsSent(self._statuses.get(each), self._arguments.get(each)) for each in ids]
-        return [each for each, is_cut in zip(ids, cut_off_calls(self.ending, calls), strict=True) if is_cut]
+        """Returns the ids of the calls that must not run. `ids` must be in the reply's order."""
+        calls = [(self._statuses.get(each), self._arguments.get(each)) for each in ids]
+        return [each for each, is_cut in zip(ids, self.ending.cut_off_calls(calls), strict=True) if is_cut]
 
-    def is_cut_off(self, call_id: str) -> bool:
+    def cut_off_ids(self, call_id: str) -> list[str]:
         # A ReAct agent's call is in no block, and is the only one of its reply.
-        ids = list(self._arguments) if call_id in self._arguments else [call_id]
-        return call_id in self.cut_off_among(ids)
+        return self.cut_off_among(list(self._arguments) if call_id in self._arguments else [call_id])
+
+
+def _fields_of(raw: object) -> Mapping[str, Any]:
+    return raw if isinstance(raw, Mapping) else getattr(raw, "__dict__", {})
 
 
 class _Listener(BaseEventHandler):
-    """Hears of replies through LlamaIndex's instrumentation, where the framework shows us none."""
+    """Reads replies from LlamaIndex's instrumentation, as a wrapped tool is not shown them."""
 
     def handle(self, event: Any, **kwargs: Any) -> None:
         kind = type(event)
@@ -82,7 +76,8 @@ class _Listener(BaseEventHandler):
             return
         if kind is LLMChatEndEvent and event.response and (collected := _COLLECTED.get()) is not None:
             collected.append(event.response)
-        if not isinstance(_step_event(), AgentSetup) or (run := runs.run_id()) is None:
+        in_agents_step = isinstance(_compat.current_event(), AgentSetup) or not _compat.SEES_EVENTS
+        if not in_agents_step or (run := _compat.run_id()) is None:
             return
         with _lock:
             if kind is LLMChatStartEvent:
@@ -111,23 +106,19 @@ def collecting() -> Iterator[list[ChatResponse]]:
 
 
 async def note_cut_off(ctx: Any, stored: runs.Stored, ids: Sequence[str]) -> None:
-    """Keeps a governed agent's verdict in the `Context`, where it outlasts a pause."""
+    """Saves the ids of a governed agent's cut-off calls in the `Context`, where they survive a pause."""
     await ctx.store.set(CUT_OFF_KEY, [(stored.get("num_iterations") or 0) + 1, list(ids)])
 
 
 def is_cut_off(stored: runs.Stored, call_id: str | None = None) -> bool:
-    """Whether the provider cut off this call, or else the call that the agent is running."""
-    if call_id is None:
-        if not isinstance(event := _step_event(), ToolCall):
-            return False
+    """Says whether the provider cut off this call, which by default is the one that the agent is running."""
+    if call_id is None and isinstance(event := _compat.current_event(), ToolCall):
         call_id = event.tool_id
+    if call_id is None and _compat.SEES_EVENTS:
+        return False
     step, ids = stored.get(CUT_OFF_KEY) or (None, ())
-    if step is not None and step == stored.get("num_iterations"):
-        return call_id in ids
-    with _lock:
-        log = _latest_of_run.get(runs.run_id() or "")
-    return log is not None and log.is_cut_off(call_id)
-
-
-def _step_event() -> Any:
-    return getattr(StepWorkerStateContextVar.get(None), "event", None)
+    if step is None or step != stored.get("num_iterations"):
+        with _lock:
+            log = _latest_of_run.get(_compat.run_id() or "")
+        ids = log.cut_off_ids(call_id or "") if log else ()
+    return bool(ids) if call_id is None else call_id in ids

@@ -1,5 +1,6 @@
 """Governs the extra model call with which an agent's `output_cls` structures its final answer."""
 
+import dataclasses
 import json
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -12,7 +13,8 @@ from llama_index.core.tools import BaseTool
 from pydantic import BaseModel
 
 from governor_adapters.llamaindex import endings, steps
-from governor_core._adapting import Answer, ModelRequest, OutputFormat, Run
+from governor_core.adapter import Ending, ModelCodec, Run
+from governor_core.transcript import Answer, ModelRequest, OutputFormat
 
 # LlamaIndex gives the function only the messages, just after `finalize`, which sets this.
 FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]] | None] = ContextVar(
@@ -20,8 +22,27 @@ FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]] | None] 
 )
 
 
+@dataclasses.dataclass
+class _Codec(ModelCodec[list[ChatMessage], tuple[Any, Ending]]):
+    agent: BaseWorkflowAgent
+    tools: Sequence[BaseTool]
+    output: OutputFormat
+
+    def describe(self, request: list[ChatMessage]) -> ModelRequest:
+        return steps.describe(self.agent, request, self.tools, self.output)
+
+    def apply_edits(self, request: list[ChatMessage], edited: ModelRequest) -> list[ChatMessage]:
+        return list(map(steps.to_native, edited.messages))
+
+    def to_answer(self, request: list[ChatMessage], response: tuple[Any, Ending]) -> Answer:
+        return Answer(json.dumps(response[0]), finish=response[1].finish)
+
+    def from_answer(self, request: list[ChatMessage], answer: Answer) -> tuple[Any, Ending]:
+        return answer.parsed, Ending()
+
+
 def as_function(output_cls: type[BaseModel]) -> Any:
-    """A `structured_output_fn` that does what `output_cls` would."""
+    """Makes a `structured_output_fn` that does what `output_cls` would."""
 
     def parse(answer: Answer) -> Any:
         output_cls.model_validate_json(answer.text)
@@ -29,25 +50,19 @@ def as_function(output_cls: type[BaseModel]) -> Any:
 
     async def structured_output(messages: list[ChatMessage]) -> Any:
         if (finishing := FINISHING.get()) is None:
-            return {}  # the governor's own last word has no structure, and LlamaIndex takes no None
+            return {}  # a run that the governor ended has no structured output, and LlamaIndex takes no None
         agent, run, tools = finishing
-        system = [ChatMessage(role="system", content=agent.system_prompt)] if agent.system_prompt else []
-        shown = [*system, *messages]
 
-        async def ask(edited: ModelRequest | None) -> Answer:
-            sent = shown if edited is None else list(map(steps.native, edited.messages))
+        async def send(request: list[ChatMessage]) -> tuple[Any, Ending]:
             with endings.collecting() as responses:
-                value = await generate_structured_response(sent, agent.llm, output_cls)
-            log = endings.ReplyLog()
-            for response in responses:
-                if not isinstance(response.raw, output_cls):  # that one is the value, not a provider's reply
-                    log.add(response.raw, response.message)
-            return Answer(json.dumps(value), finish=log.ending.finish, native=value)
+                value = await generate_structured_response(request, agent.llm, output_cls)
+            # A `raw` that is the parsed value is not a provider's response.
+            replies = [each for each in responses if not isinstance(each.raw, output_cls)]
+            return value, Ending().read(*([each.raw, each.message.additional_kwargs] for each in replies))
 
-        def describe() -> ModelRequest:
-            return steps.describe(agent, shown, tools, OutputFormat(output_cls.model_json_schema(), parse))
-
-        answer = await run.astep(describe, ask)
-        return answer.parsed if answer.replayed else answer.native or {}
+        system = [ChatMessage(role="system", content=agent.system_prompt)] if agent.system_prompt else []
+        codec = _Codec(agent, tools, OutputFormat(output_cls.model_json_schema(), parse))
+        value, _ = await run.astep(codec, [*system, *messages], send, select=False)
+        return value or {}
 
     return structured_output

@@ -7,12 +7,13 @@ from llama_index.core.base.llms.types import ContentBlock, ImageBlock, ThinkingB
 from llama_index.core.llms import TextBlock
 from llama_index.core.tools import ToolOutput
 
-from governor_core import Outcome, Status
-from governor_core._adapting import Attachment, Part, Reply, notice_text, register_types
+from governor_core import Outcome
+from governor_core.adapter import Reply, render
+from governor_core.transcript import Attachment, Part
 
 _EXTRA = "llamaindex"
 
-register_types(ContentBlock)  # so that blocks which another process stored can be read
+Reply.register_types(ContentBlock)  # so that blocks which another process stored can be read
 
 
 def to_reply(output: ToolOutput) -> Reply:
@@ -20,7 +21,7 @@ def to_reply(output: ToolOutput) -> Reply:
     blocks = [block.text if type(block) is TextBlock else block for block in output.blocks]
     raw = output.raw_output
     return Reply(
-        raw,
+        value=raw,
         extra={_EXTRA: None if type(raw) is str and blocks == [raw] else blocks},
         shown=blocks[0] if len(blocks) == 1 else blocks,
         native=output,
@@ -63,32 +64,31 @@ def to_block(part: Part) -> Any:
 
 
 def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> ToolOutput:
-    notice = notice_text(outcome)
-    error = outcome.error
-    if error is not None and notice is None:
-        raise error
-    if error is not None:  # as the agent would report it, which leaves no room for the notice
+    shown, error = render(outcome), outcome.error
+    if error is not None:
+        if shown.notice is None:
+            raise error
+        # As the agent would report it. Raising would leave no place for the notice.
         output = ToolOutput(name, str(error), None, raw_input, str(error), is_error=True, exception=error)
-    elif outcome.native is not None:
+    elif shown.source == "native":
         output = outcome.native
-    elif outcome.has_value:
+    elif shown.source == "value":
         stored = (outcome.extra or {}).get(_EXTRA)
         blocks = [str(outcome.value)] if stored is None else stored
         rebuilt = [TextBlock(text=block) if isinstance(block, str) else block for block in blocks]
         output = ToolOutput(name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value)
     else:
-        output = ToolOutput(name, raw_input=raw_input, is_error=outcome.status is not Status.ALREADY_DONE)
-    if outcome.parts is not None:
-        output = output.model_copy(update={"blocks": list(map(to_block, outcome.parts))})
-    if notice is None:
+        output = ToolOutput(name, raw_input=raw_input, is_error=shown.is_error)
+    if not shown.changes_content:
         return output
-    return output.model_copy(
-        update={"blocks": [*output.blocks, TextBlock(text=f"\n{notice}" if output.blocks else notice)]}
-    )
+    blocks = output.blocks if shown.parts is None else list(map(to_block, shown.parts))
+    if shown.notice is not None:
+        blocks = [*blocks, TextBlock(text=f"\n{shown.notice}" if blocks else shown.notice)]
+    return output.model_copy(update={"blocks": blocks})
 
 
 def plain_json(value: Any) -> Any:
-    """ReAct's parser gives nested arguments as its own kinds of dict and list."""
+    """Converts the dict and list subclasses that ReAct's parser makes to plain ones."""
     if not type(value).__module__.startswith("dirtyjson"):
         return value
     if isinstance(value, dict):

@@ -7,20 +7,21 @@ from typing import Any
 from llama_index.core.objects import ObjectRetriever
 from llama_index.core.tools import BaseTool, FunctionTool
 
+from governor_adapters._shared import catalogue
 from governor_adapters.llamaindex import runs
 from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.steps import offer_of
 from governor_adapters.llamaindex.wrapper import wrap
 from governor_core import Catalogue, Governor, Selection
-from governor_core._adapting import ASYNC, BLOCKING, Gateway, Run, Runtime, as_dict, run_sync, selection_from
+from governor_core.adapter import Binding
 
 Tools = Iterable[BaseTool | Callable[..., Any]]
 
 
 def catalogue_of(tools: Tools, *, embedder: object = None) -> Catalogue:
-    """A catalogue of tools or functions."""
+    """Makes a catalogue of tools or functions."""
     made = [tool if isinstance(tool, BaseTool) else FunctionTool.from_defaults(tool) for tool in tools]
-    return Catalogue([as_dict(offer_of(tool)) for tool in made], embedder=embedder)
+    return catalogue(map(offer_of, made), embedder)
 
 
 class GovernedToolRetriever(ObjectRetriever[Any]):
@@ -28,59 +29,59 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
 
     Args:
         select: A `Selection`, or how many tools a question may add.
-        user: Whose run this is, or a function of the `Context`, plain or async, that says.
+        user: The user's id, or a function of the `Context`, plain or async, that returns it.
     """
 
     def __init__(
         self, tools: Tools, governor: Governor, select: Selection | int = 5, *, user: User = None
     ) -> None:
-        self.gateway = Gateway(governor, user)
-        self._selection = selection_from(select) or Selection()
-        self._offers = {offer.name: offer for offer in (offer_of(wrap(tool, self.gateway)) for tool in tools)}
+        self.binding = Binding(governor, user=user, select=select)
+        self._selection = self.binding.selection or Selection()
+        self._offers = {offer.name: offer for offer in (offer_of(wrap(tool, self.binding)) for tool in tools)}
         self._shared = self
         self._wrapped: dict[str, Any] = {}
 
-    def _for_agent(self, gateway: Gateway) -> "GovernedToolRetriever":
-        """A retriever with no user gets a copy for each agent that has one, so that agents can share it."""
+    def _for_agent(self, binding: Binding) -> "GovernedToolRetriever":
+        """Returns a copy with the agent's user if this retriever has none, so that agents can share it."""
         shared = self._shared
         if (
-            shared.gateway.user is not None
-            or gateway.user is None
-            or gateway.governor is not self.gateway.governor
+            shared.binding.user is not None
+            or binding.user is None
+            or binding.governor is not self.binding.governor
         ):
             return shared
-        if self.gateway is gateway:
+        if self.binding is binding:
             return self
         own = copy.copy(shared)
-        own.gateway, own._wrapped = gateway, {}
+        own.binding, own._wrapped = binding, {}
         return own
 
-    def _tool(self, name: str) -> Any:
-        if name not in self._wrapped:
-            self._wrapped[name] = wrap(self._offers[name].native, self.gateway)
-        return self._wrapped[name]
+    def _tools(self, names: Iterable[str]) -> list[Any]:
+        known = [name for name in names if name in self._offers]
+        for name in set(known) - self._wrapped.keys():
+            self._wrapped[name] = wrap(self._offers[name].native, self.binding)
+        return [self._wrapped[name] for name in known]
 
     def retrieve(self, str_or_query_bundle: Any) -> list[Any]:
-        """The tools for a question, or the one tool of exactly that name."""
-        return run_sync(self._retrieve(BLOCKING, None, str_or_query_bundle))
+        """Returns the tools for a question, or the one tool of exactly that name."""
+        text = getattr(str_or_query_bundle, "query_str", str_or_query_bundle)
+        if runs.is_calling_a_tool() or text in self._offers:  # an agent asks by name when it runs a tool
+            return self._tools([text])
+        chosen = self.binding.current_run().offer(
+            self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
+        )
+        return self._tools(each.name for each in chosen)
 
     async def aretrieve(self, str_or_query_bundle: Any) -> list[Any]:
         """`retrieve` for async code, and for agents."""
-        return await self._retrieve(ASYNC, runs.context_of_step(), str_or_query_bundle)
-
-    async def _retrieve(self, runtime: Runtime, ctx: Any, query: Any) -> list[Any]:
-        text = getattr(query, "query_str", query)
-        # An agent asks again by name when it runs a tool.
-        if runs.is_calling_a_tool() or (ctx is None and text in self._offers):
-            return [self._tool(text)] if text in self._offers else []
-        run: Run = (
-            runs.run_outside_agent(self.gateway)
-            if ctx is None
-            else await runs.run_at_step(self.gateway, ctx, await runs.stored_in(ctx))
+        ctx, text = runs.context_of_step(), getattr(str_or_query_bundle, "query_str", str_or_query_bundle)
+        if ctx is not None:
+            run = await runs.run_at_step(self.binding, ctx, await runs.stored_in(ctx))
+        elif runs.is_calling_a_tool() or text in self._offers:
+            return self._tools([text])
+        else:
+            run = self.binding.current_run()
+        chosen = await run.aoffer(
+            self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
         )
-        return [
-            self._tool(each.name)
-            for each in await run.offer_on(
-                runtime, self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
-            )
-        ]
+        return self._tools(each.name for each in chosen)

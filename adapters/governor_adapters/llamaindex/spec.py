@@ -6,17 +6,18 @@ from typing import Any
 from llama_index.core.tools import FunctionTool, ToolMetadata
 from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSpec
 
+from governor_adapters._shared import is_async
 from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.wrapper import govern_tools, wrap
 from governor_core import Governor
-from governor_core._adapting import Gateway, is_async
+from governor_core.adapter import Binding
 
 
 class GovernedToolSpec(BaseToolSpec):
-    """Stands in for another spec. Its tools, and its functions when called directly, are governed.
+    """Wraps another spec. Its tools, and its functions when called directly, are governed.
 
     Args:
-        user: Whose calls these are, or a function of the `Context`, plain or async, that says.
+        user: The user's id, or a function of the `Context`, plain or async, that returns it.
     """
 
     def __init__(self, spec: BaseToolSpec, governor: Governor, *, user: User = None) -> None:
@@ -25,7 +26,7 @@ class GovernedToolSpec(BaseToolSpec):
                 f"spec must be a BaseToolSpec; got a {type(spec).__name__}. For tools, use govern_tools."
             )
         self._spec = spec
-        self._gateway = Gateway(governor, user)
+        self._binding = Binding(governor, user=user)
         self.spec_functions = getattr(spec, "spec_functions", [])
 
     def to_tool_list(self, *args: Any, **kwargs: Any) -> list[FunctionTool]:
@@ -58,8 +59,8 @@ class GovernedToolSpec(BaseToolSpec):
         listed = [
             tool for tool in self._spec.to_tool_list() if getattr(tool.real_fn, "__name__", None) in names
         ]
-        tool = wrap(listed[0] if listed else getattr(self._spec, name), self._gateway)
+        tool = wrap(listed[0] if listed else getattr(self._spec, name), self._binding)
         return tool.async_fn if is_async(getattr(self._spec, name)) else tool.fn
 
     def _governed(self, tools: list[FunctionTool]) -> list[FunctionTool]:
-        return govern_tools(tools, self._gateway.governor, user=self._gateway.user)
+        return govern_tools(tools, self._binding.governor, user=self._binding.user)

@@ -1,4 +1,4 @@
-"""Translates a model step of a LlamaIndex agent to neutral terms and back.
+"""Translates the model requests and responses of a LlamaIndex agent to the core's form and back.
 
 Within a turn an agent keeps notes apart from its memory: chat messages for a `FunctionAgent`,
 reasoning steps for a `ReActAgent`.
@@ -7,7 +7,7 @@ reasoning steps for a `ReActAgent`.
 import dataclasses
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from llama_index.core.agent.react.types import (
     ActionReasoningStep,
@@ -15,26 +15,18 @@ from llama_index.core.agent.react.types import (
     ObservationReasoningStep,
     ResponseReasoningStep,
 )
-from llama_index.core.agent.workflow import AgentOutput, BaseWorkflowAgent
+from llama_index.core.agent.workflow import AgentOutput, BaseWorkflowAgent, ReActAgent
 from llama_index.core.base.llms.types import CachePoint, TextBlock, ToolCallBlock
 from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
-from governor_adapters import _models
+from governor_adapters.llamaindex import _compat
 from governor_adapters.llamaindex.endings import ReplyLog
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
-from governor_core._adapting import (
-    Answer,
-    Message,
-    ModelRequest,
-    OutputFormat,
-    Tool,
-    ToolOffer,
-    ToolUse,
-    new_call_id,
-)
+from governor_core.adapter import ModelCodec, Tool
+from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -43,7 +35,6 @@ _ROLES: dict[str, Any] = {
     "tool": "tool",
     "function": "tool",
 }
-
 _ARGUMENTS_AS_DICTS, _NAMES_AS_IDS = "arguments as dicts", "names as ids"
 _NO_MORE_TOOLS = "I can answer without any more tools."
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
@@ -52,18 +43,90 @@ _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_
 HANDOFF = Tool("handoff", pinned=True, declaration=Read(ttl=0, resources=[]))
 
 
+class Prompt(NamedTuple):
+    history: list[ChatMessage]
+    notes: list[Any]
+    tools: Sequence[Any]
+
+
+class Response(NamedTuple):
+    """The output of one step.
+
+    Attributes:
+        log: What the provider said of the reply's ending. It is None if the governor answered.
+        note: What a `ReActAgent` noted of the model's reply.
+        chunks: The provider's raw chunks, if the reply was streamed.
+    """
+
+    output: AgentOutput
+    log: ReplyLog | None = None
+    note: object = None
+    chunks: Sequence[Any] = ()
+
+
+@dataclasses.dataclass
+class Codec(ModelCodec[Prompt, Response]):
+    """Translates one step of an agent, whose `take_step` is governed in the class `governed`."""
+
+    agent: BaseWorkflowAgent
+    governed: type
+    question: str | None
+
+    def unseen_change(self, request: Prompt) -> tuple[str, str] | None:
+        method = _compat.later_override(self.agent, self.governed)
+        fix = "Change the request in a subclass's take_step, before it calls super().take_step."
+        return (f"{method} runs after the governor", fix) if method else None
+
+    def describe(self, request: Prompt) -> ModelRequest:
+        return describe(self.agent, [*request.history, *request.notes], request.tools, question=self.question)
+
+    def apply_edits(self, request: Prompt, edited: ModelRequest) -> Prompt:
+        noted = {id(note) for note in request.notes}
+        return Prompt(
+            [to_native(each) for each in edited.messages if id(each.native) not in noted],
+            [to_native(each) for each in edited.messages if id(each.native) in noted],
+            [each.native for each in edited.tools],
+        )
+
+    def to_answer(self, request: Prompt, response: Response) -> Answer:
+        output, log, note = response.output, response.log or ReplyLog(), response.note
+        message = to_neutral(output.response)
+        raws = [each for each in (*response.chunks, output.raw) if isinstance(each, dict)]
+        usage = next((found for raw in reversed(raws) if (found := _usage_in(raw))), {})
+        has_legacy_call = "function_call" in log.ending.reasons and not output.tool_calls
+        answer = log.ending.answer(
+            message,
+            calls=tuple(
+                ToolUse(call.tool_name, _plain(call.tool_kwargs), call.tool_id) for call in output.tool_calls
+            ),
+            has_cut_call=bool(log.cut_off_among([call.tool_id for call in output.tool_calls])),
+            opaque=bool(output.retry_messages) or has_legacy_call,
+            input_tokens=usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
+            output_tokens=usage.get("completion_tokens") or usage.get("output_tokens") or 0,
+            hints=_hints_of(output),
+        )
+        if isinstance(note, ActionReasoningStep | ResponseReasoningStep):
+            text = note.response if isinstance(note, ResponseReasoningStep) else note.thought
+            return dataclasses.replace(answer, text=text, verbatim=message.text)
+        # Unless the blocks hold just these calls, the model's integration cannot read a replay.
+        return answer if tuple(message.calls) == answer.calls else dataclasses.replace(answer, opaque=True)
+
+    def from_answer(self, request: Prompt, answer: Answer) -> Response:
+        is_react = isinstance(self.agent, ReActAgent)
+        return Response(_to_output(_in_react_form(answer) if is_react else answer, self.agent.name))
+
+
 def describe(
     agent: BaseWorkflowAgent,
     messages: Sequence[Any],
     tools: Sequence[BaseTool],
     output: OutputFormat | None = None,
     question: str | None = None,
-    unseen: str | None = None,
 ) -> ModelRequest:
-    """`question` is what the user wrote, which the agent may have wrapped in its state."""
+    """Describes a request. `question` is what the user wrote, which the agent may have wrapped in its state."""
     formatter = getattr(agent, "formatter", None)
-    settings = _models.settings_of(agent.llm)
-    shown = list(map(to_neutral, messages))
+    settings = ModelCodec.settings_of(agent.llm)
+    shown, unseen = list(map(to_neutral, messages)), None
     at = max((index for index, each in enumerate(shown) if each.role == "user"), default=None)
     if question and at is not None and shown[at].text != question and not shown[at].has_attachment:
         before, found, after = shown[at].text.rpartition(question)
@@ -104,7 +167,7 @@ def offer_of(tool: BaseTool) -> ToolOffer:
     )
 
 
-def native(message: Message) -> Any:
+def to_native(message: Message) -> Any:
     original = message.native
     if not message.edited:
         return original
@@ -117,37 +180,8 @@ def native(message: Message) -> Any:
     return original.model_copy(update={"blocks": [*blocks, *calls]})
 
 
-def to_answer(output: AgentOutput, streamed: Sequence[Any], log: ReplyLog, note: object) -> Answer:
-    """`streamed` is the raw pieces of the reply, and `note` what the agent noted of it."""
-    message = to_neutral(output.response)
-    raws = [each for each in (*streamed, output.raw) if isinstance(each, dict)]
-    usage = next((found for raw in reversed(raws) if (found := _usage_in(raw))), {})
-    finish = log.ending.finish
-    is_cut = log.cut_off_among([call.tool_id for call in output.tool_calls])
-    has_legacy_call = "function_call" in log.reasons and not output.tool_calls
-    answer = Answer(
-        message.text,
-        tuple(ToolUse(call.tool_name, _plain(call.tool_kwargs), call.tool_id) for call in output.tool_calls),
-        finish="truncated" if is_cut and finish == "complete" else finish,
-        reasoned=message.has_reasoning,
-        opaque=bool(output.retry_messages)
-        or message.has_attachment
-        or bool(message.extra)
-        or has_legacy_call,
-        input_tokens=usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
-        output_tokens=usage.get("completion_tokens") or usage.get("output_tokens") or 0,
-        hints=_hints_of(output),
-        native=output,
-    )
-    if isinstance(note, ActionReasoningStep | ResponseReasoningStep):
-        text = note.response if isinstance(note, ResponseReasoningStep) else note.thought
-        return dataclasses.replace(answer, text=text, verbatim=message.text)
-    # Unless its blocks hold just these calls, the model's integration could not read them from ours.
-    return answer if tuple(message.calls) == answer.calls else dataclasses.replace(answer, opaque=True)
-
-
 def _hints_of(output: AgentOutput) -> list[str]:
-    """A model's integration reads calls back only in the form in which it writes them."""
+    """Notes the format of the calls, as a model's integration reads back only the one that it writes."""
     blocks = [block for block in output.response.blocks if isinstance(block, ToolCallBlock)]
     holds = {
         _ARGUMENTS_AS_DICTS: any(isinstance(block.tool_kwargs, dict) for block in blocks),
@@ -162,11 +196,11 @@ def _usage_in(raw: dict[str, Any]) -> dict[str, Any]:
     return usage if isinstance(usage, dict) else dict(getattr(usage, "__dict__", {}))
 
 
-def to_output(answer: Answer, agent_name: str) -> AgentOutput:
-    """The output of a step that the governor answered."""
+def _to_output(answer: Answer, agent_name: str) -> AgentOutput:
+    """Builds the output of a step that the governor answered."""
     calls = [
         ToolSelection(
-            tool_id=call.name if _NAMES_AS_IDS in answer.hints else call.id or new_call_id(),
+            tool_id=call.name if _NAMES_AS_IDS in answer.hints else call.id,
             tool_name=call.name,
             tool_kwargs=call.arguments,  # type: ignore[arg-type]
         )
@@ -194,8 +228,8 @@ def to_output(answer: Answer, agent_name: str) -> AgentOutput:
     )
 
 
-def in_react_form(answer: Answer) -> Answer:
-    """With the text that a model would have written for it, from which the agent takes the answer."""
+def _in_react_form(answer: Answer) -> Answer:
+    """Adds the text that a model would have written, since the agent parses the answer from that."""
     if answer.verbatim is not None:
         return answer
     if not answer.calls:
@@ -226,7 +260,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         tuple(_use(block) for block in message.blocks if isinstance(block, ToolCallBlock)),
         name=beside.get("name"),
         call_id=beside.get("tool_call_id"),
-        reasoned=_models.names_reasoning(beside),
+        reasoned=bool(ModelCodec.reasoning_in(beside)),
         extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
     )

@@ -1,6 +1,6 @@
 """The OpenAI SDK: a tool loop for both APIs, a hook for a loop of your own, and the SDK's own runner."""
 
-from governor_core._util.imports import require
+from governor_adapters._shared import require
 
 require("openai", "openai", __name__)
 

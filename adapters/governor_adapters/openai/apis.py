@@ -1,8 +1,8 @@
-"""How one model call goes on Chat Completions and on Responses."""
+"""Sends one model request and reads its reply, on Chat Completions or on Responses."""
 
+import difflib
 import functools
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -12,18 +12,20 @@ from openai.lib.streaming.chat import ChatCompletionStreamState
 from governor_adapters.openai.endings import ending_of_response, pending_in
 from governor_adapters.openai.result import Usage
 from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item, asked_in
-from governor_core._adapting import Answer, Ending, Finish, judge_ending
+from governor_core.adapter import Ending
+from governor_core.transcript import Answer, Finish
 
 _DIRECT = {"type": "direct"}
 
 
 @dataclass
-class Said:
+class ModelReply:
     """One reply of the model. `calls` are the parts of `items` that ask for a tool.
 
     Attributes:
-        has_more: Whether it holds what `in_place_of_model` could not give back, such as citations.
+        has_more: Whether it holds what `from_answer` could not give back, such as citations.
         pending: The parts of `items` that ask the client for something other than a call of its tools.
+        replayed: Whether it is a stored answer.
     """
 
     items: list[Item]
@@ -35,6 +37,7 @@ class Said:
     has_more: bool = False
     ending: Ending = field(default_factory=Ending)
     pending: list[Item] = field(default_factory=list)
+    replayed: bool = False
 
 
 class Exchange(Protocol):
@@ -42,18 +45,18 @@ class Exchange(Protocol):
 
     def send(self, client: Any, items: list[Item], params: Item) -> Any: ...
 
-    def take_event(self, event: Any) -> str:
-        """Takes in one event of a stream, and returns the text in it."""
+    def read_event(self, event: Any) -> str:
+        """Reads one event of a stream, and returns the text in it."""
 
     def streamed(self) -> Any:
-        """The response that the events add up to."""
+        """Returns the response that the events add up to."""
 
-    def read(self, response: Any) -> Said: ...
+    def read(self, response: Any) -> ModelReply: ...
 
-    def in_place_of_model(self, answer: Answer) -> Said: ...
+    def from_answer(self, answer: Answer) -> ModelReply: ...
 
-    def asking_for(self, output: Item, params: Item) -> Item:
-        """The parameters that make the model answer in that named schema."""
+    def output_params(self, output: Item, params: Item) -> Item:
+        """Returns the parameters that make the model answer in that named schema."""
 
 
 class Chat:
@@ -69,7 +72,7 @@ class Chat:
         counted = {"stream_options": {"include_usage": True}} if params.get("stream") else {}
         return client.chat.completions.create(messages=items, **{**counted, **params})
 
-    def take_event(self, event: Any) -> str:
+    def read_event(self, event: Any) -> str:
         self._usage = event.usage or self._usage
         if not event.choices:
             return ""
@@ -84,7 +87,7 @@ class Chat:
         response.usage = self._usage
         return response
 
-    def read(self, response: Any) -> Said:
+    def read(self, response: Any) -> ModelReply:
         if not response.choices:
             raise OpenAIError("the server's response has no choices")
         choice = response.choices[0]
@@ -98,15 +101,15 @@ class Chat:
         for unsendable in ("annotations", *(() if calls else ("tool_calls",))):
             message.pop(unsendable, None)
         message.setdefault("content", None if calls else "")
-        ending = judge_ending([choice.finish_reason], expected=True)
+        ending = Ending(choice.finish_reason, expected=True)
         finish: Finish = "refused" if message.get("refusal") and not ending.cut_off else ending.finish
         pending = [message["function_call"]] if message.get("function_call") else []
         pending += [call for call in calls if asked_in(call) is None]
         text = message["content"] or message.get("refusal") or ""
         usage = _usage(response.usage, "prompt", "completion")
-        return Said([message], calls, text, finish, usage, response, has_more, ending, pending)
+        return ModelReply([message], calls, text, finish, usage, response, has_more, ending, pending)
 
-    def in_place_of_model(self, answer: Answer) -> Said:
+    def from_answer(self, answer: Answer) -> ModelReply:
         calls = [
             {
                 "id": call.id,
@@ -117,9 +120,9 @@ class Chat:
         ]
         content = answer.text or (None if calls else "")
         message = {"role": "assistant", "content": content, **({"tool_calls": calls} if calls else {})}
-        return Said([message], calls, answer.text)
+        return ModelReply([message], calls, answer.text, answer.finish, replayed=answer.replayed)
 
-    def asking_for(self, output: Item, params: Item) -> Item:
+    def output_params(self, output: Item, params: Item) -> Item:
         return {"response_format": {"type": "json_schema", "json_schema": output}}
 
 
@@ -131,7 +134,7 @@ class Responses:
     def send(self, client: Any, items: list[Item], params: Item) -> Any:
         return client.responses.create(input=items, **params)
 
-    def take_event(self, event: Any) -> str:
+    def read_event(self, event: Any) -> str:
         match event.type:
             case "response.output_text.delta":
                 return str(event.delta)
@@ -149,7 +152,7 @@ class Responses:
         self._response.output = self._response.output or self._items
         return self._response
 
-    def read(self, response: Any) -> Said:
+    def read(self, response: Any) -> ModelReply:
         if response.status in ("failed", "cancelled", "queued", "in_progress"):
             raise OpenAIError(
                 f"the response is {response.status}: {response.error or 'it has no output to act on'}"
@@ -161,7 +164,7 @@ class Responses:
         cut_by = getattr(response.incomplete_details, "reason", None)
         ending = ending_of_response(response.status, cut_by, items)
         refused = any(part.get("type") == "refusal" for part in parts)
-        return Said(
+        return ModelReply(
             items,
             [item for item in items if item.get("type") in CALL_ITEMS],
             "".join(part.get("text") or part.get("refusal") or "" for part in parts),
@@ -177,7 +180,7 @@ class Responses:
             pending_in(items),
         )
 
-    def in_place_of_model(self, answer: Answer) -> Said:
+    def from_answer(self, answer: Answer) -> ModelReply:
         calls = [
             {
                 "type": "function_call",
@@ -188,13 +191,20 @@ class Responses:
             for call in answer.calls
         ]
         messages = [{"role": "assistant", "content": answer.text}] if answer.text else []
-        return Said([*messages, *calls], calls, answer.text)
+        return ModelReply([*messages, *calls], calls, answer.text, answer.finish, replayed=answer.replayed)
 
-    def asking_for(self, output: Item, params: Item) -> Item:
+    def output_params(self, output: Item, params: Item) -> Item:
         return {"text": {**params.get("text", {}), "format": {"type": "json_schema", **output}}}
 
 
-EXCHANGES: dict[Api, Callable[[], Exchange]] = {"chat": Chat, "responses": Responses}
+def exchange_for(api: Api) -> Exchange:
+    if api not in ("chat", "responses"):
+        hint = "".join(
+            f" Did you mean {near!r}?"
+            for near in difflib.get_close_matches(str(api), ("chat", "responses"), 1)
+        )
+        raise ValueError(f"api must be one of 'chat', 'responses'; got {api!r}.{hint}")
+    return Chat() if api == "chat" else Responses()
 
 
 def _usage(usage: Any, sent: str, received: str) -> Usage:

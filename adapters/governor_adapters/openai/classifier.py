@@ -1,11 +1,11 @@
-"""A classifier for the inbound step `injection_llm`, on Chat Completions."""
+"""Makes a classifier for the inbound step `injection_llm` on Chat Completions."""
 
 from collections.abc import Callable
 from typing import Any
 
 from openai import AsyncOpenAI, OpenAI
 
-from governor_core._adapting import prompt_for, score_in
+from governor_core.adapter import classifier
 
 
 def injection_classifier(client: OpenAI | AsyncOpenAI, *, model: str, **params: Any) -> Callable[[str], Any]:
@@ -14,11 +14,10 @@ def injection_classifier(client: OpenAI | AsyncOpenAI, *, model: str, **params: 
         raise TypeError(f"client must be an OpenAI or an AsyncOpenAI; got a {type(client).__name__}")
     create: Any = client.chat.completions.create
 
-    def classify(text: str) -> float:
-        return score_in(create(model=model, messages=prompt_for(text), **params).choices[0].message.content)
+    def complete(messages: list[dict[str, str]]) -> Any:
+        return create(model=model, messages=messages, **params).choices[0].message.content
 
-    async def aclassify(text: str) -> float:
-        reply = await create(model=model, messages=prompt_for(text), **params)
-        return score_in(reply.choices[0].message.content)
+    async def acomplete(messages: list[dict[str, str]]) -> Any:
+        return (await create(model=model, messages=messages, **params)).choices[0].message.content
 
-    return aclassify if isinstance(client, AsyncOpenAI) else classify
+    return classifier(acomplete if isinstance(client, AsyncOpenAI) else complete)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from governor_adapters.openai.wire import CALL_ITEMS, Asked, Item, as_item, asked_in
-from governor_core._adapting import CallAsSent, Ending, cut_off_calls, judge_ending
+from governor_core.adapter import Ending
 
 # Output items that are known to need no answer from the client.
-_SERVERS_OWN = frozenset(
+_SERVER_SIDE = frozenset(
     {
         *("message", "reasoning", "reasoning_deadline", "compaction", "current_time_reminder"),
         *("additional_tools", "configuration_update", "program", "clock_call"),
@@ -19,29 +19,27 @@ _SERVERS_OWN = frozenset(
 
 
 def ending_of_response(status: str | None, cut_by: str | None, items: Sequence[Item]) -> Ending:
-    """For Responses, where a message can be incomplete by its own status."""
+    """Judges a reply of the Responses API, where each message also has a status of its own."""
     reasons = [status, cut_by]
     reasons += [
         "incomplete" for item in items if (item.get("type"), item.get("status")) == ("message", "incomplete")
     ]
-    return judge_ending(reasons, expected=True)
+    return Ending(*reasons, expected=True)
 
 
 def asked_among(items: Iterable[Item], ending: Ending) -> list[Asked]:
-    """The calls among a reply's items, with those that the provider cut off marked."""
+    """Returns the calls among a reply's items, with those that the provider cut off marked."""
     found = [(item, asked) for item in items if (asked := asked_in(item))]
     # Outside a cut reply, broken JSON is answered as bad arguments.
-    calls = [
-        CallAsSent(item.get("status"), _arguments_of(item) if ending.cut_off else None) for item, _ in found
-    ]
+    calls = [(item.get("status"), _arguments_of(item) if ending.cut_off else None) for item, _ in found]
     return [
         dataclasses.replace(asked, cut_off=is_cut)
-        for (_, asked), is_cut in zip(found, cut_off_calls(ending, calls), strict=True)
+        for (_, asked), is_cut in zip(found, ending.cut_off_calls(calls), strict=True)
     ]
 
 
 def asked_in_reply(reply: Any) -> list[Asked]:
-    """The calls of a completion, a choice or a response, or of a list of calls or output items."""
+    """Returns the calls of a completion, a choice or a response, or of a list of calls or output items."""
     if not isinstance(reply, Mapping) and not hasattr(reply, "to_dict"):
         return asked_among(map(as_item, reply or ()), Ending())
     whole = as_item(reply)
@@ -51,7 +49,7 @@ def asked_in_reply(reply: Any) -> list[Asked]:
         whole = as_item(whole["choices"][0])
     if "message" in whole:
         calls = as_item(whole["message"]).get("tool_calls") or ()
-        return asked_among(map(as_item, calls), judge_ending([whole.get("finish_reason")], expected=True))
+        return asked_among(map(as_item, calls), Ending(whole.get("finish_reason"), expected=True))
     if isinstance(whole.get("output"), list):
         items = list(map(as_item, whole["output"]))
         cut_by = as_item(whole.get("incomplete_details") or {}).get("reason")
@@ -60,14 +58,14 @@ def asked_in_reply(reply: Any) -> list[Asked]:
 
 
 def pending_in(items: Sequence[Item]) -> list[Item]:
-    """The output items that wait for the client and are no calls of its tools. An unknown kind may wait."""
+    """Returns the items, other than tool calls, that need the client's answer. An unknown kind counts."""
     answered = {item.get("call_id") for item in items if _is_output(item)} - {None}
     return [
         item
         for item in items
         if item.get("type") not in CALL_ITEMS
         and not _is_output(item)
-        and not _is_servers_own(item)
+        and not _is_server_side(item)
         and item.get("call_id") not in answered
     ]
 
@@ -76,10 +74,10 @@ def _is_output(item: Item) -> bool:
     return str(item.get("type")).endswith("_output")
 
 
-def _is_servers_own(item: Item) -> bool:
+def _is_server_side(item: Item) -> bool:
     environment = item.get("environment")
     is_hosted = isinstance(environment, Mapping) and environment.get("type") == "container_reference"
-    return item.get("type") in _SERVERS_OWN or item.get("execution") == "server" or is_hosted
+    return item.get("type") in _SERVER_SIDE or item.get("execution") == "server" or is_hosted
 
 
 def _arguments_of(call: Item) -> str | None:

@@ -3,43 +3,34 @@
 from collections.abc import Iterable
 from typing import Any
 
-from governor_adapters.openai.apis import EXCHANGES
+from governor_adapters._modes import ASYNC, SYNC, Mode, run_sync
+from governor_adapters.openai.apis import exchange_for
 from governor_adapters.openai.endings import asked_in_reply
 from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item, as_item
 from governor_core import Outcome, Session
-from governor_core._adapting import (
-    ASYNC,
-    BLOCKING,
-    ModelRequest,
-    Runtime,
-    introduce,
-    own_run,
-    own_tools,
-    run_sync,
-)
-from governor_core._util import validate
+from governor_core.adapter import Binding
 from governor_core.inbound import Admission
+from governor_core.transcript import ModelRequest
 
 
 class ToolHook:
     """Answers a model's tool calls, for either API. Make one for each conversation.
 
     Attributes:
-        outcomes: What became of each call in the latest `run`.
+        outcomes: The outcome of each call in the latest `run`.
     """
 
     def __init__(self, session: Session, tools: Iterable[ToolLike]) -> None:
-        if not isinstance(session, Session):
-            raise TypeError(f"session must come from governor.session(...); got a {type(session).__name__}")
+        self._binding = Binding.of_session(session)
         self._session = session
-        self._toolbox = Toolbox(tools, own_tools(session))
+        self._toolbox = Toolbox(tools, self._binding.builtin_tools)
         self.outcomes: list[Outcome[Any]] = []
-        introduce(session, self._toolbox.tools)
+        self._binding.register(self._toolbox.tools)
 
     def definitions(self, api: Api = "chat") -> list[Item]:
-        """The tools, as the `tools=` of a request."""
+        """Returns the tools, as the `tools=` of a request."""
         return [definition_for(api, offer) for offer in self._toolbox.offers]
 
     def new_turn(self) -> None:
@@ -59,15 +50,15 @@ class ToolHook:
     def confirmed(self, api: Api = "chat") -> list[Item]:
         """Runs the calls that the user has just confirmed. Returns them and their results, as messages."""
         self._toolbox.refuse_async("aconfirmed")
-        return run_sync(self._confirmed(BLOCKING, api))
+        return run_sync(self._confirmed(SYNC, api))
 
     async def aconfirmed(self, api: Api = "chat") -> list[Item]:
         """`confirmed` for async code."""
         return await self._confirmed(ASYNC, api)
 
     def shaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
-        """The messages to send, with repeats and long results shortened. Keep your own list as it is."""
-        return run_sync(self._shaped(BLOCKING, messages, api))
+        """Returns the messages to send, with repeats and long results shortened. Keep your own list."""
+        return run_sync(self._shaped(SYNC, messages, api))
 
     async def ashaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
         """`shaped` for async code."""
@@ -80,40 +71,37 @@ class ToolHook:
 
     @property
     def final_message(self) -> str | None:
-        """What to tell the user of a stopped turn, and otherwise None."""
-        return own_run(self._session).final_message
+        """The text to show the user if the turn was stopped, and otherwise None."""
+        return self._binding.current_run().final_message
 
     def run(self, calls: Any) -> list[Item]:
-        """The results of one step's calls, in order.
+        """Runs the calls of one model response, and returns their results in order.
 
         Pass the whole completion, choice or response, so that a call which the provider cut off is refused.
         A message's `tool_calls` or a response's `output` works too, but does not say how the reply ended.
         """
         self._toolbox.refuse_async("arun")
-        return run_sync(self._answer(BLOCKING, calls))
+        return run_sync(self._answer(SYNC, calls))
 
     async def arun(self, calls: Any) -> list[Item]:
         """`run` for async code. Plain functions run in threads."""
         return await self._answer(ASYNC, calls)
 
-    async def _shaped(self, runtime: Runtime, messages: Iterable[Any], api: Api) -> list[Item]:
-        validate.choice("api", api, list(EXCHANGES))
+    async def _shaped(self, mode: Mode, messages: Iterable[Any], api: Api) -> list[Item]:
+        exchange_for(api)  # checks the name
+        run = self._binding.current_run()
         request = ModelRequest({}, [to_message(as_item(each)) for each in messages], self._toolbox.offers)
-        return [
-            to_item(api, each) for each in (await own_run(self._session).shape_on(runtime, request)).messages
-        ]
+        return [to_item(api, each) for each in (await mode.either(run.shape, run.ashape, request)).messages]
 
-    async def _confirmed(self, runtime: Runtime, api: Api) -> list[Item]:
-        validate.choice("api", api, list(EXCHANGES))
-        answer = await own_run(self._session).confirmed_on(
-            runtime, [tool.name for tool in self._toolbox.tools]
-        )
+    async def _confirmed(self, mode: Mode, api: Api) -> list[Item]:
+        exchange, run = exchange_for(api), self._binding.current_run()
+        answer = await mode.either(run.confirmed, run.aconfirmed, [tool.name for tool in self._toolbox.tools])
         if answer is None:
             return []
-        said = EXCHANGES[api]().in_place_of_model(answer)
-        return [*said.items, *await self._answer(runtime, said.calls)]
+        reply = exchange.from_answer(answer)
+        return [*reply.items, *await self._answer(mode, reply.calls)]
 
-    async def _answer(self, runtime: Runtime, calls: Any) -> list[Item]:
+    async def _answer(self, mode: Mode, calls: Any) -> list[Item]:
         asked = asked_in_reply(calls)
-        results, self.outcomes = await self._toolbox.answer(own_run(self._session), runtime, asked)
+        results, self.outcomes = await self._toolbox.answer(self._binding.current_run(), mode, asked)
         return results

@@ -1,4 +1,4 @@
-"""A whole tool loop on Chat Completions or Responses."""
+"""Runs a whole tool loop on Chat Completions or Responses."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
@@ -6,7 +6,9 @@ from typing import Any
 
 from openai import AsyncOpenAI, NotGiven, Omit, OpenAI
 
-from governor_adapters.openai.apis import EXCHANGES, Said
+from governor_adapters._modes import ASYNC, SYNC, Mode, run_sync
+from governor_adapters._shared import Name
+from governor_adapters.openai.apis import ModelReply, exchange_for
 from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.model import Model
 from governor_adapters.openai.result import RunResult
@@ -14,22 +16,8 @@ from governor_adapters.openai.toolbox import Toolbox, ToolLike
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Asked, Item, as_item
 from governor_core import Governor, Selection
-from governor_core._adapting import (
-    ASYNC,
-    BLOCKING,
-    Answer,
-    Gateway,
-    ModelRequest,
-    Name,
-    Run,
-    Runtime,
-    new_call_id,
-    new_run,
-    own_tools,
-    run_sync,
-    selection_from,
-)
-from governor_core._util import validate
+from governor_core.adapter import Binding, Run
+from governor_core.transcript import Answer, new_call_id
 
 
 def run_tools(
@@ -56,7 +44,7 @@ def run_tools(
         messages: The conversation so far, which is not changed. With Responses, `input=` works too.
         tools: Typed functions, `(schema, function)` pairs, and definitions of tools that the server runs.
         api: `"chat"` or `"responses"`.
-        user: Whose run this is, unless an enclosing session says. It is not sent to the server.
+        user: The user's id, unless an enclosing session says. It is not sent to the server.
         max_steps: The most steps of the model, replayed or not.
         select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
         on_text: Is given the model's text: as it arrives with `stream=True`, and otherwise whole.
@@ -65,11 +53,10 @@ def run_tools(
     """
     if isinstance(client, AsyncOpenAI):
         raise TypeError("run_tools needs an OpenAI client; for AsyncOpenAI, use arun_tools")
-    loop = _Loop(
-        BLOCKING, client, api, _toolbox(tools, governor), {"model": model, **params}, on_text, on_event
-    )
+    binding = Binding(governor, select=select)
+    loop = _Loop(SYNC, client, binding, api, tools, {"model": model, **params}, on_text, on_event)
     loop.toolbox.refuse_async("arun_tools")
-    return run_sync(loop.run(governor, user, messages, max_steps, selection_from(select)))
+    return run_sync(loop.run(user, messages, max_steps))
 
 
 async def arun_tools(
@@ -90,133 +77,122 @@ async def arun_tools(
     """`run_tools` for async code. Tools and callbacks may be async; plain tools run in threads."""
     if isinstance(client, OpenAI):
         raise TypeError("arun_tools needs an AsyncOpenAI client; for OpenAI, use run_tools")
-    loop = _Loop(ASYNC, client, api, _toolbox(tools, governor), {"model": model, **params}, on_text, on_event)
-    return await loop.run(governor, user, messages, max_steps, selection_from(select))
+    binding = Binding(governor, select=select)
+    loop = _Loop(ASYNC, client, binding, api, tools, {"model": model, **params}, on_text, on_event)
+    return await loop.run(user, messages, max_steps)
 
 
 class _Loop:
     def __init__(
         self,
-        runtime: Runtime,
+        mode: Mode,
         client: Any,
+        binding: Binding,
         api: Api,
-        toolbox: Toolbox,
+        tools: Iterable[ToolLike],
         params: Item,
         on_text: Callable[[str], object] | None,
         on_event: Callable[[Any], object] | None,
     ) -> None:
-        validate.choice("api", api, list(EXCHANGES))
+        exchange_for(api)  # checks the name
         params = {name: value for name, value in params.items() if not isinstance(value, Omit | NotGiven)}
         if params.get("n") not in (None, 1):
             raise ValueError("n must be 1: a tool loop follows one choice")
         conversation = params.get("conversation")
         self._conversation = conversation.get("id") if isinstance(conversation, Mapping) else conversation
         self._input = params.pop("input", None)
-        self._runtime = runtime
-        self._api = api
-        self.toolbox = toolbox
-        self._model = Model(runtime, client, api, params, self.toolbox.offers, on_text, on_event)
+        self._mode, self._binding, self._api = mode, binding, api
+        self.toolbox = Toolbox(tools, binding.builtin_tools)
+        self._model = Model(mode, client, api, params, self.toolbox.offers, on_text, on_event)
         self._result = RunResult()
 
-    async def run(
-        self,
-        governor: Governor,
-        user: Name | None,
-        messages: Any,
-        max_steps: int,
-        selection: Selection | None,
-    ) -> RunResult:
-        validate.count("max_steps", max_steps)
-        self._result.messages = _transcript(messages, self._input)
-        gateway = Gateway(governor)
-        gateway.introduce(self.toolbox.tools)
-        self._reads_answers = gateway.reads_answers(selection)
-        run = new_run(gateway.session(self._conversation, user))
+    async def run(self, user: Name | None, messages: Any, max_steps: int) -> RunResult:
+        if isinstance(max_steps, bool) or not isinstance(max_steps, int):
+            raise TypeError(f"max_steps must be a whole number of 1 or more; got {max_steps!r}")
+        if max_steps < 1:
+            raise ValueError(f"max_steps must be 1 or more; got {max_steps!r}")
+        result = self._result
+        result.messages = _transcript(messages, self._input)
+        self._binding.register(self.toolbox.tools)
+        run = self._binding.run(conversation=self._conversation, user=user)
         try:
-            screened = await run.screen_on(
-                self._runtime, lambda: list(map(to_message, self._result.messages))
-            )
-            self._result.admission = screened.admission
-            for index, message in screened.edits.items():
-                self._result.messages[index] = to_item(self._api, message)
-            if screened.answer is not None:
-                self._result.stop_reason = "blocked"
-                await self._record(screened.answer)
-                return self._result
-            await self._until_answered(run, max_steps, selection)
+            admitted = await self._mode.either(run.admit, run.aadmit, map(to_message, result.messages))
+            result.admission = admitted.admission
+            for index, message in admitted.edits.items():
+                result.messages[index] = to_item(self._api, message)
+            if admitted.answer is not None:
+                result.stop_reason = "blocked"
+                await self._record(self._model.from_answer(None, admitted.answer))
+                return result
+            await self._until_answered(run, max_steps)
             if self._conversation:
-                await self._model.hand_over(self._conversation, self._result.messages)
+                await self._model.send_unsent(self._conversation, result.messages)
         except Exception as error:
             with contextlib.suppress(AttributeError):
-                error.run_result = self._result  # type: ignore[attr-defined]
+                error.run_result = result  # type: ignore[attr-defined]
             raise
-        return self._result
+        return result
 
-    async def _until_answered(self, run: Run, max_steps: int, selection: Selection | None) -> None:
-        result = self._result
+    async def _until_answered(self, run: Run, max_steps: int) -> None:
+        result, model = self._result, self._model
         for _ in range(max_steps):
-            answer = await run.step_on(
-                self._runtime, lambda: self._model.describe(result.messages), self._ask, selection
-            )
-            said, asked = await self._record(answer)
-            if asked:
-                results, outcomes = await self.toolbox.answer(run, self._runtime, asked)
+            request = model.request(result.messages)
+            if self._mode.is_async:
+                reply = await run.astep(model, request, model.send)
+            else:
+                reply = run.step(model, request, lambda edited: run_sync(model.send(edited)))
+            if asked := await self._record(reply):
+                results, outcomes = await self.toolbox.answer(run, self._mode, asked)
                 result.messages += results
                 result.outcomes += outcomes
-            if said.pending or not asked:
-                self._finish(answer, said)
+            if reply.pending or not asked:
+                self._finish(reply)
                 return
         result.stop_reason = "stopped" if run.final_message else "max_steps"
         limit = f"I stopped at the limit of {max_steps} steps. The task may not be finished."
-        await self._record(Answer(run.final_message or limit))
+        await self._record(model.from_answer(None, Answer(run.final_message or limit)))
 
-    def _finish(self, answer: Answer, said: Said) -> None:
+    def _finish(self, reply: ModelReply) -> None:
         result = self._result
-        result.stop_reason = "complete" if answer.finish == "confirmed" else answer.finish
-        if said.pending:
-            if any(item.get("status") == "incomplete" for item in said.pending):
-                result.stop_reason = "refused" if answer.finish == "refused" else "truncated"
-            elif not said.ending.cut_off:
-                result.stop_reason, result.pending = "needs_action", said.pending
-        elif answer.finish == "complete":
+        result.stop_reason = "complete" if reply.finish == "confirmed" else reply.finish
+        if reply.pending:
+            if any(item.get("status") == "incomplete" for item in reply.pending):
+                result.stop_reason = "refused" if reply.finish == "refused" else "truncated"
+            elif not reply.ending.cut_off:
+                result.stop_reason, result.pending = "needs_action", reply.pending
+        elif reply.finish == "complete":
             result.parsed = self._model.parse(result.text)
-        elif answer.finish == "truncated" and not said.ending.stated:
+        elif reply.finish == "truncated" and not reply.ending.stated:
             with contextlib.suppress(ValueError):  # some gateways never state an ending
                 result.parsed = self._model.parse(result.text)
 
-    def _ask(self, edited: ModelRequest | None) -> Any:
-        asking = self._model.ask(self._result.messages, edited, self._reads_answers)
-        return asking if self._runtime is ASYNC else run_sync(asking)
-
-    async def _record(self, answer: Answer) -> tuple[Said, list[Asked]]:
-        said = await self._model.said(answer)
+    async def _record(self, reply: ModelReply) -> list[Asked]:
+        """Adds a reply to the result, and returns its tool calls."""
         result = self._result
-        asked = _sendable_calls(said)
-        result.messages += said.items
-        result.text, result.replayed = said.text, answer.replayed
-        result.replayed_steps += answer.replayed
-        if said.response is not None:
-            result.response = said.response
+        if reply.response is None:
+            await self._model.show_text(reply.text)
+        else:
+            result.response = reply.response
             result.steps += 1
-            result.usage += said.usage
-        return said, asked
+            result.usage += reply.usage
+        asked = _sendable_calls(reply)
+        result.messages += reply.items
+        result.text, result.replayed = reply.text, reply.replayed
+        result.replayed_steps += reply.replayed
+        return asked
 
 
-def _toolbox(tools: Iterable[ToolLike], governor: Governor) -> Toolbox:
-    return Toolbox(tools, own_tools(Gateway(governor).governor))
-
-
-def _sendable_calls(said: Said) -> list[Asked]:
-    """Mends what some servers send and then refuse to take back: missing or equal ids, and broken JSON."""
+def _sendable_calls(reply: ModelReply) -> list[Asked]:
+    """Repairs what some servers send but will not accept back: missing or equal ids, and broken JSON."""
     ids: list[str] = []
-    for call in said.calls:
+    for call in reply.calls:
         id_field = "call_id" if call.get("type", "").endswith("_call") else "id"
         if not call.get(id_field) or call[id_field] in ids:
             call[id_field] = new_call_id()
         ids.append(call[id_field])
-    asked = asked_among(said.calls, said.ending)
+    asked = asked_among(reply.calls, reply.ending)
     broken = {each.use.id for each in asked if isinstance(each.use.arguments, str)}
-    for call, call_id in zip(said.calls, ids, strict=True):
+    for call, call_id in zip(reply.calls, ids, strict=True):
         if call_id in broken:
             call.get("function", call)["arguments"] = "{}"
     return asked

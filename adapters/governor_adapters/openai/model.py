@@ -1,38 +1,38 @@
-"""The model of a run: describes a request in neutral terms, and sends it, streaming or not."""
+"""Sends a run's model requests, streaming or not, and translates them for the core."""
 
-import functools
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from openai.lib._pydantic import to_strict_json_schema
 from pydantic import TypeAdapter
 
-from governor_adapters.openai.apis import EXCHANGES, Exchange, Said
+from governor_adapters._modes import Mode
+from governor_adapters.openai import _compat
+from governor_adapters.openai.apis import Exchange, ModelReply, exchange_for
 from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.toolbox import definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item
-from governor_core._adapting import (
-    ASYNC,
-    Answer,
-    ModelRequest,
-    OutputFormat,
-    Runtime,
-    ToolOffer,
-    validated,
-    value_of,
-)
+from governor_core.adapter import ModelCodec
+from governor_core.transcript import Answer, ModelRequest, OutputFormat, ToolOffer
 
 _END = object()
 _SHOWN = {"type", "name", "description", "parameters"}
 _MAX_ITEMS_AT_ONCE = 20
 
 
-class Model:
+class Request(NamedTuple):
+    """The items and the tools to send. `end` is the length of the transcript so far."""
+
+    items: list[Item]
+    tools: Sequence[ToolOffer]
+    end: int
+
+
+class Model(ModelCodec[Request, ModelReply]):
     def __init__(
         self,
-        runtime: Runtime,
+        mode: Mode,
         client: Any,
         api: Api,
         params: Item,
@@ -40,7 +40,7 @@ class Model:
         on_text: Callable[[str], object] | None,
         on_event: Callable[[Any], object] | None,
     ) -> None:
-        self._runtime = runtime
+        self._mode = mode
         self._client = client
         self._api = api
         self._offers = tuple(offers)
@@ -54,14 +54,17 @@ class Model:
                 self._output = TypeAdapter(output)
                 named = {
                     "name": output.__name__,
-                    "schema": to_strict_json_schema(self._output),
+                    "schema": _compat.strict_schema(self._output),
                     "strict": True,
                 }
-                self._params |= EXCHANGES[api]().asking_for(named, self._params)
+                self._params |= exchange_for(api).output_params(named, self._params)
         # With a conversation the server keeps every item, so each is sent only once.
         self._server_has = 0
 
-    def describe(self, items: list[Item]) -> ModelRequest:
+    def request(self, transcript: list[Item]) -> Request:
+        return Request(transcript[self._server_has :], self._offers, len(transcript))
+
+    def describe(self, request: Request) -> ModelRequest:
         params = {name: value for name, value in self._params.items() if name != "response_format"}
         if isinstance(params.get("text"), Mapping):
             params["text"] = {
@@ -72,7 +75,8 @@ class Model:
             model={
                 "endpoint": str(client.base_url),
                 "client's headers and query": [
-                    dict(getattr(client, name, None) or {}) for name in ("_custom_headers", "_custom_query")
+                    _compat.own_headers(client),
+                    dict(getattr(client, "default_query", None) or {}),
                 ],
                 "api": self._api,
                 "tools' options": [
@@ -82,7 +86,7 @@ class Model:
                 ],
                 **params,
             },
-            messages=tuple(map(to_message, items[self._server_has :])),
+            messages=tuple(map(to_message, request.items)),
             tools=self._offers,
             output=self._output_format(),
         )
@@ -94,75 +98,63 @@ class Model:
         schema = asked.get("json_schema", asked).get("schema") or {"type": "object"}
 
         def parse(answer: Answer) -> Any:
-            return self.parse(answer.text) if self._output else validated(json.loads(answer.text), schema)
+            return self.parse(answer.text) if self._output else self.validate(json.loads(answer.text), schema)
 
         return OutputFormat(asked, parse)
 
-    async def ask(self, items: list[Item], edited: ModelRequest | None, is_read: bool) -> Answer:
-        """`is_read` says whether the governor looks into the answer."""
-        sent = [to_item(self._api, each) for each in edited.messages] if edited else items[self._server_has :]
-        tools = [definition_for(self._api, offer) for offer in (edited.tools if edited else self._offers)]
-        exchange = EXCHANGES[self._api]()
+    def apply_edits(self, request: Request, edited: ModelRequest) -> Request:
+        return Request([to_item(self._api, each) for each in edited.messages], edited.tools, request.end)
+
+    def to_answer(self, request: Request, response: ModelReply) -> Answer:
+        return response.ending.answer(
+            *map(to_message, response.items),
+            text=response.text,
+            finish=response.finish,
+            has_cut_call=any(asked.cut_off for asked in asked_among(response.calls, response.ending)),
+            opaque=response.has_more or bool(response.pending),
+            input_tokens=response.usage.input_tokens,
+            output_tokens=response.usage.output_tokens,
+        )
+
+    def from_answer(self, request: object, answer: Answer) -> ModelReply:
+        return exchange_for(self._api).from_answer(answer)
+
+    async def send(self, request: Request) -> ModelReply:
+        tools = [definition_for(self._api, offer) for offer in request.tools]
+        exchange = exchange_for(self._api)
         params = {**self._params, "tools": tools} if tools else dict(self._params)
         for name in ("tool_choice", "parallel_tool_calls") if self._offers and not tools else ():
             params.pop(name, None)  # a server refuses them without tools
-        response = await self._do(exchange.send, self._client, sent, params)
+        response = await self._mode.call(exchange.send, self._client, request.items, params)
         if self._params.get("stream"):
-            response = await self._drain(exchange, response)
-        said = exchange.read(response)
+            response = await self._read_stream(exchange, response)
+        reply = exchange.read(response)
         if not self._params.get("stream"):
-            await self._show(said.text)
+            await self.show_text(reply.text)
         if self._params.get("conversation"):
-            self._server_has = len(items) + len(said.items)
-        if not is_read:
-            return Answer(said.text, finish=said.finish, native=said)
-        messages = [to_message(item) for item in said.items]
-        is_cut = any(asked.cut_off for asked in asked_among(said.calls, said.ending))
-        return Answer(
-            said.text,
-            tuple(call for message in messages for call in message.calls),
-            "truncated" if is_cut and said.finish == "complete" else said.finish,
-            reasoned=any(message.has_reasoning for message in messages),
-            opaque=said.has_more
-            or bool(said.pending)
-            or any(message.has_attachment or message.extra for message in messages),
-            input_tokens=said.usage.input_tokens,
-            output_tokens=said.usage.output_tokens,
-            native=said,
-        )
+            self._server_has = request.end + len(reply.items)
+        return reply
 
-    async def said(self, answer: Answer) -> Said:
-        if isinstance(answer.native, Said):
-            return answer.native
-        await self._show(answer.text)
-        return EXCHANGES[self._api]().in_place_of_model(answer)
-
-    async def hand_over(self, conversation: str, items: list[Item]) -> None:
-        """Sends the end of a run that the governor ended, or its last calls would stay unanswered."""
+    async def send_unsent(self, conversation: str, items: list[Item]) -> None:
+        """Adds the last items of a run that the governor ended, or the server's calls stay unanswered."""
         for start in range(self._server_has, len(items), _MAX_ITEMS_AT_ONCE):
             some = items[start : start + _MAX_ITEMS_AT_ONCE]
-            await self._do(
-                functools.partial(self._client.conversations.items.create, conversation, items=some)
-            )
+            await self._mode.call(self._client.conversations.items.create, conversation, items=some)
 
     def parse(self, text: str) -> Any:
         return self._output.validate_json(text) if self._output else None
 
-    async def _drain(self, exchange: Exchange, stream: Any) -> Any:
-        advance = anext if self._runtime is ASYNC else next
+    async def _read_stream(self, exchange: Exchange, stream: Any) -> Any:
+        advance = anext if self._mode.is_async else next
         try:
-            while (event := await self._do(advance, stream, _END)) is not _END:
+            while (event := await self._mode.call(advance, stream, _END)) is not _END:
                 if self._on_event:
-                    await self._do(self._on_event, event)
-                await self._show(exchange.take_event(event))
+                    await self._mode.call(self._on_event, event)
+                await self.show_text(exchange.read_event(event))
         finally:
-            await self._do(stream.close)
+            await self._mode.call(stream.close)
         return exchange.streamed()
 
-    async def _show(self, text: str) -> None:
+    async def show_text(self, text: str) -> None:
         if text and self._on_text:
-            await self._do(self._on_text, text)
-
-    async def _do(self, function: Callable[..., Any], *args: Any) -> Any:
-        """Calls it, and for an async caller awaits what it returns."""
-        return value_of(await self._runtime.run(functools.partial(function, *args)))
+            await self._mode.call(self._on_text, text)

@@ -34,18 +34,18 @@ class RunResult:
     """A finished run.
 
     Attributes:
-        text: The final answer, or what the governor says of a run that it ended.
+        text: The final answer, or the governor's message if it ended the run.
         messages: The whole transcript, ready for the next turn. Every call of a tool in it is answered.
         parsed: The answer as an instance of `response_format`, where that is a class and the run completed.
-        stop_reason: `"stopped"` is a loop or the user's stop, and `"blocked"` the inbound pipeline's doing.
+        stop_reason: `"stopped"` is a loop or the user's stop, and `"blocked"` an inbound block.
             `"truncated"` and `"refused"` are the model's. With `"needs_action"`, see `pending`.
         pending: What the model asked the application to do, such as a `shell_call`. Append an answer to each
             to `messages`, and run again.
-        admission: What the inbound pipeline made of the user's message, if it ran.
+        admission: What the inbound pipeline decided about the user's message, if it ran.
         steps: How often the model was called.
         replayed_steps: How many steps were answered from the store instead. They count no tokens.
         replayed: Whether the final answer was one of those.
-        outcomes: What became of each tool call, in order.
+        outcomes: The outcome of each tool call, in order.
         response: The SDK's object for the last model call, or None if there was none.
     """
 

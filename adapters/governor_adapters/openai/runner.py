@@ -7,19 +7,10 @@ from typing import Any, TypeVar
 from openai.lib.responses_tool_runner import AsyncRegisteredFunction, RegisteredFunction
 from pydantic import BaseModel
 
+from governor_adapters._shared import Name, then
 from governor_adapters.openai.wire import Output, parts_of, to_output, to_reply
 from governor_core import Governor
-from governor_core._adapting import (
-    Gateway,
-    Name,
-    Reply,
-    Tool,
-    ToolCall,
-    digest_of,
-    fingerprint,
-    origin_of,
-    run_in,
-)
+from governor_core.adapter import Binding, Tool, ToolCall
 
 Registered = TypeVar("Registered", RegisteredFunction, AsyncRegisteredFunction)
 
@@ -27,18 +18,18 @@ Registered = TypeVar("Registered", RegisteredFunction, AsyncRegisteredFunction)
 def govern_functions(
     functions: Iterable[Registered], governor: Governor, *, user: Name | None = None
 ) -> list[Registered]:
-    """The same registered functions, governed. A tool's exception becomes an error result.
+    """Returns governed copies of registered functions. A tool's exception becomes an error result.
 
     The runner tells its functions nothing of the run, so run it inside `with governor.session(...)`.
     To stop loops, call `session.new_turn()` first and pass `cancelled=lambda: session.stopped`.
     """
     if callable(user):
         raise TypeError("user must be the user's id: the runner passes nothing that a function could read")
-    gateway = Gateway(governor, user)
+    binding = Binding(governor, user=user)
     described = [(function, _describe(function)) for function in functions]
-    gateway.introduce(tool for _, tool in described)
+    binding.register(tool for _, tool in described)
     return [
-        dataclasses.replace(function, execute=_governed(function, tool, gateway))
+        dataclasses.replace(function, execute=_governed(function, tool, binding))
         for function, tool in described
     ]
 
@@ -46,48 +37,27 @@ def govern_functions(
 def _describe(function: object) -> Tool:
     if not isinstance(function, RegisteredFunction | AsyncRegisteredFunction):
         raise TypeError(f"each function must be a RegisteredFunction or its async twin; got {function!r}")
-    parameters: Mapping[str, Any] = function.tool.get("parameters") or {}
-    return Tool(
-        function.tool["name"],
-        schema=digest_of("openai runner", fingerprint(parameters)),
-        json_schema=parameters,
-        origin=origin_of(function.execute),
-        parameters=frozenset(parameters["properties"]) if "properties" in parameters else None,
-    )
+    schema = function.tool.get("parameters") or {}
+    return Tool.describe(function.tool["name"], schema, function=function.execute, format="openai runner")
 
 
-def _governed(function: Any, tool: Tool, gateway: Gateway) -> Any:
-    def execute(arguments: Any) -> Output:
-        call = ToolCall(
-            tool,
-            _plain(arguments),
-            lambda: to_reply(function.execute(arguments)),
+def _governed(function: Any, tool: Tool, binding: Binding) -> Any:
+    def call(arguments: Any) -> ToolCall:
+        # A function made by `from_tool` is given a pydantic model. `model_dump` could leave out fields.
+        args = dict(arguments) if isinstance(arguments, BaseModel | Mapping) else {"input": arguments}
+        return ToolCall(
+            tool=tool,
+            args=args,
+            invoke=lambda: then(function.execute(arguments), to_reply),
             function=function.execute,
             parts_of=parts_of,
-            with_function=lambda other: to_reply(other(**_plain(arguments))),
+            with_function=lambda other: then(other(**args), to_reply),
         )
-        return to_output(run_in(gateway.session_of_call(gateway.user)).call(call))
+
+    def execute(arguments: Any) -> Output:
+        return to_output(binding.current_run().call(call(arguments)))
 
     async def aexecute(arguments: Any) -> Output:
-        async def invoke() -> Reply:
-            return to_reply(await function.execute(arguments))
-
-        async def with_function(other: Any) -> Reply:
-            return to_reply(await other(**_plain(arguments)))
-
-        call = ToolCall(
-            tool,
-            _plain(arguments),
-            invoke,
-            function=function.execute,
-            parts_of=parts_of,
-            with_function=with_function,
-        )
-        return to_output(await run_in(gateway.session_of_call(gateway.user)).acall(call))
+        return to_output(await binding.current_run().acall(call(arguments)))
 
     return aexecute if isinstance(function, AsyncRegisteredFunction) else execute
-
-
-def _plain(arguments: Any) -> Mapping[str, Any]:
-    """A function made by `from_tool` is given a model. A dump of it could leave out fields."""
-    return dict(arguments) if isinstance(arguments, BaseModel | Mapping) else {"input": arguments}

@@ -1,10 +1,10 @@
-"""Translates the messages and items of both APIs to neutral messages and back."""
+"""Translates the messages and items of both APIs to the core's messages and back."""
 
 from typing import Any
 
-from governor_adapters import _models
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
-from governor_core._adapting import Attachment, Message, Part
+from governor_core.adapter import ModelCodec
+from governor_core.transcript import Attachment, Message, Part
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _RESULT_ITEMS = ("function_call_output", "custom_tool_call_output")
@@ -12,19 +12,14 @@ _KNOWN = frozenset({"type", "id", "status", "phase", "role", "content", "name", 
 
 
 def to_message(item: Item) -> Message:
-    kind = item.get("type", "message")
+    kind, reasoning = item.get("type", "message"), ModelCodec.reasoning_in(item)
     if kind in _RESULT_ITEMS:
         return Message("tool", _parts(item.get("output")), call_id=item.get("call_id"), native=item)
     if kind != "message":
         if asked := asked_in(item):
-            return Message(
-                "assistant", calls=(asked.use,), reasoned=_models.names_reasoning(item), native=item
-            )
-        return Message(
-            "assistant",
-            (Attachment("reasoning" if kind == "reasoning" else "other", native=item),),
-            native=item,
-        )
+            return Message("assistant", calls=(asked.use,), reasoned=bool(reasoning), native=item)
+        part = Attachment("reasoning" if kind == "reasoning" else "other", native=item)
+        return Message("assistant", (part,), native=item)
     asking = [as_item(call) for call in item.get("tool_calls") or ()]
     calls = tuple(asked.use for call in asking if (asked := asked_in(call)))
     role: Any = {"developer": "system", "function": "tool"}.get(item.get("role", ""), item.get("role"))
@@ -34,11 +29,11 @@ def to_message(item: Item) -> Message:
         calls,
         item.get("name"),
         call_id=item.get("tool_call_id"),
-        reasoned=any(map(_models.names_reasoning, (item, *asking))),
+        reasoned=bool(reasoning) or any(map(ModelCodec.reasoning_in, asking)),
         extra={
             name: value
             for name, value in item.items()
-            if (value and name not in _KNOWN and not _models.is_reasoning(name))
+            if (value and name not in _KNOWN and name not in reasoning)
             or (name, value) == ("role", "developer")
         },
         native=item,

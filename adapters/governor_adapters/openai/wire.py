@@ -1,4 +1,4 @@
-"""Tool calls and their results as the two APIs write them."""
+"""Reads tool calls and writes their results, in the formats of both APIs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeAlias
 from pydantic_core import to_json
 
 from governor_core import Outcome
-from governor_core._adapting import Part, Reply, ToolUse, as_blocks, notice_text, parts_in_list
+from governor_core.adapter import Rendered, Reply, render
+from governor_core.transcript import Part, ToolUse
 
 Api: TypeAlias = Literal["chat", "responses"]
 Item: TypeAlias = dict[str, Any]
@@ -37,7 +38,7 @@ class Asked:
 
 
 def as_item(given: Any) -> Item:
-    """An SDK object as it goes on the wire. `model_dump` would add nulls and rename `async`."""
+    """Converts an SDK object to the dict that is sent. `model_dump` would add nulls and rename `async`."""
     if isinstance(given, Mapping):
         return dict(given)
     if not hasattr(given, "to_dict"):
@@ -47,7 +48,7 @@ def as_item(given: Any) -> Item:
 
 
 def asked_in(item: Item) -> Asked | None:
-    """Reads one of a chat message's `tool_calls`, or an output item, which may be no call."""
+    """Reads one of a chat message's `tool_calls`, or an output item. Returns None if it is not a call."""
     if item.get("type") in CALL_ITEMS:
         api: Api = "responses"
         call, call_id, custom = item, item.get("call_id"), item["type"] == "custom_tool_call"
@@ -62,34 +63,29 @@ def asked_in(item: Item) -> Asked | None:
 
 
 def to_reply(value: object) -> Reply:
-    output = _rendered(value)
-    return Reply(value, shown=output, native=output)
+    output = _serialised(value)
+    return Reply(value=value, shown=output, native=output)
 
 
 def parts_of(outcome: Outcome[Any]) -> list[Part]:
     """Only a list of the API's own parts is sent as parts."""
-    return parts_in_list(outcome) if _is_parts(outcome.value) else []
+    return Rendered.parts_in_list(outcome) if _is_parts(outcome.value) else []
 
 
 def error_reply(text: str, *, missing: bool = False) -> Reply:
-    return Reply(f"Error: {text}", failed=True, ran=False, missing=missing)
+    return Reply(value=f"Error: {text}", failed=True, ran=False, missing=missing)
 
 
 def to_output(outcome: Outcome[Any]) -> Output:
-    if outcome.error is not None:
-        output: Output = f"Error: {type(outcome.error).__name__}: {outcome.error}"
-    elif outcome.parts is not None:
-        output = as_blocks(outcome.parts, "input_text")
-    elif outcome.native is not None:
-        output = outcome.native
+    shown = render(outcome)
+    if shown.source == "error":
+        result: Output = f"Error: {type(outcome.error).__name__}: {outcome.error}"
+    elif shown.source == "native":
+        result = outcome.native
     else:
-        output = _rendered(outcome.value) if outcome.has_value else ""
-    notice = notice_text(outcome)
-    if notice is None:
-        return output
-    if isinstance(output, list):
-        return [*output, {"type": "input_text", "text": notice}]
-    return f"{output}\n\n{notice}" if output else notice
+        result = _serialised(outcome.value) if shown.source == "value" else ""
+    output: Output = shown.content(result, "input_text")
+    return output
 
 
 def _is_parts(value: object) -> bool:
@@ -100,14 +96,14 @@ def _is_parts(value: object) -> bool:
     )
 
 
-def _rendered(value: object) -> Output:
+def _serialised(value: object) -> Output:
     if isinstance(value, str):
         return value
     if isinstance(value, list) and _is_parts(value):
         return value
     try:
         return to_json(value, fallback=str, bytes_mode="base64").decode()
-    except Exception:  # cyclic or too deep. The tool has run, so the model must hear that it did.
+    except Exception:  # cyclic or too deep. The tool has run, so the model must be told so.
         try:
             return repr(value)
         except Exception:

@@ -1,0 +1,29 @@
+"""The kit for writing an adapter, which connects a governor to an agent framework.
+
+An adapter translates its framework's tools, calls and messages, and the core makes every decision.
+Messages are in `governor_core.transcript`. The kit is new, and may still change between releases.
+"""
+
+from governor_core.adapter.binding import Binding
+from governor_core.adapter.classifying import classifier
+from governor_core.adapter.codec import ModelCodec
+from governor_core.adapter.endings import Ending
+from governor_core.adapter.rendering import Rendered, render
+from governor_core.adapter.run import Run
+from governor_core.keys.origin import identity_of
+from governor_core.policy.tool import HookLevel, Reply, Tool, ToolCall
+
+__all__ = [
+    "Binding",
+    "Ending",
+    "HookLevel",
+    "ModelCodec",
+    "Rendered",
+    "Reply",
+    "Run",
+    "Tool",
+    "ToolCall",
+    "classifier",
+    "identity_of",
+    "render",
+]

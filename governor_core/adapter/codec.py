@@ -1,0 +1,89 @@
+"""The translation between a framework's model calls and `governor_core.transcript`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from governor_core.adapter import model_settings
+from governor_core.context.blocks import as_blocks, image_in
+from governor_core.replay.fitness import validated
+from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part
+
+Request = TypeVar("Request")
+Response = TypeVar("Response")
+
+_REASONING_FIELDS = ("reasoning", "thinking", "thought")
+
+
+class ModelCodec(ABC, Generic[Request, Response]):
+    """Translates a framework's model requests and responses. `Run.step` calls a method only if it must.
+
+    An adapter subclasses it and writes the four abstract methods. The static methods are helpers for them.
+    """
+
+    @abstractmethod
+    def describe(self, request: Request) -> ModelRequest:
+        """Returns everything that the model would be sent."""
+
+    @abstractmethod
+    def apply_edits(self, request: Request, edited: ModelRequest) -> Request:
+        """Returns a copy of the request with the messages and tools of `edited`."""
+
+    @abstractmethod
+    def to_answer(self, request: Request, response: Response) -> Answer:
+        """Translates the model's response. `Ending.answer` does most of the work."""
+
+    @abstractmethod
+    def from_answer(self, request: Request, answer: Answer) -> Response:
+        """Builds a response from an answer that the governor gives instead of the model."""
+
+    def unseen_change(self, request: Request) -> tuple[str, str] | None:
+        """Returns a cause and its fix if later code may change the request. Nothing is replayed then."""
+        return None
+
+    @staticmethod
+    def settings_of(model: Any) -> dict[str, Any]:
+        """Reads the endpoint and parameters of a model object that is a pydantic model, without secrets."""
+        return model_settings.settings_of(model)
+
+    @staticmethod
+    def reasoning_in(fields: Mapping[str, Any]) -> list[str]:
+        """Returns the names of a provider's message fields that hold the model's reasoning."""
+        return [
+            name
+            for name, value in fields.items()
+            if value and (name == "extra_content" or any(word in name for word in _REASONING_FIELDS))
+        ]
+
+    @staticmethod
+    def read_content(content: str | Sequence[Any]) -> tuple[Part, ...]:
+        """Reads text or a list of content blocks. Empty texts and the blocks of tool calls are left out."""
+        blocks = [content] if isinstance(content, str) else content
+        return tuple(part for block in blocks if (part := _part(block)))
+
+    @staticmethod
+    def write_content(message: Message) -> str | list[Any]:
+        """Returns a message's text, or its content blocks if it holds more than text."""
+        is_text = all(isinstance(part, str) for part in message.parts)
+        return message.text if is_text else as_blocks(message.parts, "text")
+
+    @staticmethod
+    def validate(value: Any, schema: Mapping[str, Any]) -> Any:
+        """Returns the value if it satisfies a JSON Schema, and raises if not. For `OutputFormat.parse`."""
+        return validated(value, schema)
+
+
+def _part(block: str | Mapping[str, Any]) -> Part | None:
+    if isinstance(block, str):
+        return block
+    match block.get("type"):
+        case "text":
+            return str(block.get("text", ""))
+        case "tool_call" | "tool_use" | "function_call":
+            return None
+        case "image" | "image_url" | "input_image":
+            return Attachment("image", image_in(block), block)
+        case "reasoning" | "thinking" | "redacted_thinking":
+            return Attachment("reasoning", native=block)
+        case _:
+            return Attachment("other", native=block)

@@ -1,0 +1,246 @@
+"""One run of an agent, through which an adapter sends messages, model steps and tool calls."""
+
+import dataclasses
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
+from governor_core.adapter.codec import ModelCodec
+from governor_core.chain.step import Step
+from governor_core.engine.run import Run as EngineRun
+from governor_core.execution.observe import Observation
+from governor_core.outcome import Outcome
+from governor_core.policy.effects import Arguments
+from governor_core.policy.tool import Tool, ToolCall
+from governor_core.selection.settings import Selection
+from governor_core.stores.client.client import StoreScope
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer
+
+Request = TypeVar("Request")
+Response = TypeVar("Response")
+
+
+class Admitted(NamedTuple):
+    """What the inbound pipeline decided about the new messages at the end of a transcript.
+
+    Attributes:
+        edits: The messages that must replace those at these indexes in the stored history.
+        answer: The run's final answer, if a message was blocked.
+        admission: The pipeline's `Admission` for the last message that it saw.
+    """
+
+    edits: dict[int, Message]
+    answer: Answer | None = None
+    admission: Any = None
+
+
+class Run:
+    """One turn of an agent in one session. `Binding.run` makes it.
+
+    A tool's exception is not raised here. It comes back as `Outcome.error`, so that an adapter can
+    give it to its framework together with the notice.
+    """
+
+    __slots__ = ("_engine", "_inner", "_selection")
+
+    def __init__(self, inner: EngineRun, selection: Selection | None) -> None:
+        self._inner, self._engine, self._selection = inner, inner._engine, selection
+
+    @property
+    def user(self) -> str | None:
+        """The id of the run's user, or None."""
+        return self._inner.caller.user
+
+    @property
+    def conversation(self) -> str:
+        """The id of the run's session."""
+        return self._inner.caller.session
+
+    @property
+    def final_message(self) -> str | None:
+        """The text to show the user if the turn was stopped, and otherwise None."""
+        return self._inner.final_message
+
+    def admit(self, messages: Iterable[Message]) -> Admitted:
+        """Sends the user's unanswered messages through the inbound pipeline.
+
+        Pass the whole transcript. It is read only if there is a pipeline, so a lazy iterable costs nothing.
+        """
+        return run_sync(self._admit(BLOCKING, messages))
+
+    async def aadmit(self, messages: Iterable[Message]) -> Admitted:
+        """`admit` for async code."""
+        return await self._admit(ASYNC, messages)
+
+    def step(
+        self,
+        codec: ModelCodec[Request, Response],
+        request: Request,
+        send: Callable[[Request], Response],
+        *,
+        select: bool = True,
+    ) -> Response:
+        """Governs one model call. Returns `send(request)`, or a response that the governor gives instead.
+
+        With `select=False`, the binding's selection does not apply to this call.
+        """
+        return run_sync(self._step(BLOCKING, codec, request, send, select))
+
+    async def astep(
+        self,
+        codec: ModelCodec[Request, Response],
+        request: Request,
+        send: Callable[[Request], Awaitable[Response]],
+        *,
+        select: bool = True,
+    ) -> Response:
+        """`step` for async code."""
+        return await self._step(ASYNC, codec, request, send, select)
+
+    def call(self, call: ToolCall, step: object = None) -> Outcome[Any]:
+        """Governs one tool call. Give the same `step` to all the calls of one model response."""
+        return self._inner.call(call, step)
+
+    async def acall(self, call: ToolCall, step: object = None) -> Outcome[Any]:
+        """`call` for async code."""
+        return await self._inner.acall(call, step)
+
+    def call_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
+        """Governs all the calls of one model response. Reads run together, and each write runs alone."""
+        return run_sync(self._inner.calls_on(BLOCKING, calls))
+
+    async def acall_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
+        """`call_many` for async code."""
+        return await self._inner.calls_on(ASYNC, calls)
+
+    def observe(self, tool: Tool, args: Arguments) -> Observation | None:
+        """Records a call that the framework runs itself. Returns None if another hook governs it.
+
+        End the observation with `returned(result)`, `raised(error)` or `lost()`.
+        """
+        return self._engine.observe(self._inner.caller, tool, args)
+
+    def confirmed(self, tools: Sequence[str]) -> Answer | None:
+        """Returns the calls of these tools that the user has confirmed, for an adapter without `step`."""
+        return run_sync(self._confirmed(BLOCKING, tools))
+
+    async def aconfirmed(self, tools: Sequence[str]) -> Answer | None:
+        """`confirmed` for async code."""
+        return await self._confirmed(ASYNC, tools)
+
+    def shape(self, request: ModelRequest) -> ModelRequest:
+        """Applies the context budget to a request, for an adapter without `step`."""
+        return run_sync(self._shape(BLOCKING, request))
+
+    async def ashape(self, request: ModelRequest) -> ModelRequest:
+        """`shape` for async code."""
+        return await self._shape(ASYNC, request)
+
+    def offer(
+        self, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
+    ) -> list[ToolOffer]:
+        """Chooses the tools for the user's questions so far, for a framework that asks before its step."""
+        return run_sync(self._offer(BLOCKING, selection, tools, questions))
+
+    async def aoffer(
+        self, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
+    ) -> list[ToolOffer]:
+        """`offer` for async code."""
+        return await self._offer(ASYNC, selection, tools, questions)
+
+    def search(
+        self, selection: Selection, tools: Sequence[ToolOffer], query: str
+    ) -> list[tuple[ToolOffer, float]]:
+        """Returns the tools that match a model's search, with their scores, best first."""
+        offers = self._engine.steps.offers
+        return run_sync(offers.search(BLOCKING, self._inner.turn, selection, tools, query))
+
+    async def asearch(
+        self, selection: Selection, tools: Sequence[ToolOffer], query: str
+    ) -> list[tuple[ToolOffer, float]]:
+        """`search` for async code."""
+        return await self._engine.steps.offers.search(ASYNC, self._inner.turn, selection, tools, query)
+
+    async def _admit(self, runtime: Runtime, messages: Iterable[Message]) -> Admitted:
+        stage = self._engine.steps.message_stage
+        if stage is None or not self._engine.acts:
+            return Admitted({})
+        conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
+        return Admitted(*await stage.screen(conversation, list(messages)))
+
+    async def _step(
+        self,
+        runtime: Runtime,
+        codec: ModelCodec[Request, Response],
+        request: Request,
+        send: Callable[[Request], Any],
+        select: bool,
+    ) -> Response:
+        steps, selection = self._engine.steps, self._selection if select else None
+        has_stages = bool(steps.after) or steps.message_stage is not None
+        unseen = self._report_unseen(codec.unseen_change(request)) if has_stages else None
+
+        def describe() -> ModelRequest:
+            described = codec.describe(request)
+            return dataclasses.replace(described, unseen=unseen) if unseen else described
+
+        def to_answer(response: Response) -> Answer:
+            if not has_stages and selection is None:  # nothing would read the translation
+                return Answer(native=_Live(response))
+            return dataclasses.replace(codec.to_answer(request, response), native=_Live(response))
+
+        def ask(edited: ModelRequest | None) -> Any:
+            response = send(request if edited is None else codec.apply_edits(request, edited))
+            # A coroutine is passed on, for the blocking runtime to refuse.
+            return response if inspect.iscoroutine(response) else to_answer(response)
+
+        async def aask(edited: ModelRequest | None) -> Answer:
+            return to_answer(await send(request if edited is None else codec.apply_edits(request, edited)))
+
+        step = Step(
+            runtime, self._inner.caller, self._inner.turn, describe, aask if runtime is ASYNC else ask
+        )
+        step.selection = selection
+        answer = await self._engine.step(step)
+        response: Response = answer.native.response if answer.native else codec.from_answer(request, answer)
+        return response
+
+    def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
+        """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""
+        if change is None:
+            return None
+        (cause, fix), budget = change, self._engine.budget
+        off = ["no answer is replayed"] if self._engine.steps.replayer is not None else []
+        off += ["no repeated result becomes a pointer"] if budget is not None and budget.repeats else []
+        if off:
+            self._engine.warnings.once(
+                f"{cause} and may change what the model is sent, so {' and '.join(off)}. {fix}"
+            )
+        return f"{cause}, and may change the request"
+
+    async def _confirmed(self, runtime: Runtime, tools: Sequence[str]) -> Answer | None:
+        screening = self._engine.steps.screening
+        conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
+        return await screening.confirmed_calls(conversation, tools, parallel=True) if screening else None
+
+    async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
+        step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
+        if self._engine.steps.shaping is not None and self._engine.acts:
+            await self._engine.steps.shaping.shape(step)
+        return step.request
+
+    async def _offer(
+        self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
+    ) -> list[ToolOffer]:
+        if not self._engine.acts:
+            return list(tools)
+        return await self._engine.steps.offers.offer(
+            StoreScope(runtime), self._inner.caller, self._inner.turn, selection, tools, questions
+        )
+
+
+class _Live(NamedTuple):
+    """Marks a response as the model's own, whatever its value."""
+
+    response: Any
