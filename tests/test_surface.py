@@ -14,7 +14,8 @@ ROOT = Path(__file__).parent.parent
 API = runpy.run_path(ROOT / ".ci/public_api.py")
 
 
-@pytest.mark.parametrize("name", API["MODULES"])
+# The adapter kit is documented, but is not yet held to its last release.
+@pytest.mark.parametrize("name", [*API["MODULES"], "governor_adapters", "governor_core.adapter"])
 def test_every_public_name_has_a_docstring(name):
     module = importlib.import_module(name)
     for each in module.__all__:

@@ -108,7 +108,7 @@ class Codec(ModelCodec[Prompt, Response]):
         if isinstance(note, ActionReasoningStep | ResponseReasoningStep):
             text = note.response if isinstance(note, ResponseReasoningStep) else note.thought
             return dataclasses.replace(answer, text=text, verbatim=message.text)
-        # Unless the blocks hold just these calls, the model's integration cannot read a replay.
+        # Unless the blocks hold just these calls, the integration could not read a replay.
         return answer if tuple(message.calls) == answer.calls else dataclasses.replace(answer, opaque=True)
 
     def from_answer(self, request: Prompt, answer: Answer) -> Response:
