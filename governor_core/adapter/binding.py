@@ -13,7 +13,7 @@ from governor_core.api.session import Session
 from governor_core.chain.call import running_call
 from governor_core.engine.engine import Engine
 from governor_core.engine.run import Run as EngineRun
-from governor_core.execution import layers
+from governor_core.execution import hooks
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection, selection_from
 
@@ -88,26 +88,26 @@ class Binding:
     @property
     def replays(self) -> bool:
         """Whether the governor replays a model's answers."""
-        return self._engine.steps.replayer is not None
+        return self._engine.capabilities.replay is not None
 
     @property
     def screens(self) -> bool:
         """Whether the governor has an inbound pipeline, so that `Run.admit` has work to do."""
-        return self._engine.steps.message_stage is not None
+        return self._engine.capabilities.inbound is not None
 
     @property
     def builtin_tools(self) -> list[Callable[..., str]]:
         """The functions that the governor supplies. An adapter adds them to the agent's tools."""
-        pager = self._engine.steps.pager
-        return [pager] if pager else []
+        context = self._engine.capabilities.context
+        return [context.pager] if context and context.pager else []
 
     def register(self, tools: Iterable[Tool]) -> None:
         """Checks the governor's declarations against an agent's tools, and warns of any that do not fit."""
-        self._engine.declarations.check_against(tools)
+        self._engine.services.declarations.check_against(tools)
 
     def warn(self, message: str) -> None:
         """Issues a `GovernorWarning`, once for each message and governor."""
-        self._engine.warnings.once(message)
+        self._engine.services.warnings.once(message)
 
     def find_user(self, context: Any) -> Any:
         """Returns the user's id, and calls the `user` option with `context` if that is a function."""
@@ -207,7 +207,7 @@ class Binding:
     def outer_run(self, call: ToolCall) -> Run | None:
         """Returns the run of an outer hook that is already governing this same call, or None."""
         outer = running_call()
-        if outer is None or outer.owner is not self._engine or not layers.would_continue(outer, call):
+        if outer is None or outer.owner is not self._engine.services or not hooks.would_continue(outer, call):
             return None
         return Run(EngineRun(self._engine, outer.caller, outer.turn), self._selection)
 

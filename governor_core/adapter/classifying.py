@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from governor_core._util import forks
+from governor_core.inbound.classifier import prompt_for, score_in
 from governor_core.policy.tool import is_async
 
 
@@ -14,8 +14,6 @@ def classifier(complete: Callable[[list[dict[str, str]]], Any]) -> Callable[[str
         complete: Sends messages, each a dict with `role` and `content`, and returns the model's text.
             If it is async, so is the classifier.
     """
-    with forks.importing:
-        from governor_core.inbound.verdicts import prompt_for, score_in
 
     def classify(text: str) -> float:
         return score_in(complete(prompt_for(text)))

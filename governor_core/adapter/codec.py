@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from governor_core.adapter import model_settings
 from governor_core.context.blocks import as_blocks, image_in
-from governor_core.replay.fitness import validated
+from governor_core.replay.eligibility import validated
 from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part
 
 Request = TypeVar("Request")
@@ -35,7 +35,7 @@ class ModelCodec(ABC, Generic[Request, Response]):
 
     @abstractmethod
     def from_answer(self, request: Request, answer: Answer) -> Response:
-        """Builds a response from an answer that the governor gives instead of the model."""
+        """Builds a response from an answer that the governor gives itself. Its calls have ids."""
 
     def unseen_change(self, request: Request) -> tuple[str, str] | None:
         """Returns a cause and its fix if later code may change the request. Nothing is replayed then."""

@@ -15,7 +15,7 @@ from governor_core.policy.effects import Arguments
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
-from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, new_call_id
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -108,11 +108,11 @@ class Run:
 
     def call_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs all the calls of one model response. Reads run together, and each write runs alone."""
-        return run_sync(self._inner.calls_on(BLOCKING, calls))
+        return run_sync(self._engine.call_many(BLOCKING, self._inner.caller, self._inner.turn, calls))
 
     async def acall_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """`call_many` for async code."""
-        return await self._inner.calls_on(ASYNC, calls)
+        return await self._engine.call_many(ASYNC, self._inner.caller, self._inner.turn, calls)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
         """Records a call that the framework runs itself. Returns None if another hook governs it.
@@ -153,21 +153,22 @@ class Run:
         self, selection: Selection, tools: Sequence[ToolOffer], query: str
     ) -> list[tuple[ToolOffer, float]]:
         """Returns the tools that match a model's search, with their scores, best first."""
-        offers = self._engine.steps.offers
+        offers = self._engine.capabilities.selector.offers
         return run_sync(offers.search(BLOCKING, self._inner.turn, selection, tools, query))
 
     async def asearch(
         self, selection: Selection, tools: Sequence[ToolOffer], query: str
     ) -> list[tuple[ToolOffer, float]]:
         """`search` for async code."""
-        return await self._engine.steps.offers.search(ASYNC, self._inner.turn, selection, tools, query)
+        offers = self._engine.capabilities.selector.offers
+        return await offers.search(ASYNC, self._inner.turn, selection, tools, query)
 
     async def _admit(self, runtime: Runtime, messages: Iterable[Message]) -> Admitted:
-        stage = self._engine.steps.message_stage
-        if stage is None or not self._engine.acts:
+        inbound = self._engine.capabilities.inbound
+        if inbound is None or not self._engine.acts:
             return Admitted({})
         conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
-        return Admitted(*await stage.screen(conversation, list(messages)))
+        return Admitted(*await inbound.messages.screen(conversation, list(messages)))
 
     async def _step(
         self,
@@ -177,8 +178,8 @@ class Run:
         send: Callable[[Request], Any],
         select: bool,
     ) -> Response:
-        steps, selection = self._engine.steps, self._selection if select else None
-        has_stages = bool(steps.after) or steps.message_stage is not None
+        selection = self._selection if select else None
+        has_stages = self._engine.step_chain(None).reads_answers
         unseen = self._report_unseen(codec.unseen_change(request)) if has_stages else None
 
         def describe() -> ModelRequest:
@@ -201,33 +202,35 @@ class Run:
         step = Step(
             runtime, self._inner.caller, self._inner.turn, describe, aask if runtime is ASYNC else ask
         )
-        step.selection = selection
-        answer = await self._engine.step(step)
-        response: Response = answer.native.response if answer.native else codec.from_answer(request, answer)
-        return response
+        answer = await self._engine.step(step, selection)
+        if answer.native is not None:
+            live: Response = answer.native.response
+            return live
+        calls = [use if use.id else dataclasses.replace(use, id=new_call_id()) for use in answer.calls]
+        return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
         """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""
         if change is None:
             return None
-        (cause, fix), budget = change, self._engine.budget
-        off = ["no answer is replayed"] if self._engine.steps.replayer is not None else []
-        off += ["no repeated result becomes a pointer"] if budget is not None and budget.repeats else []
+        (cause, fix), context = change, self._engine.capabilities.context
+        off = ["no answer is replayed"] if self._engine.capabilities.replay is not None else []
+        off += ["no repeated result becomes a pointer"] if context and context.settings.repeats else []
         if off:
-            self._engine.warnings.once(
+            self._engine.services.warnings.once(
                 f"{cause} and may change what the model is sent, so {' and '.join(off)}. {fix}"
             )
         return f"{cause}, and may change the request"
 
     async def _confirmed(self, runtime: Runtime, tools: Sequence[str]) -> Answer | None:
-        screening = self._engine.steps.screening
+        inbound = self._engine.capabilities.inbound
         conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
-        return await screening.confirmed_calls(conversation, tools, parallel=True) if screening else None
+        return await inbound.steps.confirmed_calls(conversation, tools, parallel=True) if inbound else None
 
     async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
-        if self._engine.steps.shaping is not None and self._engine.acts:
-            await self._engine.steps.shaping.shape(step)
+        if (context := self._engine.capabilities.context) is not None and self._engine.acts:
+            await context.steps.shape(step)
         return step.request
 
     async def _offer(
@@ -235,7 +238,7 @@ class Run:
     ) -> list[ToolOffer]:
         if not self._engine.acts:
             return list(tools)
-        return await self._engine.steps.offers.offer(
+        return await self._engine.capabilities.selector.offers.offer(
             StoreScope(runtime), self._inner.caller, self._inner.turn, selection, tools, questions
         )
 

@@ -30,7 +30,7 @@ def govern(
     name = validate.text("govern(name=)", name or getattr(function, "__name__", None))
     if declaration is not None:
         engine.declare(name, declaration, f"{function.__module__}.{getattr(function, '__qualname__', name)}")
-    engine.declarations.check_call(name, lambda: parameters_of(function))
+    engine.services.declarations.check_call(name, lambda: parameters_of(function))
     signature = inspect.signature(function)
     parameters = signature.parameters.values()
     defaults = defaults_in(signature)

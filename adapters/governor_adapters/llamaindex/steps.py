@@ -123,7 +123,7 @@ def describe(
     output: OutputFormat | None = None,
     question: str | None = None,
 ) -> ModelRequest:
-    """Describes a request. `question` is what the user wrote, which the agent may have wrapped in its state."""
+    """Describes a request. `question` is the user's text, which the agent may have wrapped in its state."""
     formatter = getattr(agent, "formatter", None)
     settings = ModelCodec.settings_of(agent.llm)
     shown, unseen = list(map(to_neutral, messages)), None
