@@ -6,6 +6,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+import typing
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,8 @@ def test_every_public_name_has_a_docstring(name):
     module = importlib.import_module(name)
     for each in module.__all__:
         exported = getattr(module, each)
+        if typing.get_origin(exported):  # a type alias cannot have one
+            continue
         assert exported.__doc__ and not exported.__doc__.startswith(f"{each}("), each
         for kind in exported.__mro__ if inspect.isclass(exported) else ():
             for member, value in vars(kind).items() if kind.__module__.startswith("governor_") else ():

@@ -36,7 +36,9 @@ def test_adapters_read_private_attributes_only_of_their_own_objects():
     nodes = [(path, node) for path, node in nodes_under("adapters") if path.name != "_compat.py"]
     attributes = [(path, node) for path, node in nodes if isinstance(node, ast.Attribute)]
     own = {node.attr for _, node in attributes if isinstance(node.ctx, ast.Store)}
-    own |= {node.name for _, node in nodes if isinstance(node, ast.FunctionDef)} | {"_replace"}
+    own |= {node.name for _, node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)} | {
+        "_replace"
+    }
     private = [
         (path.name, node.attr) for path, node in attributes if node.attr[0] == "_" and node.attr[1] != "_"
     ]

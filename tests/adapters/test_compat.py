@@ -27,6 +27,7 @@ from governor_adapters.llamaindex import govern_tools as govern_llamaindex_tools
 from governor_adapters.openai import _compat as oa
 from governor_core import Governor, GovernorWarning, Read
 from tests.support.drivers import chat_openai, openai_like
+from tests.support.scripted_server import call
 
 
 def get_order(order_id: int) -> str:
@@ -71,6 +72,9 @@ def test_without_pregel_read_a_result_that_varies_by_state_is_not_stored(monkeyp
     with pytest.warns(GovernorWarning, match="state cannot be read"):
         got = in_graph(lambda: [governed.invoke({"state": {"owner": each}}) for each in "ab"])
     assert got == ["a", "b"]
+    asked = {"type": "tool_call", "id": "1", "name": "balance", "args": {"state": {"owner": "c"}}}
+    with pytest.warns(GovernorWarning, match="cannot refuse a call"):
+        assert in_graph(lambda: governed.invoke(asked)).content == "c"
 
 
 def test_pregel_call_gives_the_tools_and_the_handlers_closure_gives_the_agent(server):
@@ -82,6 +86,7 @@ def test_pregel_call_gives_the_tools_and_the_handlers_closure_gives_the_agent(se
         return handler(request)
 
     agent = create_agent(chat_openai(server.endpoint), [get_order], middleware=[look], name="shop")
+    server.on("hello", call("get_order", order_id=7))
     agent.invoke({"messages": ["hello"]})
     assert [each.name for each in found[0]] == ["get_order"] and found[1] == lc.Downstream(agent="shop")
     assert lc.agents_tools({}) is None and lc.downstream_of(lambda request: None).problem

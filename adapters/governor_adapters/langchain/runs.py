@@ -21,6 +21,10 @@ _UNKNOWN_RUN = (
     "toolgovernor cannot tell the runs of this version of langgraph apart, so it stops no loops in them. "
     "Install a version that toolgovernor's 'langchain' extra allows."
 )
+_UNKNOWN_STATE = (
+    "toolgovernor cannot read a graph's state in this version of langgraph, so govern_tools alone cannot "
+    "refuse a call that the provider cut off. Use GovernorMiddleware, or a supported version."
+)
 
 _lock = threading.Lock()
 _controls: LRUCache[int, tuple[object, str]] = LRUCache(10_000)
@@ -87,6 +91,8 @@ class RunView:
         named_by: Literal["application", "run"] = "application" if thread else "run"
         if not by_model:
             return binding.current_run(conversation=conversation, user=user, named_by=named_by)
+        if self.has_unreadable_state:
+            binding.warn(_UNKNOWN_STATE)
         last_answer, question, resumed = _position(_messages_in(self.state))
         return binding.run(
             conversation=conversation,
