@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from governor_core.chain.cut_off import CUT_OFF
@@ -40,25 +40,27 @@ class Ending:
     NOTICE = CUT_OFF
 
     def __init__(self, *reasons: object, expected: bool = False) -> None:
-        self.reasons = {str(reason).lower() for reason in reasons if reason}
+        self.reasons: set[str] = set()
+        self._stated: set[str] = set()
         self._expected = expected
+        self._add(reasons)
 
     def read(self, *responses: object) -> Self:
         """Adds the reasons in any provider's responses or stream chunks, as dicts or as SDK objects."""
         for fields in _levels_of(list(responses)):
-            self.reasons.update(reason.lower() for reason in _own_endings(fields))
+            self._add(_own_endings(fields))
             self._expected = self._expected or not fields.keys().isdisjoint(_EXPECTING)
         return self
 
     @property
     def stated(self) -> bool:
         """Whether the provider said how the reply ended."""
-        return bool(self._stated_reasons())
+        return bool(self._stated)
 
     @property
     def finish(self) -> Finish:
         """`"complete"`, `"truncated"` or `"refused"`. Only a complete reply may be stored."""
-        stated = self._stated_reasons()
+        stated = self._stated
         if not stated:
             return "truncated" if self._expected else "complete"
         if all(map(_COMPLETE.fullmatch, stated)):
@@ -99,8 +101,11 @@ class Ending:
             fields["finish"] = "truncated"
         return Answer(**fields)
 
-    def _stated_reasons(self) -> set[str]:
-        return {_NOT_STATED.sub("", reason) for reason in self.reasons} - {""}
+    def _add(self, reasons: Iterable[object]) -> None:
+        for reason in {str(each).lower() for each in reasons if each} - self.reasons:
+            self.reasons.add(reason)
+            if stated := _NOT_STATED.sub("", reason):
+                self._stated.add(stated)
 
     def _is_cut_off(self, status: str | None, arguments: str | None, is_last: bool) -> bool:
         if status and Ending(status).cut_off:

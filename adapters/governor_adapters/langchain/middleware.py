@@ -7,6 +7,7 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.tools import BaseTool
+from langgraph.config import get_config
 
 from governor_adapters.langchain.describe import PAUSES
 from governor_adapters.langchain.endings import is_cut_off
@@ -76,7 +77,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def _regenerating_if_asked(self) -> contextlib.AbstractContextManager[None]:
         """A stream is often consumed outside any `with` block, so its config can ask for a new answer."""
-        if self._binding.replays and RunView().configurable.get("toolgovernor_regenerate"):
+        if self._binding.replays and _view(None).configurable.get("toolgovernor_regenerate"):
             return self._binding.governor.answers.regenerate()
         return contextlib.nullcontext()
 
@@ -85,7 +86,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             self._registered = True
             tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
             self._binding.register(self._wrappers.describe(tool).in_middleware for tool in tools)
-        return RunView(state=request.state).run(with_user_of(request.tools, self._binding))
+        return _view(request.state).run(with_user_of(request.tools, self._binding))
 
     def _with_wrapped_tool(self, request: ToolCallRequest) -> ToolCallRequest:
         """Later middleware gets a wrapped tool, so that the core sees if it retries or edits the call."""
@@ -115,6 +116,13 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         if binding.lacks_user:
             binding = with_user_of(request.runtime.tools, binding)
         return view.run(binding), call, view.step
+
+
+def _view(state: Any) -> RunView:
+    try:
+        return RunView(get_config(), state)  # `RunView` would otherwise copy the config at each step
+    except RuntimeError:  # the hook was called outside a graph
+        return RunView(state=state)
 
 
 def _reply(request: ToolCallRequest, result: Any) -> Reply:
