@@ -1,13 +1,16 @@
 """The store for one process."""
 
+import functools
 import heapq
 import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Concatenate, ParamSpec, TypeVar
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import release_if_held, run_to_end
 from governor_core.keys.marks import PERSONAL, Marks
 from governor_core.stores.memory_records import MemoryRecords
 from governor_core.stores.protocol import (
@@ -23,6 +26,9 @@ from governor_core.stores.protocol import (
     check_namespace,
     new_tuple,
 )
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # What an entry and one of its marks take beside the payload, rounded up.
 _ENTRY_OVERHEAD = 700
@@ -46,6 +52,23 @@ class Slot:
 
     def __init__(self, entry: Entry | None, weight: int, state: object, reader: str) -> None:
         self.entry, self.weight, self.state, self.reader, self.used = entry, weight, state, reader, False
+
+
+def _locked(
+    method: Callable[Concatenate["MemoryStore", P], T],
+) -> Callable[Concatenate["MemoryStore", P], T]:
+    """Runs a method under the store's lock, and releases the lock wherever an interrupt arrives."""
+
+    @functools.wraps(method)
+    def locked(self: "MemoryStore", /, *arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            with self._lock:
+                return method(self, *arguments, **options)
+        except BaseException:
+            release_if_held(self._lock)
+            raise
+
+    return locked
 
 
 class MemoryStore:
@@ -76,7 +99,7 @@ class MemoryStore:
         forks.watch(self)
 
     def _start_epoch(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # it knows its owner, which `release_if_held` needs
         self._now = Stamp(os.urandom(8).hex(), 0)
         self._floor = (0, FORGOTTEN)
         self._marks: OrderedDict[str, tuple[int, str]] = OrderedDict()
@@ -108,13 +131,13 @@ class MemoryStore:
         self._namespace = check_namespace(self._namespace, namespace)
         self._clock = clock or time.time
 
+    @_locked
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
-        with self._lock:
-            slot = self._entries.get(key or "")
-            if slot is None or (entry := slot.entry) is None:
-                return None, self._survey(marks, reader)
-            slot.used = True
-            return entry, self._survey(marks if marks == entry.marks else marks + entry.marks, reader)
+        slot = self._entries.get(key or "")
+        if slot is None or (entry := slot.entry) is None:
+            return None, self._survey(marks, reader)
+        slot.used = True
+        return entry, self._survey(marks if marks == entry.marks else marks + entry.marks, reader)
 
     def _fresh(self, key: str, reader: str) -> Slot | None:
         """The slot of the entry that `lookup` gives, if its survey allows it."""
@@ -131,49 +154,46 @@ class MemoryStore:
             slot.state = self._state
             return slot
 
+    @_locked
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
         weight = len(entry.payload) + _ENTRY_OVERHEAD + _MARK_OVERHEAD * len(entry.marks)
-        with self._lock:
-            survey, entries = self._survey(entry.marks, reader), self._entries
-            if not survey.allows(entry.stamp):
-                return survey
-            if key in entries:
-                if (earlier := entries[key].entry) and earlier.stamp.tick > entry.stamp.tick:
-                    return survey
-                self._vacate(entries.pop(key))
-            if weight <= self.max_bytes:
-                self._bytes += weight
-                while self._bytes > self.max_bytes or len(entries) >= self._max_entries:
-                    self._evict()
-                entries[key] = Slot(entry, weight, self._state, reader)
+        survey, entries = self._survey(entry.marks, reader), self._entries
+        if not survey.allows(entry.stamp):
             return survey
+        if key in entries:
+            if (earlier := entries[key].entry) and earlier.stamp.tick > entry.stamp.tick:
+                return survey
+            self._remove(key)
+        if weight <= self.max_bytes:
+            while self._bytes + weight > self.max_bytes or len(entries) >= self._max_entries:
+                self._evict()
+            try:
+                self._bytes += weight
+                entries[key] = Slot(entry, weight, self._state, reader)
+            except BaseException:
+                self._recount()
+                raise
+        return survey
 
+    @_locked
     def begin(self, change: Change, lease: float, grace: float) -> None:
-        with self._lock:
-            self._hold(change)
+        run_to_end(self._hold, change)
 
+    @_locked
     def end(self, change: Change, grace: float) -> None:
-        with self._lock:
-            if self._graces or self._all_held_until is not None:
-                self._end_lapsed_graces()
-            self._release(change)
-            if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to tell apart
-                self._all_held_until = max(self._all_held_until or 0.0, self._clock() + grace)
-            elif grace:
-                self._hold(change)
-                heapq.heappush(self._graces, (self._clock() + grace, change.id))
+        run_to_end(self._end, change, grace)
 
+    @_locked
     def read(self, key: str) -> Record | None:
-        with self._lock:
-            return self._records.read(key)
+        return self._records.read(key)
 
+    @_locked
     def swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> Record | None:
-        with self._lock:
-            return self._records.swap(key, expected, new)
+        return self._records.swap(key, expected, new)
 
+    @_locked
     def records(self, prefix: str) -> Mapping[str, Record]:
-        with self._lock:
-            return self._records.starting_with(prefix)
+        return self._records.starting_with(prefix)
 
     def weakness(self) -> str | None:
         return (
@@ -181,30 +201,28 @@ class MemoryStore:
             "Use a sqlite:/// or redis:// store."
         )
 
+    @_locked
     def clear(self) -> None:
-        with self._lock:
-            self._floor = (self._advance(), CLEARED)
-            self._marks.clear()
+        self._floor = (self._advance(), CLEARED)
+        self._marks.clear()
 
+    @_locked
     def sweep(self) -> None:
-        with self._lock:
-            while self._entries:
-                self._vacate(self._entries.popitem()[1])
+        for key in list(self._entries):
+            self._remove(key)
 
+    @_locked
     def keys(self, tool: str) -> list[str]:
-        with self._lock:
-            return [key for key, slot in dict.items(self._entries) if slot.entry and slot.entry.tool == tool]
+        return [key for key, slot in dict.items(self._entries) if slot.entry and slot.entry.tool == tool]
 
+    @_locked
     def drop(self, key: str) -> None:
-        with self._lock:
-            if slot := self._entries.pop(key, None):
-                self._vacate(slot)
+        if key in self._entries:
+            self._remove(key)
 
     def sizes(self) -> Mapping[str, Size]:
-        with self._lock:
-            slots = list(dict.values(self._entries))
         sizes: dict[str, tuple[int, int]] = {}
-        for slot in slots:
+        for slot in self._slots():
             if entry := slot.entry:
                 entries, size = sizes.get(entry.tool, (0, 0))
                 sizes[entry.tool] = (entries + 1, size + slot.weight)
@@ -213,14 +231,32 @@ class MemoryStore:
     def close(self) -> None:
         pass
 
+    @_locked
+    def _slots(self) -> list[Slot]:
+        return list(dict.values(self._entries))
+
     def _evict(self) -> None:
         """A used entry gets a second chance. That is nearly LRU, and a hit need not reorder anything."""
         entries, spared = self._entries, 0
-        key, slot = entries.popitem(False)
-        while slot.used and spared < _MAX_SPARED:
-            entries[key], slot.used, spared = slot, False, spared + 1
-            key, slot = entries.popitem(False)
-        self._vacate(slot)
+        while (slot := entries[key := next(iter(entries))]).used and spared < _MAX_SPARED:
+            slot.used, spared = False, spared + 1
+            entries.move_to_end(key)
+        self._remove(key)
+
+    def _remove(self, key: str) -> None:
+        try:
+            self._vacate(self._entries[key])
+            del self._entries[key]
+        except BaseException:
+            self._recount()
+            raise
+
+    def _recount(self) -> None:
+        """Repairs the entries' bookkeeping after an interrupt."""
+        for key, slot in list(self._entries.items()):
+            if slot.entry is None:
+                self._vacate(self._entries.pop(key))
+        self._bytes = sum(slot.weight for slot in self._entries.values())
 
     def _vacate(self, slot: Slot) -> None:
         slot.entry = slot.state = None
@@ -228,7 +264,7 @@ class MemoryStore:
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
         if self._graces or self._all_held_until is not None:
-            self._end_lapsed_graces()
+            run_to_end(self._end_lapsed_graces)
             if self._all_held_until is not None:
                 return Survey(self._now, self._now.tick, True, _MANY_FAILED)
         last = self._surveyed  # a miss asks the same before and after its tool
@@ -246,13 +282,26 @@ class MemoryStore:
         self._surveyed = (self._state, marks, reader, survey)
         return survey
 
+    # The methods below are safe to repeat from any point, as `run_to_end` does after an interrupt.
+
+    def _end(self, change: Change, grace: float) -> None:
+        if self._graces or self._all_held_until is not None:
+            self._end_lapsed_graces()
+        self._release(change)
+        if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to tell apart
+            self._all_held_until = max(self._all_held_until or 0.0, self._clock() + grace)
+        elif grace:
+            self._hold(change)
+            heapq.heappush(self._graces, (self._clock() + grace, change.id))
+
     def _end_lapsed_graces(self) -> None:
         if self._all_held_until is not None and self._all_held_until <= self._clock():
-            self._all_held_until, self._floor = None, (self._advance(), _MANY_FAILED)
+            self._floor = (self._advance(), _MANY_FAILED)
+            self._all_held_until = None
         while self._graces and self._graces[0][0] <= self._clock():
-            change = self._holding.get(heapq.heappop(self._graces)[1])
-            if change:
+            if change := self._holding.get(self._graces[0][1]):
                 self._release(change)
+            heapq.heappop(self._graces)
 
     def _hold(self, change: Change) -> None:
         self._holding[change.id], self._state = change, object()
@@ -261,16 +310,18 @@ class MemoryStore:
 
     def _release(self, change: Change) -> None:
         changed = (self._advance(), change.cause)
-        was_held = self._holding.pop(change.id, None)
         for mark in change.marks:
             self._marks[mark] = changed
             self._marks.move_to_end(mark)
-            if was_held:
-                del self._holds[mark][change.id]
-                if not self._holds[mark]:
+            if (holders := self._holds.get(mark)) is not None:
+                holders.pop(change.id, None)
+                if not holders:
                     del self._holds[mark]
+        self._holding.pop(change.id, None)
         while len(self._marks) > self._max_marks:
-            self._floor = max(self._floor, (self._marks.popitem(last=False)[1][0], FORGOTTEN))
+            oldest = next(iter(self._marks))
+            self._floor = max(self._floor, (self._marks[oldest][0], FORGOTTEN))
+            del self._marks[oldest]
 
     def _advance(self) -> int:
         epoch, tick = self._now

@@ -26,20 +26,32 @@ class MemoryRecords:
         present = self.read(key)
         if present and present.token != expected:
             return present
-        self._sweep()
-        # Only a new record is refused, so that an attempt which has begun can always be finished.
-        if new and not present and self._bytes >= self._max_bytes:
+        try:
+            self._sweep()
+            # Only a new record is refused, so that an attempt which has begun can always be finished.
+            is_full = new and not present and self._bytes >= self._max_bytes
+            if not is_full:
+                self._write(key, new)
+        except BaseException:  # an interrupt may have left these two behind `_records`
+            self._bytes = sum(_size(record) for record, _ in self._records.values())
+            self._sort_ends()
+            raise
+        if is_full:
             raise StoreError("the memory store is full of once-only records; raise max_bytes")
-        self._drop(key)
-        if new:
-            ends = time.monotonic() + new.seconds
-            self._records[key] = (new, ends)
-            self._bytes += len(new.data) + _OVERHEAD
-            heapq.heappush(self._ends, (ends, key))
         return None
 
     def starting_with(self, prefix: str) -> dict[str, Record]:
         return {key: record for key in self._records if key.startswith(prefix) and (record := self.read(key))}
+
+    def _write(self, key: str, record: Record | None) -> None:
+        if record is None:
+            self._drop(key)
+            return
+        # Overwritten in one step, as a once-only write could run again if its record were left missing.
+        earlier, ends = self._records.get(key), time.monotonic() + record.seconds
+        self._records[key] = (record, ends)
+        self._bytes += _size(record) - (_size(earlier[0]) if earlier else 0)
+        heapq.heappush(self._ends, (ends, key))
 
     def _sweep(self) -> None:
         for _ in range(_SWEPT_AT_ONCE):
@@ -48,8 +60,15 @@ class MemoryRecords:
                 if self.read(key) is None:
                     self._drop(key)
         if len(self._ends) > 2 * len(self._records) + 100:  # mostly ends that were replaced
-            self._ends = sorted((ends, key) for key, (_, ends) in self._records.items())
+            self._sort_ends()
+
+    def _sort_ends(self) -> None:
+        self._ends = sorted((ends, key) for key, (_, ends) in self._records.items())
 
     def _drop(self, key: str) -> None:
         if key in self._records:
-            self._bytes -= len(self._records.pop(key)[0].data) + _OVERHEAD
+            self._bytes -= _size(self._records.pop(key)[0])
+
+
+def _size(record: Record) -> int:
+    return len(record.data) + _OVERHEAD
