@@ -52,6 +52,7 @@ bench-traces: $(VENV)/demo.installed
 
 bench-stores: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.stores $(ARGS)
+	$(BIN)/python -m benchmarks.sqlite_load
 
 bench-near: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.near_matches $(DATA) $(ARGS)

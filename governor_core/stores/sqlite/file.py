@@ -5,7 +5,6 @@ import os
 import sqlite3
 import time
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 from governor_core.errors import GovernorWarning, StoreError
@@ -21,6 +20,7 @@ TRUST = 0.02
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version"
 _SMALLEST_DATABASE = 512
 _SUFFIXES = ("", "-wal", "-shm")
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -28,8 +28,12 @@ class WrongFile(StoreError):
     """The file is sound, but not one that this version may use."""
 
 
-def error_code(error: sqlite3.Error) -> int:
+def error_code(error: BaseException) -> int:
     return int(getattr(error, "sqlite_errorcode", 0) or 0) & 0xFF
+
+
+def is_busy(error: BaseException) -> bool:
+    return error_code(error) in _BUSY
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -40,6 +44,7 @@ class File:
     def __init__(self, path: Path, clock: Clock) -> None:
         self.path = path
         self._name = str(path)
+        self._lock_name = f"{path}-governor-lock"
         self._clock = clock
         self._was_there = False
 
@@ -51,33 +56,84 @@ class File:
             return None
         return info.st_ino if info.st_size else None
 
-    def connect(self, mode: str, timeout: float) -> sqlite3.Connection:
+    def connect(self, mode: str, kind: type[sqlite3.Connection] = sqlite3.Connection) -> sqlite3.Connection:
+        """Opens a connection that never waits for a lock. Callers do their own waiting."""
         address = f"{self.path.as_uri()}?mode={mode}"
         return sqlite3.connect(
-            address, timeout=timeout, isolation_level=None, check_same_thread=False, uri=True
+            address, timeout=0, isolation_level=None, check_same_thread=False, uri=True, factory=kind
         )
 
-    def make_ready(self, timeout: float) -> int:
-        """The inode of a file of ours in this format, made now if need be."""
+    def send_heartbeat(self) -> None:
+        """Shows processes that wait for the write lock that its holder is still working."""
+        with contextlib.suppress(OSError):
+            try:
+                os.utime(self._lock_name)
+            except FileNotFoundError:
+                _touch(self._lock_name)
+
+    def last_heartbeat(self) -> int | None:
+        try:
+            return os.stat(self._lock_name).st_mtime_ns
+        except OSError:
+            return None
+
+    def sound_inode(self) -> int | None:
+        """Returns the file's inode, or None if the file is missing or damaged."""
         inode = self.inode()
-        if inode is None or not self._check(timeout):
-            self.replace(inode, timeout)
-            inode = self.inode()
-            if inode is None or not self._check(timeout):
-                raise StoreError("the store's file is damaged again")
+        if inode is None or not self._check():
+            return None
         self._was_there = True
         return inode
 
+    def make_ready(self) -> int:
+        """Returns the file's inode, after making a new file if it is missing or damaged."""
+        seen = self.inode()
+        if (inode := self.sound_inode()) is None:
+            self.replace(seen, 0.0)
+            if (inode := self.sound_inode()) is None:
+                raise StoreError("the store's file is damaged again")
+        return inode
+
     def replace(self, inode: int | None, timeout: float) -> None:
-        """Puts a new file in place of that one, unless another process has already."""
-        with self._alone(timeout) as made_before:
-            if self.inode() != inode:
-                return
-            # An empty file is a truncated store if we made one here before, and otherwise a `mkstemp`.
-            damaged = inode is not None or (made_before and self.path.exists())
-            lost = damaged or made_before or self._was_there
-            draft = self._draft(lost)
-            aside = f"{self._name}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
+        """Puts a new file in place of the one with this inode, unless another process has done so.
+
+        Other processes are locked out meanwhile. The lock is a second database, as SQLite's locks are the
+        only portable ones in the standard library. Its `user_version` is 1 once a store was made here.
+        """
+        _touch(self._lock_name)
+        lock = sqlite3.connect(self._lock_name, timeout=timeout, isolation_level=None)
+        try:
+            made_before = self._take_lock(lock)
+            message = self._replace(inode, made_before) if self.inode() == inode else None
+            lock.execute("PRAGMA user_version=1")
+            lock.execute("COMMIT")
+            lock.close()
+        except BaseException:  # not `finally`, whose own line could be the one that is interrupted
+            lock.close()
+            raise
+        if message:
+            logger.warning("%s", message)
+            warnings.warn(message, GovernorWarning, stacklevel=2)
+
+    def _take_lock(self, lock: sqlite3.Connection) -> bool:
+        """Returns whether a store was ever made here."""
+        try:
+            lock.execute("BEGIN EXCLUSIVE")
+            return bool(lock.execute("PRAGMA user_version").fetchone()[0])
+        except sqlite3.Error as error:
+            if is_damage(error):  # by whatever damaged the store
+                os.truncate(self._lock_name, 0)
+            raise
+
+    def _replace(self, inode: int | None, made_before: bool) -> str | None:
+        """Returns a warning if once-only records were lost."""
+        # An empty file is a truncated store if we made one here before, and otherwise a `mkstemp`.
+        damaged = inode is not None or (made_before and self.path.exists())
+        lost = damaged or made_before or self._was_there
+        draft = f"{self._name}-draft-{os.urandom(4).hex()}"
+        aside = f"{self._name}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
+        try:
+            self._create(draft, lost)
             for suffix in reversed(_SUFFIXES if damaged else _SUFFIXES[1:]):
                 with contextlib.suppress(FileNotFoundError):
                     if not suffix:  # emptied, not left missing, so that a crash now still shows as a loss
@@ -89,19 +145,21 @@ class File:
                         os.unlink(self._name + suffix)
             time.sleep(TRUST)
             os.replace(draft, self._name)
-        if lost:
-            what = f"was damaged, and is set aside as {aside!r}" if damaged else "was deleted"
-            message = (
-                f"The store {self._name!r} {what}. Once-only writes are refused until their window has "
-                "passed, or until Governor.accept_lost_attempts() is called."
-            )
-            logger.warning("%s", message)
-            warnings.warn(message, GovernorWarning, stacklevel=2)
+        except BaseException:
+            Path(draft).unlink(missing_ok=True)
+            raise
+        if not lost:
+            return None
+        what = f"was damaged, and is set aside as {aside!r}" if damaged else "was deleted"
+        return (
+            f"The store {self._name!r} {what}. Once-only writes are refused until their window has "
+            "passed, or until Governor.accept_lost_attempts() is called."
+        )
 
-    def _check(self, timeout: float) -> bool:
+    def _check(self) -> bool:
         """False if the file is damaged. It is opened read-only, so one that we refuse stays untouched."""
         try:
-            with contextlib.closing(self.connect("ro", timeout)) as db:
+            with contextlib.closing(self.connect("ro")) as db:
                 application, version = db.execute(_IDENTITY).fetchone()
         except sqlite3.Error as error:
             if is_damage(error):
@@ -120,43 +178,16 @@ class File:
             )
         return True
 
-    def _draft(self, lost: bool) -> str:
-        draft = f"{self._name}-draft-{os.urandom(4).hex()}"
-        _touch(draft)
+    def _create(self, name: str, lost: bool) -> None:
+        _touch(name)
         schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        facts = (str(os.stat(draft).st_ino), self._clock() if lost else None)
-        try:
-            with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
-                db.executescript(
-                    f"BEGIN; {schema} PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT};"
-                )
-                db.execute("INSERT INTO file VALUES (?, ?)", facts)
-                db.execute("COMMIT")
-                db.execute("PRAGMA journal_mode=WAL").fetchall()
-        except BaseException:
-            os.unlink(draft)
-            raise
-        return draft
-
-    @contextlib.contextmanager
-    def _alone(self, timeout: float) -> Iterator[bool]:
-        """Locks out other processes, and tells whether a store was ever made here.
-
-        The lock is a second database, as SQLite's locks are the only portable ones in the standard library.
-        """
-        lock = f"{self._name}-governor-lock"
-        _touch(lock)
-        with contextlib.closing(sqlite3.connect(lock, timeout=timeout, isolation_level=None)) as db:
-            try:
-                db.execute("BEGIN EXCLUSIVE")
-                made_before = bool(db.execute("PRAGMA user_version").fetchone()[0])
-            except sqlite3.Error as error:
-                if is_damage(error):  # by whatever damaged the store
-                    os.truncate(lock, 0)
-                raise
-            yield made_before
-            db.execute("PRAGMA user_version=1")
+        identity = f"PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT};"
+        file_row = (str(os.stat(name).st_ino), self._clock() if lost else None)
+        with contextlib.closing(sqlite3.connect(name, isolation_level=None)) as db:
+            db.executescript(f"PRAGMA fullfsync=ON; BEGIN; {schema} {identity}")
+            db.execute("INSERT INTO file VALUES (?, ?)", file_row)
             db.execute("COMMIT")
+            db.execute("PRAGMA journal_mode=WAL").fetchall()
 
 
 def _touch(name: str) -> None:

@@ -1,10 +1,12 @@
 """Entries and records in an SQLite file."""
 
+import functools
 import os
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from governor_core._util import validate
 from governor_core._util.validate import Duration
@@ -14,7 +16,6 @@ from governor_core.stores import wire
 from governor_core.stores.protocol import (
     CLEARED,
     FORGOTTEN,
-    LOSS,
     Change,
     Clock,
     Entry,
@@ -24,21 +25,24 @@ from governor_core.stores.protocol import (
     Survey,
     check_namespace,
 )
-from governor_core.stores.sqlite.database import Database, in_transaction
+from governor_core.stores.sqlite.database import Database
 from governor_core.stores.sqlite.file import File, WrongFile
+from governor_core.stores.sqlite.library import check_library
 from governor_core.stores.sqlite.marks import MarkTable, id_of, reader_id
+from governor_core.stores.sqlite.namespace import Namespace
 
 _OPENING_TIMEOUT = 2.0
 _ROW_OVERHEAD = 100
 _SWEPT_AT_ONCE = 8
 _CLEARED_AT_ONCE = 500
-_FOR_EVER = 1e10
 _HELD = 2**62
+_READS = frozenset({"lookup", "read", "records", "keys", "sizes", "weakness"})
+_WRITES = frozenset({"save", "begin", "end", "swap", "clear", "drop"})
 
 _HIT = f"""
 SELECT e.data, e.watched, s.epoch, s.tick, max(s.floor, (
-    SELECT coalesce(max(iif(m.held, {_HELD}, m.tick)), 0) FROM json_each(e.watched) j
-    CROSS JOIN marks m ON m.id = iif(j.value < 0, ?3 - j.value, j.value)
+    SELECT coalesce(max(CASE WHEN m.held THEN {_HELD} ELSE m.tick END), 0) FROM json_each(e.watched) j
+    CROSS JOIN marks m ON m.id = CASE WHEN j.value < 0 THEN ?3 - j.value ELSE j.value END
 )) FROM spaces s LEFT JOIN entries e ON e.id = ?2 WHERE s.id = ?1"""
 _DROP_SOONEST = """
 DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE expires <= ? ORDER BY expires LIMIT ?)"""
@@ -51,7 +55,8 @@ class SQLiteStore:
         path: The file. Its folder must exist, on a local disk.
         max_bytes: The most room for results, over all namespaces. Those that expire first go first.
         max_marks: The most changed resources to remember. Forgetting one invalidates older results.
-        timeout: The longest wait for a lock.
+        timeout: How long another process may keep the file locked without making progress. Waiting behind
+            this process's own writes does not count.
     """
 
     shared = True
@@ -74,19 +79,22 @@ class SQLiteStore:
         self._max_bytes = validate.count("max_bytes", max_bytes)
         self._max_marks = validate.count("max_marks", max_marks)
         self._timeout = validate.seconds("timeout", timeout, zero=False)
-        self._namespace: str | None = None
+        self._serving: str | None = None
 
     def __repr__(self) -> str:
         return f"SQLiteStore({str(self.path)!r})"
 
     def open(self, namespace: str, clock: Clock | None) -> None:
-        was_open, self._namespace = self._namespace, check_namespace(self._namespace, namespace)
-        if was_open:
+        check_namespace(self._serving, namespace)
+        if self._serving is not None:
             return
-        self._space = id_of(namespace)
+        check_library()
+        self._namespace = Namespace(namespace)
+        self._space = self._namespace.id
         self._clock = clock or time.time
         self._marks = MarkTable(self._space, self._clock, self._max_marks)
-        self._db = Database(File(self.path, self._clock), self._timeout, self._enrol)
+        self._db = Database(File(self.path, self._clock), self._namespace, self._timeout)
+        self._serving = namespace  # last, so that an interrupted call can be repeated
         try:
             self._db.read(lambda db: None, _OPENING_TIMEOUT)
         except WrongFile:
@@ -135,14 +143,14 @@ class SQLiteStore:
         self._db.write(lambda db: self._marks.end(db, change, grace))
 
     def read(self, key: str) -> Record | None:
-        return self._db.read(lambda db: self._read(db, key))
+        return self._db.read(lambda db: self._namespace.read_record(db, key))
 
     def swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> Record | None:
         def work(db: sqlite3.Connection) -> Record | None:
-            present = self._read(db, key)
+            present = self._namespace.read_record(db, key)
             if present and present.token != expected:
                 return present
-            self._write(db, key, new)
+            self._namespace.write_record(db, key, new)
             return None
 
         return self._db.write(work, durable)
@@ -194,29 +202,34 @@ class SQLiteStore:
         rows = self._db.read(lambda db: db.execute(query, (self._space,)).fetchall())
         return {tool: Size(entries, size) for tool, entries, size in rows}
 
+    def batch(self, calls: Sequence[tuple[str, tuple[Any, ...]]]) -> list[Any]:
+        """Calls the named methods in order with one commit, and returns their results.
+
+        Each call sees the earlier ones' changes. One that fails changes nothing, and its exception takes the
+        place of its result. If the file cannot be read, locked or committed to, the whole batch raises.
+        A subclass's overrides are used. They may run in another caller's thread, and again after a rollback.
+        """
+        names = {name for name, _ in calls}
+        if unknown := names - _READS - _WRITES:
+            allowed = ", ".join(sorted(_READS | _WRITES))
+            raise ValueError(f"a batch cannot call {min(unknown)!r}; it can call {allowed}")
+
+        bound = [functools.partial(getattr(self, name), *arguments) for name, arguments in calls]
+        if names <= _READS:  # these need no transaction, so they do not wait behind writes
+            return [call() for call in bound]
+        # Syncing is chosen before a transaction begins, and any override might make a durable swap.
+        overridden = any(getattr(type(self), name) is not getattr(SQLiteStore, name) for name in names)
+        durable = overridden or any(name == "swap" and arguments[-1] for name, arguments in calls)
+        return self._db.batch(bound, durable)
+
     def close(self) -> None:
-        self._db.close()
-
-    def _enrol(self, db: sqlite3.Connection, inode: int) -> None:
-        """Adds our namespace to a file that lacks it, and starts new epochs in a file that is a copy."""
-
-        def enrol(db: sqlite3.Connection) -> None:
-            if db.execute("UPDATE file SET inode = ?1 WHERE inode != ?1", (str(inode),)).rowcount:
-                db.execute("UPDATE spaces SET epoch = lower(hex(randomblob(8)))")
-            insert = "INSERT OR IGNORE INTO spaces VALUES (?, ?, lower(hex(randomblob(8))), 0, 0, ?)"
-            if db.execute(insert, (self._space, ascii(self._namespace), FORGOTTEN)).rowcount:
-                (lost_at,) = db.execute("SELECT lost_at FROM file").fetchone()
-                if lost_at is not None:
-                    self._write(db, LOSS, Record(LOSS, repr(lost_at).encode(), _FOR_EVER))
-
-        enrolled = "SELECT 1 FROM file, spaces WHERE inode = ? AND id = ?"
-        if not db.execute(enrolled, (str(inode), self._space)).fetchone():
-            in_transaction(db, enrol)
+        if self._serving is not None:
+            self._db.close()
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
         survey = self._db.read(lambda db: self._marks.survey(db, marks, reader))
         if survey.held and self._db.read(self._marks.lapsed):
-            self._db.write(self._marks.end_lapsed)
+            self._db.write_if_idle(self._marks.end_lapsed)
             return self._db.read(lambda db: self._marks.survey(db, marks, reader))
         return survey
 
@@ -225,19 +238,3 @@ class SQLiteStore:
         while db.execute("SELECT total(bytes) FROM sizes").fetchone()[0] + size > self._max_bytes:
             if not db.execute(_DROP_SOONEST, (float("inf"), 1)).rowcount:
                 break
-
-    def _read(self, db: sqlite3.Connection, key: str) -> Record | None:
-        now = time.time()
-        query = "SELECT until, data FROM records WHERE space = ? AND key = ? AND until > ?"
-        row = db.execute(query, (self._space, key, now)).fetchone()
-        return wire.unpack_record(key, row[1], row[0] - now) if row else None
-
-    def _write(self, db: sqlite3.Connection, key: str, record: Record | None) -> None:
-        now = time.time()
-        if record is None:
-            db.execute("DELETE FROM records WHERE space = ? AND key = ?", (self._space, key))
-            return
-        values = (self._space, key, now + record.seconds, wire.pack_record(key, record))
-        db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", values)
-        swept = "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE until <= ? LIMIT ?)"
-        db.execute(swept, (now, _SWEPT_AT_ONCE))
