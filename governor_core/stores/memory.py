@@ -1,4 +1,4 @@
-"""The store for one process."""
+"""The store that keeps cached results and records in one process's memory."""
 
 import functools
 import heapq
@@ -30,11 +30,11 @@ from governor_core.stores.protocol import (
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# What an entry and one of its marks take beside the payload, rounded up.
+# The bytes that an entry and each of its marks take beside the payload, rounded up.
 _ENTRY_OVERHEAD = 700
 _MARK_OVERHEAD = 100
 _FORK_GRACE = 60.0
-_MAX_SPARED = 64  # by one eviction, so that none takes long
+_MAX_SKIPPED = 64  # recently used entries that one eviction may skip, so that it stays quick
 _MANY_FAILED = "a flood of failed writes"
 
 
@@ -72,11 +72,11 @@ def _locked(
 
 
 class MemoryStore:
-    """Keeps results in this process, and when it is full drops those that have long been unused.
+    """Keeps results in this process, and evicts the least recently used when it is full.
 
     Args:
         max_entries: The most results to keep.
-        max_bytes: The most room that they may take. Once-only records get as much again.
+        max_bytes: The size limit for results. Once-only records have a separate limit of the same size.
         max_marks: The most changed resources to remember, at about 250 bytes each. Forgetting one
             invalidates the results that are older than its change.
     """
@@ -119,12 +119,12 @@ class MemoryStore:
         )
 
     def _after_fork(self) -> None:
-        """A child hears of none of its parent's writes, not even the end of those now running."""
+        """Empties a forked child's cache, since it will not see its parent's writes begin or end."""
         self._start_epoch()
-        lapsing = {change_id for _, change_id in self._graces}
+        expiring = {change_id for _, change_id in self._graces}
         for change in list(self._holding.values()):
             self._hold(change)
-            if change.id not in lapsing:
+            if change.id not in expiring:
                 heapq.heappush(self._graces, (self._clock() + _FORK_GRACE, change.id))
 
     def open(self, namespace: str, clock: Clock | None) -> None:
@@ -236,10 +236,10 @@ class MemoryStore:
         return list(dict.values(self._entries))
 
     def _evict(self) -> None:
-        """A used entry gets a second chance. That is nearly LRU, and a hit need not reorder anything."""
-        entries, spared = self._entries, 0
-        while (slot := entries[key := next(iter(entries))]).used and spared < _MAX_SPARED:
-            slot.used, spared = False, spared + 1
+        """Evicts by the second-chance rule, which is nearly LRU but spares a hit any reordering."""
+        entries, skipped = self._entries, 0
+        while (slot := entries[key := next(iter(entries))]).used and skipped < _MAX_SKIPPED:
+            slot.used, skipped = False, skipped + 1
             entries.move_to_end(key)
         self._remove(key)
 
@@ -264,10 +264,10 @@ class MemoryStore:
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
         if self._graces or self._all_held_until is not None:
-            run_to_end(self._end_lapsed_graces)
+            run_to_end(self._end_expired_graces)
             if self._all_held_until is not None:
                 return Survey(self._now, self._now.tick, True, _MANY_FAILED)
-        last = self._surveyed  # a miss asks the same before and after its tool
+        last = self._surveyed  # a miss surveys the same marks before and after its tool runs
         if last is not None and last[1] is marks and last[0] is self._state and last[2] == reader:
             return last[3]
         latest, changes, holds = self._floor, self._marks, self._holds
@@ -286,15 +286,15 @@ class MemoryStore:
 
     def _end(self, change: Change, grace: float) -> None:
         if self._graces or self._all_held_until is not None:
-            self._end_lapsed_graces()
+            self._end_expired_graces()
         self._release(change)
-        if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to tell apart
+        if grace and len(self._graces) >= max(self._max_marks // 5, 100):  # too many to track singly
             self._all_held_until = max(self._all_held_until or 0.0, self._clock() + grace)
         elif grace:
             self._hold(change)
             heapq.heappush(self._graces, (self._clock() + grace, change.id))
 
-    def _end_lapsed_graces(self) -> None:
+    def _end_expired_graces(self) -> None:
         if self._all_held_until is not None and self._all_held_until <= self._clock():
             self._floor = (self._advance(), _MANY_FAILED)
             self._all_held_until = None

@@ -141,7 +141,7 @@ def test_opening_a_new_sqlite_file(tmp_path, monkeypatch):
         return db
 
     monkeypatch.setattr(sqlite3, "connect", without_syncing)  # only for speed, as it makes hundreds of files
-    monkeypatch.setattr(file, "TRUST", 0)
+    monkeypatch.setattr(file, "RECHECK_INTERVAL", 0)
     for point in itertools.count():
         with contextlib.closing(SQLiteStore(tmp_path / f"{point}.db")) as store:
             if not (interrupt := interrupted(point, "line", store.open, "test", None)):

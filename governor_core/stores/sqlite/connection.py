@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from governor_core.errors import StoreError
-from governor_core.stores.sqlite.file import TRUST, File, is_damage
+from governor_core.stores.sqlite.file import RECHECK_INTERVAL, File, is_damage
 
 # No memory map: with one, a truncated file would kill the process.
 _SETTINGS = """
@@ -36,7 +36,7 @@ class Connection:
 
     Attributes:
         inode: The file that `db` has open.
-        trusted_until: Until when `db` may be used with no check that the path still names that file.
+        recheck_at: When a cache hit must next check that the path still names that file.
         durable: Whether commits on `db` are synced to disk, or None if that is not known.
     """
 
@@ -45,7 +45,7 @@ class Connection:
     def __init__(self, file: File) -> None:
         self.file = file
         self.inode: int | None = None
-        self.trusted_until = 0.0
+        self.recheck_at = 0.0
         self.durable: bool | None = None
 
     def __del__(self) -> None:
@@ -55,7 +55,7 @@ class Connection:
         """Returns the open connection, unless the file has been replaced since it was opened."""
         now = time.monotonic()
         if self.db is not None and self.file.inode() == self.inode:
-            self.trusted_until = now + TRUST
+            self.recheck_at = now + RECHECK_INTERVAL
         else:
             self.close()
         return self.db
@@ -88,7 +88,7 @@ class Connection:
             self.close()
 
     def close(self) -> None:
-        db, self.db, self.trusted_until = self.db, None, 0.0
+        db, self.db, self.recheck_at = self.db, None, 0.0
         if db is not None:
             db.close()
 

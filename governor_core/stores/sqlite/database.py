@@ -64,7 +64,7 @@ class Database:
         reader = self._reader
         try:
             with self._read_lock:
-                if reader.db is not None and self._batch is None and time.monotonic() < reader.trusted_until:
+                if reader.db is not None and self._batch is None and time.monotonic() < reader.recheck_at:
                     return reader.db.execute(query, parameters).fetchone()
         except BaseException as error:
             release_if_held(self._read_lock)
@@ -168,7 +168,7 @@ class Database:
         self._namespace.register(db, self._writer.inode)
 
     def _connect_reader(self) -> sqlite3.Connection:
-        if (inode := self._file.sound_inode()) is None:
+        if (inode := self._file.valid_inode()) is None:
             raise _NotSetUp("the store's file is missing or damaged")
         db = self._reader.open(inode, for_writing=False)
         try:

@@ -1,4 +1,4 @@
-"""The database file: makes it, checks that it is ours, and replaces it when it is damaged."""
+"""Creates the database file, checks that it is a store, and replaces it when it is damaged."""
 
 import contextlib
 import os
@@ -13,9 +13,9 @@ from governor_core.stores.wire import FORMAT
 from governor_core.telemetry.events import logger
 
 APPLICATION_ID = 0x54474F56  # "TGOV"
-# A process trusts for this long that the path still names the file it has open. A new file takes as
-# long to appear, so no write in the new one can end while a read still trusts the old one.
-TRUST = 0.02
+# A cache hit checks only this often that the path still names the open file. Replacing the file takes at
+# least as long, so no write can finish in the new file while a hit still reads the old one.
+RECHECK_INTERVAL = 0.02
 
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version"
 _SMALLEST_DATABASE = 512
@@ -25,7 +25,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class WrongFile(StoreError):
-    """The file is sound, but not one that this version may use."""
+    """The file is undamaged, but belongs to another program or to a newer version."""
 
 
 def error_code(error: BaseException) -> int:
@@ -41,15 +41,17 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 class File:
+    """The store's path, and the lock file beside it."""
+
     def __init__(self, path: Path, clock: Clock) -> None:
         self.path = path
         self._name = str(path)
         self._lock_name = f"{path}-governor-lock"
         self._clock = clock
-        self._was_there = False
+        self._has_existed = False
 
     def inode(self) -> int | None:
-        """None if there is no file, or only an empty one."""
+        """Returns None if the file is missing or empty."""
         try:
             info = os.stat(self._name)
         except FileNotFoundError:
@@ -69,7 +71,7 @@ class File:
             try:
                 os.utime(self._lock_name)
             except FileNotFoundError:
-                _touch(self._lock_name)
+                _create_private(self._lock_name)
 
     def last_heartbeat(self) -> int | None:
         try:
@@ -77,21 +79,21 @@ class File:
         except OSError:
             return None
 
-    def sound_inode(self) -> int | None:
+    def valid_inode(self) -> int | None:
         """Returns the file's inode, or None if the file is missing or damaged."""
         inode = self.inode()
-        if inode is None or not self._check():
+        if inode is None or not self._is_valid():
             return None
-        self._was_there = True
+        self._has_existed = True
         return inode
 
     def make_ready(self) -> int:
         """Returns the file's inode, after making a new file if it is missing or damaged."""
         seen = self.inode()
-        if (inode := self.sound_inode()) is None:
+        if (inode := self.valid_inode()) is None:
             self.replace(seen, 0.0)
-            if (inode := self.sound_inode()) is None:
-                raise StoreError("the store's file is damaged again")
+            if (inode := self.valid_inode()) is None:
+                raise StoreError("the store's file was replaced, but the new one is damaged too")
         return inode
 
     def replace(self, inode: int | None, timeout: float) -> None:
@@ -100,7 +102,7 @@ class File:
         Other processes are locked out meanwhile. The lock is a second database, as SQLite's locks are the
         only portable ones in the standard library. Its `user_version` is 1 once a store was made here.
         """
-        _touch(self._lock_name)
+        _create_private(self._lock_name)
         lock = sqlite3.connect(self._lock_name, timeout=timeout, isolation_level=None)
         try:
             made_before = self._take_lock(lock)
@@ -127,9 +129,9 @@ class File:
 
     def _replace(self, inode: int | None, made_before: bool) -> str | None:
         """Returns a warning if once-only records were lost."""
-        # An empty file is a truncated store if we made one here before, and otherwise a `mkstemp`.
+        # An empty file is a truncated store if one was made here before, and otherwise just a new file.
         damaged = inode is not None or (made_before and self.path.exists())
-        lost = damaged or made_before or self._was_there
+        lost = damaged or made_before or self._has_existed
         draft = f"{self._name}-draft-{os.urandom(4).hex()}"
         aside = f"{self._name}.damaged-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
         try:
@@ -138,12 +140,12 @@ class File:
                 with contextlib.suppress(FileNotFoundError):
                     if not suffix:  # emptied, not left missing, so that a crash now still shows as a loss
                         os.rename(self._name, aside)
-                        _touch(self._name)
+                        _create_private(self._name)
                     elif damaged:
                         os.rename(self._name + suffix, aside + suffix)
                     else:
                         os.unlink(self._name + suffix)
-            time.sleep(TRUST)
+            time.sleep(RECHECK_INTERVAL)
             os.replace(draft, self._name)
         except BaseException:
             Path(draft).unlink(missing_ok=True)
@@ -156,8 +158,8 @@ class File:
             "passed, or until Governor.accept_lost_attempts() is called."
         )
 
-    def _check(self) -> bool:
-        """False if the file is damaged. It is opened read-only, so one that we refuse stays untouched."""
+    def _is_valid(self) -> bool:
+        """Returns False if the file is damaged. It opens it read-only, so a refused file is unchanged."""
         try:
             with contextlib.closing(self.connect("ro")) as db:
                 application, version = db.execute(_IDENTITY).fetchone()
@@ -165,7 +167,7 @@ class File:
             if is_damage(error):
                 return False
             raise
-        if self.path.stat().st_size < _SMALLEST_DATABASE:  # SQLite takes a stump for an empty database
+        if self.path.stat().st_size < _SMALLEST_DATABASE:  # SQLite reads such a file as an empty one
             return False
         if application != APPLICATION_ID:
             raise WrongFile(
@@ -179,7 +181,7 @@ class File:
         return True
 
     def _create(self, name: str, lost: bool) -> None:
-        _touch(name)
+        _create_private(name)
         schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
         identity = f"PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT};"
         file_row = (str(os.stat(name).st_ino), self._clock() if lost else None)
@@ -190,7 +192,7 @@ class File:
             db.execute("PRAGMA journal_mode=WAL").fetchall()
 
 
-def _touch(name: str) -> None:
+def _create_private(name: str) -> None:
     """Makes a file that only its owner can read. SQLite gives its side files the same mode."""
     with contextlib.suppress(FileExistsError):
         os.close(os.open(name, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

@@ -1,4 +1,8 @@
-"""The logical clock of one namespace, in SQL: its marks, and the writes that hold them."""
+"""Tracks when each mark of a namespace last changed, and which running writes hold it.
+
+A mark is a cache tag. Time here is the namespace's tick, a counter that every change advances. Every mark
+counts as changed at the floor, a tick that rises when old marks are deleted or the cache is cleared.
+"""
 
 import functools
 import hashlib
@@ -10,7 +14,7 @@ from governor_core.keys.marks import PERSONAL, Marks, for_reader
 from governor_core.stores.protocol import FORGOTTEN, Change, Clock, Stamp, Survey
 
 _TRIM_EVERY = 64
-_LAPSED_AT_ONCE = 32
+_EXPIRED_AT_ONCE = 32
 
 _SURVEY = """
 SELECT s.epoch, s.tick, s.floor, s.floor_cause, m.tick, m.cause, m.held FROM spaces s
@@ -18,20 +22,21 @@ LEFT JOIN (
     SELECT tick, cause, held FROM json_each(:marks) CROSS JOIN marks ON marks.id = value
     ORDER BY held > 0 DESC, tick DESC LIMIT 1
 ) m WHERE s.id = :space"""
-_LAPSED = f"""
+_EXPIRED_HOLDS = f"""
 SELECT id, marks, cause, until, grace FROM holds
 WHERE space = :space AND (grace IS NULL) = 1 AND until <= :clock
 UNION ALL
 SELECT id, marks, cause, until, grace FROM holds
 WHERE space = :space AND (grace IS NULL) = 0 AND until <= :now
-LIMIT {_LAPSED_AT_ONCE}"""
-# A tick of 0 leaves the mark's own as it is.
-_TOUCH = """
+LIMIT {_EXPIRED_AT_ONCE}"""
+# Adds `held` to each mark's count of holds, and sets its tick unless `tick` is 0.
+_UPDATE_MARKS = """
 INSERT INTO marks SELECT value, :space, :tick, :cause, max(:held, 0) FROM json_each(:marks) WHERE true
 ON CONFLICT (id) DO UPDATE SET tick = max(tick, :tick), cause = :cause, held = max(held + :held, 0)"""
 
 
 def id_of(text: str) -> int:
+    """Returns a 62-bit digest, so that the sum of two ids still fits an SQLite integer."""
     return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 2
 
 
@@ -39,18 +44,23 @@ reader_id = functools.lru_cache(maxsize=1024)(id_of)
 
 
 class MarkTable:
+    """The queries on one namespace's marks and holds. The caller provides the transaction."""
+
     def __init__(self, space: int, clock: Clock, max_marks: int) -> None:
         self._space = space
         self._clock = clock
         self._max_marks = max_marks
 
     def watched(self, marks: Marks) -> str:
-        """An entry's marks as ids. A personal one is negative: its reader's id less that is the real id."""
+        """Returns an entry's marks as a JSON array of ids.
+
+        A per-user mark is stored negated. A lookup subtracts it from the reader's id to get the real id.
+        """
         return _as_json(-self._id(mark) if mark[0] == PERSONAL else self._id(mark) for mark in marks)
 
     def survey(self, db: sqlite3.Connection, marks: Marks, reader: str) -> Survey:
-        asked = {"marks": self._ids(for_reader(marks, reader)), "space": self._space}
-        epoch, now, floor, floor_cause, changed, cause, held = db.execute(_SURVEY, asked).fetchone()
+        parameters = {"marks": self._ids(for_reader(marks, reader)), "space": self._space}
+        epoch, now, floor, floor_cause, changed, cause, held = db.execute(_SURVEY, parameters).fetchone()
         if held:
             return Survey(Stamp(epoch, now), now, True, cause)
         latest = (changed, cause) if changed and changed > floor else (floor, floor_cause)
@@ -64,19 +74,19 @@ class MarkTable:
         tick = self._release(db, change.id, marks, change.cause)
         if grace:
             self._hold(db, change.id, marks, change.cause, self._clock() + grace, None)
-        # By the tick, which counts the changes of all processes, however short their lives.
+        # The tick decides when to clean up, since a counter in a short-lived process might never get there.
         if tick % min(_TRIM_EVERY, self._max_marks) < max(1, len(change.marks) // 8):
-            self.end_lapsed(db)
+            self.end_expired_holds(db)
             self._trim(db)
 
-    def lapsed(self, db: sqlite3.Connection) -> list[tuple[str, str, str, float, float | None]]:
+    def expired_holds(self, db: sqlite3.Connection) -> list[tuple[str, str, str, float, float | None]]:
         return db.execute(
-            _LAPSED, {"space": self._space, "clock": self._clock(), "now": time.time()}
+            _EXPIRED_HOLDS, {"space": self._space, "clock": self._clock(), "now": time.time()}
         ).fetchall()
 
-    def end_lapsed(self, db: sqlite3.Connection) -> None:
-        for change_id, marks, cause, until, grace in self.lapsed(db):
-            # A writer whose lease ran out is taken for dead, and its grace runs from then.
+    def end_expired_holds(self, db: sqlite3.Connection) -> None:
+        for change_id, marks, cause, until, grace in self.expired_holds(db):
+            # A writer whose lease has expired is presumed dead. Its grace period starts at the expiry.
             left = 0.0 if grace is None else grace - (time.time() - until)
             if left > 0:
                 self._hold(db, change_id, marks, cause, self._clock() + left, None)
@@ -103,20 +113,23 @@ class MarkTable:
                 "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?)",
                 (change_id, self._space, marks, cause, until, grace),
             )
-            db.execute(_TOUCH, {"space": self._space, "tick": 0, "cause": cause, "held": 1, "marks": marks})
+            db.execute(
+                _UPDATE_MARKS, {"space": self._space, "tick": 0, "cause": cause, "held": 1, "marks": marks}
+            )
 
     def _release(self, db: sqlite3.Connection, change_id: str, marks: str, cause: str) -> int:
         was_held = db.execute("DELETE FROM holds WHERE id = ?", (change_id,)).rowcount
         db.execute("UPDATE spaces SET tick = tick + 1 WHERE id = ?", (self._space,))
         (tick,) = db.execute("SELECT tick FROM spaces WHERE id = ?", (self._space,)).fetchone()
         db.execute(
-            _TOUCH, {"space": self._space, "tick": tick, "cause": cause, "held": -was_held, "marks": marks}
+            _UPDATE_MARKS,
+            {"space": self._space, "tick": tick, "cause": cause, "held": -was_held, "marks": marks},
         )
         return int(tick)
 
     def _trim(self, db: sqlite3.Connection) -> None:
-        newest_to_go = "SELECT tick FROM marks WHERE space = ? ORDER BY tick DESC LIMIT 1 OFFSET ?"
-        if row := db.execute(newest_to_go, (self._space, self._max_marks)).fetchone():
+        newest_to_delete = "SELECT tick FROM marks WHERE space = ? ORDER BY tick DESC LIMIT 1 OFFSET ?"
+        if row := db.execute(newest_to_delete, (self._space, self._max_marks)).fetchone():
             db.execute("DELETE FROM marks WHERE space = ? AND tick <= ? AND held = 0", (self._space, row[0]))
             query = "UPDATE spaces SET floor = ?1, floor_cause = ?2 WHERE id = ?3 AND floor < ?1"
             db.execute(query, (row[0], FORGOTTEN, self._space))
@@ -125,7 +138,7 @@ class MarkTable:
         return _as_json({self._id(mark) for mark in marks})
 
     def _id(self, mark: str) -> int:
-        """Two marks that collide only invalidate each other."""
+        """Returns a mark's id. A collision is safe: the two marks just invalidate each other's entries."""
         if mark[0] != PERSONAL:
             return id_of(f"{self._space}{mark}")
         kind, _, reader = mark.partition(":")

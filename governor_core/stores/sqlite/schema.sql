@@ -1,8 +1,9 @@
--- Format 1. Ids are 62-bit digests, which make lookups those of a rowid.
+-- Format 1. Ids are 62-bit digests, so that every lookup is by rowid.
 
 -- One row. `inode` shows when the file has been replaced by a copy, which may be an old one.
 CREATE TABLE file (inode TEXT NOT NULL, lost_at REAL);
 
+-- One row for each namespace. `tick` counts its changes, and entries older than `floor` are stale.
 CREATE TABLE spaces (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL,
     epoch TEXT NOT NULL, tick INTEGER NOT NULL, floor INTEGER NOT NULL, floor_cause TEXT NOT NULL
@@ -15,15 +16,16 @@ CREATE TABLE marks (
 );
 CREATE INDEX marks_by_tick ON marks (space, tick);
 
--- A running write has a `grace`, and `until` ends its lease in real time. Without one, `until` ends
--- its grace by the governor's clock. `marks` is a JSON array of ids.
+-- For a running write, `grace` is set and `until` is the end of its lease, in real time. For a write that
+-- may still take effect, `grace` is NULL and `until` is the end of its grace period, by the governor's
+-- clock. `marks` is a JSON array of ids.
 CREATE TABLE holds (
     id TEXT PRIMARY KEY, space INTEGER NOT NULL,
     marks TEXT NOT NULL, cause TEXT NOT NULL, until REAL NOT NULL, grace REAL
 );
 CREATE INDEX holds_by_end ON holds (space, grace IS NULL, until);
 
--- `watched` is a JSON array of mark ids, negative for personal ones.
+-- `watched` is a JSON array of mark ids, negative for per-user marks.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY, space INTEGER NOT NULL, tool TEXT NOT NULL,
     epoch TEXT NOT NULL, tick INTEGER NOT NULL, expires REAL NOT NULL, size INTEGER NOT NULL,

@@ -1,4 +1,4 @@
-"""Entries and records in an SQLite file."""
+"""The store that keeps cached results and records in an SQLite file."""
 
 import functools
 import os
@@ -33,18 +33,19 @@ from governor_core.stores.sqlite.namespace import Namespace
 
 _OPENING_TIMEOUT = 2.0
 _ROW_OVERHEAD = 100
-_SWEPT_AT_ONCE = 8
-_CLEARED_AT_ONCE = 500
-_HELD = 2**62
+_EXPIRED_AT_ONCE = 8
+_ROWS_PER_STEP = 500
+_HELD = 2**62  # later than any tick, so that a held mark makes every entry stale
 _READS = frozenset({"lookup", "read", "records", "keys", "sizes", "weakness"})
 _WRITES = frozenset({"save", "begin", "end", "swap", "clear", "drop"})
 
+# Reads an entry, and the last tick at which any of its marks changed, in one statement.
 _HIT = f"""
 SELECT e.data, e.watched, s.epoch, s.tick, max(s.floor, (
     SELECT coalesce(max(CASE WHEN m.held THEN {_HELD} ELSE m.tick END), 0) FROM json_each(e.watched) j
     CROSS JOIN marks m ON m.id = CASE WHEN j.value < 0 THEN ?3 - j.value ELSE j.value END
 )) FROM spaces s LEFT JOIN entries e ON e.id = ?2 WHERE s.id = ?1"""
-_DROP_SOONEST = """
+_DELETE_FIRST_TO_EXPIRE = """
 DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE expires <= ? ORDER BY expires LIMIT ?)"""
 
 
@@ -53,8 +54,8 @@ class SQLiteStore:
 
     Args:
         path: The file. Its folder must exist, on a local disk.
-        max_bytes: The most room for results, over all namespaces. Those that expire first go first.
-        max_marks: The most changed resources to remember. Forgetting one invalidates older results.
+        max_bytes: The size limit for results, over all namespaces. Those closest to expiry are evicted first.
+        max_marks: How many changed resources to remember. Forgetting one invalidates older results.
         timeout: How long another process may keep the file locked without making progress. Waiting behind
             this process's own writes does not count.
     """
@@ -100,7 +101,7 @@ class SQLiteStore:
         except WrongFile:
             raise
         except StoreError:
-            pass  # a store that fails at start is a failing store like any other
+            pass  # the governor starts anyway, and later calls report the failure and try again
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         entry = None
@@ -108,7 +109,7 @@ class SQLiteStore:
             data, watched, epoch, now, changed = self._db.row(
                 _HIT, (self._space, id_of(f"{self._space}{key}"), reader_id(reader))
             )
-            # The checksum covers the ids that the query went by.
+            # The checksum includes the mark ids, so damage to them makes this a miss.
             entry = wire.unpack_entry(f"{key}{watched}", data)
             covered = not marks or (entry is not None and entry.marks[: len(marks)] == marks)
             if covered and changed <= (entry.stamp.tick if entry else now):
@@ -168,11 +169,11 @@ class SQLiteStore:
         self._db.write(lambda db: self._marks.raise_floor(db, CLEARED))
 
     def sweep(self) -> None:
-        # In small steps, so that other processes get the lock between them.
+        # Deletes in small steps, so that other processes can write in between.
         query = "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE space = ? LIMIT ?)"
         while (
-            self._db.write(lambda db: db.execute(query, (self._space, _CLEARED_AT_ONCE)).rowcount)
-            == _CLEARED_AT_ONCE
+            self._db.write(lambda db: db.execute(query, (self._space, _ROWS_PER_STEP)).rowcount)
+            == _ROWS_PER_STEP
         ):
             time.sleep(0.002)
 
@@ -181,9 +182,7 @@ class SQLiteStore:
 
         def after(row: int) -> list[tuple[int, str, object]]:
             return self._db.read(
-                lambda db: db.execute(
-                    f"{query} LIMIT {_CLEARED_AT_ONCE}", (self._space, tool, row)
-                ).fetchall()
+                lambda db: db.execute(f"{query} LIMIT {_ROWS_PER_STEP}", (self._space, tool, row)).fetchall()
             )
 
         found: list[str] = []
@@ -228,13 +227,13 @@ class SQLiteStore:
 
     def _survey(self, marks: Marks, reader: str) -> Survey:
         survey = self._db.read(lambda db: self._marks.survey(db, marks, reader))
-        if survey.held and self._db.read(self._marks.lapsed):
-            self._db.write_if_idle(self._marks.end_lapsed)
+        if survey.held and self._db.read(self._marks.expired_holds):
+            self._db.write_if_idle(self._marks.end_expired_holds)
             return self._db.read(lambda db: self._marks.survey(db, marks, reader))
         return survey
 
     def _make_room(self, db: sqlite3.Connection, size: int) -> None:
-        db.execute(_DROP_SOONEST, (self._clock(), _SWEPT_AT_ONCE))
+        db.execute(_DELETE_FIRST_TO_EXPIRE, (self._clock(), _EXPIRED_AT_ONCE))
         while db.execute("SELECT total(bytes) FROM sizes").fetchone()[0] + size > self._max_bytes:
-            if not db.execute(_DROP_SOONEST, (float("inf"), 1)).rowcount:
+            if not db.execute(_DELETE_FIRST_TO_EXPIRE, (float("inf"), 1)).rowcount:
                 break
