@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import sqlite3
+import sys
 import threading
 import time
 
@@ -14,6 +15,7 @@ from governor_core import StoreError
 from governor_core.stores import SQLiteStore
 from governor_core.stores.protocol import Change, Entry, Record
 from governor_core.stores.sqlite import write_queue
+from governor_core.stores.sqlite.file import File
 from tests.support.doubles import PATIENCE, eventually, in_thread
 from tests.support.workers import CONTEXT, frozen, worker
 
@@ -193,7 +195,8 @@ class SteppingTime:
 
 
 @pytest.fixture
-def outsider(path, open_store):
+def outsider(path, open_store, monkeypatch):
+    monkeypatch.setattr(File, "send_heartbeat", lambda file: None)  # a late one of ours would add to the wait
     open_store()
     with contextlib.closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as db:
         yield db
@@ -239,8 +242,7 @@ def test_a_write_outwaits_a_process_that_makes_progress_but_not_for_ever(
 def endless_transaction(path, reports):
     def work():
         reports.put("inside")
-        while True:
-            store.read("key")
+        threading.Event().wait()  # as a commit does on a slow disk
 
     store = PausingStore(path)
     store.open("test", None)
@@ -278,13 +280,14 @@ def test_a_dropped_store_gives_back_its_files_without_the_collector(tmp_path):
     gc.collect()
     gc.disable()
     try:
-        files, threads = len(os.listdir("/dev/fd")), threading.active_count()
+        files, threads = len(os.listdir("/dev/fd")), set(sys._current_frames())
         for n in range(10):
             store = SQLiteStore(tmp_path / f"{n % 2}.db")
             store.open("test", None)
             store.batch([("swap", ("key", "token", RECORD, False)), ("lookup", ("key", (), ""))])
         assert len(os.listdir("/dev/fd")) > files
         del store
-        assert len(os.listdir("/dev/fd")) <= files and threading.active_count() <= threads
+        assert len(os.listdir("/dev/fd")) <= files
+        eventually(lambda: set(sys._current_frames()) <= threads)
     finally:
         gc.enable()

@@ -2,7 +2,6 @@
 
 import sqlite3
 import time
-from typing import Any
 
 from governor_core.errors import StoreError
 from governor_core.stores.sqlite.file import RECHECK_INTERVAL, File, is_damage
@@ -11,24 +10,6 @@ from governor_core.stores.sqlite.file import RECHECK_INTERVAL, File, is_damage
 _SETTINGS = """
 PRAGMA synchronous=NORMAL; PRAGMA fullfsync=ON; PRAGMA journal_size_limit=8388608;
 PRAGMA cache_size=-16384; PRAGMA trusted_schema=OFF"""
-_HEARTBEAT_EVERY = 0.02
-
-
-class HeartbeatConnection(sqlite3.Connection):
-    """Shows other processes that the holder of the write lock is making progress.
-
-    Each statement gives up the GIL, so beside busy threads a small transaction can outlast their timeout.
-    """
-
-    file: File
-    heartbeat_at = 0.0
-
-    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
-        now = time.monotonic()
-        if self.in_transaction and now - self.heartbeat_at >= _HEARTBEAT_EVERY:
-            self.heartbeat_at = now
-            self.file.send_heartbeat()
-        return super().execute(sql, parameters)
 
 
 class Connection:
@@ -60,13 +41,11 @@ class Connection:
             self.close()
         return self.db
 
-    def open(self, inode: int, *, for_writing: bool) -> sqlite3.Connection:
+    def open(self, inode: int) -> sqlite3.Connection:
         """Opens a new connection. The caller assigns it to `db` once it is ready for use."""
         self.inode, self.durable = inode, False
-        db = self.file.connect("rw", HeartbeatConnection if for_writing else sqlite3.Connection)
+        db = self.file.connect("rw")
         try:
-            if isinstance(db, HeartbeatConnection):
-                db.file = self.file
             db.executescript(_SETTINGS)
         except BaseException:
             db.close()

@@ -170,7 +170,7 @@ class Database:
     def _connect_reader(self) -> sqlite3.Connection:
         if (inode := self._file.valid_inode()) is None:
             raise _NotSetUp("the store's file is missing or damaged")
-        db = self._reader.open(inode, for_writing=False)
+        db = self._reader.open(inode)
         try:
             if not self._namespace.is_registered(db, inode):
                 raise _NotSetUp("the store's file was replaced")
@@ -208,7 +208,7 @@ class _Batch:
 
 def _connect_writer(namespace: Namespace, writer: Connection) -> sqlite3.Connection:
     inode = writer.file.make_ready()
-    db = writer.open(inode, for_writing=True)
+    db = writer.open(inode)
     try:
         if not namespace.is_registered(db, inode):
             db.execute("BEGIN IMMEDIATE")

@@ -58,20 +58,15 @@ class File:
             return None
         return info.st_ino if info.st_size else None
 
-    def connect(self, mode: str, kind: type[sqlite3.Connection] = sqlite3.Connection) -> sqlite3.Connection:
+    def connect(self, mode: str) -> sqlite3.Connection:
         """Opens a connection that never waits for a lock. Callers do their own waiting."""
         address = f"{self.path.as_uri()}?mode={mode}"
-        return sqlite3.connect(
-            address, timeout=0, isolation_level=None, check_same_thread=False, uri=True, factory=kind
-        )
+        return sqlite3.connect(address, timeout=0, isolation_level=None, check_same_thread=False, uri=True)
 
     def send_heartbeat(self) -> None:
         """Shows processes that wait for the write lock that its holder is still working."""
         with contextlib.suppress(OSError):
-            try:
-                os.utime(self._lock_name)
-            except FileNotFoundError:
-                _create_private(self._lock_name)
+            os.utime(self._lock_name)
 
     def last_heartbeat(self) -> int | None:
         try:
@@ -89,6 +84,8 @@ class File:
 
     def make_ready(self) -> int:
         """Returns the file's inode, after making a new file if it is missing or damaged."""
+        with contextlib.suppress(OSError):  # heartbeats need it, and a copied store may lack it
+            _create_private(self._lock_name)
         seen = self.inode()
         if (inode := self.valid_inode()) is None:
             self.replace(seen, 0.0)

@@ -56,7 +56,7 @@ class SQLiteStore:
         path: The file. Its folder must exist, on a local disk.
         max_bytes: The size limit for results, over all namespaces. Those closest to expiry are evicted first.
         max_marks: How many changed resources to remember. Forgetting one invalidates older results.
-        timeout: How long another process may keep the file locked without making progress. Waiting behind
+        timeout: How long another process may keep the file locked with no sign of progress. Waiting behind
             this process's own writes does not count.
     """
 

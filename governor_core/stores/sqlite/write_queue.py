@@ -22,6 +22,7 @@ from governor_core._util.interrupts import release_if_held
 from governor_core.errors import StoreError
 from governor_core.stores.sqlite.connection import Connection
 from governor_core.stores.sqlite.file import is_busy
+from governor_core.stores.sqlite.heartbeat import Heartbeat
 
 # A leader adds writes to its transaction for one turn. A process that has held the file for a turn, and has
 # more to write, pauses so that other processes can take it.
@@ -83,10 +84,12 @@ class WriteQueue:
         self._signs_of_progress: dict[object, object] = {}
         self._held_for = 0.0
         self._pause_until = 0.0
+        self._heartbeat = Heartbeat()
         forks.watch(self)
 
     def _after_fork(self) -> None:
         self._waiting = {}  # the parent makes those writes
+        self._heartbeat = Heartbeat()
 
     @property
     def is_idle(self) -> bool:
@@ -105,6 +108,7 @@ class WriteQueue:
                     continue
                 self._leader = thread
                 was_blocked = write in self._waiting and not self._lead()
+                self._heartbeat.stop()
                 self._in_use = self._leader = None
                 self.lock.release()
                 if was_blocked and write in self._waiting:
@@ -115,6 +119,7 @@ class WriteQueue:
             if self._leader == thread:
                 if self._in_use is not None:
                     self._in_use.roll_back()
+                self._heartbeat.stop()
                 self._in_use = self._leader = None
             release_if_held(self.lock)
             self._wake_next()
@@ -147,6 +152,7 @@ class WriteQueue:
         try:
             db = connection.current() or first.connect(connection)
             connection.begin(db, any(write.durable for write in group))
+            self._heartbeat.start(connection.file)
             self._blocked_since, began = None, time.monotonic()
             for write in group:
                 ran.append(write)
