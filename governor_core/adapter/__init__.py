@@ -10,6 +10,7 @@ from governor_core.adapter.codec import ModelCodec
 from governor_core.adapter.endings import Ending
 from governor_core.adapter.rendering import Rendered, render
 from governor_core.adapter.run import Run
+from governor_core.chain.step import ModelName
 from governor_core.keys.origin import identity_of
 from governor_core.policy.tool import HookLevel, Reply, Tool, ToolCall
 
@@ -18,6 +19,7 @@ __all__ = [
     "Ending",
     "HookLevel",
     "ModelCodec",
+    "ModelName",
     "Rendered",
     "Reply",
     "Run",

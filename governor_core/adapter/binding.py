@@ -28,6 +28,7 @@ class Binding:
     Args:
         user: The user's id, or a function that finds it in the framework's context. See `find_user`.
         select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
+        sends_steps: Says that the adapter calls `Run.step`, even if a resumed run begins with a tool call.
     """
 
     def __init__(
@@ -36,12 +37,14 @@ class Binding:
         *,
         user: Name | Callable[[Any], Any] | None = None,
         select: Selection | int | None = None,
+        sends_steps: bool = False,
     ) -> None:
         if not isinstance(governor, Governor):
             raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
         if not callable(user):
             checked_name("user", user)
         self._set_up(governor._engine, governor, user, selection_from(select))
+        governor._engine.capabilities.meter.expects_steps |= sends_steps
 
     @classmethod
     def of_session(cls, session: Session) -> Self:
@@ -94,6 +97,11 @@ class Binding:
     def screens(self) -> bool:
         """Whether the governor has an inbound pipeline, so that `Run.admit` has work to do."""
         return self._engine.capabilities.inbound is not None
+
+    @property
+    def limits_spend(self) -> bool:
+        """Whether the governor has spend limits."""
+        return self._engine.capabilities.limiter is not None
 
     @property
     def builtin_tools(self) -> list[Callable[..., str]]:

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from governor_core.adapter import model_settings
+from governor_core.chain.step import ModelName
 from governor_core.context.blocks import as_blocks, image_in
 from governor_core.replay.eligibility import validated
-from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part
+from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part, Usage
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -36,6 +37,20 @@ class ModelCodec(ABC, Generic[Request, Response]):
     @abstractmethod
     def from_answer(self, request: Request, answer: Answer) -> Response:
         """Builds a response from an answer that the governor gives itself. Its calls have ids."""
+
+    def usage_of(self, request: Request, response: Response) -> Usage | None:
+        """Returns a response's tokens, or None if it reports none. `Usage.parsed` does most of the work.
+
+        This and `model_of` run at every step. Override both, as the defaults translate everything.
+        """
+        answer = self.to_answer(request, response)
+        return answer.usage or Usage.parsed(
+            {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens}
+        )
+
+    def model_of(self, request: Request) -> ModelName:
+        """Returns the model that a request asks for, so that it can be priced."""
+        return ModelName.found_in(self.describe(request).model.get)
 
     def unseen_change(self, request: Request) -> tuple[str, str] | None:
         """Returns a cause and its fix if later code may change the request. Nothing is replayed then."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core.adapter.codec import ModelCodec
-from governor_core.chain.step import Step
+from governor_core.chain.step import ModelName, Step
 from governor_core.engine.run import Run as EngineRun
 from governor_core.execution.observe import Observation
 from governor_core.outcome import Outcome
@@ -15,7 +15,8 @@ from governor_core.policy.effects import Arguments
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
-from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, new_call_id
+from governor_core.telemetry.events import logger
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, Usage, new_call_id
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -100,18 +101,22 @@ class Run:
 
     def call(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one tool call. Give the same `step` to all the calls of one model response."""
+        self._warn_if_limits_cannot_work()
         return self._inner.call(call, step)
 
     async def acall(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """`call` for async code."""
+        self._warn_if_limits_cannot_work()
         return await self._inner.acall(call, step)
 
     def call_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs all the calls of one model response. Reads run together, and each write runs alone."""
+        self._warn_if_limits_cannot_work()
         return run_sync(self._engine.call_many(BLOCKING, self._inner.caller, self._inner.turn, calls))
 
     async def acall_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """`call_many` for async code."""
+        self._warn_if_limits_cannot_work()
         return await self._engine.call_many(ASYNC, self._inner.caller, self._inner.turn, calls)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
@@ -119,7 +124,16 @@ class Run:
 
         End the observation with `returned(result)`, `raised(error)` or `lost()`.
         """
+        self._warn_if_limits_cannot_work()
         return self._engine.observe(self._inner.caller, tool, args)
+
+    def count(self, model: ModelName, usage: Usage | None, seconds: float) -> None:
+        """Counts a model call that the framework made outside `step`. No spend limit applies to it."""
+        step = Step(
+            BLOCKING, self._inner.caller, self._inner.turn, lambda: ModelRequest({}, ()), lambda _: Answer()
+        )
+        step.name_model = lambda: model
+        run_sync(self._engine.capabilities.meter.record(step, usage, seconds))
 
     def confirmed(self, tools: Sequence[str]) -> Answer | None:
         """Returns the calls of these tools that the user has confirmed, for an adapter without `step`."""
@@ -187,9 +201,12 @@ class Run:
             return dataclasses.replace(described, unseen=unseen) if unseen else described
 
         def to_answer(response: Response) -> Answer:
+            usage = _usage_of(codec, request, response)
             if not has_stages and selection is None:  # nothing would read the translation
-                return Answer(native=_Live(response))
-            return dataclasses.replace(codec.to_answer(request, response), native=_Live(response))
+                return Answer(native=_Live(response), usage=usage)
+            return dataclasses.replace(
+                codec.to_answer(request, response), native=_Live(response), usage=usage
+            )
 
         def ask(edited: ModelRequest | None) -> Any:
             response = send(request if edited is None else codec.apply_edits(request, edited))
@@ -202,12 +219,17 @@ class Run:
         step = Step(
             runtime, self._inner.caller, self._inner.turn, describe, aask if runtime is ASYNC else ask
         )
+        step.name_model = lambda: codec.model_of(request)
         answer = await self._engine.step(step, selection)
         if answer.native is not None:
             live: Response = answer.native.response
             return live
         calls = [use if use.id else dataclasses.replace(use, id=new_call_id()) for use in answer.calls]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
+
+    def _warn_if_limits_cannot_work(self) -> None:
+        if (limiter := self._engine.capabilities.limiter) is not None and self._engine.is_on(None):
+            limiter.warn_if_no_steps()
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
         """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""
@@ -241,6 +263,14 @@ class Run:
         return await self._engine.capabilities.selector.offers.offer(
             StoreScope(runtime), self._inner.caller, self._inner.turn, selection, tools, questions
         )
+
+
+def _usage_of(codec: ModelCodec[Request, Response], request: Request, response: Response) -> Usage | None:
+    try:
+        return codec.usage_of(request, response)
+    except Exception:  # the model has answered, so the step goes on with its usage unknown
+        logger.exception("an adapter could not read a response's usage")
+        return None
 
 
 class _Live(NamedTuple):

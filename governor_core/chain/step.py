@@ -26,7 +26,7 @@ class ModelName(NamedTuple):
 
     @classmethod
     def found_in(cls, get: Callable[[str], object]) -> ModelName:
-        """Reads them from a model's settings, under the names that clients and frameworks use."""
+        """Reads them under the names that clients and frameworks use. `get` returns one setting, or None."""
 
         def first(names: str) -> str | None:
             return next((each for each in map(get, names.split()) if isinstance(each, str) and each), None)

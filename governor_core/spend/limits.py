@@ -63,6 +63,15 @@ class Limiter:
             await self._charge(step, answer, metered)
         return answer
 
+    def warn_if_no_steps(self) -> None:
+        """Is called at an adapter's tool call. An agent whose steps are governed has taken one by then."""
+        if not self._meter.expects_steps:
+            self._services.warnings.once(
+                "Spend limits cannot work here, as this adapter sees tool calls but no model step. Use one "
+                "that governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex agent or "
+                "run_tools, or send your own model calls through session.step."
+            )
+
     def _payer(self, step: Step) -> _Payer:
         inner = running_call()
         calls = [] if inner is None else [*reversed(inner.ancestors), inner]
@@ -129,7 +138,7 @@ class Limiter:
             )
             usage = _estimated(step, answer)
             price = (await self._meter.find_price(step, None, usage.input_tokens))[1]
-            usd = price and price.cost(usage)
+            usd = price.cost(usage) if price else None
         amount = Amount(round((usd or 0) * 1e9), usage.input_tokens + usage.output_tokens)
         now, waiting = self._services.clock(), list(accounts)
         try:

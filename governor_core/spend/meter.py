@@ -24,6 +24,7 @@ class Meter:
         self.prices = prices
         self._events, self._clock, self._tracker = services.events, services.clock, services.tracker
         self._has_failed = False
+        self.expects_steps = False  # whether a step has come, or an adapter has said that it sends them
         # By the model that was asked for: the name that answered, and its long requests that used no cache.
         self._answered_as: dict[str | None, str | None] = {}
         self._uncached: dict[str | None, float] = {}
@@ -38,7 +39,14 @@ class Meter:
             lost = Cost(step.model.name, seconds=max(0.0, self._clock() - started))
             unwinding(lambda: self._emit(EventKind.SPEND, reason, step, lost, model_calls=1, failed=True))
             raise
-        seconds, usage = max(0.0, self._clock() - started), _usage_of(answer)
+        usage = _usage_of(answer)
+        await self.record(step, usage, max(0.0, self._clock() - started))
+        if usage is None or answer.input_tokens:
+            return answer
+        return dataclasses.replace(answer, input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+
+    async def record(self, step: Step, usage: Usage | None, seconds: float) -> None:
+        """Prices and reports a model call that has answered, and sets `step.cost`."""
         name, price = step.model.name, None
         try:
             if usage is not None:
@@ -48,15 +56,12 @@ class Meter:
             lacks = "no usage was reported" if usage is None else "it has no price" if price is None else ""
             reason = f"the model was called{lacks and ', and '}{lacks}"
             self._emit(EventKind.SPEND, reason, step, cost, model_calls=1)
-        if usage is None:
-            return answer
-        self._note_cache_use(step.model.name, name, usage)
-        if answer.input_tokens:
-            return answer
-        return dataclasses.replace(answer, input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+        if usage is not None:
+            self._note_cache_use(step.model.name, name, usage)
 
     async def report_savings(self, call_next: CallNext, step: Step) -> Answer:
         """The first stage. It prices `step.savings` once the step's real usage is known."""
+        self.expects_steps = True
         answer = await call_next(step)
         for saving in step.savings:
             if saving.model_calls:
@@ -100,7 +105,7 @@ class Meter:
             return
         _, price = await self.find_price(step, paid.model, paid.usage.input_tokens)
         usage = savings.of_shorter_request(saving, paid.usage)
-        usd = price and price.cost(usage)
+        usd = price.cost(usage) if price else None
         if price and saving.provider_cache:
             usd = price.cost(usage) + savings.of_provider_cache(paid.usage, price)
         self._emit_saving(step, saving, Cost(paid.model, usage, usd))

@@ -71,7 +71,7 @@ class Prices:
     ) -> float | None:
         """Returns the dollars that a call costs, or None if the model has no known price."""
         price = self.of(model, endpoint=endpoint, at=at, input_tokens=usage.input_tokens)
-        return price and price.cost(usage)
+        return price.cost(usage) if price else None
 
     def of(
         self,

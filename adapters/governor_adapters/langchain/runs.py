@@ -30,10 +30,12 @@ _lock = threading.Lock()
 _controls: LRUCache[int, tuple[object, str]] = LRUCache(10_000)
 
 
-def bind(governor: Governor, user: User, select: Selection | int | None = None) -> Binding:
+def bind(
+    governor: Governor, user: User, select: Selection | int | None = None, *, sends_steps: bool = False
+) -> Binding:
     if inspect.iscoroutinefunction(user):
         raise TypeError("user must be a plain function of the runtime, not an async one")
-    return Binding(governor, user=user, select=select)
+    return Binding(governor, user=user, select=select, sends_steps=sends_steps)
 
 
 class RunView:
@@ -101,7 +103,7 @@ class RunView:
             turn=(invocation, namespace, last_answer),
             question=(namespace, last_answer, question),
             resumed=resumed,
-            invocation=self._outermost_invocation() if binding.screens else None,
+            invocation=self._outermost_invocation() if binding.screens or binding.limits_spend else None,
         )
 
     def _user(self, binding: Binding) -> Any:

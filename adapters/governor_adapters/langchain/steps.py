@@ -13,8 +13,8 @@ from governor_adapters.langchain import _compat, endings, output
 from governor_adapters.langchain.describe import offer_of
 from governor_adapters.langchain.wrapper import Wrappers
 from governor_core import transcript
-from governor_core.adapter import ModelCodec
-from governor_core.transcript import Answer, Message, ToolUse
+from governor_core.adapter import ModelCodec, ModelName
+from governor_core.transcript import Answer, Message, ToolUse, Usage
 
 # Where providers put what is neither text nor a call.
 _BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
@@ -72,13 +72,25 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
             has_cut_call=bool(endings.cut_off_ids(reply)),
             opaque=any(map(reply.response_metadata.get, _ABOUT_CONTENT))
             or any(map(_is_annotated, _blocks(reply))),
-            input_tokens=reply.usage_metadata["input_tokens"] if reply.usage_metadata else 0,
-            output_tokens=reply.usage_metadata["output_tokens"] if reply.usage_metadata else 0,
         )
         if response.structured_response is not None and len(answer.calls) == 1:
             return dataclasses.replace(answer, calls=(), output_call=answer.calls[0])
         lacks_output = request.response_format is not None and response.structured_response is None
         return dataclasses.replace(answer, finish="refused") if lacks_output and not answer.calls else answer
+
+    def usage_of(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> Usage | None:
+        reply = next((message for message in response.result if isinstance(message, AIMessage)), None)
+        if reply is None:
+            return None
+        about = reply.response_metadata
+        return Usage.parsed(reply.usage_metadata, about.get("model_name") or about.get("model"))
+
+    def model_of(self, request: ModelRequest[Any]) -> ModelName:
+        model: Any = request.model
+        settings = request.model_settings
+        while isinstance(model, RunnableBinding):
+            model, settings = model.bound, {**model.kwargs, **settings}
+        return ModelName.found_in({**vars(model), **settings}.get)
 
     def from_answer(self, request: ModelRequest[Any], answer: Answer) -> ModelResponse[Any]:
         reply = to_ai_message(answer, self._downstream.agent)

@@ -1,5 +1,6 @@
 """Agents that govern their tools and their model steps, alone or inside an `AgentWorkflow`."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -73,7 +74,9 @@ class _GovernedAgent(BaseWorkflowAgent):
         select: Selection | int | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(*args, binding=Binding(governor, user=user, select=select), **kwargs)
+        super().__init__(
+            *args, binding=Binding(governor, user=user, select=select, sends_steps=True), **kwargs
+        )
         if self.tools and self.tool_retriever is None:
             self.tools = list(govern_tools(self.tools, governor, user=user))
         if builtin := self.binding.builtin_tools:
@@ -166,8 +169,15 @@ class _GovernedAgent(BaseWorkflowAgent):
             run, _ = await runs.run_at_call(self.binding, ctx, await runs.stored_in(ctx))
             tools = [tool for tool in self.tools or () if isinstance(tool, BaseTool)]
             mark = output.raw.get("toolgovernor") if isinstance(output.raw, dict) else None
-            FINISHING.set(None if mark in ("blocked", "stopped") else (self, run, tools))
-        return await super().finalize(ctx, output, memory)  # type: ignore[safe-super]
+            FINISHING.set(None if mark in ("blocked", "stopped", "spend_limit") else (self, run, tools))
+        finished = await super().finalize(ctx, output, memory)  # type: ignore[safe-super]
+        if self.output_cls is not None:  # the framework is about to call the model itself
+            run, _ = await runs.run_at_call(self.binding, ctx, await runs.stored_in(ctx))
+            model, began = steps.model_of(self), time.monotonic()
+            endings.on_next_response(
+                lambda response: run.count(model, steps.usage_in([response.raw]), time.monotonic() - began)
+            )
+        return finished
 
     async def handle_tool_call_results(
         self, ctx: Any, results: list[ToolCallResult], memory: BaseMemory
@@ -209,7 +219,7 @@ class _GovernedAgent(BaseWorkflowAgent):
                 self.tool_retriever = _GovernedRetriever(retriever._inner, binding)
         elif retriever is not None:
             self.tool_retriever = _GovernedRetriever(retriever, binding)
-        if self.output_cls is not None and (self.binding.replays or self.binding.screens):
+        if self.output_cls is not None and (binding.replays or binding.screens or binding.limits_spend):
             self.structured_output_fn, self.output_cls = as_function(self.output_cls), None
 
     def _notes_key(self) -> str:

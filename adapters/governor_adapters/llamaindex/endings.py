@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -28,6 +28,7 @@ CUT_OFF_KEY = "toolgovernor_cut_off"
 _lock = threading.Lock()
 _latest_of_run: LRUCache[str, "ReplyLog"] = LRUCache(10_000)
 _COLLECTED: ContextVar[list[ChatResponse] | None] = ContextVar("toolgovernor_responses", default=None)
+_ON_NEXT: ContextVar[Callable[[ChatResponse], None] | None] = ContextVar("toolgovernor_next", default=None)
 
 
 class ReplyLog:
@@ -77,6 +78,8 @@ class _Listener(BaseEventHandler):
         if kind is LLMChatEndEvent and event.response and (collected := _COLLECTED.get()) is not None:
             collected.append(event.response)
         in_agents_step = isinstance(_compat.current_event(), AgentSetup) or not _compat.SEES_EVENTS
+        if kind is LLMChatEndEvent and event.response and not in_agents_step and (report := _ON_NEXT.get()):
+            report(event.response)
         if not in_agents_step or (run := _compat.run_id()) is None:
             return
         with _lock:
@@ -91,6 +94,13 @@ class _Listener(BaseEventHandler):
 def listen() -> None:
     """Adds the listener to LlamaIndex's root dispatcher, once."""
     get_dispatcher().add_event_handler(_Listener())
+
+
+def on_next_response(report: Callable[[ChatResponse], None]) -> None:
+    """Reports the next chat response in this workflow step. A wrapping model's repeat of it is left out."""
+    waiting = [report]
+    listen()
+    _ON_NEXT.set(lambda response: waiting.pop()(response) if waiting else None)
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 from llama_index.core.agent.utils import generate_structured_response
 from llama_index.core.agent.workflow import BaseWorkflowAgent
@@ -13,8 +13,8 @@ from llama_index.core.tools import BaseTool
 from pydantic import BaseModel
 
 from governor_adapters.llamaindex import endings, steps
-from governor_core.adapter import Ending, ModelCodec, Run
-from governor_core.transcript import Answer, ModelRequest, OutputFormat
+from governor_core.adapter import Ending, ModelCodec, ModelName, Run
+from governor_core.transcript import Answer, ModelRequest, OutputFormat, Usage
 
 # LlamaIndex gives the function only the messages, just after `finalize`, which sets this.
 FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]] | None] = ContextVar(
@@ -22,8 +22,14 @@ FINISHING: ContextVar[tuple[BaseWorkflowAgent, Run, Sequence[BaseTool]] | None] 
 )
 
 
+class _Structured(NamedTuple):
+    value: Any
+    ending: Ending
+    usage: Usage | None = None
+
+
 @dataclasses.dataclass
-class _Codec(ModelCodec[list[ChatMessage], tuple[Any, Ending]]):
+class _Codec(ModelCodec[list[ChatMessage], _Structured]):
     agent: BaseWorkflowAgent
     tools: Sequence[BaseTool]
     output: OutputFormat
@@ -34,11 +40,17 @@ class _Codec(ModelCodec[list[ChatMessage], tuple[Any, Ending]]):
     def apply_edits(self, request: list[ChatMessage], edited: ModelRequest) -> list[ChatMessage]:
         return list(map(steps.to_native, edited.messages))
 
-    def to_answer(self, request: list[ChatMessage], response: tuple[Any, Ending]) -> Answer:
-        return Answer(json.dumps(response[0]), finish=response[1].finish)
+    def to_answer(self, request: list[ChatMessage], response: _Structured) -> Answer:
+        return Answer(json.dumps(response.value), finish=response.ending.finish)
 
-    def from_answer(self, request: list[ChatMessage], answer: Answer) -> tuple[Any, Ending]:
-        return answer.parsed, Ending()
+    def usage_of(self, request: list[ChatMessage], response: _Structured) -> Usage | None:
+        return response.usage
+
+    def model_of(self, request: list[ChatMessage]) -> ModelName:
+        return steps.model_of(self.agent)
+
+    def from_answer(self, request: list[ChatMessage], answer: Answer) -> _Structured:
+        return _Structured(answer.parsed, Ending())
 
 
 def as_function(output_cls: type[BaseModel]) -> Any:
@@ -53,16 +65,16 @@ def as_function(output_cls: type[BaseModel]) -> Any:
             return {}  # a run that the governor ended has no structured output, and LlamaIndex takes no None
         agent, run, tools = finishing
 
-        async def send(request: list[ChatMessage]) -> tuple[Any, Ending]:
+        async def send(request: list[ChatMessage]) -> _Structured:
             with endings.collecting() as responses:
                 value = await generate_structured_response(request, agent.llm, output_cls)
             # A `raw` that is the parsed value is not a provider's response.
             replies = [each for each in responses if not isinstance(each.raw, output_cls)]
-            return value, Ending().read(*([each.raw, each.message.additional_kwargs] for each in replies))
+            ending = Ending().read(*([each.raw, each.message.additional_kwargs] for each in replies))
+            return _Structured(value, ending, steps.usage_in([each.raw for each in replies]))
 
         system = [ChatMessage(role="system", content=agent.system_prompt)] if agent.system_prompt else []
         codec = _Codec(agent, tools, OutputFormat(output_cls.model_json_schema(), parse))
-        value, _ = await run.astep(codec, [*system, *messages], send, select=False)
-        return value or {}
+        return (await run.astep(codec, [*system, *messages], send, select=False)).value or {}
 
     return structured_output

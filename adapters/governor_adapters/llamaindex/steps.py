@@ -25,8 +25,8 @@ from governor_adapters.llamaindex.endings import ReplyLog
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
-from governor_core.adapter import ModelCodec, Tool
-from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse
+from governor_core.adapter import ModelCodec, ModelName, Tool
+from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse, Usage
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -38,6 +38,7 @@ _ROLES: dict[str, Any] = {
 _ARGUMENTS_AS_DICTS, _NAMES_AS_IDS = "arguments as dicts", "names as ids"
 _NO_MORE_TOOLS = "I can answer without any more tools."
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
+_USAGE_HOLDERS = ("response", "message", "metadata")
 _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
 
 HANDOFF = Tool("handoff", pinned=True, declaration=Read(ttl=0, resources=[]))
@@ -91,8 +92,6 @@ class Codec(ModelCodec[Prompt, Response]):
     def to_answer(self, request: Prompt, response: Response) -> Answer:
         output, log, note = response.output, response.log or ReplyLog(), response.note
         message = to_neutral(output.response)
-        raws = [each for each in (*response.chunks, output.raw) if isinstance(each, dict)]
-        usage = next((found for raw in reversed(raws) if (found := _usage_in(raw))), {})
         has_legacy_call = "function_call" in log.ending.reasons and not output.tool_calls
         answer = log.ending.answer(
             message,
@@ -101,8 +100,6 @@ class Codec(ModelCodec[Prompt, Response]):
             ),
             has_cut_call=bool(log.cut_off_among([call.tool_id for call in output.tool_calls])),
             opaque=bool(output.retry_messages) or has_legacy_call,
-            input_tokens=usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
-            output_tokens=usage.get("completion_tokens") or usage.get("output_tokens") or 0,
             hints=_hints_of(output),
         )
         if isinstance(note, ActionReasoningStep | ResponseReasoningStep):
@@ -110,6 +107,12 @@ class Codec(ModelCodec[Prompt, Response]):
             return dataclasses.replace(answer, text=text, verbatim=message.text)
         # Unless the blocks hold just these calls, the integration could not read a replay.
         return answer if tuple(message.calls) == answer.calls else dataclasses.replace(answer, opaque=True)
+
+    def usage_of(self, request: Prompt, response: Response) -> Usage | None:
+        return usage_in([*response.chunks, response.output.raw])
+
+    def model_of(self, request: Prompt) -> ModelName:
+        return model_of(self.agent)
 
     def from_answer(self, request: Prompt, answer: Answer) -> Response:
         is_react = isinstance(self.agent, ReActAgent)
@@ -190,10 +193,27 @@ def _hints_of(output: AgentOutput) -> list[str]:
     return [hint for hint in holds if holds[hint]]
 
 
-def _usage_in(raw: dict[str, Any]) -> dict[str, Any]:
-    inner = raw.get("response")
-    usage = raw.get("usage") or (inner.get("usage") if isinstance(inner, dict) else None)
-    return usage if isinstance(usage, dict) else dict(getattr(usage, "__dict__", {}))
+def model_of(agent: BaseWorkflowAgent) -> ModelName:
+    return ModelName.found_in(vars(agent.llm).get)
+
+
+def usage_in(raws: Sequence[Any]) -> Usage | None:
+    """Reads the usage of a provider's response, or of the chunks of its stream."""
+    usage: dict[str, Any] = {}
+    model = None
+    # Anthropic reports the input in its first chunk and the output in its last, so the counts are merged.
+    for raw in map(_fields_of, raws):
+        for part in (raw, *(_fields_of(raw[name]) for name in _USAGE_HOLDERS if raw.get(name))):
+            if reported := part.get("usage") or part.get("usage_metadata"):
+                usage |= {name: count for name, count in _fields_of(reported).items() if count}
+                model = part.get("model") or part.get("model_version") or model
+    return Usage.parsed(usage, model)
+
+
+def _fields_of(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    return {**getattr(value, "__dict__", {}), **(getattr(value, "model_extra", None) or {})}
 
 
 def _to_output(answer: Answer, agent_name: str) -> AgentOutput:

@@ -26,6 +26,7 @@ class ModelReply:
         has_more: Whether it holds what `from_answer` could not give back, such as citations.
         pending: The parts of `items` that ask the client for something other than a call of its tools.
         replayed: Whether it is a stored answer.
+        over_limit: Whether it says that a spend limit ended the run.
     """
 
     items: list[Item]
@@ -38,6 +39,7 @@ class ModelReply:
     ending: Ending = field(default_factory=Ending)
     pending: list[Item] = field(default_factory=list)
     replayed: bool = False
+    over_limit: bool = False
 
 
 class Exchange(Protocol):

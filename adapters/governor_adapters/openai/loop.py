@@ -155,7 +155,9 @@ class _Loop:
     def _finish(self, reply: ModelReply) -> None:
         result = self._result
         result.stop_reason = "complete" if reply.finish == "confirmed" else reply.finish
-        if reply.pending:
+        if reply.over_limit:
+            result.stop_reason = "spend_limit"
+        elif reply.pending:
             if any(item.get("status") == "incomplete" for item in reply.pending):
                 result.stop_reason = "refused" if reply.finish == "refused" else "truncated"
             elif not reply.ending.cut_off:

@@ -13,8 +13,8 @@ from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.toolbox import definition_for
 from governor_adapters.openai.transcript import to_item, to_message
 from governor_adapters.openai.wire import Api, Item
-from governor_core.adapter import ModelCodec
-from governor_core.transcript import Answer, ModelRequest, OutputFormat, ToolOffer
+from governor_core.adapter import ModelCodec, ModelName
+from governor_core.transcript import Answer, ModelRequest, OutputFormat, ToolOffer, Usage
 
 _END = object()
 _SHOWN = {"type", "name", "description", "parameters"}
@@ -112,12 +112,18 @@ class Model(ModelCodec[Request, ModelReply]):
             finish=response.finish,
             has_cut_call=any(asked.cut_off for asked in asked_among(response.calls, response.ending)),
             opaque=response.has_more or bool(response.pending),
-            input_tokens=response.usage.input_tokens,
-            output_tokens=response.usage.output_tokens,
         )
 
+    def usage_of(self, request: Request, response: ModelReply) -> Usage | None:
+        return Usage.parsed(response.response.usage, response.response.model)
+
+    def model_of(self, request: Request) -> ModelName:
+        return ModelName(self._params["model"], str(self._client.base_url))
+
     def from_answer(self, request: object, answer: Answer) -> ModelReply:
-        return exchange_for(self._api).from_answer(answer)
+        reply = exchange_for(self._api).from_answer(answer)
+        reply.over_limit = answer.limit is not None
+        return reply
 
     async def send(self, request: Request) -> ModelReply:
         tools = [definition_for(self._api, offer) for offer in request.tools]

@@ -7,7 +7,7 @@ from governor_core import Outcome
 from governor_core.inbound import Admission
 
 StopReason: TypeAlias = Literal[
-    "complete", "truncated", "refused", "stopped", "blocked", "max_steps", "needs_action"
+    "complete", "truncated", "refused", "stopped", "blocked", "max_steps", "needs_action", "spend_limit"
 ]
 
 
@@ -39,6 +39,7 @@ class RunResult:
         parsed: The answer as an instance of `response_format`, where that is a class and the run completed.
         stop_reason: `"stopped"` is a loop or the user's stop, and `"blocked"` an inbound block.
             `"truncated"` and `"refused"` are the model's. With `"needs_action"`, see `pending`.
+            `"spend_limit"` means that a `SpendLimit` was reached.
         pending: What the model asked the application to do, such as a `shell_call`. Append an answer to each
             to `messages`, and run again.
         admission: What the inbound pipeline decided about the user's message, if it ran.

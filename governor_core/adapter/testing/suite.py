@@ -12,6 +12,7 @@ from governor_core.adapter.testing.scenarios.loops import LoopScenarios
 from governor_core.adapter.testing.scenarios.once import OnceScenarios
 from governor_core.adapter.testing.scenarios.replay import ReplayScenarios
 from governor_core.adapter.testing.scenarios.selection import SelectionScenarios
+from governor_core.adapter.testing.scenarios.spend import SpendScenarios
 
 
 class AdapterSuite(
@@ -27,6 +28,7 @@ class AdapterSuite(
     SelectionScenarios,
     ReplayScenarios,
     InsightScenarios,
+    SpendScenarios,
 ):
     """The scenarios that an adapter must pass, for pytest to collect.
 
