@@ -249,6 +249,11 @@ def check(request: object) -> ModelRequest:
     return dataclasses.replace(request, messages=tuple(request.messages), tools=tuple(request.tools))
 
 
+def length_of(tools: Sequence[ToolOffer]) -> int:
+    """Returns roughly how many characters these tools' definitions take in a request."""
+    return sum(len(f"{tool.name}{tool.description}{tool.parameters}") for tool in tools)
+
+
 def new_call_id() -> str:
     """Makes a random id for a tool call that has none."""
     return f"call_{os.urandom(12).hex()}"

@@ -3,7 +3,6 @@
 import contextlib
 import importlib.metadata
 import json
-import time
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
@@ -122,7 +121,7 @@ class Telemetry:
         return attributes
 
     def _count_spending(self, event: Event) -> None:
-        """Counts a saving or a model call. A call also gets a span, under a name that no client uses."""
+        """Counts a saving or a model call. A call is also an event on the current span."""
         attributes: dict[str, Any] = {"gen_ai.request.model": self._model(event.model)}
         attributes |= {"toolgovernor.shadow": True} if event.shadow else {}
         if event.kind == "saving":
@@ -139,17 +138,9 @@ class Telemetry:
         details = {
             each: getattr(event, name) for name, each in {**_USAGE, "usd": "toolgovernor.cost"}.items()
         }
-        if self._include_values:
-            identity = {"gen_ai.conversation.id": event.session, "user.id": event.user}
-            details |= {name: _text(value) for name, value in identity.items() if value}
-        span = self._tracer.start_span(
-            "toolgovernor.model_call",
-            attributes=attributes | {name: each for name, each in details.items() if each is not None},
-            start_time=max(0, time.time_ns() - int(event.seconds * 1e9)),
-        )
-        if event.failed:
-            span.set_status(StatusCode.ERROR)
-        span.end()
+        # Not a span of its own, or backends would add its tokens to those of the client's span.
+        known = {name: each for name, each in details.items() if each is not None}
+        trace.get_current_span().add_event("toolgovernor.model_call", attributes | known)
 
     def _describe(self, span: Span, event: Event, attributes: dict[str, Any]) -> None:
         """Copies an event's details to the span of its call."""

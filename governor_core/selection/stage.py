@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 
 from governor_core.chain.services import Services
-from governor_core.chain.step import CallNext, Step
+from governor_core.chain.step import CallNext, Saving, Step
 from governor_core.execution.circuit_breaker import Breakers
 from governor_core.keys import digests
 from governor_core.selection.offers import Offers
 from governor_core.selection.settings import Selection
-from governor_core.transcript import Answer, Message
+from governor_core.transcript import Answer, Message, length_of
 
 
 class Selector:
@@ -38,6 +38,8 @@ class Selector:
             step.scope, step.caller, step.turn, selection, request.tools, questions, needed, trail
         )
         step.edit(dataclasses.replace(request, tools=tuple(tools)))
+        if removed := length_of(request.tools) - length_of(tools):
+            step.savings.append(Saving("selection", characters=max(0, removed)))
         answer = await call_next(step)
         if step.caller.lasts_one_run and not answer.calls:
             await self.offers.save_for_next_turn(step.scope, step.caller, _trail([*messages, answer.message]))

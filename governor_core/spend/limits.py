@@ -17,7 +17,7 @@ from governor_core.spend.meter import Meter
 from governor_core.spend.savings import CHARACTERS_PER_TOKEN
 from governor_core.spend.settings import SpendLimit
 from governor_core.telemetry.events import EventKind
-from governor_core.transcript import Answer
+from governor_core.transcript import Answer, length_of
 from governor_core.usage import Usage
 
 _ONE_CALL = Amount(model_calls=1)
@@ -204,6 +204,6 @@ def _estimated(step: Step, answer: Answer) -> Usage:
     """Guesses the tokens of a call from its text, with nothing taken to be cached."""
     request = step.request
     sent = sum(len(each.text) + len(str(each.calls or "")) for each in request.messages)
-    sent += sum(len(f"{tool.name}{tool.description}{tool.parameters}") for tool in request.tools)
+    sent += length_of(request.tools)
     said = len(answer.text) + len(str(answer.calls or answer.output_call or ""))
     return Usage(1 + sent // CHARACTERS_PER_TOKEN, 1 + said // CHARACTERS_PER_TOKEN)

@@ -13,6 +13,7 @@ from governor_core.adapter.testing.model import replies
 from governor_core.transcript import Usage
 from tests.support.drivers import DRIVERS, chat_openai, openai_client, openai_like
 from tests.support.scripted_server import Say, call
+from tests.support.spending import PRICES
 
 STREAMING = ["langchain-stream", "llamaindex-stream", "openai-chat-stream"]
 
@@ -42,6 +43,16 @@ def test_counting_is_on_by_default(make, server, question, driver):
         None,
         ("scripted",),
     )
+
+
+def test_selection_reports_what_it_left_out(make, server):
+    def forecast(city: str) -> str:
+        """Forecasts the weather."""
+
+    gov = make(prices={"scripted": PRICES["m"]})
+    agent = DRIVERS["openai-chat"](server.endpoint, gov, [get_order, forecast], select=1)
+    agent.ask(server.on("Get the order status", "It is open."))
+    assert "forecast" not in server.views[0].offered and gov.stats().spend.saved["selection"].usd > 0
 
 
 @pytest.mark.parametrize("driver", STREAMING)
@@ -107,6 +118,9 @@ def test_a_langchain_subagent_spends_from_its_parent(make, server, question, per
 @pytest.mark.parametrize(("most", "calls"), [(None, 3), (3, 3), (2, 2), (1, 1)])
 async def test_llamaindexs_call_for_structured_output(make, server, question, most, calls, monkeypatch):
     class Structuring(dict):
+        def __contains__(self, question):
+            return True
+
         def __missing__(self, question):
             return lambda view: Say(calls=[call("Order", status="open")])
 

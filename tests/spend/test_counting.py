@@ -162,9 +162,11 @@ def test_opentelemetry(make):
     )
     tracing.add_span_processor(SimpleSpanProcessor(spans))
     instrument(gov, tracer_provider=tracing, meter_provider=MeterProvider([reader]))
-    step(gov.session(user="alice"))
-    step(gov.session(), None)
-    known, unknown = (span.attributes for span in spans.get_finished_spans())
+    with tracing.get_tracer("app").start_as_current_span("agent"):
+        step(gov.session(user="alice"))
+        step(gov.session(), None)
+    (span,) = spans.get_finished_spans()
+    known, unknown = (event.attributes for event in span.events)
     assert (known["gen_ai.usage.input_tokens"], known["toolgovernor.cost"]) == (5000, 0.1)
     assert "user.id" not in known and not {"gen_ai.usage.input_tokens", "toolgovernor.cost"} & set(unknown)
     metrics = reader.get_metrics_data().resource_metrics[0].scope_metrics[0].metrics
