@@ -52,11 +52,11 @@ class Usage:
         Returns None if it reports no input, since every real call has some.
         """
 
-        def count(*paths: str) -> int:
-            return next(filter(None, (_count_at(usage, path) for path in paths)), 0)
+        counts = _counts_in(usage)
 
-        if not usage:
-            return None
+        def count(*paths: str) -> int:
+            return next(filter(None, map(counts.get, paths)), 0)
+
         read = count("cache_read_input_tokens", "cacheReadInputTokens")
         written = count("cache_creation_input_tokens", "cacheWriteInputTokens")
         # Anthropic and Bedrock leave the cache out of their input. A gateway's `prompt_tokens` includes it.
@@ -107,16 +107,19 @@ class Usage:
 COUNTS = tuple(each.name for each in dataclasses.fields(Usage) if each.name != "model")
 
 
-def _count_at(value: Any, path: str) -> int:
-    """Returns the count at a dotted path of dicts or objects, or 0 if there is no valid one."""
-    for name in path.split("."):
-        if isinstance(value, Mapping):
-            value = value.get(name)
-        else:
-            # Asking a pydantic model for an attribute that it lacks is slow.
-            fields = getattr(value, "__pydantic_extra__", None)
-            value = getattr(value, name, None) if fields is None else vars(value).get(name, fields.get(name))
-        if value is None:
-            return 0
-    is_count = isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < _MAX_TOKENS
-    return int(value) if is_count else 0
+def _counts_in(usage: object, prefix: str = "") -> dict[str, int]:
+    """Returns the valid counts of a dict or an object and of its details, by their dotted paths."""
+    counts = {}
+    for name, value in _fields_of(usage).items():
+        if isinstance(value, int | float):
+            if 0 < value < _MAX_TOKENS and value is not True:
+                counts[f"{prefix}{name}"] = int(value)
+        elif value is not None and not prefix:
+            counts |= _counts_in(value, f"{name}.")
+    return counts
+
+
+def _fields_of(value: Any) -> Mapping[str, Any]:
+    if isinstance(value, Mapping):
+        return value
+    return {**getattr(value, "__dict__", {}), **(getattr(value, "__pydantic_extra__", None) or {})}

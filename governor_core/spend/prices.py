@@ -4,8 +4,8 @@ import contextlib
 import fnmatch
 import functools
 import importlib.util
-import math
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -15,6 +15,16 @@ from governor_core._util import imports, validate
 from governor_core.usage import Usage
 
 MAX_MODEL_NAME = 200
+
+# The fields of `Price`, and their names in genai-prices.
+_RATES = {
+    "input": "input_mtok",
+    "output": "output_mtok",
+    "cached": "cache_read_mtok",
+    "cache_write": "cache_write_mtok",
+    "cache_write_1h": "cache_write_1h_mtok",
+    "reasoning": "output_reasoning_mtok",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -123,29 +133,34 @@ def must_load() -> bool:
 
 
 def _published(model: str, endpoint: str | None, at: float | None, input_tokens: int) -> Price | None:
-    if not has_published_prices() or (found := _find(model, endpoint)) is None:
+    if not has_published_prices():
         return None
+    tiers = _tiers(model, endpoint, (time.time() if at is None else at) // 60)
+    return next((price for start, price in tiers if input_tokens > start), None)
+
+
+@functools.lru_cache(1024)
+def _tiers(model: str, endpoint: str | None, minute: float) -> list[tuple[int, Price]]:
+    """Returns a model's prices in that minute, each with the input size above which it applies."""
+    if (found := _find(model, endpoint)) is None:
+        return []
     when = datetime.now(UTC)
     with contextlib.suppress(OverflowError, ValueError, OSError):
-        when = when if at is None else datetime.fromtimestamp(at, UTC)
+        when = datetime.fromtimestamp(minute * 60, UTC)
     listed = vars(found.get_prices(when))
+    rates = {ours: listed[theirs] for ours, theirs in _RATES.items() if listed.get(theirs) is not None}
+    starts = {tier.start for rate in rates.values() for tier in getattr(rate, "tiers", ())}
+    return [
+        (start, Price(**{"output": 0.0, **{name: _above(start, rate) for name, rate in rates.items()}}))
+        for start in sorted({-1, *starts}, reverse=True)
+        if "input" in rates
+    ]
 
-    def rate(name: str) -> Any:
-        value: Any = listed.get(f"{name}_mtok")
-        if hasattr(value, "tiers"):
-            value = next((each.price for each in value.tiers[::-1] if input_tokens > each.start), value.base)
-        return None if value is None or not math.isfinite(value) else float(value)
 
-    if rate("input") is None:
-        return None
-    return Price(
-        input=rate("input"),
-        output=rate("output") or 0.0,
-        cached=rate("cache_read"),
-        cache_write=rate("cache_write"),
-        cache_write_1h=rate("cache_write_1h"),
-        reasoning=rate("output_reasoning"),
-    )
+def _above(start: int, rate: Any) -> float:
+    if not hasattr(rate, "tiers"):
+        return float(rate)
+    return float(next((tier.price for tier in reversed(rate.tiers) if tier.start <= start), rate.base))
 
 
 @functools.lru_cache(1024)
