@@ -134,7 +134,7 @@ def simulate(
             if on_stale is not None:
                 on_stale(hit)
     if player.held_back:
-        message = f"{player.held_back:,} recorded calls did not run and have no result, so they are left out"
+        message = f"{player.held_back:,} recorded calls were held back and have no result, so are left out"
         warnings.warn(message, GovernorWarning, stacklevel=2)
     stats = player.governor.stats()
     characters = {tool: int(counts.get("characters", 0)) for tool, counts in counters.snapshot().items()}

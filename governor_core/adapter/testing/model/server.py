@@ -60,9 +60,12 @@ class ScriptedServer(ThreadingHTTPServer):
     def _reply_to(self, body: Json) -> Say:
         view, is_react = requests.read(body)
         self.views.append(view)
-        if view.question not in self.scripts:
-            raise LookupError(f"the model was asked {view.question!r}, but expected one of {[*self.scripts]}")
-        return replies.as_say(self.scripts[view.question](view), is_react)
+        try:
+            script = self.scripts[view.question]
+        except KeyError:
+            expected = list(self.scripts)
+            raise LookupError(f"the model was asked {view.question!r}, not one of {expected}") from None
+        return replies.as_say(script(view), is_react)
 
 
 class _Handler(BaseHTTPRequestHandler):
