@@ -7,12 +7,17 @@ before their time.
 """
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from governor_core.keys.digests import Share
 from governor_core.keys.marks import Marks
 
 Clock: TypeAlias = Callable[[], float]
+# The name of one of a store's methods, and its arguments.
+StoreCall: TypeAlias = tuple[str, tuple[Any, ...]]
+
+# The methods that the governor passes to a store's optional `batch`.
+BATCHABLE = frozenset(("lookup", "save", "begin", "end", "read", "swap", "drop"))
 
 FORGOTTEN = "a loss of older bookkeeping"
 CLEARED = "clear()"

@@ -1,4 +1,4 @@
-"""Makes a store from what `Governor(store=)` was given."""
+"""Makes a store from the URL, client or object that is passed as `Governor(store=)`."""
 
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode
@@ -29,7 +29,7 @@ def store_from(given: object) -> Store:
         path = unquote(address.removeprefix("sqlite:///"))
         return stores.SQLiteStore(path, **_numbers(pairs, ("max_bytes", "max_marks", "timeout")))
     if address.startswith(_REDIS_SCHEMES):
-        ours = ("max_marks", "timeout")
+        ours = ("max_marks", "timeout", "max_wait")
         theirs = urlencode([pair for pair in pairs if pair[0] not in ours])
         return stores.RedisStore(
             f"{address}?{theirs}", **_numbers([pair for pair in pairs if pair[0] in ours], ours)
@@ -43,7 +43,7 @@ def _numbers(pairs: list[tuple[str, str]], allowed: tuple[str, ...]) -> dict[str
     for name, value in pairs:
         validate.choice("an option in the store's URL", name, allowed)
         try:
-            numbers[name] = float(value) if name == "timeout" else int(value)
+            numbers[name] = float(value) if name in ("timeout", "max_wait") else int(value)
         except ValueError:
             raise ValueError(f"{name} in the store's URL must be a number; got {value!r}") from None
     return numbers

@@ -89,7 +89,8 @@ def _of_url(url: str) -> Address:
         raise ValueError("a unix:// URL needs the socket's path, as in unix:///run/redis.sock")
     if not settings.keys() <= _accepted_by(kind):
         raise ValueError(
-            "the Redis URL has an option that is neither timeout, max_marks nor one of a redis-py connection"
+            "the Redis URL has an unknown option; use timeout, max_wait, max_marks or those of a redis-py "
+            "connection"
         )
     return Address(kind, settings)
 

@@ -3,18 +3,20 @@
 import contextlib
 import hashlib
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
 from urllib.parse import quote
 
 import orjson
 
 from governor_core._util import validate
 from governor_core._util.validate import Duration
-from governor_core.errors import StoreError
+from governor_core.errors import GovernorWarning, StoreError
 from governor_core.keys.marks import Marks
 from governor_core.stores import wire
 from governor_core.stores.protocol import (
+    BATCHABLE,
     CLEARED,
     Change,
     Clock,
@@ -22,12 +24,15 @@ from governor_core.stores.protocol import (
     Record,
     Size,
     Stamp,
+    StoreCall,
     Survey,
     check_namespace,
 )
-from governor_core.stores.redis import scripts
 from governor_core.stores.redis.address import address_of
-from governor_core.stores.redis.link import Link, NewerFormat
+from governor_core.stores.redis.connections import Connections, NewerFormat, ScriptCall
+
+# A run of the script, and the function that turns its reply into a method's result.
+_Command: TypeAlias = tuple[ScriptCall, Callable[[Any], Any]]
 
 _ENTRY, _RECORD = b"entry:", b"record:"
 # Kept a little past its expiry, so that a miss can say "expired".
@@ -42,18 +47,31 @@ class RedisStore:
         server: A `redis://`, `rediss://` or `unix://` URL, or a redis-py client, sync or async. A client
             lends only its address and credentials, and is left as it is.
         max_marks: The most changed resources to remember. Forgetting one invalidates older results.
-        timeout: The longest wait for a reply.
+        timeout: The longest wait for one reply.
+        max_wait: How long one call or model step may wait for the store in all, by default twice `timeout`.
+            Past that it goes on without the cache. A write still waits until it is recorded.
     """
 
     shared = True
 
-    def __init__(self, server: object, *, max_marks: int = 50_000, timeout: Duration = 0.2) -> None:
+    def __init__(
+        self,
+        server: object,
+        *,
+        max_marks: int = 50_000,
+        timeout: Duration = 0.2,
+        max_wait: Duration | None = None,
+    ) -> None:
         self._max_marks = validate.count("max_marks", max_marks)
-        self._link = Link(address_of(server), validate.seconds("timeout", timeout, zero=False))
+        timeout = validate.seconds("timeout", timeout, zero=False)
+        self.max_wait = (
+            2 * timeout if max_wait is None else validate.seconds("max_wait", max_wait, zero=False)
+        )
+        self._connections = Connections(address_of(server), timeout)
         self._namespace: str | None = None
 
     def __repr__(self) -> str:
-        return f"RedisStore({self._link.address!r})"
+        return f"RedisStore({self._connections.address!r})"
 
     def open(self, namespace: str, clock: Clock | None) -> None:
         self._namespace = check_namespace(self._namespace, namespace)
@@ -61,71 +79,71 @@ class RedisStore:
         # Quoted, so that it is no pattern. The braces put all of a namespace in one slot of a cluster.
         name = quote(namespace, safe="", errors="replace")
         self._prefix = f"{name}:{{{name}}}:governor:".encode()
-        self._books = self._prefix + b"books"
+        self._state_key = self._prefix + b"books"
         try:
             self.lookup(None, (), "")
         except NewerFormat:
             raise
         except StoreError:
             pass  # a store that fails at start is a failing store like any other
+        if self._connections.refused_info:
+            warnings.warn(self._connections.refused_info, GovernorWarning, stacklevel=2)
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
-        reply = self._run(
-            scripts.LOOKUP, key and _ENTRY + key.encode(), reader.encode(), ",".join(marks).encode()
-        )
-        line, _, data = reply.partition(b"\n")
-        return wire.unpack_entry(key, data) if key and data else None, _survey(line)
+        return _found(key, self._run(self._lookup(key, marks, reader)[0]))
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
-        data, keep = wire.pack_entry(key, entry), _milliseconds(ttl + _LINGER)
-        return _survey(self._run(scripts.SAVE, _ENTRY + key.encode(), reader.encode(), data, keep)[:-1])
+        return _survey(self._run(self._save(key, entry, reader, ttl)[0]))
 
     def begin(self, change: Change, lease: float, grace: float) -> None:
-        self._change(change, b"%r" % lease, grace)
+        self._run(self._begin(change, lease, grace)[0])
 
     def end(self, change: Change, grace: float) -> None:
-        self._change(change, b"", grace)
+        self._run(self._end(change, grace)[0])
 
     def read(self, key: str) -> Record | None:
-        return _record(key, self._run(scripts.READ, _RECORD + key.encode()))
+        return _record(key, self._run(self._read(key)[0])[0])
 
     def swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> Record | None:
-        data, keep = (wire.pack_record(key, new), _milliseconds(new.seconds)) if new else (b"", b"")
-        arguments = (_RECORD + key.encode(), (expected or "").encode(), data, keep)
-        reply = self._run(scripts.SWAP, *arguments, b"")
-        present = _record(key, reply)
-        if present and present.token == expected:  # damage, which only the checksum here can tell
-            same_bytes = hashlib.sha1(reply[0], usedforsecurity=False).hexdigest().encode()
-            return _record(key, self._run(scripts.SWAP, *arguments, same_bytes))
+        call, decode = self._swap(key, expected, new, durable)
+        present: Record | None = decode(self._run(call))
         return present
 
+    def batch(self, calls: Sequence[StoreCall]) -> list[Any]:
+        """Runs the named methods in order, in one round trip. One that fails has its error as its result."""
+        if not calls or any(name not in BATCHABLE for name, _ in calls):
+            return [getattr(self, name)(*arguments) for name, arguments in calls]
+        commands: list[_Command] = [getattr(self, f"_{name}")(*arguments) for name, arguments in calls]
+        replies = self._connections.run([call for call, _ in commands])
+        return [
+            reply if isinstance(reply, StoreError) else decode(reply)
+            for (_, decode), reply in zip(commands, replies, strict=True)
+        ]
+
     def records(self, prefix: str) -> Mapping[str, Record]:
-        found = {}
-        for name, *reply in self._scan(_RECORD + prefix.encode(), b"read"):
-            key = name.removeprefix(self._prefix + _RECORD).decode(errors="replace")
-            if record := _record(key, reply[0] if reply else None):
-                found[key] = record
-        return found
+        found = ((key, _record(key, reply)) for key, reply in self._scan(_RECORD, prefix, b"read"))
+        return {key: record for key, record in found if record}
 
     def weakness(self) -> str | None:
-        if self._link.eviction_policy in (None, "noeviction"):
+        policy = self._connections.eviction_policy
+        if policy in (None, "noeviction"):
             return None
         return (
-            f"Redis at {self._link.address!r} has maxmemory-policy {self._link.eviction_policy}, so when "
+            f"Redis at {self._connections.address!r} has maxmemory-policy {policy}, so when "
             "it is full it can evict once-only records, and a write can be repeated. Set it to noeviction."
         )
 
     def clear(self) -> None:
-        self._run(scripts.RAISE_FLOOR, None, CLEARED.encode())
+        self._run(self._call(b"clear", (), CLEARED.encode()))
 
     def sweep(self) -> None:
-        list(self._scan(_ENTRY, b"delete"))
+        list(self._scan(_ENTRY, "", b"delete"))
 
     def keys(self, tool: str) -> list[str]:
         return [key for key, (its_tool, _) in self._measured().items() if its_tool == tool]
 
     def drop(self, key: str) -> None:
-        self._run(scripts.DROP, _ENTRY + key.encode())
+        self._run(self._drop(key)[0])
 
     def sizes(self) -> Mapping[str, Size]:
         sizes: dict[str, Size] = {}
@@ -135,34 +153,87 @@ class RedisStore:
         return sizes
 
     def close(self) -> None:
-        self._link.close()
+        self._connections.close()
 
-    def _change(self, change: Change, lease: bytes, grace: float) -> None:
+    # The commands of the methods that `batch` can pipeline, each named after its method.
+
+    def _lookup(self, key: str | None, marks: Marks, reader: str) -> _Command:
+        keys = (self._prefix + _ENTRY + key.encode(),) if key else ()
+        call = self._call(b"lookup", keys, reader.encode(), ",".join(marks).encode())
+        return call, lambda reply: _found(key, reply)
+
+    def _save(self, key: str, entry: Entry, reader: str, ttl: float) -> _Command:
+        data, keep = wire.pack_entry(key, entry), _milliseconds(ttl + _LINGER)
+        return self._call(
+            b"save", (self._prefix + _ENTRY + key.encode(),), reader.encode(), data, keep
+        ), _survey
+
+    def _begin(self, change: Change, lease: float, grace: float) -> _Command:
+        return self._change(change, b"%r" % lease, grace)
+
+    def _end(self, change: Change, grace: float) -> _Command:
+        return self._change(change, b"", grace)
+
+    def _read(self, key: str) -> _Command:
+        call = self._call(b"read", (self._prefix + _RECORD + key.encode(),))
+        return call, lambda reply: _record(key, reply[0])
+
+    def _swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> _Command:
+        data, keep = (wire.pack_record(key, new), _milliseconds(new.seconds)) if new else (b"", b"")
+        keys, arguments = (self._prefix + _RECORD + key.encode(),), ((expected or "").encode(), data, keep)
+
+        def decode(reply: Any) -> Record | None:
+            present = _record(key, reply)
+            if present and present.token == expected:  # it is damaged, which only the checksum here shows
+                same_bytes = hashlib.sha1(reply[0], usedforsecurity=False).hexdigest().encode()
+                return _record(key, self._run(self._call(b"swap", keys, *arguments, same_bytes)))
+            return present
+
+        return self._call(b"swap", keys, *arguments, b""), decode
+
+    def _drop(self, key: str) -> _Command:
+        return self._call(b"delete", (self._prefix + _ENTRY + key.encode(),)), lambda _: None
+
+    def _change(self, change: Change, lease: bytes, grace: float) -> _Command:
         named = (change.id.encode(), ",".join(change.marks).encode(), change.cause.encode())
-        self._run(scripts.CHANGE, None, *named, lease, b"%r" % grace, b"%d" % self._max_marks)
+        return self._call(
+            b"change", (), *named, lease, b"%r" % grace, b"%d" % self._max_marks
+        ), lambda _: None
 
     def _measured(self) -> dict[str, tuple[str, int]]:
         """Each entry's tool and size, by its key."""
         measured = {}
-        for name, fields, size in self._scan(_ENTRY, b"measure"):
-            key = name.removeprefix(self._prefix + _ENTRY).decode(errors="replace")
+        for key, reply in self._scan(_ENTRY, "", b"measure"):
             with contextlib.suppress(ValueError, LookupError, TypeError):
-                measured[key] = (str(orjson.loads(fields)[0]), size)
+                measured[key] = (str(orjson.loads(reply[0])[0]), reply[1])
         return measured
 
-    def _scan(self, start: bytes, action: bytes) -> Iterator[list[Any]]:
-        cursor = None
+    def _scan(self, kind: bytes, prefix: str, operation: bytes) -> Iterator[tuple[str, Any]]:
+        """Finds keys, and passes them to the script in a second step, since it must declare what it uses."""
+        cursor, start = None, self._prefix + kind
         while cursor != b"0":
-            cursor, found = self._run(scripts.SCAN, None, cursor or b"0", self._prefix + start + b"*", action)
-            yield from found
+            cursor, names = self._run(self._call(b"scan", (), cursor or b"0", start + prefix.encode() + b"*"))
+            for name, reply in zip(names, names and self._run(self._call(operation, names)), strict=False):
+                yield name.removeprefix(start).decode(errors="replace"), reply
 
-    def _run(self, script: scripts.Script, key: bytes | str | None, *arguments: bytes) -> Any:
-        keys = (self._books, self._prefix + key) if isinstance(key, bytes) else (self._books,)
-        return self._link.run(script, keys, b"%r" % float(self._clock()) if self._clock else b"", *arguments)
+    def _call(self, operation: bytes, keys: Sequence[bytes], *arguments: bytes) -> ScriptCall:
+        now = b"%r" % float(self._clock()) if self._clock else b""
+        return (self._state_key, *keys), (now, operation, *arguments)
+
+    def _run(self, call: ScriptCall) -> Any:
+        (reply,) = self._connections.run((call,))
+        if isinstance(reply, StoreError):
+            raise reply
+        return reply
+
+
+def _found(key: str | None, reply: bytes) -> tuple[Entry | None, Survey]:
+    line, _, data = reply.partition(b"\n")
+    return wire.unpack_entry(key, data) if key and data else None, _survey(line)
 
 
 def _survey(line: bytes) -> Survey:
-    epoch, now, changed, held, cause = line.decode(errors="replace").split(" ", 4)
+    epoch, now, changed, held, cause = line.decode(errors="replace").removesuffix("\n").split(" ", 4)
     return Survey(Stamp(epoch, int(now)), int(changed), held == "1", cause)
 
 
