@@ -10,7 +10,7 @@ import contextvars
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for_futures
 from types import CoroutineType
@@ -70,6 +70,31 @@ class Started(NamedTuple, Generic[T]):
     future: Future[T]
     cancel: Callable[[], object]
     can_go_on: Callable[[], bool] = lambda: True
+
+
+class Pending:
+    """An async caller's wait for a result that another thread delivers."""
+
+    __slots__ = ("future",)
+
+    def __init__(self) -> None:
+        self.future: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
+
+
+def deliver(results: Iterable[tuple[Pending, Ending]]) -> None:
+    """Wakes each event loop once, since waking a busy one costs this thread a wait for the GIL."""
+    by_loop: dict[asyncio.AbstractEventLoop, list[tuple[Pending, Ending]]] = {}
+    for result in results:
+        by_loop.setdefault(result[0].future.get_loop(), []).append(result)
+    for loop, some in by_loop.items():
+        with contextlib.suppress(RuntimeError):  # its callers have left, and it is closed
+            loop.call_soon_threadsafe(_set_results, some)
+
+
+def _set_results(results: list[tuple[Pending, Ending]]) -> None:
+    for pending, ending in results:
+        if not pending.future.done():
+            pending.future.set_result(ending)
 
 
 class Runtime(Protocol):

@@ -122,9 +122,9 @@ def test_a_worker_that_outlives_its_lease_still_has_the_only_effect(store_url, g
 
 
 def test_heartbeats_keep_a_long_write_alive_past_its_lease(store_url, gate, monkeypatch):
-    beats, heartbeat = threading.Semaphore(0), operations.LeasedRecord.heartbeat
+    beats, heartbeat = threading.Semaphore(0), operations.LeasedRecord.before_renewal
     monkeypatch.setattr(
-        operations.LeasedRecord, "heartbeat", lambda *arguments: heartbeat(*arguments) or beats.release()
+        operations.LeasedRecord, "before_renewal", lambda *arguments: heartbeat(*arguments) or beats.release()
     )
     with Governor(TOOLS, store=store_url, grace=0) as gov:
         session = gov.session()

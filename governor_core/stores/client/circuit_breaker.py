@@ -1,4 +1,4 @@
-"""Stops asking a store that keeps failing, and tells of its failing once."""
+"""Stops calling a store that keeps failing, and reports each outage once."""
 
 import time
 from collections.abc import Callable
@@ -9,52 +9,61 @@ from governor_core.telemetry.events import EventKind, Events
 
 T = TypeVar("T")
 
-# Not at the first failure: while it is open, other processes do not hear of our writes.
+# Not at the first failure: while the breaker is open, other processes do not learn of our writes.
 OPENS_AFTER = 3
 COOL_DOWN = 0.5
-# A store that reads but cannot write would otherwise fail and recover at every call.
-_TOLD_AT_MOST_EVERY = 10.0
+# A store that reads but cannot write would otherwise be reported as failing and recovering at every call.
+_REPORTED_AT_MOST_EVERY = 10.0
 
 
 class Breaker:
+    """Counts failures in a row. Operations that overlap share a cause, so their failures count as one."""
+
     def __init__(self, events: Events) -> None:
         self._events = events
         self._failures = 0
         self._open_until = 0.0
-        self._told_at = -_TOLD_AT_MOST_EVERY
-        self._told = False
-        self.failed_at = 0.0
+        self._reported_at = -_REPORTED_AT_MOST_EVERY
+        self._is_reported = False
+        self._counted_at = 0.0
         self.last_failure = ""
 
     def through(self, operation: Callable[..., T], *arguments: object) -> T:
-        """Raises `StoreError`, whatever the store raised."""
+        """Runs an operation. Raises `StoreError`, whatever the store raised."""
+        began = time.monotonic()
         if self._failures >= OPENS_AFTER:
-            if time.monotonic() < self._open_until:
+            if began < self._open_until:
                 raise StoreError(self.last_failure)
-            self._open_until = time.monotonic() + COOL_DOWN  # this call is the probe
+            self._open_until = began + COOL_DOWN  # this call is the probe
         try:
             result = operation(*arguments)
         except Exception as error:
-            self._failed(error)
-            raise StoreError(self.last_failure) from error
+            raise self.note_failure(error, began) from error
         if self._failures:
-            self._recovered()
+            self._note_recovery()
         return result
 
-    def _failed(self, error: Exception) -> None:
+    def is_down_since(self, moment: float) -> bool:
+        """Whether the store has failed since then, at a second try in a row or a later one."""
+        return self._failures >= 2 and self._counted_at > moment
+
+    def note_failure(self, error: Exception, began: float) -> StoreError:
+        """Counts the failure of an operation that began then, and returns the error for its caller."""
         # Only our own messages are known to hold no password and no value.
-        self.last_failure = (
+        message = self.last_failure = (
             str(error) if isinstance(error, StoreError) else f"the store raised {type(error).__name__}"
         )
-        now = self.failed_at = time.monotonic()
-        self._failures += 1
+        now = time.monotonic()
+        if began >= self._counted_at or not self._failures:
+            self._failures, self._counted_at = self._failures + 1, now
         self._open_until = now + COOL_DOWN
-        if not self._told and now - self._told_at >= _TOLD_AT_MOST_EVERY:
-            self._told, self._told_at = True, now
-            self._events.emit(EventKind.STORE, f"the store is failing: {self.last_failure}", failed=True)
+        if not self._is_reported and now - self._reported_at >= _REPORTED_AT_MOST_EVERY:
+            self._is_reported, self._reported_at = True, now
+            self._events.emit(EventKind.STORE, f"the store is failing: {message}", failed=True)
+        return StoreError(message)
 
-    def _recovered(self) -> None:
+    def _note_recovery(self) -> None:
         self._failures = 0
-        if self._told:
-            self._told = False
+        if self._is_reported:
+            self._is_reported = False
             self._events.emit(EventKind.STORE, "the store works again")

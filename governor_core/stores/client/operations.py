@@ -1,6 +1,6 @@
-"""Things that the store must come to know.
+"""Changes that must reach the store: a write's hold, a leased record and a clearing.
 
-A duty sends its present state, never a step. So it can be sent again after a failure, as a heartbeat, or
+An operation sends its whole present state. So it can be sent again after a failure, to renew its lease, or
 to a store that has lost it, and two threads that send it at once do no harm.
 """
 
@@ -9,38 +9,55 @@ import time
 from collections.abc import Callable
 
 from governor_core.keys.marks import Marks
-from governor_core.stores.protocol import Change, Clock, Record, Store, new_tuple
+from governor_core.stores.protocol import Change, Clock, Record, Store, StoreCall, new_tuple
 
-# How long the store takes a silent process for alive. Heartbeats come three times as often.
+# How long the store treats a silent process as alive. Leases are renewed three times as often.
 LEASE = 3.0
 _FOR_EVER = 1e9
 
 
 def lease_on(store: Store) -> float:
-    """A store in this process dies with it, and needs no heartbeat."""
+    """The length of a lease. A store in this process dies with it, so its leases need no renewal."""
     return LEASE if store.shared else _FOR_EVER
 
 
 class Operation:
+    """Something that is running or has ended.
+
+    Attributes:
+        blocks_hits: Whether the governor must serve no hit while the store has not recorded it.
+    """
+
     blocks_hits = True
 
     def __init__(self) -> None:
         self.running = True
         self.sent_at = time.monotonic()
 
-    def send(self, store: Store) -> None:
-        while True:
-            running = self.running
-            self._send(store, running)
-            if running == self.running:  # or a late heartbeat would outlive the end
-                self.sent_at = time.monotonic()
-                return
-
-    def heartbeat(self, store: Store) -> None:
-        self.send(store)
-
-    def _send(self, store: Store, running: bool) -> None:
+    @property
+    def method(self) -> str:
+        """The store's method that records it now."""
         raise NotImplementedError
+
+    def calls(self, store: Store, running: bool) -> list[StoreCall]:
+        """The calls that record it in this state."""
+        raise NotImplementedError
+
+    def note_sent(self, running: bool, at: float) -> None:
+        self.sent_at = at
+
+    def before_renewal(self) -> None:
+        """Called each time that its lease is about to be renewed."""
+
+    def send(self, store: Store) -> None:
+        """Records it directly, with no breaker and no batching."""
+        while True:
+            running, at = self.running, time.monotonic()
+            for name, arguments in self.calls(store, running):
+                getattr(store, name)(*arguments)
+            self.note_sent(running, at)
+            if running == self.running:  # or a late renewal would outlive the end
+                return
 
 
 class WriteHold(Operation):
@@ -67,37 +84,48 @@ class WriteHold(Operation):
     def grace_left(self) -> float:
         return 0.0 if self._grace_ends is None else max(0.0, self._grace_ends - self._clock())
 
-    def _send(self, store: Store, running: bool) -> None:
+    @property
+    def method(self) -> str:
+        return "begin" if self.running else "end"
+
+    def calls(self, store: Store, running: bool) -> list[StoreCall]:
         if running:
-            store.begin(self.change, lease_on(store), self._grace)
-        else:
-            store.end(self.change, self.grace_left)
-            if (logged := self._logged) is not None:
-                store.end(logged, 0.0)
-                self._logged = None  # sent again, it would hide the writes that have come since
+            return [("begin", (self.change, lease_on(store), self._grace))]
+        ending, logged = ("end", (self.change, self.grace_left)), self._logged
+        return [ending] if logged is None else [ending, ("end", (logged, 0.0))]
+
+    def note_sent(self, running: bool, at: float) -> None:
+        self.sent_at = at
+        if not running:
+            self._logged = None  # sent again, it would hide the writes that have come since
 
 
 def _printable(cause: str) -> str:
-    """A model chooses a cause, as it is a tool's name."""
+    """Makes a cause safe to store and show. It is a tool's name, which a model can make up."""
     if len(cause) <= 100 and cause.isprintable():
         return cause
     return "".join(each if each.isprintable() else "?" for each in cause[:100])
 
 
 class Clearing(Operation):
+    """Makes every entry stale."""
+
+    method = "clear"
+
     def __init__(self) -> None:
         super().__init__()
         self.running = False
 
-    def _send(self, store: Store, running: bool) -> None:
-        store.clear()
+    def calls(self, store: Store, running: bool) -> list[StoreCall]:
+        return [("clear", ())]
 
 
 class LeasedRecord(Operation):
-    """A record that is ours while something runs. It outlives our silence by `beyond` seconds."""
+    """A record that this process owns while something runs. It outlives its lease by `beyond` seconds."""
 
     blocks_hits = False
-    # Where it is safe to give the claim up for an owner whose thread or event loop has stopped.
+    method = "swap"
+    # Set where it is safe to give the record up once its owner's thread or event loop has stopped.
     owner_is_alive: Callable[[], bool] | None = None
 
     def __init__(
@@ -106,17 +134,10 @@ class LeasedRecord(Operation):
         super().__init__()
         self.key = key
         self.token = os.urandom(12).hex()
+        self.durable = durable
         self._data = data
         self._beyond = beyond
-        self._durable = durable
         self._final: Record | None = None
-
-    def take(self, store: Store, replacing: str | None) -> Record | None:
-        """Returns the record that stands in its way, if any."""
-        other = store.swap(self.key, replacing, self._while_running(store), self._durable)
-        if other is None and not self.running:  # its caller was cancelled meanwhile
-            self.send(store)
-        return other
 
     def end(self, data: bytes | None = None, seconds: float = 0.0) -> "LeasedRecord":
         """Leaves `data` in its place for that long, or nothing."""
@@ -124,13 +145,14 @@ class LeasedRecord(Operation):
         self.running = False
         return self
 
-    def heartbeat(self, store: Store) -> None:
+    def before_renewal(self) -> None:
         if self.owner_is_alive is not None and not self.owner_is_alive():
             self.end()
-        self.send(store)
 
-    def _while_running(self, store: Store) -> Record:
+    def while_running(self, store: Store) -> Record:
         return Record(self.token, self._data(), self._beyond + lease_on(store))
 
-    def _send(self, store: Store, running: bool) -> None:
-        store.swap(self.key, self.token, self._while_running(store) if running else self._final, False)
+    def calls(self, store: Store, running: bool) -> list[StoreCall]:
+        return [
+            ("swap", (self.key, self.token, self.while_running(store) if running else self._final, False))
+        ]

@@ -1,21 +1,23 @@
-"""Sees duties through: sends again those that failed, and keeps the leases of those that are running."""
+"""Retries failed store writes and renews leases, in a background thread."""
 
 import atexit
 import contextlib
 import threading
 import time
 import weakref
+from collections.abc import Sequence
 
 from governor_core._util import forks
 from governor_core.errors import StoreError
-from governor_core.stores.client.circuit_breaker import Breaker
 from governor_core.stores.client.operations import LEASE, Clearing, Operation, WriteHold
+from governor_core.stores.client.sender import Sender
 from governor_core.stores.protocol import Store
 from governor_core.telemetry.events import EventKind, Events, logger
 
 _ROUND = 0.1
 _HEARTBEAT = LEASE / 3
 _MAX_PENDING = 1000
+_MAX_UNSENT = 50_000
 _MAX_GRACES = 10_000
 
 _outboxes: "weakref.WeakSet[Outbox]" = weakref.WeakSet()
@@ -25,13 +27,13 @@ class Outbox:
     """Its thread runs only while there is something to do.
 
     Attributes:
-        owed: Changes that the store has not heard of. While there is one, this governor serves no hit.
+        pending: Changes that the store has not recorded. While there is one, this governor serves no hit.
     """
 
-    def __init__(self, store: Store, breaker: Breaker, events: Events) -> None:
+    def __init__(self, store: Store, sender: Sender, events: Events) -> None:
         self._events = events
         self._store = store
-        self._breaker = breaker
+        self._sender = sender
         self.epoch: str | None = None
         self.pending: dict[Operation, None] = {}
         self._closed = False
@@ -50,7 +52,7 @@ class Outbox:
         self._thread: threading.Thread | None = None
 
     def track(self, operation: Operation) -> None:
-        """Notes a duty's state before it is sent."""
+        """Keeps renewing an operation while it runs, and remembers a grace in case the store loses it."""
         if not self._store.shared:
             return
         with self._lock:
@@ -72,19 +74,19 @@ class Outbox:
             queue = self.pending if operation.blocks_hits else self._unsent
             queue[operation] = None
             if len(self.pending) > _MAX_PENDING:
-                # Clearing covers any number of writes that are over; only what still holds must be told.
+                # Clearing covers any number of writes that are over; only those that still hold must be sent.
                 holding = [
                     each
                     for each in self.pending
                     if isinstance(each, WriteHold) and (each.running or each.grace_left)
                 ]
                 self.pending = dict.fromkeys([Clearing(), *holding[-_MAX_PENDING // 2 :]])
-            if len(self._unsent) > _MAX_PENDING:  # a claim that is never ended lapses into "unknown"
+            if len(self._unsent) > _MAX_UNSENT:  # a claim that is never ended lapses into "unknown"
                 del self._unsent[next(iter(self._unsent))]
             self._wake()
 
     def note_epoch(self, epoch: str) -> None:
-        """A new epoch says that the store has lost our holds."""
+        """Sends this process's holds and claims again after a new epoch, which may have lost them."""
         with self._lock:
             is_a_loss, self.epoch = self.epoch not in (None, epoch), epoch
             lost = [*self._running, *self._graces] if is_a_loss else [*self._graces]
@@ -95,27 +97,30 @@ class Outbox:
             self.enqueue(operation)
 
     def flush(self, seconds: float) -> None:
-        """Sends what is owed, for about that long at most. Raises `StoreError`."""
+        """Sends the unsent operations, starting no round trip after that long. Raises `StoreError`."""
         if not self._flushing.acquire(blocking=False):
             return
         try:
             deadline = time.monotonic() + seconds
             with self._lock:
                 operations = [*self.pending, *self._unsent]
-            for operation in operations:
-                was_running = operation.running
-                self._breaker.through(operation.send, self._store)
+            for group in self._groups(operations):
+                states = [operation.running for operation in group]
+                errors = [error for _, error in self._sender.send_each([[each] for each in group])]
                 with self._lock:
-                    if was_running == operation.running:
-                        self.pending.pop(operation, None)
-                        self._unsent.pop(operation, None)
+                    for operation, was_running, error in zip(group, states, errors, strict=True):
+                        if error is None and was_running == operation.running:
+                            self.pending.pop(operation, None)
+                            self._unsent.pop(operation, None)
+                if failure := next(filter(None, errors), None):
+                    raise failure
                 if time.monotonic() > deadline:
                     return
         finally:
             self._flushing.release()
 
     def close(self) -> None:
-        """Makes a last try, past the breaker. Calls that are still running keep their heartbeat."""
+        """Makes a last try, even if the breaker is open. Calls that are still running keep their leases."""
         with self._flushing, self._lock:
             self._closed = True
             self._graces.clear()
@@ -124,15 +129,17 @@ class Outbox:
             for operation in operations:
                 operation.send(self._store)
         except Exception:
-            logger.warning("closing with changes that the store never heard of; they show after each ttl")
+            logger.warning(
+                "closing with unrecorded changes; other workers may serve old results until they expire"
+            )
 
     def _wake(self) -> None:
         if self._thread is None:
-            self._thread = threading.Thread(target=self._keep, name="toolgovernor-keeper", daemon=True)
+            self._thread = threading.Thread(target=self._work, name="toolgovernor-outbox", daemon=True)
             with contextlib.suppress(RuntimeError):  # the interpreter is exiting
                 self._thread.start()
 
-    def _keep(self) -> None:
+    def _work(self) -> None:
         probed_at = time.monotonic()
         while True:
             time.sleep(_ROUND)
@@ -148,14 +155,33 @@ class Outbox:
                     (each for each in self._running if now - each.sent_at >= _HEARTBEAT), key=_sent_at
                 )
             with contextlib.suppress(StoreError):
-                for operation in due:
-                    self._breaker.through(operation.heartbeat, self._store)
+                self._renew(due)
                 self.flush(_HEARTBEAT / 2)
                 if self._graces and now - probed_at >= _HEARTBEAT:
                     probed_at = now
-                    epoch = self._breaker.through(self._store.lookup, None, (), "")[1].now.epoch
+                    epoch = self._sender.send([("lookup", (None, (), ""))])[0][1].now.epoch
                     if epoch != self.epoch:
                         self.note_epoch(epoch)
+
+    def _renew(self, due: Sequence[Operation]) -> None:
+        """Raises `StoreError` if the store takes none of a round trip's renewals."""
+        for group in self._groups(due):
+            for operation in group:
+                operation.before_renewal()
+            errors = [error for _, error in self._sender.send_each([[each] for each in group])]
+            for operation, error in zip(group, errors, strict=True):
+                if error is not None and not operation.running:  # the renewal may have arrived after its end
+                    self.enqueue(operation)
+            if errors[0] is not None and all(errors):
+                raise errors[0]
+
+    def _groups(self, operations: Sequence[Operation]) -> list[Sequence[Operation]]:
+        """Splits operations into round trips: one for all, if the store can batch them."""
+        if not all(map(self._sender.batches, ("begin", "end", "swap"))):
+            return [[each] for each in operations]
+        clearings = [each for each in operations if isinstance(each, Clearing)]
+        others = [each for each in operations if not isinstance(each, Clearing)]
+        return [group for group in (clearings, others) if group]
 
 
 def _sent_at(operation: Operation) -> float:
