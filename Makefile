@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
-.PHONY: demo test lint model cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-near \
+.PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
 
 demo: $(VENV)/demo.installed
@@ -21,6 +21,10 @@ lint: $(VENV)/dev.installed
 
 model: $(VENV)/dev.installed
 	$(BIN)/python -c 'from governor_core.embedding import MiniLM; MiniLM()'
+
+# The store tests run on Valkey too if it is on the PATH or here.
+valkey: | $(BIN)/pip
+	test -x $(VENV)/valkey/bin/valkey-server || micromamba create --yes --quiet --prefix $(abspath $(VENV))/valkey --channel conda-forge valkey-server
 
 cassettes: $(VENV)/dev.installed
 	$(BIN)/python -m tests.recorded.record $(ARGS)
@@ -52,6 +56,9 @@ bench-traces: $(VENV)/demo.installed
 
 bench-stores: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.stores $(ARGS)
+
+bench-load: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.load $(ARGS)
 
 bench-near: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.near_matches $(DATA) $(ARGS)

@@ -1,4 +1,3 @@
-import contextlib
 import logging
 import shutil
 import subprocess
@@ -11,26 +10,15 @@ import redis.asyncio
 
 from governor_core import Governor, GovernorWarning, Read, StoreError, Write
 from governor_core.stores import RedisStore
-from governor_core.stores.redis import link
+from governor_core.stores.redis import connections
 from tests.support.doubles import Counter, eventually, in_thread
 from tests.support.redis_server import PATIENT, RedisServer, cluster, free_port
-from tests.support.workers import ORDER, TOOLS
-
-pytestmark = pytest.mark.usefixtures("needs_redis")
+from tests.support.workers import ORDER
 
 
 @pytest.fixture
-def server():
-    with RedisServer() as server:
-        yield server
-
-
-@pytest.fixture
-def start():
-    with contextlib.ExitStack() as stack:
-        yield lambda store, tools=TOOLS, **options: stack.enter_context(
-            Governor(tools, store=store, **options)
-        )
+def server(own_server):
+    return own_server
 
 
 def patient(server):
@@ -54,11 +42,9 @@ def assert_works(gov):
 def test_a_hit_is_one_round_trip(server, start, monkeypatch):
     gov = start(patient(server))
     get(gov, "old")
-    sent, send = [], link._Line.send
-    monkeypatch.setattr(
-        link._Line, "send", lambda line, *command: sent.append(command[0]) or send(line, *command)
-    )
-    assert get(gov, "new").status == "cached" and sent == [b"EVALSHA"]
+    sent, send = [], connections._Connection.send
+    monkeypatch.setattr(connections._Connection, "send", lambda *given: sent.append(given[1]) or send(*given))
+    assert get(gov, "new").status == "cached" and [len(commands) for commands in sent] == [1]
 
 
 def test_keys_are_prefixed_and_expire_and_clearing_touches_only_our_own(server, start):
@@ -91,12 +77,11 @@ def test_keys_are_prefixed_and_expire_and_clearing_touches_only_our_own(server, 
     ],
     ids=["unix socket", "options", "client", "client on a socket", "async client"],
 )
-def test_ways_to_name_the_server(shared_redis, start, store):
-    shared_redis.client.flushall()
-    assert_works(start(store(shared_redis)))
+def test_ways_to_name_the_server(shared_server, start, store):
+    assert_works(start(store(shared_server)))
 
 
-def test_tls(start, tmp_path):
+def test_tls(program, start, tmp_path):
     if shutil.which("openssl") is None:
         pytest.skip("openssl is not installed")
     cert, key, port = tmp_path / "cert.pem", tmp_path / "key.pem", free_port()
@@ -104,7 +89,15 @@ def test_tls(start, tmp_path):
     options = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert]
     subprocess.run([*command.split(), *options], check=True, capture_output=True)
     with RedisServer(
-        "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"
+        "--tls-port",
+        port,
+        "--tls-cert-file",
+        cert,
+        "--tls-key-file",
+        key,
+        "--tls-auth-clients",
+        "no",
+        program=program,
     ):
         assert_works(start(f"rediss://127.0.0.1:{port}/0?ssl_ca_certs={cert}&{PATIENT}"))
         client = redis.asyncio.Redis(host="127.0.0.1", port=port, ssl=True, ssl_ca_certs=str(cert))
@@ -112,8 +105,8 @@ def test_tls(start, tmp_path):
         assert get(start(f"rediss://127.0.0.1:{port}/0"), "untrusted").reason == "the store is failing"
 
 
-def test_a_cluster_of_three(start):
-    with cluster() as nodes:
+def test_a_cluster_of_three(program, start):
+    with cluster(program) as nodes:
         servers = [
             nodes[0].url,
             redis.RedisCluster("127.0.0.1", nodes[1].port),
@@ -191,8 +184,8 @@ def test_a_flush_does_not_end_the_grace_of_a_write_that_may_still_land(server, s
 
 
 @pytest.mark.parametrize("policy", ["allkeys-random", "volatile-ttl"])
-def test_eviction_costs_hits_and_not_freshness(start, policy):
-    with RedisServer("--maxmemory", "2mb", "--maxmemory-policy", policy) as server:
+def test_eviction_costs_hits_and_not_freshness(program, start, policy):
+    with RedisServer("--maxmemory", "2mb", "--maxmemory-policy", policy, program=program) as server:
         with pytest.warns(GovernorWarning, match=f"{policy}.*once-only"):
             gov = start(patient(server))
         session, versions = gov.session(), [0] * 10
@@ -214,9 +207,9 @@ def test_a_full_server_that_evicts_nothing_still_takes_invalidations(server, sta
     assert write(gov, "refund").status == "refused"
 
 
-def test_there_is_no_warning_of_eviction_without_once_only_writes(start):
+def test_there_is_no_warning_of_eviction_without_once_only_writes(program, start):
     with (
-        RedisServer("--maxmemory-policy", "allkeys-lru") as server,
+        RedisServer("--maxmemory-policy", "allkeys-lru", program=program) as server,
         warnings.catch_warnings(record=True) as caught,
     ):
         start(patient(server), {"get": Read(), "cancel": Write()})
@@ -235,13 +228,14 @@ GARBAGE = {
 
 @pytest.mark.parametrize("spoil", GARBAGE.values(), ids=GARBAGE)
 @pytest.mark.parametrize("kind", ["entry", "books", "record"])
-def test_garbage_under_one_of_our_keys_is_a_miss_and_never_a_second_payment(shared_redis, start, kind, spoil):
-    shared_redis.client.flushall()
-    gov = start(patient(shared_redis))
+def test_garbage_under_one_of_our_keys_is_a_miss_and_never_a_second_payment(
+    shared_server, start, kind, spoil
+):
+    gov = start(patient(shared_server))
     write(gov, "refund")
     get(gov, "old")
-    (key,) = shared_redis.client.keys(f"*:governor:{kind}*")
-    spoil(shared_redis.client, key)
+    (key,) = shared_server.client.keys(f"*:governor:{kind}*")
+    spoil(shared_server.client, key)
     assert gov.stats().size <= 1
     repeat = write(gov, "refund")
     if kind == "record":
@@ -269,10 +263,13 @@ def test_a_newer_format_is_refused_and_left_untouched(server, start):
     assert server.client.hgetall(books) == before
 
 
-def test_no_password_reaches_a_log_an_error_or_a_repr(start, caplog):
+def test_no_password_reaches_a_log_an_error_or_a_repr(program, start, caplog):
     caplog.set_level(logging.DEBUG)
     shown = []
-    with RedisServer(password="hunter2") as right, RedisServer("--rename-command", "AUTH", "") as no_auth:
+    with (
+        RedisServer(password="hunter2", program=program) as right,
+        RedisServer("--rename-command", "AUTH", "", program=program) as no_auth,
+    ):
         assert_works(start(patient(right)))
         for url in (
             right.url + "?password=hunter2x",

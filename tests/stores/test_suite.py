@@ -18,13 +18,13 @@ class TestSQLite(StoreSuite):
 
 class TestRedis(StoreSuite):
     @pytest.fixture(autouse=True)
-    def _redis(self, shared_redis):
-        self.make_store = lambda: RedisStore(shared_redis.url, timeout=20)
+    def _redis(self, shared_server):
+        self.make_store = lambda: RedisStore(shared_server.url, timeout=20)
 
 
 @pytest.fixture(scope="module")
-def nodes(needs_redis):
-    with cluster() as nodes:
+def nodes(program):
+    with cluster(program) as nodes:
         yield nodes
 
 

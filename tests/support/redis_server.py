@@ -1,12 +1,15 @@
-"""Real Redis servers on free loopback ports."""
+"""Real Redis and Valkey servers on free loopback ports."""
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 
+import pytest
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -23,15 +26,23 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def find_program(name):
+    """The path of "redis" or "valkey", or else the test is skipped."""
+    program = f"{name}-server"
+    given = os.environ.get(f"{name.upper()}_SERVER", program)
+    found = shutil.which(given) or shutil.which(program, path=os.path.join(sys.prefix, name, "bin"))
+    return found or pytest.skip(f"{program} is not installed{'; run `make valkey`' * (name == 'valkey')}")
+
+
 class RedisServer:
-    def __init__(self, *settings, password=None):
+    def __init__(self, *settings, password=None, program="redis-server"):
         self._folder = tempfile.TemporaryDirectory()
         self.folder = self._folder.name
         self.port = free_port()
         self.socket = os.path.join(self.folder, "redis.sock")
         self.url = f"redis://{f':{password}@' if password else ''}127.0.0.1:{self.port}/0"
         self.client = redis.Redis("127.0.0.1", self.port, password=password, retry=Retry(NoBackoff(), 1))
-        self._command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self._command += ["--dir", self.folder, "--unixsocket", self.socket, *map(str, settings)]
         self._command += ["--requirepass", password] if password else []
 
@@ -68,12 +79,14 @@ class RedisServer:
 
 
 @contextlib.contextmanager
-def cluster():
+def cluster(program="redis-server"):
     """Three primaries that share the slots."""
     with contextlib.ExitStack() as stack:
         buses = [free_port() for _ in range(3)]
         nodes = [
-            stack.enter_context(RedisServer("--cluster-enabled", "yes", "--cluster-port", bus))
+            stack.enter_context(
+                RedisServer("--cluster-enabled", "yes", "--cluster-port", bus, program=program)
+            )
             for bus in buses
         ]
         for index, node in enumerate(nodes):
