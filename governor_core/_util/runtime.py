@@ -1,6 +1,6 @@
 """The few things that differ between a sync and an async caller.
 
-Stages are coroutines over a `Runtime`. The blocking one never suspends, so `drive` runs a stage to its
+Stages are coroutines over a `Runtime`. The blocking one never suspends, so `run_sync` runs a stage to its
 end with no event loop, and each rule is written once.
 """
 
@@ -30,7 +30,7 @@ Ending: TypeAlias = tuple[Any, Exception | None]
 
 MAX_THREADS = 32
 
-# In a thread for which an event loop's own is waiting.
+# True in a thread that an event loop's own thread is blocked on.
 _BLOCKS_A_LOOP = contextvars.ContextVar("toolgovernor_blocks_a_loop", default=False)
 _tasks: set["asyncio.Task[Any]"] = set()  # an event loop holds its tasks only weakly
 
@@ -39,7 +39,7 @@ class ThreadJob:
     """A plain function run for an async caller, which may stop waiting for it.
 
     Args:
-        own_thread: For one that must not queue for the event loop's threads, or may hold one for ever.
+        own_thread: Gives it a new thread, as when it must not queue or may never return.
     """
 
     def __init__(self, *, own_thread: bool = False) -> None:
@@ -65,7 +65,7 @@ class ThreadJob:
 
 
 class Started(NamedTuple, Generic[T]):
-    """Work that runs apart. `cancel` stops a task, and cannot stop a thread."""
+    """Work in a task or thread of its own. `cancel` stops a task, and cannot stop a thread."""
 
     future: Future[T]
     cancel: Callable[[], object]
@@ -102,7 +102,7 @@ class Runtime(Protocol):
         """Runs users' code. A `job` says that it is a plain function, which may block."""
 
     def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
-        """Runs work apart from its caller."""
+        """Starts work in a task or thread of its own."""
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         """Returns when `signal` is done or the time is up."""
@@ -117,10 +117,12 @@ class Runtime(Protocol):
         """Whether waiting for another call is safe here."""
 
     def liveness(self) -> Callable[[], bool]:
-        """A test, for any thread, of whether this caller can still make progress."""
+        """Returns a function that says, in any thread, whether this caller can still make progress."""
 
 
 class Blocking:
+    """The runtime of a sync caller."""
+
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         value, error = _attempt(function)
         if type(value) is CoroutineType:
@@ -164,6 +166,8 @@ class Blocking:
 
 
 class Async:
+    """The runtime of a caller on an asyncio event loop."""
+
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         if job is None:
             value, error = _attempt(function)
@@ -223,7 +227,7 @@ ASYNC: Runtime = Async()
 
 
 def value_of(ending: Ending) -> Any:
-    """Raises the exception, where there is one."""
+    """Returns an ending's value, or raises its exception."""
     if ending[1] is not None:
         raise ending[1]
     return ending[0]
@@ -241,7 +245,7 @@ def run_sync(work: Work[T]) -> T:
 
 
 def in_background(function: Callable[[], Any], threads: Executor) -> Future[Ending]:
-    """Executors refuse work once the main thread has returned, though other threads may serve on."""
+    """Runs a function in a pool, or in a new thread once the main thread has returned and pools refuse."""
     try:
         return threads.submit(_attempt, function)
     except RuntimeError:
@@ -254,7 +258,7 @@ def in_background(function: Callable[[], Any], threads: Executor) -> Future[Endi
 
 
 def unwinding(cleanup: Callable[[], object]) -> None:
-    """Runs a stage's cleanup, which may take locks.
+    """Runs a stage's cleanup, which may take locks, in a new thread if the stage is being collected.
 
     The garbage collector closes an abandoned coroutine in whatever thread it interrupts, and that thread
     may hold those very locks.
@@ -282,7 +286,7 @@ def in_own_thread(function: Callable[[], T]) -> Future[T]:
 
     # A daemon, so that a tool which hangs cannot keep the process from ending.
     run = contextvars.copy_context().run
-    threading.Thread(target=run, args=[finish], name="toolgovernor-apart", daemon=True).start()
+    threading.Thread(target=run, args=[finish], name="toolgovernor-worker", daemon=True).start()
     return future
 
 

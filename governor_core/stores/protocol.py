@@ -1,9 +1,9 @@
-"""What a store does, and the one rule of freshness.
+"""The protocol that every store implements, and the rule that decides whether an entry is fresh.
 
-A store keeps entries, and a logical clock with the tick at which each mark last changed. It may forget
-entries freely. If it forgets a mark, it reports that mark's tick as a floor under all marks; if it
-cannot tell what it has forgotten, it starts a new epoch. It also keeps records, which it must not forget
-before their time.
+A mark is a cache tag: an entry watches some marks, and a write changes some. A store keeps entries, and a
+logical clock with the tick at which each mark last changed. It may evict entries freely. If it forgets a
+mark, it treats every entry older than that mark's last change as stale; that tick is called the floor. If
+it cannot tell what it has lost, it starts a new epoch. It also keeps records, which it must not evict.
 """
 
 from collections.abc import Callable, Mapping
@@ -31,7 +31,12 @@ new_tuple = tuple.__new__  # twice as quick as a named tuple's own constructor, 
 
 
 class Stamp(NamedTuple):
-    """A moment on a store's logical clock. Ticks of different epochs cannot be compared."""
+    """A moment on a store's logical clock, which orders reads and writes.
+
+    Attributes:
+        epoch: Changes when the store may have lost data. Ticks of different epochs cannot be compared.
+        tick: Goes up with each change to a mark.
+    """
 
     epoch: str
     tick: int
@@ -43,7 +48,7 @@ class Entry(NamedTuple):
     Attributes:
         stamp: When its computation began.
         expires: When it stops being served, by the governor's clock.
-        marks: What it watches.
+        marks: The marks whose change makes it stale.
         fingerprint: Equal for results that a model could not tell apart.
         seconds: How long it took to compute.
     """
@@ -60,12 +65,13 @@ class Entry(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """The state of some marks at one moment.
+    """A store's answer to whether some marks have changed, or are held by a running write.
 
     Attributes:
+        now: The moment of the answer.
         changed: The latest tick at which any of them changed, and at least the floor.
         held: Whether a write that is running, or may still land, holds any of them.
-        cause: What holds them, or else what changed them last.
+        cause: The write that holds them, or else the one that changed them last.
     """
 
     now: Stamp
@@ -90,7 +96,7 @@ class Record(NamedTuple):
     """A small piece of state that processes agree on, such as a once-only attempt.
 
     Attributes:
-        token: Names this state of the record, for `swap`. It has no white space.
+        token: Identifies this version of the record, for `swap`. It has no white space.
         seconds: How much longer it is kept, in the store's own real time.
     """
 
@@ -112,6 +118,11 @@ class Store(Protocol):
 
     A method that cannot do its work raises, within about 200 ms.
 
+    Two more members are optional. `batch(calls)` takes pairs of a method's name and its arguments, runs them
+    in order in one round trip or commit, and returns their results. It raises if they all failed, and may
+    give an exception as the result of one that failed alone. `max_wait` is how many seconds one call or
+    model step may wait for the store in all.
+
     Attributes:
         shared: Whether other processes use it too. Async callers then reach it from a thread.
     """
@@ -119,19 +130,19 @@ class Store(Protocol):
     shared: bool
 
     def open(self, namespace: str, clock: Clock | None) -> None:
-        """Called once by each governor. `clock` is None unless the user gave one; graces follow it."""
+        """Called once by each governor. `clock` is None unless the user gave one; it times graces."""
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
         """The entry under `key`, fresh or not, and a survey of `marks` together with the entry's."""
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
-        """Surveys the entry's marks, and stores it if that allows it and no later one is there."""
+        """Stores the entry if it is still fresh and no later one is there. Returns its marks' survey."""
 
     def begin(self, change: Change, lease: float, grace: float) -> None:
-        """Holds the change's marks. Unless begun again within `lease` real seconds, it ends with `grace`."""
+        """Holds a write's marks. If not called again within `lease` seconds, the write ends with `grace`."""
 
     def end(self, change: Change, grace: float) -> None:
-        """Changes the marks, begun or not. Given a grace, holds them that long and changes them again."""
+        """Changes the marks and ends any hold. With a grace, holds them that long and changes them again."""
 
     def read(self, key: str) -> Record | None:
         """The record under `key`. One that is damaged has the token `"damaged"`."""
@@ -149,7 +160,7 @@ class Store(Protocol):
         """Why records could be lost before their time, as a warning for users, or None."""
 
     def clear(self) -> None:
-        """Raises the floor, so that no entry is fresh. Holds and records stay."""
+        """Makes every entry stale. Holds and records stay."""
 
     def sweep(self) -> None:
         """Drops the namespace's entries. It may take long, in steps that are each atomic."""
@@ -164,10 +175,11 @@ class Store(Protocol):
         """How much is stored, by tool."""
 
     def close(self) -> None:
-        """Lets go of connections and files."""
+        """Closes connections and files."""
 
 
 def check_namespace(serving: str | None, asked: str) -> str:
+    """Returns `asked`, or raises if the store is already open for another namespace."""
     if serving not in (None, asked):
         raise ValueError(f"this store already serves the namespace {serving!r}; make another for {asked!r}")
     return asked

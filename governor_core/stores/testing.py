@@ -16,11 +16,11 @@ from governor_core.stores.protocol import Change, Entry, Record, Stamp, Store, S
 
 __all__ = ["StoreSuite"]
 
-_PATIENCE = 20.0
+_TIMEOUT = 20.0
 _LONG = 3600.0
 
 
-class _Bench:
+class _Fixture:
     """An open store, with a clock that a test moves."""
 
     def __init__(self, store: Store, namespace: str) -> None:
@@ -53,150 +53,169 @@ def _change(*marks: str) -> Change:
 
 
 def _eventually(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
 
 class StoreSuite:
-    """Subclass it, and give it `make_store`."""
+    """The tests of the `Store` protocol. Subclass it and implement `make_store`."""
 
     def make_store(self) -> Store:
-        """A store that is not open yet. If it is shared, all that one test makes have the same data."""
+        """Returns an unopened store. Shared stores that are made in one test must have the same data."""
         raise NotImplementedError
 
     @contextlib.contextmanager
-    def _bench(self, namespace: str | None = None) -> Iterator[_Bench]:
-        bench = _Bench(self.make_store(), namespace or f"suite-{os.urandom(4).hex()}")
+    def _opened(self, namespace: str | None = None) -> Iterator[_Fixture]:
+        opened = _Fixture(self.make_store(), namespace or f"suite-{os.urandom(4).hex()}")
         try:
-            yield bench
+            yield opened
         finally:
-            bench.store.close()
+            opened.store.close()
 
     def test_an_entry_comes_back_as_it_was_saved(self) -> None:
-        with self._bench() as bench:
-            entry = bench.entry(("=a", "<a", "@own:"), bytes(range(256)))
-            assert bench.store.lookup("key", (), "ann")[0] is None
-            assert bench.save("key", entry)
-            assert bench.store.lookup("key", (), "ann")[0] == entry
-            assert bench.store.sizes()["tool"].entries == 1
+        with self._opened() as opened:
+            entry = opened.entry(("=a", "<a", "@own:"), bytes(range(256)))
+            assert opened.store.lookup("key", (), "ann")[0] is None
+            assert opened.save("key", entry)
+            assert opened.store.lookup("key", (), "ann")[0] == entry
+            assert opened.store.sizes()["tool"].entries == 1
 
     def test_a_tools_entries_are_listed_and_dropped(self) -> None:
-        with self._bench() as bench:
+        with self._opened() as opened:
             for key in ("a", "b"):
-                bench.save(key, bench.entry(("=a",)))
-            bench.save("c", bench.entry(())._replace(tool="another"))
-            bench.change("=a")
-            assert sorted(bench.store.keys("tool")) == ["a", "b"]
+                opened.save(key, opened.entry(("=a",)))
+            opened.save("c", opened.entry(())._replace(tool="another"))
+            opened.change("=a")
+            assert sorted(opened.store.keys("tool")) == ["a", "b"]
             for key in ("a", "a", "never saved"):
-                bench.store.drop(key)
-            assert bench.store.keys("tool") == ["b"] and bench.store.sizes()["tool"].entries == 1
+                opened.store.drop(key)
+            assert opened.store.keys("tool") == ["b"] and opened.store.sizes()["tool"].entries == 1
 
     def test_a_change_makes_stale_what_watches_it_and_nothing_else(self) -> None:
-        with self._bench() as bench:
-            bench.save("a", bench.entry(("=a",)))
-            bench.save("b", bench.entry(("=b",)))
-            bench.change("=a", "=c")
-            assert (bench.fresh("a"), bench.fresh("b")) == (None, b"value")
-            assert bench.store.lookup("a", (), "ann")[1].cause == "a test's write"
-            entry, survey = bench.store.lookup("b", ("=c",), "ann")
+        with self._opened() as opened:
+            opened.save("a", opened.entry(("=a",)))
+            opened.save("b", opened.entry(("=b",)))
+            opened.change("=a", "=c")
+            assert (opened.fresh("a"), opened.fresh("b")) == (None, b"value")
+            assert opened.store.lookup("a", (), "ann")[1].cause == "a test's write"
+            entry, survey = opened.store.lookup("b", ("=c",), "ann")
             assert entry is not None and not survey.allows(entry.stamp)
 
     def test_a_personal_mark_is_its_readers_alone(self) -> None:
-        with self._bench() as bench:
-            bench.save("key", bench.entry(("@own:",)))
-            bench.change("@own:ann")
-            assert (bench.fresh("key", "ann"), bench.fresh("key", "bob")) == (None, b"value")
+        with self._opened() as opened:
+            opened.save("key", opened.entry(("@own:",)))
+            opened.change("@own:ann")
+            assert (opened.fresh("key", "ann"), opened.fresh("key", "bob")) == (None, b"value")
 
     def test_a_result_from_before_a_change_is_not_saved(self) -> None:
-        with self._bench() as bench:
-            entry = bench.entry(("=a",))
-            bench.change("=a")
-            assert not bench.save("key", entry)
-            assert not bench.save("key", bench.entry(("=a",), stamp=Stamp("0123", 10**6)))
-            assert bench.store.lookup("key", (), "ann")[0] is None
+        with self._opened() as opened:
+            entry = opened.entry(("=a",))
+            opened.change("=a")
+            assert not opened.save("key", entry)
+            assert not opened.save("key", opened.entry(("=a",), stamp=Stamp("0123", 10**6)))
+            assert opened.store.lookup("key", (), "ann")[0] is None
 
     def test_an_earlier_result_does_not_replace_a_later_one(self) -> None:
-        with self._bench() as bench:
-            earlier = bench.entry(("=a",), b"earlier")
-            bench.change("=other")
-            bench.save("key", bench.entry(("=a",), b"later"))
-            bench.save("key", earlier)
-            assert bench.fresh("key") == b"later"
+        with self._opened() as opened:
+            earlier = opened.entry(("=a",), b"earlier")
+            opened.change("=other")
+            opened.save("key", opened.entry(("=a",), b"later"))
+            opened.save("key", earlier)
+            assert opened.fresh("key") == b"later"
 
     def test_marks_are_held_until_every_write_has_ended(self) -> None:
-        with self._bench() as bench:
+        with self._opened() as opened:
             first, second = _change("=a"), _change("=a", "=b")
-            for change in (first, second, first):  # beginning again is a heartbeat
-                bench.store.begin(change, _LONG, 60)
-            during = bench.entry(("=a",))
-            bench.now += 2 * _LONG
-            bench.store.end(first, 0)
-            assert bench.survey("=a").held and not bench.save("key", bench.entry(("=a",)))
-            bench.store.end(second, 0)
-            bench.store.end(second, 0)
-            assert not bench.survey("=a", "=b").held and not bench.save("key", during)
-            assert bench.save("key", bench.entry(("=a",)))
+            for change in (first, second, first):  # beginning again renews the lease
+                opened.store.begin(change, _LONG, 60)
+            during = opened.entry(("=a",))
+            opened.now += 2 * _LONG
+            opened.store.end(first, 0)
+            assert opened.survey("=a").held and not opened.save("key", opened.entry(("=a",)))
+            opened.store.end(second, 0)
+            opened.store.end(second, 0)
+            assert not opened.survey("=a", "=b").held and not opened.save("key", during)
+            assert opened.save("key", opened.entry(("=a",)))
 
     def test_a_grace_holds_marks_and_changes_them_as_it_ends(self) -> None:
-        with self._bench() as bench:
-            bench.store.end(_change("@own:ann"), 60)
-            bench.save("key", bench.entry(("@own:",)), "bob")
-            bench.now += 59
-            assert bench.survey("@own:").held
-            bench.now += 1
-            assert not bench.survey("@own:").held
-            assert (bench.fresh("key", "ann"), bench.fresh("key", "bob")) == (None, b"value")
+        with self._opened() as opened:
+            opened.store.end(_change("@own:ann"), 60)
+            opened.save("key", opened.entry(("@own:",)), "bob")
+            opened.now += 59
+            assert opened.survey("@own:").held
+            opened.now += 1
+            assert not opened.survey("@own:").held
+            assert (opened.fresh("key", "ann"), opened.fresh("key", "bob")) == (None, b"value")
 
     def test_clearing_drops_entries_and_keeps_holds_and_records(self) -> None:
-        with self._bench() as bench:
-            in_flight = bench.entry(("=a",))
-            bench.save("key", in_flight)
-            bench.store.begin(_change("=b"), _LONG, 60)
-            bench.store.swap("record", None, Record("token", b"", _LONG), True)
-            bench.store.clear()
-            assert not bench.save("key", in_flight) and bench.fresh("key") is None
-            bench.store.sweep()
-            assert not bench.store.sizes()
-            assert bench.survey("=b").held and bench.store.read("record")
+        with self._opened() as opened:
+            in_flight = opened.entry(("=a",))
+            opened.save("key", in_flight)
+            opened.store.begin(_change("=b"), _LONG, 60)
+            opened.store.swap("record", None, Record("token", b"", _LONG), True)
+            opened.store.clear()
+            assert not opened.save("key", in_flight) and opened.fresh("key") is None
+            opened.store.sweep()
+            assert not opened.store.sizes()
+            assert opened.survey("=b").held and opened.store.read("record")
 
     def test_a_record_is_swapped_only_by_whoever_knows_its_token(self) -> None:
-        with self._bench() as bench:
-            store = bench.store
+        with self._opened() as opened:
+            store = opened.store
             assert store.swap("a:1", "stale", Record("one", b"\n\x00", _LONG), True) is None
             for wrong in (None, "on", "two"):
                 present = store.swap("a:1", wrong, None, False)
                 assert (
                     present
                     and present[:2] == ("one", b"\n\x00")
-                    and _LONG - _PATIENCE < present.seconds <= _LONG
+                    and _LONG - _TIMEOUT < present.seconds <= _LONG
                 )
             assert store.swap("a:1", "one", Record("two", b"", _LONG), False) is None
             store.swap("b:1", None, Record("other", b"", _LONG), False)
             assert {key: record.token for key, record in store.records("a:").items()} == {"a:1": "two"}
             assert store.swap("a:1", "two", None, False) is None and store.read("a:1") is None
 
+    def test_a_batch_if_offered_runs_its_calls_in_order(self) -> None:
+        with self._opened() as opened:
+            if (batch := getattr(opened.store, "batch", None)) is None:
+                return
+            change, record = _change("=a"), Record("one", b"data", _LONG)
+            calls = [
+                ("swap", ("key", None, record, True)),
+                ("swap", ("key", None, record._replace(token="two"), True)),
+                ("begin", (change, _LONG, 60)),
+                ("lookup", (None, ("=a",), "ann")),
+                ("end", (change, 0)),
+                ("lookup", (None, ("=a",), "ann")),
+                ("read", ("key",)),
+            ]
+            taken, in_the_way, _, during, _, after, stored = batch(calls)
+            assert taken is None and in_the_way[:2] == stored[:2] == record[:2]
+            assert during[1].held and not after[1].held
+
     def test_a_record_lasts_its_time_whatever_the_clock_says(self) -> None:
-        with self._bench() as bench:
-            bench.store.swap("long", None, Record("token", b"", _LONG), False)
-            bench.store.swap("short", None, Record("token", b"", 0.01), False)
-            bench.now += 2 * _LONG
-            _eventually(lambda: bench.store.read("short") is None)
-            assert list(bench.store.records("")) == ["long"]
+        with self._opened() as opened:
+            opened.store.swap("long", None, Record("token", b"", _LONG), False)
+            opened.store.swap("short", None, Record("token", b"", 0.01), False)
+            opened.now += 2 * _LONG
+            _eventually(lambda: opened.store.read("short") is None)
+            assert list(opened.store.records("")) == ["long"]
 
     def test_of_many_threads_one_takes_a_record(self) -> None:
-        with self._bench() as bench, ThreadPoolExecutor(8) as pool:
+        with self._opened() as opened, ThreadPoolExecutor(8) as pool:
 
             def takes(index: int) -> bool:
                 return (
-                    bench.store.swap(f"key{index // 8}", None, Record(f"t{index}", b"", _LONG), False) is None
+                    opened.store.swap(f"key{index // 8}", None, Record(f"t{index}", b"", _LONG), False)
+                    is None
                 )
 
             assert sum(pool.map(takes, range(80))) == 10
 
     def test_a_shared_store_is_one_for_a_namespace_and_apart_for_others(self) -> None:
-        with self._bench() as ours, self._bench(ours.namespace) as also_ours, self._bench() as theirs:
+        with self._opened() as ours, self._opened(ours.namespace) as also_ours, self._opened() as theirs:
             ours.save("key", ours.entry(("=a",)))
             ours.store.swap("record", None, Record("token", b"", _LONG), False)
             assert theirs.fresh("key") is None and not theirs.store.records("")
@@ -210,15 +229,15 @@ class StoreSuite:
                 assert ours.fresh("key") is None
 
     def test_in_a_shared_store_a_silent_writer_ends_with_its_grace(self) -> None:
-        with self._bench() as bench:
-            bench.store.begin(_change("=a"), 0.01, 60)
-            during = bench.entry(("=a",))
-            assert bench.survey("=a").held
+        with self._opened() as opened:
+            opened.store.begin(_change("=a"), 0.01, 60)
+            during = opened.entry(("=a",))
+            assert opened.survey("=a").held
 
             def is_released() -> bool:
-                bench.now += 60
-                return not bench.survey("=a").held
+                opened.now += 60
+                return not opened.survey("=a").held
 
-            if bench.store.shared:
+            if opened.store.shared:
                 _eventually(is_released)
-                assert not bench.save("key", during)
+                assert not opened.save("key", during)

@@ -20,12 +20,12 @@ def pack_entry(key: str, entry: Entry) -> bytes:
     head = f"{entry.stamp.epoch} {entry.stamp.tick} {','.join(entry.marks)}"
     tool = entry.tool.encode(errors="replace").decode()
     fields = [tool, key, entry.expires, entry.share, entry.etag, entry.fingerprint, entry.seconds]
-    return _sealed(key, b"\n".join((head.encode(), orjson.dumps(fields), entry.payload)))
+    return _with_checksum(key, b"\n".join((head.encode(), orjson.dumps(fields), entry.payload)))
 
 
 def unpack_entry(key: str, data: object) -> Entry | None:
-    """None for anything that is not an intact entry of this key."""
-    body = _unsealed(key, data)
+    """Decodes an entry, or returns None if the data is damaged or belongs to another key."""
+    body = _verified(key, data)
     if body is None:
         return None
     try:
@@ -42,7 +42,7 @@ def unpack_entry(key: str, data: object) -> Entry | None:
 
 
 def key_in(data: object) -> str | None:
-    """The key that an entry claims to have. `unpack_entry` checks it."""
+    """Reads the key from an entry's bytes without checking them."""
     try:
         return str(orjson.loads(data.split(b"\n", 2)[1])[1]) if type(data) is bytes else None
     except (ValueError, LookupError, TypeError):
@@ -50,22 +50,22 @@ def key_in(data: object) -> str | None:
 
 
 def pack_record(key: str, record: Record) -> bytes:
-    return _sealed(key, record.token.encode() + b"\n" + record.data)
+    return _with_checksum(key, record.token.encode() + b"\n" + record.data)
 
 
 def unpack_record(key: str, data: object, seconds: float) -> Record:
-    body = _unsealed(key, data)
+    body = _verified(key, data)
     if body is None:
         return Record(DAMAGED, b"", seconds)
     token, _, rest = body.partition(b"\n")
     return Record(token.decode(errors="replace"), rest, seconds)
 
 
-def _sealed(key: str, body: bytes) -> bytes:
+def _with_checksum(key: str, body: bytes) -> bytes:
     return b"%08x %b" % (crc32(body, crc32(key.encode())), body)
 
 
-def _unsealed(key: str, data: object) -> bytes | None:
+def _verified(key: str, data: object) -> bytes | None:
     if type(data) is not bytes:
         return None
     body = data[9:]

@@ -1,1 +1,1 @@
-"""The stages' way to the store, which keeps the store's faults from their callers."""
+"""The client through which stages use the store. It keeps the store's failures from their callers."""

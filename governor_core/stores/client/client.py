@@ -1,4 +1,4 @@
-"""The stages' way to the store, for sync and async callers. It bounds what a slow or failing store costs."""
+"""Calls the store for sync and async callers, and bounds what a slow or failing store costs them."""
 
 import contextlib
 import functools

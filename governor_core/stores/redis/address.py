@@ -19,7 +19,7 @@ Node: TypeAlias = tuple[str, int]
 _BY_ASYNC_NAME = {
     kind.__name__: kind for kind in (redis.Connection, redis.SSLConnection, redis.UnixDomainSocketConnection)
 }
-# What a client wires into its own connections, and what we set ourselves.
+# Settings that tie a connection to the user's client, or that we set ourselves.
 _NOT_COPIED = (
     "retry",
     "maint",
@@ -121,7 +121,7 @@ def _of_client(client: Any) -> Address:
     if not issubclass(kind, AbstractConnection):
         if kind.__name__ not in _BY_ASYNC_NAME:
             raise TypeError(
-                f"a client that connects through {kind.__name__} is not supported; pass its sync twin"
+                f"a client that connects through {kind.__name__} is not supported; pass a sync client"
             )
         kind = _BY_ASYNC_NAME[kind.__name__]
     accepted = _accepted_by(kind)

@@ -45,7 +45,7 @@ class RedisStore:
 
     Args:
         server: A `redis://`, `rediss://` or `unix://` URL, or a redis-py client, sync or async. A client
-            lends only its address and credentials, and is left as it is.
+            is used only for its address and credentials, and is not changed.
         max_marks: The most changed resources to remember. Forgetting one invalidates older results.
         timeout: The longest wait for one reply.
         max_wait: How long one call or model step may wait for the store in all, by default twice `timeout`.
