@@ -19,7 +19,7 @@ from governor_core.stores.client.operations import LeasedRecord, Operation, Writ
 from governor_core.stores.client.outbox import Outbox
 from governor_core.stores.client.request_queue import RequestQueue
 from governor_core.stores.client.sender import Item, Sender, Take
-from governor_core.stores.memory import MemoryStore, Slot
+from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import BATCHABLE, Clock, Entry, Record, Store, Survey
 from governor_core.telemetry.events import EventKind, Events
 
@@ -77,7 +77,6 @@ class StoreClient:
 
     Attributes:
         is_infallible: Whether it is our own memory store, whose entries and marks need no guard.
-        fresh: Gives the slot of a key's entry for a reader, if nothing that it watches has changed.
     """
 
     def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
@@ -91,8 +90,7 @@ class StoreClient:
         self._max_wait: float | None = getattr(store, "max_wait", None)
         self._last_waits = (0.0, 0.0)
         self._slow_reported_at = -_SLOW_REPORTED_AT_MOST_EVERY
-        self.is_infallible = isinstance(store, MemoryStore) and store._is_plain
-        self.fresh = store._fresh if isinstance(store, MemoryStore) and self.is_infallible else self._fresh
+        self.is_infallible = isinstance(store, MemoryStore) and store.is_plain
         self._after_fork()
         forks.watch(self)
 
@@ -231,10 +229,6 @@ class StoreClient:
                 self.store.close()
 
         await runtime.ask(close, self._threads)
-
-    def _fresh(self, key: str, reader: str) -> Slot | None:
-        entry, survey = self.look(key, (), reader)
-        return Slot(entry, 0, None, reader) if entry is not None and survey.allows(entry.stamp) else None
 
     def _checked(
         self, found: tuple[Entry | None, Survey], was_behind: bool
