@@ -81,6 +81,11 @@ class Pending:
         self.future: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
 
 
+def is_on_a_loop() -> bool:
+    """Whether an event loop is running in this thread."""
+    return "asyncio" in sys.modules and asyncio._get_running_loop() is not None
+
+
 def deliver(results: Iterable[tuple[Pending, Ending]]) -> None:
     """Wakes each event loop once, since waking a busy one costs this thread a wait for the GIL."""
     by_loop: dict[asyncio.AbstractEventLoop, list[tuple[Pending, Ending]]] = {}
@@ -157,9 +162,7 @@ class Blocking:
 
     def may_wait(self) -> bool:
         # The call that it would wait for may need the loop that this thread is blocking.
-        return (
-            "asyncio" not in sys.modules or asyncio._get_running_loop() is None
-        ) and not _BLOCKS_A_LOOP.get()
+        return not is_on_a_loop() and not _BLOCKS_A_LOOP.get()
 
     def liveness(self) -> Callable[[], bool]:
         return threading.current_thread().is_alive

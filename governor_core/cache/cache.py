@@ -18,12 +18,14 @@ from governor_core.errors import StoreError, Unrepresentable
 from governor_core.keys import digests
 from governor_core.keys.digests import Share
 from governor_core.outcome import Outcome, Status
+from governor_core.stores.client.client import StoreTooSlow
 from governor_core.stores.protocol import ANSWERS, Entry
 from governor_core.telemetry.events import EventKind
 
 NOTHING_STORED = "no stored result"
 
 _FAILING = "the store is failing"
+_SLOW = "the store is too slow"
 _MAX_NARROWED = 10_000
 
 
@@ -50,9 +52,12 @@ class Cache:
         """Returns a hit, or else None with `state` ready for `put`."""
         state.key = state.key or state.key_for(state.share)
         state.saves_seen = self._saves
-        key = state.key if state.ttl and not state.refresh else None
         try:
-            entry, survey = await self._client.lookup(state.scope, key, state.marks, state.caller.reader)
+            entry, survey = await self._client.lookup(state.scope, *state.lookup[1])
+        except StoreTooSlow:
+            if state.survey is None:  # or else its earlier lookup still lets it be stored
+                state.bypass(_SLOW)
+            return None
         except StoreError:
             state.bypass(_FAILING)
             return None
@@ -95,7 +100,12 @@ class Cache:
         if ttl <= 0:
             return "it expired before it could be stored" if state.ttl else "ttl is 0"
         try:
-            survey = await self._client.save(state.scope, state.key, entry, state.caller.reader, ttl)
+            survey = await self._client.save(
+                state.scope, state.key, entry, state.caller.reader, ttl, state.lease
+            )
+        except StoreTooSlow:
+            state.kind = EventKind.MISS  # it is being stored in the background
+            return state.miss_reason
         except StoreError:
             return _FAILING
         self._saves += 1

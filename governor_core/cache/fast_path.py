@@ -20,8 +20,10 @@ from governor_core.chain.turns import Turn
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests
 from governor_core.keys.digests import Caller
+from governor_core.keys.marks import Marks
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Arguments, Read
+from governor_core.stores.client.client import StoreScope
 from governor_core.stores.memory import MemoryStore, Slot
 from governor_core.stores.protocol import Entry
 from governor_core.telemetry.events import EventKind, logger
@@ -46,12 +48,14 @@ class HitMemo:
         identity: The cache key, less its audience.
         folder: The working directory, if the key depends on it.
         found: An audience, and its entry's place in a memory store. One field, so that threads agree on both.
+        marks: What the call watches. It is worked out only for a remote store.
     """
 
     digest: str
     identity: str
     folder: str | None
     found: tuple[str, Slot | None] = ("", None)
+    marks: Marks | None = None
 
 
 class FastRoute:
@@ -101,8 +105,9 @@ class FastPath:
         args: Arguments,
         step: object,
         request: object,
+        scope: StoreScope | None = None,
     ) -> Outcome[Any] | None:
-        """Raises `StoreError`."""
+        """Raises `StoreError`. A `scope` keeps the lookup, so that the chain need not repeat it."""
         # marshal is only the quickest exact encoding of plain values. It never reaches a store.
         try:
             marshalled = _dumps(args)  # type: ignore[arg-type]
@@ -123,7 +128,7 @@ class FastPath:
         if slot is not None and audience == caller.audiences[fast.share]:
             entry = self._unchanged_entry(slot, caller.reader)
         if entry is None or entry.expires <= clock():
-            entry = self._look_up(fast, memo, caller, request)
+            entry = self._look_up(fast, memo, caller, args, request, scope)
             if entry is None:
                 return None
             if known is None and marshalled:
@@ -185,9 +190,28 @@ class FastPath:
         may_keep = may_keep and folder == _folder() and "~" not in repr([copied, route.policy.resources])
         return HitMemo(digest, identity, folder), marshalled if may_keep else b""
 
-    def _look_up(self, fast: FastRoute, memo: HitMemo, caller: Caller, request: object) -> Entry | None:
-        key = caller.key_for(memo.identity, fast.share)
-        entry, survey = (self._memory.lookup if self._memory else self._client.look)(key, (), caller.reader)
+    def _look_up(
+        self,
+        fast: FastRoute,
+        memo: HitMemo,
+        caller: Caller,
+        args: Arguments,
+        request: object,
+        scope: StoreScope | None,
+    ) -> Entry | None:
+        key, route = caller.key_for(memo.identity, fast.share), fast.route
+        if scope is None:
+            entry, survey = (self._memory.lookup if self._memory else self._client.look)(
+                key, (), caller.reader
+            )
+        else:
+            if memo.marks is None:
+                try:
+                    own = keying.own_marks(route, args, memo.digest, self._max_bytes)
+                    memo.marks = (*route.marking.watched(args), *own)
+                except Exception:  # the chain says why
+                    return None
+            entry, survey = self._client.look_ahead(scope, key, memo.marks, caller.reader)
         if entry is None or staleness(entry, survey, self._clock(), None):
             return None
         if self._needs_chain is not None:

@@ -14,7 +14,7 @@ from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests, marks
 from governor_core.keys.digests import Share
 from governor_core.keys.marks import Marks
-from governor_core.policy.effects import Read
+from governor_core.policy.effects import Arguments, Read
 from governor_core.policy.etags import NoEtag
 from governor_core.policy.tool import Injected, is_async
 
@@ -48,13 +48,12 @@ class Keying:
     def _without_etag(self, call: Call, read: Read) -> CacheState:
         assert call.digest is not None
         watched, (share, varied) = _watched(call, read), self._audience(call, read)
-        own = self._shortest_mark(call, read) if call.tool.defaults else marks.of_call(call.digest)
         return CacheState(
             call.tool.name,
             call.scope,
             call.caller,
             identity_of(call.route, call.digest, watched, varied, shadow=call.shadow),
-            (*watched, call.route.tool_mark, own),
+            (*watched, *own_marks(call.route, call.args, call.digest, self._max_bytes)),
             share,
             read.ttl,
             refresh=call.decision.refresh,
@@ -77,12 +76,15 @@ class Keying:
             )
         return "session", call.request.run
 
-    def _shortest_mark(self, call: Call, read: Read) -> str:
-        defaults = call.tool.defaults
-        implied = [name for name in defaults if _same(call.args[name], defaults[name])]
-        return marks.of_shortest_call(
-            digests.call_digest(call.tool.name, call.args, {*read.ignore, *implied}, self._max_bytes)
-        )
+
+def own_marks(route: Route, args: Arguments, digest: str, max_bytes: int) -> Marks:
+    """The marks by which a read's tool, or this one call of it, is invalidated."""
+    if not (defaults := route.tool.defaults):
+        return route.tool_mark, marks.of_call(digest)
+    ignored = {*route.policy.ignore, *(name for name in defaults if _same(args[name], defaults[name]))}
+    return route.tool_mark, marks.of_shortest_call(
+        digests.call_digest(route.tool.name, args, ignored, max_bytes)
+    )
 
 
 def identity_of(

@@ -43,37 +43,41 @@ class Leases:
         began = f"{state.survey.now.epoch} {state.survey.now.tick} {state.etag}".encode()
         lease = LeasedRecord(f"lease:{state.key}", lambda: began)
         lease.owner_is_alive = state.scope.runtime.liveness()
-        leads = False
         try:
             with contextlib.suppress(StoreError):
-                leads, joined = await self._lead_or_follow(state, lease)
-                if joined:
+                if joined := await self._lead_or_follow(state, lease):
                     return joined
             outcome = await work()
         except BaseException:
             unwinding(lambda: self._client.enqueue(lease.end()))
             raise
-        if leads:
-            await self._client.send(state.scope, lease.end())
+        if state.lease is not None and lease.running:  # nothing was saved
+            await self._client.defer(state.scope, lease.end())
+            await self._client.flush(state.scope)
         return outcome
 
-    async def _lead_or_follow(
-        self, state: CacheState, lease: LeasedRecord
-    ) -> tuple[bool, Outcome[Any] | None]:
-        """Whether this call now leads, and the result that it joined if it did."""
-        deadline, replacing = time.monotonic() + self._join_timeout, None
-        while leader := await self._client.take(state.scope, lease, replacing):
+    async def _lead_or_follow(self, state: CacheState, lease: LeasedRecord) -> Outcome[Any] | None:
+        """Returns the result that it joined, if any. If this call now leads, `state` gets the lease."""
+        scope, deadline, replacing = state.scope, time.monotonic() + self._join_timeout, None
+        while True:
+            # A leader looks in the cache again, since an earlier one may just have finished.
+            self._client.prefetch(scope, [state.lookup])
+            if (leader := await self._client.take(scope, lease, replacing)) is None:
+                state.lease = lease
+                return None
+            scope.prefetched.pop(state.lookup, None)
             replacing = None if _is_worth_joining(state, leader) else leader.token
             if replacing:
                 continue
-            if not state.scope.runtime.may_wait() or any(each.key == state.key for each in state.enclosing):
-                return False, None
-            finished = await self._wait(state, lease.key, leader, deadline)
-            if joined := await self._get(state, Status.JOINED):
-                return False, joined
-            if finished or state.bypass_reason:
-                return False, None
-        return True, None
+            if not scope.runtime.may_wait() or any(each.key == state.key for each in state.enclosing):
+                return None
+            waited = scope.waited
+            with scope.unbounded():
+                finished = await self._wait(state, lease.key, leader, deadline)
+                joined = await self._get(state, Status.JOINED)
+            scope.waited = waited  # that was a wait for the leader, which `join_timeout` bounds
+            if joined or finished or state.bypass_reason:
+                return joined
 
     async def _wait(self, state: CacheState, key: str, leader: Record, deadline: float) -> bool:
         """Waits until the lease is gone. False if that is because its leader is dead."""

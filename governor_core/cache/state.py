@@ -9,7 +9,8 @@ from governor_core.keys.digests import Caller, Share
 from governor_core.keys.marks import Marks
 from governor_core.outcome import Outcome
 from governor_core.stores.client.client import StoreScope
-from governor_core.stores.protocol import Entry, Stamp, Survey
+from governor_core.stores.client.operations import LeasedRecord
+from governor_core.stores.protocol import Entry, Stamp, StoreCall, Survey
 from governor_core.telemetry.events import EventKind
 
 
@@ -53,6 +54,7 @@ class CacheState:
         bypass_reason: Why the result is neither stored nor shared.
         skip_merge: Whether it has waited for an equal computation already, or must not.
         saves_seen: How many entries this cache had saved at the last lookup.
+        lease: The lease on its key while it leads other processes, which ends when its entry is saved.
     """
 
     label: str
@@ -78,9 +80,16 @@ class CacheState:
     bypass_reason: str | None = None
     skip_merge: bool = False
     saves_seen: int = 0
+    lease: LeasedRecord | None = None
 
     def key_for(self, share: Share) -> str:
         return self.caller.key_for(self.identity, share)
+
+    @property
+    def lookup(self) -> StoreCall:
+        """The store call that looks for it."""
+        key = (self.key or self.key_for(self.share)) if self.ttl and not self.refresh else None
+        return "lookup", (key, self.marks, self.caller.reader)
 
     def bypass(self, reason: str | None) -> None:
         """Keeps the result out of the cache. The first reason stays."""

@@ -41,6 +41,8 @@ async def hold_marks(services: Services, call_next: CallNext, call: Call) -> Out
         raise
     if has_timed_out(call.tries):
         when_over(call.tries, lambda: client.enqueue(ended()))
+    elif call.decision.attempt_id is not None:  # the once-only stage sends it with the ends of its claims
+        await client.defer(call.scope, ended())
     else:
         await client.send(call.scope, ended())
     return outcome

@@ -43,13 +43,17 @@ class ConversationState:
         session = self.caller.audiences["session"]
         return f"{topic}:{digests.digest_of(session, *whose) if whose else session}"
 
+    def prefetch(self, key: str) -> None:
+        """Has a record read in the scope's next round trip, so that `read` or `change` needs one fewer."""
+        self.client.prefetch(self.scope, [("read", (key,))])
+
     async def read(self, key: str) -> Fields | None:
-        return self._fields_of(await self.client.request(self.scope, self.client.store.read, key))
+        return self._fields_of(await self._request(self.client.store.read, key))
 
     async def change(self, key: str, change: Callable[[Fields | None], Fields | None]) -> Fields | None:
         """Replaces a record atomically, or with None removes it. Returns what was there before."""
         store = self.client.store
-        present = await self.client.request(self.scope, store.read, key)
+        present = await self._request(store.read, key)
         for _ in range(_ATTEMPTS):
             before = self._fields_of(present)
             after = change(before)
@@ -59,12 +63,14 @@ class ConversationState:
             fields, lasts = after or {}, (after or before or {})["expires"] - self.clock()
             data = json.dumps({**fields, "format": FORMAT}).encode()
             new = Record(os.urandom(8).hex(), data, max(lasts, 0) + _LINGER)
-            present = await self.client.request(
-                self.scope, store.swap, key, present and present.token, new, False
-            )
+            present = await self._request(store.swap, key, present and present.token, new, False)
             if present is None:
                 return before if before and before["expires"] > self.clock() else None
         raise StoreError("a conversation's state is being changed by too many at once")
+
+    async def _request(self, method: Callable[..., Record | None], *arguments: object) -> Record | None:
+        with self.scope.unbounded():  # a slow store must not hide a stop command or a confirmation
+            return await self.client.request(self.scope, method, *arguments)
 
     def _fields_of(self, record: Record | None) -> Fields | None:
         try:

@@ -26,7 +26,7 @@ class Step:
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask
     ) -> None:
         self.runtime = runtime
-        self.scope = StoreScope(runtime)  # one for all its stages, so that a failing store costs it one wait
+        self.scope = StoreScope(runtime, is_bounded=True)  # one for all its stages, to bound their total wait
         self.caller = caller
         self.turn = turn
         self._describe = describe

@@ -1,7 +1,7 @@
 """Stores the full text of a truncated result, so that the same session can read it a page at a time."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from governor_core._util.runtime import BLOCKING, run_sync
 from governor_core.errors import StoreError, Unrepresentable
@@ -29,16 +29,28 @@ class Pages:
         self._page_size = text_limit - _HEADING_ALLOWANCE
         self.tool = self._as_tool()
 
+    def prefetch(self, scope: StoreScope, caller: Caller, names: Iterable[str]) -> None:
+        """Prefetches what `keep` reads for these results."""
+        self._client.prefetch(scope, [("lookup", (_key(caller, name), (), caller.reader)) for name in names])
+
     async def keep(self, scope: StoreScope, caller: Caller, name: str, text: str) -> None:
         """Stores a result's full text, unless it is already stored and not near its expiry.
 
         This is called at each step, so a result that the store has lost is restored from the transcript.
+        The save is deferred to the scope's next round trip.
         """
         key = _key(caller, name)
-        with contextlib.suppress(StoreError, Unrepresentable):
+        # Unbounded, since the model is told that it can read the rest.
+        with contextlib.suppress(StoreError, Unrepresentable), scope.unbounded():
             entry, _ = await self._client.lookup(scope, key, (), caller.reader)
             if entry is None or entry.expires < self._clock() + _TTL / 2:
-                await self._client.put(scope, key, caller.reader, PAGES, codec.encode(text, _MAX_BYTES), _TTL)
+                await self._client.put(
+                    scope, key, caller.reader, PAGES, codec.encode(text, _MAX_BYTES), _TTL, defer=True
+                )
+
+    async def flush(self, scope: StoreScope) -> None:
+        """Sends the saves that `keep` has deferred."""
+        await self._client.flush(scope)
 
     def _as_tool(self) -> Callable[..., str]:
         """Builds the pager tool. The inner docstring is the description that models are sent."""

@@ -30,10 +30,15 @@ class Shaping:
         self._events = events
 
     async def __call__(self, call_next: CallNext, step: Step) -> Answer:
-        await self.shape(step)
+        await self._shape(step)
         return await call_next(step)
 
     async def shape(self, step: Step) -> None:
+        """Shapes a request outside the chain of stages, which would save its pages later."""
+        await self._shape(step)
+        await self._pages.flush(step.scope)
+
+    async def _shape(self, step: Step) -> None:
         request = step.request
         pager = [tool for tool in request.tools if tool.name == PAGER]
         work = functools.partial(
@@ -42,6 +47,7 @@ class Shaping:
         is_large = sum(len(message.text) for message in request.messages) > _QUICK_LENGTH
         is_large = is_large or any(message.has_attachment for message in request.messages)
         result: Shaped = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
+        self._pages.prefetch(step.scope, step.caller, result.cut if pager else ())
         for name, text in result.cut.items() if pager else ():
             await self._pages.keep(step.scope, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)

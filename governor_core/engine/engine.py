@@ -68,6 +68,7 @@ class Engine:
         self._inbound = capabilities.inbound
         self._verifier = capabilities.verifier
         self._is_shared = services.client.store.shared
+        self._is_remote = services.client.is_remote
         # One item for each open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
         self.use_stages()
@@ -95,6 +96,7 @@ class Engine:
             fast = None if request.cut_off else self._know(request.tool).fast
         parent = RUNNING.get() and running_call()
         is_sampled = self._verifier is not None and self._verifier.draw()
+        scope = StoreScope(runtime) if self._is_remote else None
         failure = None
         if (
             fast is not None
@@ -104,7 +106,7 @@ class Engine:
             and (self._inbound is None or not self._inbound.calls.may_refuse(turn))
         ):
             try:
-                if (hit := self.fast_path.hit(fast, caller, turn, args, step, request)) is not None:
+                if (hit := self.fast_path.hit(fast, caller, turn, args, step, request, scope)) is not None:
                     return hit
             except StoreError as error:
                 failure = error
@@ -112,8 +114,10 @@ class Engine:
             request = self._described(runtime, *request)
         if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
             return pass_through(self.capabilities.batches, runtime, parent, request)
-        scope = StoreScope(runtime, failure)
+        scope = scope or StoreScope(runtime)
         call = self._new_call(scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled)
+        # A write needs each of its few round trips to be safe, so only `timeout` bounds them.
+        scope.failure, scope.is_bounded = failure, not isinstance(call.policy, Write)
         if cohort is None:
             return self._send(call)
         cohort.expect(call)

@@ -13,6 +13,8 @@ from governor_core.engine.capabilities import Capabilities
 
 if TYPE_CHECKING:
     from governor_core.selection.settings import Selection
+    from governor_core.stores.client.client import StoreClient
+    from governor_core.transcript import Answer
 
 
 class StepStage(NamedTuple):
@@ -31,6 +33,12 @@ class StepStage(NamedTuple):
 
 
 STEP_STAGES = (
+    StepStage(
+        "prefetch for selection",
+        False,
+        False,
+        lambda c, selection: c.selector.prefetch if selection else None,
+    ),
     StepStage("user's stop", False, False, lambda c, _: c.inbound and c.inbound.steps.check_for_stop),
     StepStage("end a stopped turn", False, False, lambda c, _: partial(stop, c.services.events)),
     StepStage("inbound", False, True, lambda c, _: c.inbound and c.inbound.steps.apply),
@@ -53,5 +61,20 @@ def build_chain(
     """The stages that are on, and then the model itself."""
     rows = [row for row in table if row.in_shadow or not capabilities.services.config.shadow]
     built = [(row, stage) for row in rows if (stage := row.build(capabilities, selection))]
+    stages, client = [stage for _, stage in built], capabilities.services.client
+    if client.store.shared:
+        stages = [partial(_flush_after, client), *stages, partial(_flush_before, client)]
     last: CallNext = Step.ask_model
-    return StepChain(chained([stage for _, stage in built], last), any(row.reads_answers for row, _ in built))
+    return StepChain(chained(stages, last), any(row.reads_answers for row, _ in built))
+
+
+async def _flush_before(client: StoreClient, call_next: CallNext, step: Step) -> Answer:
+    """Sends the writes that stages have deferred, so that none waits for the model."""
+    await client.flush(step.scope)
+    return await call_next(step)
+
+
+async def _flush_after(client: StoreClient, call_next: CallNext, step: Step) -> Answer:
+    answer = await call_next(step)
+    await client.flush(step.scope)
+    return answer

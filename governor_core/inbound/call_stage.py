@@ -48,7 +48,10 @@ class CallScreening:
     async def refuse_if_stopped(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         """Runs no call of a turn that the user has asked to stop."""
         if call.turn is not None and self._pipeline._builtin(StopCommands) is not None:
-            await check_for_stop(self._conversation(call))
+            conversation = self._conversation(call)
+            if profiling := self._pipeline._builtin(ProfileSelector):
+                profiling.prefetch(conversation)
+            await check_for_stop(conversation)
         if call.turn is None or not call.turn.interrupted:
             return await call_next(call)
         call.decision.kind = EventKind.STOP

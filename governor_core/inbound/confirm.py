@@ -109,6 +109,10 @@ class Confirmations(Builtin):
             },
         )
 
+    def prefetch(self, conversation: ConversationState) -> None:
+        """Prefetches what `issue` reads."""
+        conversation.prefetch(_key(conversation))
+
     async def issue(
         self, conversation: ConversationState, tools: Container[str] | None, limit: int = MAX_CALLS
     ) -> list[Parked]:

@@ -36,12 +36,18 @@ class Rewrite(NamedTuple):
         return not following.calls and following.text.strip() == self.reply.strip()
 
 
+def prefetch_rewrites(conversation: ConversationState) -> None:
+    lookup = (_key(conversation), (), conversation.caller.reader)
+    conversation.client.prefetch(conversation.scope, [("lookup", lookup)])
+
+
 async def load_rewrites(conversation: ConversationState) -> dict[str, Rewrite]:
     """Returns the stored rewrites by the digest of each original text, or none if the store fails."""
     with contextlib.suppress(StoreError, Unrepresentable, TypeError, ValueError):
-        entry, _ = await conversation.client.lookup(
-            conversation.scope, _key(conversation), (), conversation.caller.reader
-        )
+        with conversation.scope.unbounded():  # a slow store must not bring a blocked message back
+            entry, _ = await conversation.client.lookup(
+                conversation.scope, _key(conversation), (), conversation.caller.reader
+            )
         version, rewrites = codec.decode(entry.payload) if entry else (None, {})
         if version == FORMAT:
             return {name: Rewrite(*each) for name, each in rewrites.items()}

@@ -78,6 +78,10 @@ class ProfileSelector(Builtin):
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
+    def prefetch(self, conversation: ConversationState) -> None:
+        """Prefetches what `current_profile` reads."""
+        conversation.prefetch(conversation.key_for(_TOPIC))
+
     async def current_profile(self, conversation: ConversationState) -> tuple[str, Profile] | None:
         """Returns the name and profile of the session, or None if it may use every tool."""
         key = conversation.key_for(_TOPIC)

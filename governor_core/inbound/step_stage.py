@@ -32,8 +32,14 @@ class StepScreening:
 
     async def check_for_stop(self, call_next: CallNext, step: Step) -> Answer:
         """Marks the turn as stopped if the user has asked for that, so that the next stage ends it."""
+        conversation = self._conversation(step)
+        # One round trip then serves `apply` too.
+        history.prefetch_rewrites(conversation)
+        for builtin in (self._pipeline._builtin(ProfileSelector), self._pipeline._builtin(Confirmations)):
+            if builtin is not None:
+                builtin.prefetch(conversation)
         if self._pipeline._builtin(StopCommands):
-            await check_for_stop(self._conversation(step))
+            await check_for_stop(conversation)
         return await call_next(step)
 
     async def apply(self, call_next: CallNext, step: Step) -> Answer:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 import time
 from typing import Any
 
@@ -178,7 +179,7 @@ class Once:
 
         try:
             try:
-                refusal = await self._claim_all(call, attempt) or await self._prepare(
+                refusal = await self._claim_all(call, state, attempt) or await self._prepare(
                     call, state, attempt, is_inner
                 )
             except StoreError as failure:
@@ -188,10 +189,11 @@ class Once:
                 with contextlib.suppress(StoreError):
                     await self.undo.note_end(call.scope, record)
             if not (has_timed_out(call.tries) and outcome.failed):
-                for claim in self._ended(call, outcome, attempt):
-                    await self._client.send(call.scope, claim)
-                    attempt.claims.pop()
+                await self._client.send(call.scope, *self._ended(call, outcome, attempt))
+                attempt.claims.clear()
         finally:
+            if call.scope.deferred:
+                unwinding(lambda: self._client.enqueue_deferred(call.scope))
             # It was cancelled or has timed out. Its window begins only when it has really ended.
             if attempt.claims:
                 unwinding(lambda: when_over(call.tries, end_soon))
@@ -200,28 +202,42 @@ class Once:
             self._warn_after_running(call)
         return outcome
 
-    async def _claim_all(self, call: Call, attempt: _Claimed) -> Outcome[Any] | None:
+    async def _claim_all(self, call: Call, state: _OnceState, attempt: _Claimed) -> Outcome[Any] | None:
         """Takes every claim, or gives the outcome of a call that may not run."""
         deadline = time.monotonic() + min(self._config.join_timeout, _LONGEST_WAIT)
-        for key in attempt.keys:  # a resumed attempt adds those that it had before
-            if repeat := await self._claim(call, attempt, key, deadline):
+        # Usually nothing is in the way, and one round trip takes all and reads what `_prepare` needs.
+        claims = [self._new_claim(attempt.record, key) for key in attempt.keys]
+        self._client.prefetch(
+            call.scope, [("read", (LOSS,)), *self.undo.reads_for(call, state.idempotency_key)]
+        )
+        taken, found = await self._client.take_in_order(call.scope, claims)
+        attempt.claims += zip(attempt.keys[:taken], claims[:taken], strict=True)
+        if taken < len(claims):
+            call.scope.forget_prefetched()  # it must be read after the last claim
+        for key in itertools.islice(attempt.keys, taken, None):  # a resumed attempt adds those that it had
+            if repeat := await self._claim(call, attempt, key, deadline, found):
                 return repeat
+            found = None
         return None
 
-    async def _claim(
-        self, call: Call, attempt: _Claimed, key: ClaimKey, deadline: float
-    ) -> Outcome[Any] | None:
-        record, interval, replacing = attempt.record, 0.005, None
+    def _new_claim(self, record: AttemptRecord, key: ClaimKey) -> LeasedRecord:
         data = functools.partial(self._while_running, record, key.is_private)
-        claim = LeasedRecord(attempts.PREFIX + key.name, data, record.kept, durable=True)
-        while found := await self._client.take(call.scope, claim, replacing):
+        return LeasedRecord(attempts.PREFIX + key.name, data, record.kept, durable=True)
+
+    async def _claim(
+        self, call: Call, attempt: _Claimed, key: ClaimKey, deadline: float, found: Record | None
+    ) -> Outcome[Any] | None:
+        """Takes one claim. `found` is the record in its way, if one has been seen already."""
+        record, interval, claim = attempt.record, 0.005, self._new_claim(attempt.record, key)
+        found = found or await self._client.take(call.scope, claim)
+        while found:
             earlier, replacing = AttemptRecord.read(key.name, found), None
             if earlier.is_over(self._clock()) or earlier.id == record.id:
                 replacing = found.token
             elif _is_resumed_by(earlier, call):
                 replacing = found.token
                 _take_over(attempt, earlier)
-            elif key.is_conversation and not _is_own(call, earlier, key):
+            elif key.is_conversation and not _is_own(call, earlier, key) and not _is_rival(record, earlier):
                 await self._drop_conversation_claim(call, claim.key, found, earlier)
                 return None
             elif earlier.state is AttemptState.RUNNING and _may_wait(call) and time.monotonic() < deadline:
@@ -233,6 +249,7 @@ class Once:
                 outcome = await self._repeat(call, earlier, key)
                 outcome.attempt_id = earlier.id
                 return outcome
+            found = await self._client.take(call.scope, claim, replacing)
         attempt.claims.append((key, claim))
         return None
 
@@ -266,8 +283,7 @@ class Once:
         if not attempt.is_resumed and not is_inner:
             record.use_idempotency_key(await self.undo.idempotency_key(call, state.idempotency_key))
         if attempt.is_resumed or record.idempotency_key != state.idempotency_key:  # its id has changed
-            for _, claim in attempt.claims:
-                await client.request(call.scope, claim.send, client.store)
+            await client.batch(call.scope, [claim for _, claim in attempt.claims])
         call.decision.attempt_id, state.idempotency_key = record.id, record.idempotency_key
         if call.policy.undone_by:
             await self.undo.register(call, record)
@@ -313,6 +329,11 @@ def _is_own(call: Call, earlier: AttemptRecord, key: ClaimKey) -> bool:
     if key.is_private:
         return not earlier.is_withheld and (was_anonymous or call.caller.user is not None)
     return key.is_conversation and was_anonymous and not earlier.is_withheld
+
+
+def _is_rival(ours: AttemptRecord, other: AttemptRecord) -> bool:
+    """Whether an equal call of the same user took this key with its others, and will give it back."""
+    return other.state is AttemptState.RUNNING and other.facts.get("user") == ours.facts["user"]
 
 
 def _has_surely_ended(call: Call) -> bool:

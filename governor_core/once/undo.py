@@ -25,7 +25,7 @@ from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Write
 from governor_core.policy.templates import template
 from governor_core.stores.client.client import StoreClient, StoreScope
-from governor_core.stores.protocol import Record, Stamp
+from governor_core.stores.protocol import Record, Stamp, StoreCall
 
 _FORMAT = 1
 _UNDO, _UNDOABLE, _FREED = "undo:", "undoable:", "freed:"
@@ -113,6 +113,12 @@ class Undo:
         for key in attempt.all_keys:
             await self._put(scope, _FREED + key, attempt.id.encode(), attempt.window)
 
+    def reads_for(self, call: Call, main: str) -> list[StoreCall]:
+        """The store calls that `idempotency_key` will make."""
+        assert isinstance(call.policy, Write)
+        undos = _undo_keys(call, _written_paths(call), True) if call.policy.undone_by else []
+        return [("read", (key,)) for key in (_FREED + main, *undos)]
+
     async def idempotency_key(self, call: Call, main: str) -> str:
         """`main`, unless an equal write was reversed: downstream would answer with that one's result."""
         assert isinstance(call.policy, Write)
@@ -126,12 +132,11 @@ class Undo:
 
     async def _undos_of(self, call: Call, paths: Sequence[Resource], is_own: bool) -> set[Stamp]:
         """When each of the latest calls began that reverse a write on these resources."""
-        assert isinstance(call.policy, Write)
-        audiences = [_ANYONE, call.caller.audiences["user"]] if is_own else [_ANYONE]
-        watched = dict.fromkeys(mark for path in paths for mark in marks.watched(path)[1:])
-        found = set()
-        for pattern, audience, mark in itertools.product(call.policy.undone_by, audiences, watched):
-            undo = await self._read(call.scope, _undo_key(pattern, audience, mark))
+        keys, found = _undo_keys(call, paths, is_own), set()
+        reads: list[StoreCall] = [("read", (key,)) for key in keys]
+        self._client.prefetch(call.scope, [read for read in reads if read not in call.scope.prefetched])
+        for key in keys:
+            undo = await self._read(call.scope, key)
             if undo and undo.stamp and _reverses(undo.paths, paths):
                 found.add(undo.stamp)
         return found
@@ -197,6 +202,14 @@ def _reverses(undone: Sequence[Resource], written: Sequence[Resource]) -> bool:
     return bool(named) and all(
         any(path[: len(other)] == other[: len(path)] for other in undone) for path in named
     )
+
+
+def _undo_keys(call: Call, paths: Sequence[Resource], is_own: bool) -> list[str]:
+    """Where an undo of this call's write on these resources would be recorded."""
+    assert isinstance(call.policy, Write)
+    audiences = [_ANYONE, call.caller.audiences["user"]] if is_own else [_ANYONE]
+    watched = dict.fromkeys(mark for path in paths for mark in marks.watched(path)[1:])
+    return [_undo_key(*each) for each in itertools.product(call.policy.undone_by, audiences, watched)]
 
 
 def _undo_key(pattern: str, audience: str, mark: str) -> str:

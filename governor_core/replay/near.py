@@ -10,6 +10,7 @@ import functools
 import os
 import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -35,6 +36,13 @@ _READ_BATCH_SIZE = 50
 _ATTEMPTS = 8
 
 
+class Reservation(NamedTuple):
+    """A position in a log: its entry's key, and the arguments of the swap that takes it."""
+
+    key: str
+    swap: tuple[str, str | None, Record, bool]
+
+
 class NearQuestions:
     """Indexes answered questions by their embeddings, and searches them for near matches."""
 
@@ -50,6 +58,10 @@ class NearQuestions:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
 
+    def prefetch(self, scope: StoreScope, partition: str) -> None:
+        """Prefetches the state of a partition's log, which `search` and `reserve` read."""
+        self._client.prefetch(scope, [("read", (self._index_name(partition),))])
+
     async def search(self, scope: StoreScope, partition: str, question: str) -> list[tuple[str, float]]:
         """Returns a partition's questions that match this one, with their similarities, best first."""
         name = self._index_name(partition)
@@ -61,15 +73,38 @@ class NearQuestions:
             index = self._indexes.get(name) or VectorIndex()
             return index.search(question, vector, self._settings.threshold, self._clock())
 
-    async def add(self, scope: StoreScope, partition: str, question: str, watched: Marks, ttl: float) -> None:
+    async def reserve(
+        self, scope: StoreScope, partition: str, question: str, ttl: float
+    ) -> Reservation | None:
+        """Has the scope's next round trip try for the log's next position, for `add`. Raises `StoreError`."""
+        if not self._client.store.shared or await self._embed(scope, question) is None:
+            return None
+        name = self._index_name(partition)
+        reservation = _reservation(
+            name, await self._client.request(scope, self._client.store.read, name), ttl
+        )
+        self._client.prefetch(scope, [("swap", reservation.swap)])
+        return reservation
+
+    async def add(
+        self,
+        scope: StoreScope,
+        partition: str,
+        question: str,
+        watched: Marks,
+        ttl: float,
+        reservation: Reservation | None = None,
+    ) -> None:
         """Indexes a question, and appends it to the log if the store is shared. Raises `StoreError`."""
         if (vector := await self._embed(scope, question)) is None:
             return
         name, expires = self._index_name(partition), self._clock() + ttl
         self._add_to_index(name, [(question, vector, expires)])
-        if self._client.store.shared and (key := await self._next_key(scope, name, ttl)):
+        reservation = reservation or await self.reserve(scope, partition, question, ttl)
+        if reservation and (key := await self._next_key(scope, name, ttl, reservation)):
             payload = codec.encode([FORMAT, question, vector.astype("<f2").tobytes()])
-            await self._client.put(scope, key, "", QUESTIONS, payload, ttl, watched)
+            await self._client.put(scope, key, "", QUESTIONS, payload, ttl, watched, defer=True)
+            await self._client.flush(scope)
 
     def _index_name(self, partition: str) -> str:
         """Returns the name of a partition's index and log, which is different for each embedder."""
@@ -100,18 +135,15 @@ class NearQuestions:
                 self._indexes[name] = index
             return index
 
-    async def _next_key(self, scope: StoreScope, name: str, ttl: float) -> str | None:
-        """Reserves the log's next position and returns its key, or None after too many conflicts."""
-        store = self._client.store
-        current = await self._client.request(scope, store.read, name)
+    async def _next_key(
+        self, scope: StoreScope, name: str, ttl: float, reservation: Reservation
+    ) -> str | None:
+        """Takes the log's next position and returns its key, or None after too many conflicts."""
         for _ in range(_ATTEMPTS):
-            log, length = _parse_log(current) or (os.urandom(6).hex(), 0)
-            extended = Record(f"{log}-{length + 1}", b"", max(ttl, current.seconds if current else 0))
-            current = await self._client.request(
-                scope, store.swap, name, current and current.token, extended, False
-            )
+            current = await self._client.request(scope, self._client.store.swap, *reservation.swap)
             if current is None:
-                return f"{name}:{log}:{length}"
+                return reservation.key
+            reservation = _reservation(name, current, ttl)
         return None
 
     async def _catch_up(self, scope: StoreScope, name: str) -> None:
@@ -141,6 +173,12 @@ class NearQuestions:
                 if entry and version == FORMAT and entry.expires > self._clock():
                     items.append((question, np.frombuffer(data, "<f2").astype(np.float32), entry.expires))
         return items
+
+
+def _reservation(name: str, current: Record | None, ttl: float) -> Reservation:
+    log, length = _parse_log(current) or (os.urandom(6).hex(), 0)
+    extended = Record(f"{log}-{length + 1}", b"", max(ttl, current.seconds if current else 0))
+    return Reservation(f"{name}:{log}:{length}", (name, current and current.token, extended, False))
 
 
 def _parse_log(record: Record | None) -> tuple[str, int] | None:

@@ -19,22 +19,28 @@ class MissReasons:
         self._client = client
         self._clock = clock
 
+    def prefetch(self, state: CacheState, request_key: RequestKey) -> None:
+        """Prefetches what `explain` reads."""
+        self._client.prefetch(state.scope, [("lookup", (_key(state, request_key), (), state.caller.reader))])
+
     async def explain(self, state: CacheState, request_key: RequestKey) -> str:
         """Returns why a step whose answer was just stored had missed, and saves its key for the next miss."""
         assert state.entry is not None
-        key = state.caller.key_for(
-            digests.digest_of("outline", request_key.question, str(request_key.steps)), state.share
-        )
-        reader, reason = state.caller.reader, None
+        key, reader, reason = _key(state, request_key), state.caller.reader, None
         with contextlib.suppress(StoreError):
             earlier, _ = await self._client.lookup(state.scope, key, (), reader)
             with contextlib.suppress(Unrepresentable, TypeError):
                 reason = request_key.differences(codec.decode(earlier.payload)) if earlier else None
             entry = state.entry._replace(tool=QUESTIONS, payload=codec.encode(dict(request_key.parts)))
-            await self._client.request(
-                state.scope, self._client.store.save, key, entry, reader, entry.expires - self._clock()
+            await self._client.defer(
+                state.scope, ("save", (key, entry, reader, entry.expires - self._clock()))
             )
         return reason or _NO_STORED_ANSWER + _audience(state)
+
+
+def _key(state: CacheState, request_key: RequestKey) -> str:
+    identity = digests.digest_of("outline", request_key.question, str(request_key.steps))
+    return state.caller.key_for(identity, state.share)
 
 
 def _audience(state: CacheState) -> str:

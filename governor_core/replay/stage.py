@@ -30,7 +30,7 @@ from governor_core.telemetry.events import EventKind
 from governor_core.transcript import Answer
 
 if TYPE_CHECKING:
-    from governor_core.replay.near import NearQuestions
+    from governor_core.replay.near import NearQuestions, Reservation
 
 REGENERATING: ContextVar[bool] = ContextVar("toolgovernor_regenerating", default=False)
 
@@ -42,6 +42,7 @@ class _Progress:
     Attributes:
         rejected: Why a stored answer was passed over, or must not be looked for.
         live: The model's own answer, once it has been asked.
+        reservation: The place of its question in the log of near matches.
     """
 
     step: Step
@@ -54,6 +55,7 @@ class _Progress:
     rejected: str | None = None
     live: Answer | None = None
     wrong: bool | None = None
+    reservation: "Reservation | None" = None
 
 
 class Replayer:
@@ -137,6 +139,7 @@ class Replayer:
     async def _find(self, progress: _Progress, request_key: RequestKey) -> Answer | None:
         """Looks for the question itself in each place, and then for others that mean the same."""
         places = self._places(progress.step, request_key)
+        self._prefetch(progress, request_key, places)
         for context, share in places:
             if found := await self._look(progress, request_key, context, share, request_key.question):
                 return found
@@ -151,6 +154,19 @@ class Replayer:
                     )
         return None
 
+    def _prefetch(
+        self, progress: _Progress, request_key: RequestKey, places: list[tuple[str, Share]]
+    ) -> None:
+        """Lets one round trip look in every place, and make the first lookup of `_ask_once` too."""
+        if not self._client.store.shared:
+            return
+        states = [self._state_at(progress, request_key, *place, request_key.question) for place in places]
+        states.append(self._state_to_store(progress, request_key))
+        self._client.prefetch(progress.scope, [state.lookup for state in states])
+        if self.near is not None and request_key.is_first:
+            for context, share in places:
+                self.near.prefetch(progress.scope, progress.step.caller.key_for(context, share))
+
     def _places(self, step: Step, request_key: RequestKey) -> list[tuple[str, Share]]:
         """Where an answer could be, as a context and an audience, in order of preference."""
         places: list[tuple[str, Share]] = []
@@ -164,11 +180,7 @@ class Replayer:
     async def _look(
         self, progress: _Progress, request_key: RequestKey, context: str, share: Share, question: str
     ) -> Answer | None:
-        state = self._state(
-            progress, request_key, stored.identity_of(context, question, request_key.tool_results), share
-        )
-        if request_key.hides_history and context != stored.PRELOADED:
-            state.marks += (marks.OWN_WRITE,)  # which the history may tell of
+        state = self._state_at(progress, request_key, context, share, question)
         outcome, rejected = await self._cache.get(state), progress.rejected
         found = self._replayed(progress, state, outcome) if outcome else None
         if context != stored.PRELOADED:
@@ -180,19 +192,15 @@ class Replayer:
 
     async def _ask_once(self, progress: _Progress, request_key: RequestKey) -> Answer:
         """Asks the model, unless an equal step is doing so, and stores what may be stored."""
-        identity = stored.identity_of(request_key.context, request_key.question, request_key.tool_results)
-        state = self._state(progress, request_key, identity, self.settings.share)
-        if request_key.hides_history:
-            # The model will see more than the key holds, as a read of unknown resources does.
-            state.share = digests.narrowest(state.share, "user")
-            state.marks += marks.watched_by_read(None)
-        state.marks += (marks.of_asker(state.caller.reader),)
+        state = self._state_to_store(progress, request_key)
         state.refresh = progress.rejected
         if progress.rejected:  # now, since the new answer may be one that is not stored
             with contextlib.suppress(StoreError):
                 await self._client.request(
                     progress.scope, self._client.store.drop, state.key_for(state.share)
                 )
+        if self.near and (place := self._near_place(state, request_key)):
+            self.near.prefetch(progress.scope, place)
         compute = functools.partial(self._ask_for_store, progress, request_key, state)
         outcome = (await self._cache.get_or_compute(state, compute, merge=not progress.rejected)).or_raise()
         if progress.live is None:
@@ -201,7 +209,7 @@ class Replayer:
         if state.kind is EventKind.MISS:
             difference = await self._reasons.explain(state, request_key)
             reason = difference if reason == NOTHING_STORED else reason
-            await self._note_question(state, request_key)
+            await self._note_question(progress, state, request_key)
         return dataclasses.replace(progress.live, reason=reason)
 
     async def _ask_for_store(
@@ -232,6 +240,8 @@ class Replayer:
             else None
         )
         value = stored.to_value(answer, pair)
+        if state.bypass_reason is None:
+            await self._prepare_notes(progress, state, request_key)
         return Computed(Outcome(Status.EXECUTED, "", value), digests.fingerprint(value), progress.seconds)
 
     async def _ask_model(self, progress: _Progress) -> Answer:
@@ -243,11 +253,25 @@ class Replayer:
             step.turn.acted = not eligibility.all_read(answer.calls, step.request, self._declarations)
         return answer
 
-    async def _note_question(self, state: CacheState, request_key: RequestKey) -> None:
-        if self.near and self._keeps_questions and request_key.tool_results is None and request_key.is_first:
-            place = state.caller.key_for(request_key.context, state.share)
+    async def _prepare_notes(self, progress: _Progress, state: CacheState, request_key: RequestKey) -> None:
+        """Lets the round trip that saves an answer also begin what is noted about it afterwards."""
+        if self.near and (place := self._near_place(state, request_key)):
             with contextlib.suppress(StoreError):
-                await self.near.add(state.scope, place, request_key.question, state.marks, self.settings.ttl)
+                progress.reservation = await self.near.reserve(
+                    state.scope, place, request_key.question, self.settings.ttl
+                )
+        self._reasons.prefetch(state, request_key)
+
+    async def _note_question(self, progress: _Progress, state: CacheState, request_key: RequestKey) -> None:
+        if self.near and (place := self._near_place(state, request_key)):
+            question, ttl = request_key.question, self.settings.ttl
+            with contextlib.suppress(StoreError):
+                await self.near.add(state.scope, place, question, state.marks, ttl, progress.reservation)
+
+    def _near_place(self, state: CacheState, request_key: RequestKey) -> str | None:
+        """The partition in which this question is kept for near matches, or None if it is not kept."""
+        is_kept = self._keeps_questions and request_key.tool_results is None and request_key.is_first
+        return state.caller.key_for(request_key.context, state.share) if is_kept else None
 
     def _replayed(self, progress: _Progress, state: CacheState, outcome: Outcome[Any]) -> Answer | None:
         answer = stored.to_answer(outcome.value)
@@ -265,6 +289,26 @@ class Replayer:
         return dataclasses.replace(
             answer, input_tokens=0, output_tokens=0, replayed=True, reason=reason, parsed=parsed
         )
+
+    def _state_at(
+        self, progress: _Progress, request_key: RequestKey, context: str, share: Share, question: str
+    ) -> CacheState:
+        state = self._state(
+            progress, request_key, stored.identity_of(context, question, request_key.tool_results), share
+        )
+        if request_key.hides_history and context != stored.PRELOADED:
+            state.marks += (marks.OWN_WRITE,)  # which the history may tell of
+        return state
+
+    def _state_to_store(self, progress: _Progress, request_key: RequestKey) -> CacheState:
+        identity = stored.identity_of(request_key.context, request_key.question, request_key.tool_results)
+        state = self._state(progress, request_key, identity, self.settings.share)
+        if request_key.hides_history:
+            # The model will see more than the key holds, as a read of unknown resources does.
+            state.share = digests.narrowest(state.share, "user")
+            state.marks += marks.watched_by_read(None)
+        state.marks += (marks.of_asker(state.caller.reader),)
+        return state
 
     def _state(self, progress: _Progress, request_key: RequestKey, identity: str, share: Share) -> CacheState:
         watched = marks.of_question(request_key.question)

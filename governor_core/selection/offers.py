@@ -92,6 +92,13 @@ class Offers:
         _learn_on_success(turn, selection, catalogue, request, scores)
         return [(by_name[name], score) for name, score in scores.items()][: selection.k]
 
+    def prefetch(
+        self, scope: StoreScope, caller: Caller, questions: Sequence[str], transcript_id: str | None
+    ) -> None:
+        """Prefetches what `offer` reads."""
+        keys = _keys_to_load(caller, questions, transcript_id)
+        self._client.prefetch(scope, [("lookup", (key, (), caller.reader)) for key in keys])
+
     async def offer(
         self,
         scope: StoreScope,
@@ -102,21 +109,19 @@ class Offers:
         questions: Sequence[str],
         needed: Sequence[str] = (),
         transcript_id: str | None = None,
+        *,
+        flush: bool = True,
     ) -> list[ToolOffer]:
         """Returns the tools to offer the model, after adding any that the latest question needs.
 
         `questions` are the user's messages so far, and `needed` are the tools that the request itself names.
         `transcript_id` is a digest of the transcript before the last question, as the previous turn gave it
-        to `save_for_next_turn`.
+        to `save_for_next_turn`. Without `flush`, saving the list is left to the scope's next round trip.
         """
         runtime, by_name = scope.runtime, {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
         keys = _store_keys(caller, questions)
-        offered = await self._load(
-            scope,
-            caller,
-            [keys[0], *([_transcript_key(caller, transcript_id)] if transcript_id else []), *keys[1:-1]],
-        )
+        offered = await self._load(scope, caller, _keys_to_load(caller, questions, transcript_id))
         before = (len(offered.names), offered.asked[-1:])
         try:
             catalogue = await self._catalogue(runtime, selection, tools)
@@ -143,6 +148,8 @@ class Offers:
         chosen = [by_name[name] for name in offered.names if name in by_name]
         if before != (len(offered.names), offered.asked[-1:]) or offered.key != keys[0]:
             await self._save(scope, caller, [keys[0], keys[-1]], offered)
+            if flush:
+                await self._client.flush(scope)
             self._events.emit(
                 EventKind.SELECT, f"{len(chosen)} of {len(by_name)} tools are offered", None, caller
             )
@@ -155,6 +162,7 @@ class Offers:
         """
         offered = await self._load(scope, caller, _store_keys(caller, [])[:1])
         await self._save(scope, caller, [_transcript_key(caller, transcript_id)], offered)
+        await self._client.flush(scope)
 
     async def _add_matches(
         self,
@@ -228,11 +236,11 @@ class Offers:
         return _Offered()
 
     async def _save(self, scope: StoreScope, caller: Caller, keys: Sequence[str], offered: _Offered) -> None:
-        """Stores the list under each of the keys, ignoring store failures."""
+        """Defers saving the list under each of the keys, ignoring store failures."""
         with contextlib.suppress(StoreError, Unrepresentable):
             payload = codec.encode([FORMAT, list(offered.names), offered.asked])
             for key in keys:
-                await self._client.put(scope, key, caller.reader, OFFERS, payload, _TTL)
+                await self._client.put(scope, key, caller.reader, OFFERS, payload, _TTL, defer=True)
 
 
 def as_dict(tool: ToolOffer) -> dict[str, Any]:
@@ -242,6 +250,12 @@ def as_dict(tool: ToolOffer) -> dict[str, Any]:
 
 def _transcript_key(caller: Caller, transcript_id: str) -> str:
     return digests.digest_of("offers after", caller.reader, transcript_id)
+
+
+def _keys_to_load(caller: Caller, questions: Sequence[str], transcript_id: str | None) -> list[str]:
+    """Returns the keys under which a conversation's list may be, in order of preference."""
+    keys = _store_keys(caller, questions)
+    return [keys[0], *([_transcript_key(caller, transcript_id)] if transcript_id else []), *keys[1:-1]]
 
 
 def _store_keys(caller: Caller, questions: Sequence[str]) -> list[str]:

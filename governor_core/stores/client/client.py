@@ -5,12 +5,21 @@ import functools
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 from governor_core._util import forks
-from governor_core._util.runtime import Async, Ending, Pending, Runtime, in_background, unwinding, value_of
+from governor_core._util.runtime import (
+    Async,
+    Ending,
+    Pending,
+    Runtime,
+    in_background,
+    is_on_a_loop,
+    unwinding,
+    value_of,
+)
 from governor_core.errors import StoreError
 from governor_core.keys.digests import Share
 from governor_core.keys.marks import Marks
@@ -18,10 +27,13 @@ from governor_core.stores.client.circuit_breaker import Breaker
 from governor_core.stores.client.operations import LeasedRecord, Operation, WriteHold
 from governor_core.stores.client.outbox import Outbox
 from governor_core.stores.client.request_queue import RequestQueue
+from governor_core.stores.client.scope import StoreScope, StoreTooSlow
 from governor_core.stores.client.sender import Item, Sender, Take
 from governor_core.stores.memory import MemoryStore
-from governor_core.stores.protocol import BATCHABLE, Clock, Entry, Record, Store, Survey
+from governor_core.stores.protocol import BATCHABLE, Clock, Entry, Record, Store, StoreCall, Survey
 from governor_core.telemetry.events import EventKind, Events
+
+__all__ = ["StoreClient", "StoreScope", "StoreTooSlow"]
 
 T = TypeVar("T")
 
@@ -34,38 +46,6 @@ _SLOW_REPORTED_AT_MOST_EVERY = 60.0
 _numbers = itertools.count()
 
 
-class StoreTooSlow(StoreError):
-    """A call has used up the time that it may wait for the store."""
-
-
-class StoreScope:
-    """One call's or model step's use of the store. After a failure it does not wait for the store again.
-
-    Attributes:
-        is_bounded: Whether its waits together must stay within the store's `max_wait`.
-        waited: How long it has waited for the store's replies, in seconds.
-    """
-
-    __slots__ = ("failure", "is_bounded", "runtime", "waited")
-
-    def __init__(
-        self, runtime: Runtime, failure: StoreError | None = None, *, is_bounded: bool = False
-    ) -> None:
-        self.runtime = runtime
-        self.failure = failure
-        self.is_bounded = is_bounded
-        self.waited = 0.0
-
-    @contextlib.contextmanager
-    def unbounded(self) -> Iterator[None]:
-        """For requests that a call cannot safely do without, such as recording a once-only write."""
-        was_bounded, self.is_bounded = self.is_bounded, False
-        try:
-            yield
-        finally:
-            self.is_bounded = was_bounded
-
-
 class _Request(NamedTuple):
     items: Sequence[Item]
     scope: StoreScope
@@ -73,10 +53,11 @@ class _Request(NamedTuple):
 
 
 class StoreClient:
-    """Calls the store for the stages. `send` and `enqueue` never fail, and the rest raise `StoreError`.
+    """Calls the store for the stages. Methods that return a result raise `StoreError`, as does `put`.
 
     Attributes:
         is_infallible: Whether it is our own memory store, whose entries and marks need no guard.
+        is_remote: Whether the store bounds a call's wait, and so is worth saving a round trip to.
     """
 
     def __init__(self, store: Store, events: Events, clock: Clock, grace: float) -> None:
@@ -88,6 +69,7 @@ class StoreClient:
         self._sender = Sender(store, self._breaker)
         self._outbox = Outbox(store, self._sender, events)
         self._max_wait: float | None = getattr(store, "max_wait", None)
+        self.is_remote = self._max_wait is not None
         self._last_waits = (0.0, 0.0)
         self._slow_reported_at = -_SLOW_REPORTED_AT_MOST_EVERY
         self.is_infallible = isinstance(store, MemoryStore) and store.is_plain
@@ -120,18 +102,56 @@ class StoreClient:
         found = self._breaker.through(self.store.lookup, key, marks, reader)
         return self._checked(found, was_behind) or self.look(key, marks, reader)
 
+    def look_ahead(
+        self, scope: StoreScope, key: str, marks: Marks, reader: str
+    ) -> tuple[Entry | None, Survey]:
+        """`look`, whose result and wait are kept in a scope that may go on to make the same lookup."""
+        began = _idle_time()
+        found = scope.prefetched["lookup", (key, marks, reader)] = self.look(key, marks, reader)
+        self._note_wait([scope], began)
+        return found
+
+    def prefetch(self, scope: StoreScope, calls: Iterable[StoreCall]) -> None:
+        """Adds calls to the scope's next round trip. When it then makes an equal call, that needs none."""
+        for call in calls if self.store.shared else ():
+            if self._sender.batches(call[0]):
+                scope.prefetched.pop(call, None)
+                scope.wanted[call] = None
+
     async def lookup(
         self, scope: StoreScope, key: str | None, marks: Marks, reader: str
     ) -> tuple[Entry | None, Survey]:
         if self.is_infallible:
             return self.store.lookup(key, marks, reader)
-        found: tuple[Entry | None, Survey] = (await self.batch(scope, [("lookup", (key, marks, reader))]))[0]
+        found: tuple[Entry | None, Survey] = await self._one(scope, ("lookup", (key, marks, reader)))
+        scope.stamp = found[1].now
         return found
 
-    async def save(self, scope: StoreScope, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
+    async def save(
+        self,
+        scope: StoreScope,
+        key: str,
+        entry: Entry,
+        reader: str,
+        ttl: float,
+        lease: LeasedRecord | None = None,
+    ) -> Survey:
+        """Saves an entry, and then ends `lease`. After `StoreTooSlow` both are done in the background."""
         if self.is_infallible:
             return self.store.save(key, entry, reader, ttl)
-        survey: Survey = (await self.batch(scope, [("save", (key, entry, reader, ttl))]))[0]
+        items: list[Item] = [("save", (key, entry, reader, ttl))]
+        if lease is not None:
+            items.append(lease.end())
+        try:
+            survey: Survey = (await self.batch(scope, items))[0]
+        except StoreTooSlow:
+            scope.deferred += items
+            await self.flush(scope)
+            raise
+        except StoreError:
+            if lease is not None:
+                self._outbox.enqueue(lease)
+            raise
         return survey
 
     async def put(
@@ -144,18 +164,25 @@ class StoreClient:
         ttl: float,
         marks: Marks = (),
         share: Share = "session",
+        *,
+        defer: bool = False,
     ) -> None:
-        """Saves an entry of the governor's own, which is fresh as of now."""
-        _, survey = await self.lookup(scope, None, marks, reader)
-        await self.save(
-            scope, key, Entry(kind, payload, survey.now, self._clock() + ttl, marks, share), reader, ttl
-        )
+        """Saves an entry of the governor's own, which is fresh as of now.
+
+        With `defer` it is fresh as of the scope's last lookup, and is saved as by the method `defer`.
+        """
+        stamp = (defer and scope.stamp) or (await self.lookup(scope, None, marks, reader))[1].now
+        entry = Entry(kind, payload, stamp, self._clock() + ttl, marks, share)
+        if defer:
+            await self.defer(scope, ("save", (key, entry, reader, ttl)))
+        else:
+            await self.save(scope, key, entry, reader, ttl)
 
     async def request(self, scope: StoreScope, operation: Callable[..., T], *arguments: object) -> T:
         """Calls one of the store's methods, or a function that uses the store."""
         name = getattr(operation, "__name__", "")
         if self.store.shared and name in BATCHABLE and operation == getattr(self.store, name):
-            result: T = (await self.batch(scope, [(name, arguments)]))[0]
+            result: T = await self._one(scope, (name, arguments))
             return result
         self._check(scope)
         return await self._call(scope, lambda: self._breaker.through(operation, *arguments))
@@ -163,23 +190,26 @@ class StoreClient:
     async def batch(self, scope: StoreScope, items: Sequence[Item]) -> list[Any]:
         """Sends items in order, in one round trip if the store can, and returns their results."""
         self._check(scope)
-        lookups = [index for index, item in enumerate(items) if _name_of(item) == "lookup"]
-        if lookups and self._outbox.pending:
+        if self._outbox.pending and any(_name_of(item) == "lookup" for item in (*items, *scope.wanted)):
             await self._call(scope, lambda: self._outbox.flush(_SPARE))
+        wanted, first = list(scope.wanted), len(scope.deferred)
+        every = [*scope.take_deferred(), *items, *wanted]
+        scope.wanted.clear()
         was_behind = self.is_behind
         try:
-            results = await self._exchange(scope, items)
-            for index in lookups:
-                results[index] = self._checked(results[index], was_behind)
-                was_behind = was_behind or self.is_behind
-            for index in lookups:
-                results[index] = results[index] or (await self.batch(scope, [items[index]]))[0]
+            results = (await self._exchange(scope, every))[first:]
+            for index, item in enumerate(every[first:]):
+                if _name_of(item) == "lookup":
+                    checked = self._checked(results[index], was_behind)
+                    results[index] = checked or (await self.batch(scope, [item]))[0]
+                    was_behind = was_behind or checked is None  # the others came with the same loss
         except BaseException:
-            claims = [item.claim for item in items if isinstance(item, Take)]
-            for claim in claims:  # the store may have taken them all the same
-                unwinding(functools.partial(self.enqueue, claim.end()))
+            for item in items:
+                if isinstance(item, Take):  # the store may have taken it all the same
+                    unwinding(functools.partial(self.enqueue, item.claim.end()))
             raise
-        return results
+        scope.prefetched.update(zip(wanted, results[len(items) :], strict=True))
+        return results[: len(items)]
 
     async def in_thread(self, runtime: Runtime, work: Callable[..., T], *arguments: object) -> T:
         """Does work that uses the store by itself, off an async caller's event loop."""
@@ -194,21 +224,77 @@ class StoreClient:
         other: Record | None = (await self.batch(scope, [Take(claim, replacing)]))[0]
         return other
 
-    async def send(self, scope: StoreScope, operation: Operation) -> None:
-        """Records an operation now if that can be done, and otherwise later. `max_wait` does not apply."""
-        if self.is_infallible and operation.blocks_hits:
-            operation.send(self.store)
+    async def take_in_order(
+        self, scope: StoreScope, claims: Sequence[LeasedRecord]
+    ) -> tuple[int, Record | None]:
+        """Tries for several claims in one round trip, or for the first alone if the store cannot batch.
+
+        Returns how many it took before one that had a record in its way, and that record. Any that it took
+        after that one are given back by `defer`.
+        """
+        claims = claims if self._sender.batches("swap") else claims[:1]
+        others = await self.batch(scope, [Take(claim) for claim in claims])
+        taken = next((index for index, other in enumerate(others) if other is not None), len(claims))
+        scope.deferred += [
+            claim.end() for claim, other in zip(claims[taken:], others[taken:], strict=True) if other is None
+        ]
+        return taken, others[taken] if taken < len(claims) else None
+
+    async def send(self, scope: StoreScope, *operations: Operation) -> None:
+        """Records operations now if that can be done, and otherwise later. `max_wait` does not apply."""
+        if self.is_infallible and len(operations) == 1 and operations[0].blocks_hits:
+            operations[0].send(self.store)
             return
-        self._outbox.track(operation)
-        if scope.failure is None:
+        items = [*scope.take_deferred(), *operations]
+        unsent = [item for item in items if isinstance(item, Operation)]
+        for operation in unsent:
+            self._outbox.track(operation)
+        if scope.failure is None and items:
             with contextlib.suppress(StoreError):
-                await self._exchange(scope, [operation])
+                await self._exchange(scope, items)
             return
-        self._outbox.enqueue(operation)
-        if operation.blocks_hits and not operation.running and self.store.shared:
+        for operation in unsent:
+            self._outbox.enqueue(operation)
+        if self.store.shared and (
+            ended := [each for each in unsent if each.blocks_hits and not each.running]
+        ):
             # The store may be back by now, and other processes should know before this call returns.
-            sent = in_background(lambda: self._sender.send([operation]), self._threads)
-            await scope.runtime.wait(sent, _SPARE)
+            await scope.runtime.wait(in_background(lambda: self._sender.send(ended), self._threads), _SPARE)
+
+    async def defer(self, scope: StoreScope, item: StoreCall | Operation) -> None:
+        """Leaves a write for the scope's next round trip. The caller sees to it that there is one.
+
+        A store that cannot batch gets the write at once.
+        """
+        if self.store.shared and self._sender.batches(_name_of(item)):
+            if isinstance(item, Operation):
+                self._outbox.track(item)
+            scope.forget_what_changes([item])
+            scope.deferred.append(item)
+        elif isinstance(item, Operation):
+            await self.send(scope, item)
+        else:
+            with contextlib.suppress(StoreError):
+                await self.batch(scope, [item])
+
+    async def flush(self, scope: StoreScope) -> None:
+        """Sends the scope's deferred writes. It does not wait for them if the scope is out of time."""
+        if not scope.deferred:
+            return
+        if scope.failure is None and self._is_out_of_time(scope):
+            request = _Request(scope.take_deferred(), StoreScope(scope.runtime), time.monotonic())
+            if queue := self._queue_for(request.items):
+                queue.put(request, None, self._send_each)
+            else:
+                in_background(lambda: self._send_each([request]), self._threads)
+        else:
+            await self.send(scope)
+
+    def enqueue_deferred(self, scope: StoreScope) -> None:
+        """`enqueue`, for the operations that a scope has deferred."""
+        for item in scope.take_deferred():
+            if isinstance(item, Operation):
+                self.enqueue(item)
 
     def enqueue(self, operation: Operation) -> None:
         """Records an operation for a caller that can no longer wait, as when it was cancelled."""
@@ -229,6 +315,19 @@ class StoreClient:
                 self.store.close()
 
         await runtime.ask(close, self._threads)
+
+    async def _one(self, scope: StoreScope, call: StoreCall) -> Any:
+        if scope.failure is None and scope.prefetched and call in scope.prefetched:
+            return scope.prefetched.pop(call)
+        if scope.wanted:
+            scope.wanted.pop(call, None)
+        return (await self.batch(scope, [call]))[0]
+
+    def _note_wait(self, scopes: Iterable[StoreScope], began: float) -> None:
+        waited = max(0.0, _idle_time() - began)
+        self._last_waits = (self._last_waits[1], waited)
+        for scope in scopes:
+            scope.waited += waited
 
     def _checked(
         self, found: tuple[Entry | None, Survey], was_behind: bool
@@ -268,10 +367,11 @@ class StoreClient:
         return True
 
     async def _exchange(self, scope: StoreScope, items: Sequence[Item]) -> list[Any]:
+        scope.forget_what_changes(items)
         request = _Request(items, scope, time.monotonic())
         if not (self.store.shared and isinstance(scope.runtime, Async)):
             ending = self._send_each([request])[0]
-        elif queue := self._queue_for(items):
+        elif is_on_a_loop() and (queue := self._queue_for(items)):
             queue.put(request, pending := Pending(), self._send_each)
             ending = await pending.future
         else:
@@ -293,13 +393,10 @@ class StoreClient:
         if self._has_queued_through_an_outage(requests[-1].queued_at):
             endings: list[Ending] = [((), StoreError(self._breaker.last_failure))] * len(requests)
         else:
-            began = self._max_wait and _idle_time()
+            began = _idle_time() if self.is_remote else None
             endings = self._sender.send_each([request.items for request in requests])
             if began is not None:
-                waited = max(0.0, _idle_time() - began)
-                self._last_waits = (self._last_waits[1], waited)
-                for request in requests:
-                    request.scope.waited += waited
+                self._note_wait((request.scope for request in requests), began)
         for request, (results, failure) in zip(requests, endings, strict=True):
             for index, item in enumerate(request.items):
                 if isinstance(item, Take):

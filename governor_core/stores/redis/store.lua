@@ -190,7 +190,7 @@ if operation == 'lookup' then
     local _, _, watched = header(entry)
     local marks = split(ARGV[5], ARGV[4], {})
     if not watched then return (survey(marks)) end
-    return survey(split(watched, ARGV[4], marks)) .. entry
+    return survey(watched == ARGV[5] and marks or split(watched, ARGV[4], marks)) .. entry
 end
 
 -- KEYS[2]: the entry. Arguments: reader, the entry's bytes, milliseconds to keep it.
