@@ -26,7 +26,7 @@ def test_the_round_trips_of_each_kind_of_call(store_url):
     }
 
 
-@pytest.mark.parametrize(("name", "counts"), [("get", [3, 1]), ("cancel", [2, 2]), ("refund", [3, 2])])
+@pytest.mark.parametrize(("name", "counts"), [("get", [3, 1]), ("cancel", [2, 2]), ("refund", [3, 3])])
 async def test_an_async_call_and_its_repeat(store_url, start, name, counts):
     session = start(store_url).session("chat", user="ann")
     for count in counts:
@@ -51,7 +51,8 @@ def test_an_equal_call_that_comes_between_two_claims_does_not_cost_the_conversat
         def batch(self, calls):
             if self.rival is None and calls[0][0] == "swap":
                 self.rival, _, record, _ = calls[1][1]
-                self.swap(self.rival, None, record._replace(token="rival"), False)
+                data = record.data.replace(b'"id":"', b'"id":"other')
+                self.swap(self.rival, None, record._replace(token="rival", data=data), False)
                 results = [getattr(self, name)(*arguments) for name, arguments in calls]
                 self.swap(self.rival, "rival", None, False)
                 return results
@@ -60,7 +61,7 @@ def test_an_equal_call_that_comes_between_two_claims_does_not_cost_the_conversat
     with Governor(TOOLS, store=(store := Interleaving())) as gov:
         gov.session("chat", user="ann").call("refund", ORDER, tool := Counter())
         gov.session("chat").call("refund", ORDER, tool)
-    assert store.rival and tool.runs == 1
+    assert store.read(store.rival) and tool.runs == 1
 
 
 @pytest.fixture
@@ -89,7 +90,7 @@ def test_a_model_step_on_a_slow_store_stays_within_its_bound(slow_url, monkeypat
     monkeypatch.setattr(client.StoreClient, "_exchange", lambda *given: waits.append(1) or exchange(*given))
     with round_trips.with_everything_on(slow_url) as gov:
         assert ask(gov, model := Model(), "q").text == "answer 1" and len(waits) == 2
-        eventually(lambda: gov.stats().size)
+        eventually(lambda: "<answers>" in gov._engine.services.client.store.sizes())
         assert ask(gov, model, "q").replayed
 
 
