@@ -1,9 +1,10 @@
 """The record of a once-only write, from its claim until its window has passed."""
 
 import enum
+import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -37,6 +38,8 @@ class Attempt:
         id: What `Governor.settle` takes.
         idempotency_key: What `idempotency_key()` gave the tool, to look the write up downstream.
         started: When, by the clock of the governor that made it.
+        may_still_land: Whether it is running or paused, or failed or went silent less than `grace` ago. Not
+            finding such a write downstream does not show that it was not applied.
     """
 
     id: str
@@ -46,6 +49,7 @@ class Attempt:
     user: str | None = None
     session: str = ""
     started: float = 0.0
+    may_still_land: bool = field(default=False, compare=False)
 
 
 class Failure(NamedTuple):
@@ -70,6 +74,7 @@ class AttemptRecord:
         resume: Names the paused call that may take it up again.
         keys: Each key that it is stored under, if there are several.
         marks: What its write changes. None if that is not known.
+        silent_for: How long ago it ended, or its lease did. It is worked out at reading, and not stored.
     """
 
     facts: dict[str, Any]
@@ -82,6 +87,7 @@ class AttemptRecord:
     marks: Sequence[str] | None = None
     result: bytes = b""
     has_lost_its_worker: bool = False
+    silent_for: float = math.inf
 
     @classmethod
     def new(cls, key: str, tool: str, caller: Caller, window: float, now: float) -> Self:
@@ -102,6 +108,7 @@ class AttemptRecord:
             attempt = cls(**{**fields, "state": AttemptState(fields["state"])}, result=result)
         except (ValueError, TypeError, LookupError):
             return cls({"id": f"{key}-damaged"}, record.seconds, AttemptState.UNKNOWN)
+        attempt.silent_for = attempt.kept - record.seconds
         if (
             attempt.state is AttemptState.RUNNING and record.seconds <= attempt.kept
         ):  # its heartbeat has stopped
@@ -156,8 +163,14 @@ class AttemptRecord:
         }
         return orjson.dumps(fields) + b"\n" + (_WITHHELD if withheld else self.result)
 
-    def public(self) -> Attempt:
-        return Attempt(**self.facts, state=self.state, idempotency_key=self.idempotency_key)
+    def public(self, grace: float) -> Attempt:
+        may_still_land = self.state is not AttemptState.UNKNOWN or self.silent_for < grace
+        return Attempt(
+            **self.facts,
+            state=self.state,
+            idempotency_key=self.idempotency_key,
+            may_still_land=may_still_land,
+        )
 
 
 def key_in(attempt_id: str) -> str:
