@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
-.PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
+.PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-capacity bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
 
 demo: $(VENV)/demo.installed
@@ -57,6 +57,9 @@ bench-traces: $(VENV)/demo.installed
 bench-stores: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.stores $(ARGS)
 	$(BIN)/python -m benchmarks.sqlite_load
+
+bench-capacity: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.capacity
 
 bench-load: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.load $(ARGS)

@@ -1,6 +1,6 @@
 """Runs mixed calls in workers that are killed and paused at random, and checks the history afterwards.
 
-    python -m benchmarks.soak [--store sqlite|redis|memory] [--break invalidation|isolation|claims|health]
+    python -m benchmarks.soak [--store sqlite|redis|memory] [--break invalidation|isolation|claims|health|settling]
 
 It starts its own stores, on loopback and in a temporary folder. It exits with 1 if a promise was broken.
 """
@@ -18,7 +18,7 @@ import time
 
 from benchmarks.soak.breakages import BREAKAGES
 from benchmarks.soak.calls import Service
-from benchmarks.soak.check import BROKEN_PROMISES, RECOVERY, check
+from benchmarks.soak.check import BROKEN_PROMISES, check
 from benchmarks.soak.history import History, Kind
 from benchmarks.soak.stores import STORES
 from benchmarks.soak.worker import work
@@ -42,14 +42,14 @@ class Soak:
     def run(self):
         """Causes one fault at a time, until the calls are made or the time is up."""
         options, deadline = self._options, time.monotonic() + self._options.seconds
-        faults, due = itertools.cycle([None, *options.pauses]), None
+        faults, due, left = itertools.cycle([None, *options.pauses]), None, options.faults
         while (calls := self.history.count_calls()) < options.calls and time.monotonic() < deadline:
             if not all(worker.is_alive() for worker in self._workers):
                 sys.exit(f"a worker failed after {calls} calls")
-            if calls and due is None:
+            if calls and left and due is None:
                 due = time.monotonic() + options.fault_every * self._chance.uniform(0.75, 1.25)
             if due and time.monotonic() >= due:
-                victim, due = self._chance.randrange(len(self._workers)), None
+                victim, due, left = self._chance.randrange(len(self._workers)), None, left - 1
                 if seconds := next(faults):
                     self._pause(self._workers[victim], seconds)
                 elif self._store.is_shared:
@@ -90,11 +90,13 @@ def parse(argv):
     add("--calls", type=int, default=1_000_000)
     add("--seconds", type=float, default=3600, help="stop one store's run after this long")
     add("--resources", type=int, default=1000)
-    add("--processes", type=int, default=4)
+    add("--once-only", type=float, default=0.05, help="the share of calls that are once-only writes")
+    add("--processes", type=int, default=3)
     add("--threads", type=int, default=2, help="sync callers in each process")
     add("--burst", type=int, default=300, help="the most async calls in one burst")
     add("--pauses", type=float, nargs="*", default=[0.6, 3.6, 8], help="in seconds; a kill follows the last")
-    add("--fault-every", type=float, default=3 * RECOVERY, help="in seconds")
+    add("--faults", type=int, default=1000, help="the most kills and pauses")
+    add("--fault-every", type=float, default=15, help="in seconds")
     add("--settle-every", type=float, default=4, help="in seconds, in each process")
     add("--timeout", type=float, default=0.2, help="the store's own")
     add("--seed", type=int, default=0)

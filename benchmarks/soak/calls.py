@@ -20,7 +20,7 @@ TOOLS = {
     "pay": Write(resources="item:{item}", once_within=90),
     "refund": Write(resources="item:{item}", once_within=90, once_scope="everyone"),
 }
-_WEIGHTS = (60, 17, 8, 10, 4, 1)
+_WEIGHTS = (60, 17, 8, 10)  # of all but the once-only writes
 _INVOICES_A_SECOND = 4
 # Long enough for an attempt to be settled and made again, and far shorter than its window.
 _INVOICE_LIFE = 12
@@ -62,9 +62,10 @@ def number_of(key):
 class Call:
     """Every private result and every error names its owner, so that a leak shows."""
 
-    def __init__(self, governor, service, history, resources, chance):
+    def __init__(self, governor, service, history, options, chance):
         self._service, self._history = service, history
-        (self._tool,) = chance.choices(list(TOOLS), _WEIGHTS)
+        resources, once = options.resources, sum(_WEIGHTS) * options.once_only / (1 - options.once_only)
+        (self._tool,) = chance.choices(list(TOOLS), (*_WEIGHTS, 0.8 * once, 0.2 * once))
         user = chance.randrange(USERS)
         self._user, conversation = f"user-{user}", f"chat-{user}-{chance.randrange(2)}"
         self._session = governor.session(conversation, user=self._user)

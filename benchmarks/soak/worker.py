@@ -33,7 +33,7 @@ def work(url, folder, seed, options):
             print(f"{time.monotonic():.2f} worker {os.getpid()}: {event.reason}", file=sys.stderr)
 
     def new_call(chance):
-        return Call(governor, service, history, options.resources, chance)
+        return Call(governor, service, history, options, chance)
 
     def call(chance):
         while True:
@@ -87,4 +87,5 @@ def settle(governor, service, history):
                 continue
             else:
                 governor.settle(attempt.id, applied=False)
-            history.note(Kind.SETTLED, bool(payer), number_of(attempt.idempotency_key))
+            if attempt.state == "unknown" or not payer:  # settling one that has just succeeded does nothing
+                history.note(Kind.SETTLED, bool(payer), number_of(attempt.idempotency_key))

@@ -24,7 +24,7 @@ async def unsettled(engine: Engine, runtime: Runtime) -> list[Attempt]:
         StoreScope(runtime), engine.services.client.store.records, attempts.PREFIX
     )
     found = {
-        attempt.id: attempt.public(engine.services.client.grace)
+        attempt.id: attempt.public(engine.services.client.grace, engine.services.clock())
         for attempt in attempts.attempts_in(records)
         if attempt.state is not AttemptState.DONE and not attempt.is_over(engine.services.clock())
     }

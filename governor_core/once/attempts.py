@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import orjson
 
 from governor_core.keys.digests import Caller
+from governor_core.stores.client.operations import LEASE
 from governor_core.stores.protocol import Record
 
 PREFIX = "once:"
@@ -163,8 +164,12 @@ class AttemptRecord:
         }
         return orjson.dumps(fields) + b"\n" + (_WITHHELD if withheld else self.result)
 
-    def public(self, grace: float) -> Attempt:
-        may_still_land = self.state is not AttemptState.UNKNOWN or self.silent_for < grace
+    def public(self, grace: float, now: float) -> Attempt:
+        silent_for = self.silent_for
+        if self.until is not None:  # a clock of the user's, which ends graces too
+            last_sign = self.until - (self.kept - _PAST_ANY_WINDOW)
+            silent_for = now - last_sign - (LEASE if self.has_lost_its_worker else 0.0)
+        may_still_land = self.state is not AttemptState.UNKNOWN or silent_for < grace
         return Attempt(
             **self.facts,
             state=self.state,

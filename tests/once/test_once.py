@@ -42,6 +42,18 @@ def test_a_repeat_gets_the_first_result_until_the_window_after_its_end_has_passe
     assert gov.stats().already_done == 1 and gov.unsettled() == []
 
 
+def test_an_attempt_may_still_land_while_it_runs_and_for_the_grace_after_it_fails(gov, alice, clock):
+    def may_still_land(**arguments):
+        return [attempt.may_still_land for attempt in gov.unsettled()]
+
+    assert alice.call("refund", {"order": 8}, may_still_land).value == [True]
+    fail(alice)
+    clock.advance(59)
+    assert may_still_land() == [True]
+    clock.advance(2)
+    assert may_still_land() == [False]
+
+
 def test_other_arguments_users_and_anonymous_sessions_are_other_writes(gov):
     calls = [
         ("a", "alice", 7),

@@ -115,6 +115,7 @@ def test_a_worker_that_outlives_its_lease_still_has_the_only_effect(store_url, g
     with in_mid_call(store_url, "refund") as (process, finish):
         with workers.frozen(process):
             eventually(lambda: gov.unsettled()[0].state == "unknown")
+            assert gov.unsettled()[0].may_still_land
             assert alice.call("refund", ORDER, Counter()).status == "refused"
         finish()
     repeat = alice.call("refund", ORDER, Counter())
