@@ -32,6 +32,11 @@ _KINDS = (
         "Call again with the full text, copied from the earlier message that the pointer names.",
     ),
     Kind(
+        "a pointer to earlier lines",
+        rf"The lines here are the same as lines \d+ to \d+ of {_LOCATION}, above\.",
+        "Call again with those lines written out, copied from the earlier message that the pointer names.",
+    ),
+    Kind(
         "the marker of a cut result",
         rf"{_RANGE} were cut here\.",
         f"Change only the part that you need to, or first read what was cut, with {PAGER} if you have it "

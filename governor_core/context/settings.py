@@ -1,7 +1,7 @@
 """The public settings of the context budget: `ContextBudget`, `ImageTool` and `Cap`."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -10,6 +10,7 @@ from governor_core._util import validate
 from governor_core._util.validate import Duration
 from governor_core.errors import GovernorWarning
 from governor_core.policy.effects import Arguments
+from governor_core.policy.tool import PAGER
 
 _MIN_IMAGE_BYTES, _MAX_IMAGE_BYTES = 64 * 1024, 4 * 1024 * 1024
 _MIN_TEXT_LIMIT = 1000
@@ -82,6 +83,8 @@ class ContextBudget:
         image_tools: Maps tool names or globs to an `ImageTool`, or just to the name of the source argument.
             Any other tool's image is identified by its content.
         caps: Maps tool names or globs to a `Cap`. The tools that match one glob share a count.
+        compact: The names or globs of tools whose results are shortened without loss. Leave out a tool
+            whose exact text matters, such as one that reads a file for an edit.
     """
 
     repeats: bool
@@ -91,6 +94,7 @@ class ContextBudget:
     image_loads: int | None
     image_tools: Mapping[str, ImageTool]
     caps: Mapping[str, Cap]
+    compact: tuple[str, ...]
 
     def __init__(
         self,
@@ -102,6 +106,7 @@ class ContextBudget:
         image_loads: int | None = None,
         image_tools: Mapping[str, str | ImageTool] | None = None,
         caps: Mapping[str, Cap] | None = None,
+        compact: str | Iterable[str] = (),
     ) -> None:
         if 0 < validate.count("text_limit", text_limit, least=0) < _MIN_TEXT_LIMIT:
             raise ValueError(f"text_limit must be 0, or {_MIN_TEXT_LIMIT} or more; got {text_limit}")
@@ -122,6 +127,7 @@ class ContextBudget:
                 name: ImageTool(each) if isinstance(each, str) else each for name, each in named.items()
             },
             caps=_validate_tool_map("caps", caps, (Cap,), "{'search': Cap(50)}"),
+            compact=validate.texts("compact", compact),
         )
 
 
@@ -129,6 +135,11 @@ def image_tool(budget: ContextBudget, name: str) -> ImageTool | None:
     """Returns the `ImageTool` for a tool: the one under its exact name, or else the first matching glob's."""
     matching = (tool for glob, tool in budget.image_tools.items() if fnmatchcase(name, glob))
     return budget.image_tools.get(name) or next(matching, None)
+
+
+def compacts(budget: ContextBudget, name: str) -> bool:
+    """Returns whether a tool's results are compacted. Pages are not, as their headings count characters."""
+    return name != PAGER and any(name == glob or fnmatchcase(name, glob) for glob in budget.compact)
 
 
 def _validate_tool_map(

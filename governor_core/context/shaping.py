@@ -1,16 +1,17 @@
-"""Shortens a request by replacing repeated tool results with pointers, and truncating long ones.
+"""Shortens a request by compacting tool results, replacing repeats with pointers, and truncating long ones.
 
 How a message is shortened depends only on the messages before it, so it is the same in each later request.
 """
 
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from governor_core.context import sources
+from governor_core.context import compact_json, sources
 from governor_core.context.fitted import original_in
-from governor_core.context.settings import ContextBudget, image_tool
+from governor_core.context.line_runs import ShownLines
+from governor_core.context.settings import ContextBudget, compacts, image_tool
 from governor_core.keys import digests
 from governor_core.policy import error_results
 from governor_core.policy.tool import PAGER
@@ -21,6 +22,7 @@ MAX_PAGED_LENGTH = 8_000_000
 
 _NOTICE = "\n\n[toolgovernor] "
 _USER_MESSAGE = "the user's message"
+_MIN_COMPACTED_REPEAT_LENGTH = 256
 _MAX_QUOTED = 120
 _MARKER_ALLOWANCE = 200
 
@@ -32,6 +34,7 @@ class Shaped:
     messages: list[Message] = field(default_factory=list)
     cut: dict[str, str] = field(default_factory=dict)
     repeats: int = 0
+    compacted: int = 0
     characters_saved: int = 0
 
 
@@ -40,7 +43,7 @@ def shaped(request: ModelRequest, budget: ContextBudget, *, may_point: bool, may
 
     `may_point` allows pointers to repeats, and `may_page` lets a truncation marker name the pager tool.
     """
-    shaper = _Shaper(budget, may_point and budget.repeats, request.shows_tool_images, may_page)
+    shaper = _Shaper(budget, may_point, request.shows_tool_images, may_page)
     for message in request.messages:
         shaper.add(message)
     return shaper.result
@@ -51,7 +54,8 @@ class _Shaper:
 
     def __init__(self, budget: ContextBudget, may_point: bool, shows_images: bool, may_page: bool) -> None:
         self._budget = budget
-        self._may_point = may_point
+        self._may_point = may_point and budget.repeats
+        self._lines = ShownLines() if may_point and budget.compact else None
         self._shows_images = shows_images
         self._may_page = may_page
         # Where each text and each image first appeared, described for the model.
@@ -75,6 +79,9 @@ class _Shaper:
         for part in message.parts:
             if isinstance(part, str):
                 self._texts.setdefault(part, location)
+        # An agent may wrap the latest question in text of its own, which the model sees too.
+        before, after = (message.extra or {}).get("around") or ("", "")
+        self._record_lines([f"{before}{part}{after}" for part in _texts_in(message.parts)], location)
         urls = [part.url for part in message.parts if not isinstance(part, str) and part.kind == "image"]
         self._latest_attachments = {
             sources.content_id(url): f"image {number} of {location}"
@@ -92,7 +99,10 @@ class _Shaper:
         may_point = functools.cache(
             lambda: not message.failed and not error_results.looks_like_error(message.text)
         )
-        given, parts, images = message.parts, list[Part](), 0
+        name = use.name if use else message.name
+        is_compacted = name is not None and compacts(self._budget, name) and _keeps_boundaries(message.parts)
+        given = tuple(map(_without_spaces, message.parts)) if is_compacted else message.parts
+        parts, images = list[Part](), 0
         for at, part in enumerate(given if self._may_point else ()):
             if not isinstance(part, str):
                 first = self._earlier_image(
@@ -106,7 +116,8 @@ class _Shaper:
                 original_in(part) and parts and isinstance(parts[-1], str)
             ):  # a scaling note is dropped when its image became a pointer
                 body, mark, notice = part.partition(_NOTICE)
-                first = self._texts.get(body) if len(body) >= MIN_REPEAT_LENGTH else None
+                is_long = len(str(message.parts[at]).partition(_NOTICE)[0]) >= MIN_REPEAT_LENGTH
+                first = self._texts.get(body) if is_long and len(body) >= _MIN_COMPACTED_REPEAT_LENGTH else None
                 is_repeat = first is not None and may_point()
                 parts.append(
                     f"[toolgovernor] This is the same text as {first}, above.{mark}{notice}"
@@ -117,14 +128,29 @@ class _Shaper:
                 continue
             self.result.repeats += is_repeat
         parts = parts if self._may_point else list(given)
-        texts, shortened = [part for part in parts if isinstance(part, str)], self._truncate(parts)
+        texts = _texts_in(parts)
+        pointed = self._point_to_lines(parts) if is_compacted and self._lines and may_point() else parts
+        self.result.compacted += pointed != parts or given != message.parts
+        shortened = self._truncate(pointed)
+        self._record_lines(_texts_in(shortened), location)
         # If several texts were truncated together, any of them may be missing, so none is pointed to.
-        for text in texts if shortened is parts or len(texts) == 1 else ():
+        for text in texts if shortened is pointed or len(texts) == 1 else ():
             self._texts.setdefault(text.partition(_NOTICE)[0], location)
-        if shortened == list(given):
+        if shortened == list(message.parts):
             return message
-        self.result.characters_saved += _size(given) - _size(shortened)
+        self.result.characters_saved += _size(message.parts) - _size(shortened)
         return message.with_parts(*shortened)
+
+    def _record_lines(self, texts: list[str], location: str) -> None:
+        """Records a message's lines as shown. With several texts, a line's number would be ambiguous."""
+        if self._lines is not None and len(texts) == 1:
+            self._lines.add(texts[0], location)
+
+    def _point_to_lines(self, parts: list[Part]) -> list[Part]:
+        """Replaces repeated runs of lines, unless the result would still be cut, perhaps within a pointer."""
+        assert self._lines is not None
+        pointed = [_edit_body(part, self._lines.with_pointers) for part in parts]
+        return parts if 0 < self._budget.text_limit < _size(_texts_in(pointed)) else pointed
 
     def _earlier_image(
         self, image: Attachment, following: Sequence[Part], use: ToolUse | None, location: str
@@ -155,7 +181,7 @@ class _Shaper:
 
     def _truncate(self, parts: list[Part]) -> list[Part]:
         """Cuts the middle out of text that is over the limit. Returns `parts` itself if the text fits."""
-        limit, texts = self._budget.text_limit, [part for part in parts if isinstance(part, str)]
+        limit, texts = self._budget.text_limit, _texts_in(parts)
         if not limit or sum(map(len, texts)) <= limit:
             return parts
         text = "\n".join(texts)
@@ -169,6 +195,29 @@ class _Shaper:
             f"{text[:head]}\n{marker}\n{text[-tail:]}",
             *(part for part in parts if not isinstance(part, str)),
         ]
+
+
+def _texts_in(parts: Sequence[Part]) -> list[str]:
+    return [part for part in parts if isinstance(part, str)]
+
+
+def _edit_body(part: Part, edit: Callable[[str], str]) -> Part:
+    """Edits a text, apart from any notice that the governor appended to it."""
+    if not isinstance(part, str):
+        return part
+    body, mark, notice = part.partition(_NOTICE)
+    return edit(body) + mark + notice
+
+
+def _without_spaces(part: Part) -> Part:
+    return _edit_body(part, compact_json.compacted)
+
+
+def _keeps_boundaries(parts: Sequence[Part]) -> bool:
+    """Returns whether a result's texts can still be told apart if an adapter joins them after an edit."""
+    texts = _texts_in(parts)
+    plain = (text for text in texts if not text.lstrip().startswith("[toolgovernor] "))
+    return len(texts) < 2 or sum(not compact_json.is_json(text) for text in plain) < 2
 
 
 def _describe_call(use: ToolUse) -> str:

@@ -46,10 +46,11 @@ class Shaping:
             await self._pages.keep(step.scope, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
         tools = [*(tool for tool in request.tools if tool.name != PAGER), *(pager if is_needed else ())]
-        if pager or result.repeats or result.cut:
+        if pager or result.repeats or result.cut or result.compacted:
             step.edit(dataclasses.replace(request, messages=tuple(result.messages), tools=tuple(tools)))
-        if result.repeats or result.cut:
+        if result.repeats or result.cut or result.compacted:
             reason = f"{result.repeats} repeats became pointers, and {len(result.cut)} results were cut"
+            reason += f"; {result.compacted} results were compacted" if result.compacted else ""
             self._events.emit(
                 EventKind.SHAPE, reason, None, step.caller, characters_saved=result.characters_saved
             )

@@ -24,6 +24,18 @@ class ContextScenarios(Scenarios):
         assert "read_cut_result" not in json.dumps(env.server.views[-1].body)
 
     @needs("governs_model_calls")
+    def test_a_result_is_compacted_once_and_then_stays_as_it_was(self, env: Environment) -> None:
+        agent = env.agent(env.governor(context=ContextBudget(compact=["get_*"])))
+        lines = "\n".join(f"item {number} is packed and ready" for number in range(40))
+        env.shop.orders = {"1": '{"total": 1.50, "note": "a  b"}', "2": lines, "3": f"late\n{lines}"}
+        agent.ask(env.server.on("orders", *(call("get_order", order_id=number) for number in "123"), "Done."))
+        first, second, third = env.server.views[-1].results
+        assert (first, second) == ('{"total":1.50,"note":"a  b"}', lines)
+        assert "the same as lines 2 to 39 of tool result 2" in third
+        before, after = (view.messages for view in env.server.views[-2:])
+        assert after[: len(before)] == before
+
+    @needs("governs_model_calls")
     def test_a_long_result_is_cut_and_the_model_reads_on(self, env: Environment) -> None:
         agent = env.agent(env.governor(context=ContextBudget(text_limit=2000)))
         env.shop.orders["7"] = "head " * 300 + "needle " + "tail " * 300
