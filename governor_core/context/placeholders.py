@@ -9,7 +9,9 @@ from typing import NamedTuple
 from governor_core.policy.tool import PAGER
 
 _PREFIX = "[toolgovernor] "
-_LOCATION = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\))?)"
+_LOCATION = (
+    r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\)| \((?:same call|from .{1,120}?)\))?)"
+)
 _RANGE = r"Characters [\d,]+ to [\d,]+ of [\d,]+"
 _SIZE = r"\d+ x \d+ px"
 

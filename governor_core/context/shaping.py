@@ -22,8 +22,8 @@ MAX_PAGED_LENGTH = 8_000_000
 
 _NOTICE = "\n\n[toolgovernor] "
 _USER_MESSAGE = "the user's message"
-_MIN_COMPACTED_REPEAT_LENGTH = 256
 _MAX_QUOTED = 120
+_MAX_COMPACT_CALL = 80
 _MARKER_ALLOWANCE = 200
 
 
@@ -63,6 +63,7 @@ class _Shaper:
         self._images: dict[str, str] = {}
         self._latest_attachments: dict[str, str] = {}
         self._calls: dict[str, ToolUse] = {}
+        self._uses: dict[str, ToolUse | None] = {}  # by the location of its result
         self._result_count = self._question_count = 0
         self.result = Shaped()
 
@@ -96,6 +97,7 @@ class _Shaper:
         use = self._calls.get(message.call_id or "")
         # The call id is left out, because it would differ between two otherwise identical runs.
         location = f"tool result {self._result_count}" + (f", that of {_describe_call(use)}" if use else "")
+        self._uses[location] = use
         may_point = functools.cache(
             lambda: not message.failed and not error_results.looks_like_error(message.text)
         )
@@ -116,14 +118,9 @@ class _Shaper:
                 original_in(part) and parts and isinstance(parts[-1], str)
             ):  # a scaling note is dropped when its image became a pointer
                 body, mark, notice = part.partition(_NOTICE)
-                is_long = len(str(message.parts[at]).partition(_NOTICE)[0]) >= MIN_REPEAT_LENGTH
-                first = self._texts.get(body) if is_long and len(body) >= _MIN_COMPACTED_REPEAT_LENGTH else None
-                is_repeat = first is not None and may_point()
-                parts.append(
-                    f"[toolgovernor] This is the same text as {first}, above.{mark}{notice}"
-                    if is_repeat
-                    else part
-                )
+                text_pointer = self._text_pointer(body, use, is_compacted)
+                is_repeat = text_pointer is not None and may_point()
+                parts.append(f"{text_pointer}{mark}{notice}" if is_repeat else part)
             else:
                 continue
             self.result.repeats += is_repeat
@@ -140,6 +137,20 @@ class _Shaper:
             return message
         self.result.characters_saved += _size(message.parts) - _size(shortened)
         return message.with_parts(*shortened)
+
+    def _text_pointer(self, text: str, use: ToolUse | None, is_compacted: bool) -> str | None:
+        """Returns a pointer to where the same text first appeared, if the text is long enough for one."""
+        if (first := self._texts.get(text)) is None:
+            return None
+        if is_compacted and (earlier := self._uses.get(first)) is not None:
+            number = first.partition(",")[0]
+            if earlier == use:
+                first = f"{number} (same call)"
+            elif len(_describe_call(earlier)) > _MAX_COMPACT_CALL:  # it would cost most of the saving
+                first = f"{number} (from {earlier.name[:_MAX_QUOTED]})"
+        pointer = f"[toolgovernor] This is the same text as {first}, above."
+        shortest = min(MIN_REPEAT_LENGTH, len(pointer) * 3 // 2) if is_compacted else MIN_REPEAT_LENGTH
+        return pointer if len(text) >= shortest else None
 
     def _record_lines(self, texts: list[str], location: str) -> None:
         """Records a message's lines as shown. With several texts, a line's number would be ambiguous."""

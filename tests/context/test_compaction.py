@@ -16,7 +16,9 @@ from tests.context.test_shaping import results, shown
 from tests.support.doubles import Counter
 from tests.support.models import calls, result, use
 
-POINTER = re.compile(r"\[toolgovernor\] The lines here are the same as lines (\d+) to (\d+) of tool result (\d+)")
+POINTER = re.compile(
+    r"\[toolgovernor\] The lines here are the same as lines (\d+) to (\d+) of tool result (\d+)"
+)
 LINES = [f"line {number} " + "x" * 40 for number in range(60)]
 FILE = "\n".join(LINES)
 
@@ -55,7 +57,9 @@ def rebuilt(text, earlier):
     lines = []
     for line in text.split("\n"):
         found = POINTER.match(line)
-        lines += earlier[int(found[3]) - 1].split("\n")[int(found[1]) - 1 : int(found[2])] if found else [line]
+        lines += (
+            earlier[int(found[3]) - 1].split("\n")[int(found[1]) - 1 : int(found[2])] if found else [line]
+        )
     return "\n".join(lines)
 
 
@@ -65,7 +69,9 @@ def test_json_keeps_every_token_as_it_was_written(tokens, random):
     assert compacted(spaced) == "".join(["[", *tokens, "]"])
 
 
-@pytest.mark.parametrize("text", ["[1 2]", '{"a": 1} x', "{'a b': 1}", ' "a" ', '["a, b]', "[ " * 101 + "]" * 101])
+@pytest.mark.parametrize(
+    "text", ["[1 2]", '{"a": 1} x', "{'a b': 1}", ' "a" ', '["a, b]', "[ " * 101 + "]" * 101]
+)
 def test_other_text_is_left_alone(text):
     assert compacted(text) == text
 
@@ -123,6 +129,15 @@ def test_a_pointer_cannot_be_written_back(make):
     assert outcome.status == "refused" and "earlier lines" in outcome.reason
 
 
+@pytest.mark.parametrize(("note", "named"), [("a" * 80, "same call"), ("b", "from get_order")])
+def test_a_repeat_gets_a_short_pointer_that_cannot_be_written_back(make, note, named):
+    gov, text = make({"save": Write()}, context=ContextBudget(compact="*")), "open " * 30
+    first, second = calls(use(id="a", note="a" * 80)), calls(use(id="b", note=note))
+    _, (pointer,) = shown(gov, "q", first, result(text, "a"), second, result(text, "b"))
+    assert pointer == f"[toolgovernor] This is the same text as tool result 1 ({named}), above."
+    assert gov.session().call("save", {"text": pointer}, Counter("saved")).status == "refused"
+
+
 def mcp_forms(blocks, structured):
     made = CallToolResult(
         content=[TextContent(type="text", text=text) for text in blocks], structured_content=structured
@@ -142,7 +157,9 @@ def test_an_mcp_result_says_the_same_thing_once(blocks, structured):
     assert list(map(compacted, mcp_forms(blocks, structured))) == mcp_forms([], structured)
 
 
-@pytest.mark.parametrize("blocks", [['{"n": 1.00}'], ['{"n": true}'], ['{"n":0,"n":1.0}'], ['{"n": 1.0}', "x"]])
+@pytest.mark.parametrize(
+    "blocks", [['{"n": 1.00}'], ['{"n": true}'], ['{"n":0,"n":1.0}'], ['{"n": 1.0}', "x"]]
+)
 def test_an_mcp_result_that_says_more_in_its_text_keeps_both(blocks):
     forms = mcp_forms(blocks, {"n": 1.0})
     assert list(map(compacted, forms)) == forms
