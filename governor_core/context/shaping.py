@@ -43,13 +43,13 @@ def shaped(request: ModelRequest, budget: ContextBudget, *, may_point: bool, may
 
     `may_point` allows pointers to repeats, and `may_page` lets a truncation marker name the pager tool.
     """
-    shaper = _Shaper(budget, may_point, request.shows_tool_images, may_page)
+    shaper = Shaper(budget, may_point, request.shows_tool_images, may_page)
     for message in request.messages:
         shaper.add(message)
     return shaper.result
 
 
-class _Shaper:
+class Shaper:
     """Shortens messages one at a time, and remembers where each text and image first appeared."""
 
     def __init__(self, budget: ContextBudget, may_point: bool, shows_images: bool, may_page: bool) -> None:

@@ -20,6 +20,7 @@ from governor_core.keys.digests import Caller
 from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy.effects import Declaration, Effect, Read
 from governor_core.policy.tool import HookLevel, Reply, Tool, ToolCall
+from governor_core.spend.prices import Prices
 from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Clock
 
@@ -70,6 +71,7 @@ class Player:
         }
         options: dict[str, Any] = {name: given[name] for name in _OPTIONS if name in given}
         self.governor = Governor(declared, store=self._store, clock=lambda: self._now, **options)
+        self.prices = Prices(given.get("prices"))
         self._engine = self.governor._engine
         self._engine.use_stages(calls=_STAGES)
         self._callers = functools.lru_cache(_MAX_REMEMBERED)(Caller)
@@ -115,6 +117,11 @@ class Player:
             call.tool[:MAX_NAME], {"checked": 1, "stale": stale, "characters": call.characters}
         )
         return outcome, stale
+
+    def is_read(self, tool: str, args: dict[str, Any]) -> bool:
+        """Returns whether the policy declares this call a read."""
+        policy = self._engine.services.declarations.policy_for(self._tools(tool, None), args)[0]
+        return isinstance(policy, Read)
 
     def _send(self, tool: Tool, args: dict[str, Any], call: TracedCall, result: Any) -> Outcome[Any]:
         def invoke() -> Any:

@@ -2,29 +2,43 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from governor_core.api.governor import Governor
-from governor_core.api.statistics import Stats, stats_of
+from governor_core.api.statistics import Stats, loops_of, reasons_of, replay_of, savings_of, stats_of
+from governor_core.insight import html_report
+from governor_core.insight.bill.figures import Bill, bill_of
+from governor_core.insight.overview import (
+    Faults,
+    Overview,
+    counted,
+    folded,
+    models_table,
+    money,
+    without_blanks,
+)
 from governor_core.insight.player import Policy
 from governor_core.insight.review import Moment, Review
+from governor_core.insight.stale import StaleHit
 from governor_core.insight.traces.reader import Progress, Traces, paths_in
 from governor_core.once.attempts import Attempt
+from governor_core.policy.declarations import NOT_DECLARED
 from governor_core.quality import totals
 from governor_core.quality.findings import HealthReport
-from governor_core.telemetry.display import html
 from governor_core.telemetry.display.figures import Data, Figures
 from governor_core.telemetry.display.table import Cell, Table
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report(Data, Figures):
-    """A report of savings, miss reasons, loops, tool health, unsettled writes and one session's calls.
+    """A report of cost, savings, miss reasons, loops, tool health, unsettled writes and one session's calls.
 
     Attributes:
         source: A description of where the figures come from.
         timeline: The first calls of `session`. It is empty for a store, which keeps no calls.
+        bill: What the model calls cost, and what they would cost.
+        stale_hits: The first thousand stale hits. It is empty for a store.
     """
 
     source: str
@@ -33,25 +47,79 @@ class Report(Data, Figures):
     unsettled: tuple[Attempt, ...]
     session: str | None = None
     timeline: tuple[Moment, ...] = ()
+    bill: Bill = field(default_factory=Bill)
+    stale_hits: tuple[StaleHit, ...] = ()
 
     def to_html(self) -> str:
         """Returns the report as one self-contained HTML page."""
-        return html.page(self.source, self._tables())
+        return html_report.page(self._overview())
+
+    def _repr_html_(self) -> str:
+        return html_report.fragment(self._overview())
+
+    def _overview(self) -> Overview:
+        stats = self.stats
+        faults = Faults(
+            stats.hits,
+            stats.checked,
+            stats.stale,
+            stats.loops_stopped,
+            stats.wrongly_stopped,
+            len(self.unsettled),
+            sum(tool.failures for tool in self.health.tools),
+            stats.replay.stale,
+        )
+        title = "What this traffic cost" if self.bill.model_calls else "Tool calls in this traffic"
+        # The files' paths go to the foot of the report.
+        subtitle, _, files = self.source.partition(": ")
+        tables = without_blanks(self._tables())
+        return Overview(
+            title, f"{subtitle}.", self.bill, faults, self.stale_hits, tables, files and f"Read from {files}"
+        )
 
     def _by_tool(self) -> Table:
         return self.stats._by_tool()
 
     def _tables(self) -> list[Table]:
+        health, *advice = self.health._tables()
         return [
-            *self.stats._tables(),
-            *self.health._tables(),
             attempts_table(self.unsettled),
+            models_table(self.bill),
+            self._already_saved(),
+            folded(savings_of(self.stats), "Hits", "Joins", "Already done", "Checked"),
+            self._reasons(),
+            *replay_of(self.stats),
+            loops_of(self.stats),
+            folded(health, "Failures", "Mistakes", "Median s"),
+            *advice,
             self._timeline(),
         ]
 
+    def _already_saved(self) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                name,
+                "no price" if each.usd is None else money(each.usd),
+                each.model_calls,
+                each.input_tokens + each.output_tokens,
+                each.seconds,
+            ]
+            for name, each in self.stats.spend.saved.items()
+        ]
+        return Table("Already saved", ["Capability", "Saved", "Model calls", "Tokens", "Seconds"], rows)
+
+    def _reasons(self) -> Table:
+        """Builds the table of why calls missed, with one row for all the tools that are not declared."""
+        table = reasons_of(self.stats)
+        rows = [row for row in table.rows if row[1] != NOT_DECLARED]
+        if count := self.stats.bypass_reasons.get(NOT_DECLARED):
+            rows.insert(0, [counted(len(table.rows) - len(rows), "tool"), NOT_DECLARED, "no", count])
+        note = "`governor advise` proposes declarations." if count else ""
+        return Table(table.title, table.columns, rows, table.bar, note)
+
     def _timeline(self) -> Table:
         if self.session is None:
-            return Table("Timeline", [], [], note="None. It needs a trace with a call in it.")
+            return Table("Timeline", [], [])
         began = next((each.at for each in self.timeline if each.at is not None), 0.0)
         rows: list[list[Cell]] = [
             [each.at and each.at - began, each.tool, each.arguments, each.decision, each.reason, each.seconds]
@@ -94,6 +162,8 @@ def report(
         unsettled=tuple(review.unsettled()),
         session=review.session,
         timeline=tuple(review.timeline),
+        bill=review.totals.bill(),
+        stale_hits=tuple(review.stale.kept),
     )
 
 
@@ -115,7 +185,13 @@ def _store_report(governor: Governor) -> Report:
             stats_of(counts, store.sizes(), totals.read(store, totals.SPEND)[0]),
             source + (f", since {_format_time(since)}" if since else ""),
         )
-    return Report(source=source, stats=stats, health=health, unsettled=tuple(governor.unsettled()))
+    return Report(
+        source=source,
+        stats=stats,
+        health=health,
+        unsettled=tuple(governor.unsettled()),
+        bill=bill_of(stats.spend),
+    )
 
 
 def _format_time(at: float) -> str:

@@ -4,14 +4,17 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from governor_core._util import redact
 from governor_core.api.statistics import Stats, stats_of
 from governor_core.chain.route import MAX_NAME
+from governor_core.insight.bill.totals import Totals
 from governor_core.insight.player import Player, Policy
+from governor_core.insight.stale import StaleHits
 from governor_core.insight.traces.call import TracedCall
 from governor_core.insight.traces.reader import Progress, Traces, read
 from governor_core.once import attempts
 from governor_core.once.attempts import Attempt, AttemptState
-from governor_core.outcome import NOTHING, Outcome
+from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy import blame, error_results, health_keys
 from governor_core.policy.blame import Fault
 from governor_core.policy.tool import Tool
@@ -42,7 +45,7 @@ class Moment(Data):
 
 
 class Review:
-    """Accumulates the statistics, tool health, unsettled writes and timeline of some traces."""
+    """Accumulates the bill, statistics, faults and timeline of some traces."""
 
     def __init__(self, policy: Policy, session: str | None) -> None:
         self._player, self._has_policy = Player(policy), policy is not None
@@ -51,18 +54,26 @@ class Review:
         self._unsettled: dict[str, Attempt] = {}
         self._was_simulated = self._was_shadow = False
         self._now = 0.0
+        self._number = 0
+        self.totals, self.stale = Totals(self._player), StaleHits(self._player.is_read)
         self.session = session
         self.sessions: list[str] = []
         self.timeline: list[Moment] = []
 
     def read(self, traces: Traces, progress: Progress | None) -> None:
-        for call in read(traces, progress):
+        for call in read(traces, progress, self.totals.add_logged):
+            status: str | None = None
+            self._number += call.is_call
             if call.recorded is not None and not self._has_policy:
                 self._add_recorded(call, dict(call.recorded))
+                status = _STATUSES.get(call.recorded["kind"])
             elif played := self._player.play(call):
                 self._was_simulated = True
                 self._add_simulated(call, *played)
+                status = played[0].status
+            self.totals.add_call(call, status)
             if call.is_call and call.ran:
+                self.stale.remember(call, status == Status.CACHED)
                 self._count_health(call)
 
     def describe(self) -> str:
@@ -87,6 +98,8 @@ class Review:
         kind, reason = line["kind"], line.get("reason") or ""
         self._counters.count_event(kind, reason, call.tool[:MAX_NAME] or None, line)
         self._was_shadow |= bool(line.get("shadow"))
+        if line.get("wrong") and call.tool and kind != "stop":
+            self.stale.add(self._number, call)
         if isinstance(attempt := line.get("attempt_id"), str):
             key, has_failed = attempts.key_in(attempt), line.get("failed") or line.get("raised")
             if kind in ("settle", "already_done") or (kind == "bypass" and not has_failed):
@@ -98,6 +111,8 @@ class Review:
             self._add_to_timeline(call, ", ".join(filter(None, [_STATUSES[kind], *verdicts])), reason)
 
     def _add_simulated(self, call: TracedCall, outcome: Outcome[Any], stale: bool | None) -> None:
+        if stale:
+            self.stale.add(self._number, call, outcome.value)
         reason = f"{outcome.reason}. {outcome.notice}" if outcome.notice else outcome.reason
         self._add_to_timeline(call, f"{outcome.status}{', WRONG' if stale else ''}", reason)
 
@@ -106,7 +121,8 @@ class Review:
             self.sessions.append(call.session)
         self.session = call.session if self.session is None else self.session
         if call.session == self.session and len(self.timeline) < _MAX_TIMELINE:
-            shown = None if call.args is None else json.dumps(call.args, ensure_ascii=False)[:_MAX_ARGUMENTS]
+            shown = None if call.args is None else json.dumps(call.args, ensure_ascii=False)
+            shown = shown and redact.masked(shown[: 100 * _MAX_ARGUMENTS])[:_MAX_ARGUMENTS]
             seconds = call.seconds if call.ran else None
             self.timeline.append(Moment(call.at, call.tool[:MAX_NAME], shown, decision, reason, seconds))
 

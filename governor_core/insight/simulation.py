@@ -8,14 +8,17 @@ from typing import Any
 
 from governor_core.api.statistics import Stats
 from governor_core.errors import GovernorWarning
+from governor_core.insight import html_report
+from governor_core.insight.bill.figures import Bill
+from governor_core.insight.bill.totals import Totals
+from governor_core.insight.overview import Faults, Overview, counted, folded, models_table, without_blanks
 from governor_core.insight.player import Player, Policy
-from governor_core.insight.traces.call import TracedCall
+from governor_core.insight.stale import StaleHit, StaleHits
 from governor_core.insight.traces.reader import Progress, Traces, read
+from governor_core.outcome import Status
 from governor_core.telemetry.display.figures import Data, Figures
-from governor_core.telemetry.display.table import Cell, Table
+from governor_core.telemetry.display.table import Table
 
-_MAX_STALE_HITS = 1000
-_MAX_SHOWN = 20
 _COLUMNS = {
     "calls": "Calls",
     "hits": "Hits",
@@ -24,23 +27,6 @@ _COLUMNS = {
     "time_saved": "Seconds saved",
     "characters_saved": "Characters saved",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class StaleHit(Data):
-    """A call that would have been served a different result from the one that it really got.
-
-    Attributes:
-        number: The call's position in the simulation, counted from 1.
-        call: The call's id or its index in its episode, if the trace has one.
-    """
-
-    number: int
-    tool: str
-    file: str
-    line: int
-    session: str
-    call: str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,10 +55,28 @@ class Savings(Data):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Simulation(Savings, Figures):
-    """The total savings, with each tool's in `tools` and the first thousand stale hits in `stale_hits`."""
+    """The total savings, with each tool's in `tools` and the first thousand stale hits in `stale_hits`.
+
+    Attributes:
+        bill: What the traces' model calls cost, and what they would cost.
+    """
 
     tools: Mapping[str, Savings] = field(default_factory=dict)
+    bill: Bill = field(default_factory=Bill)
     stale_hits: tuple[StaleHit, ...] = ()
+
+    def to_html(self) -> str:
+        """Returns the simulation as one self-contained HTML page."""
+        return html_report.page(self._overview())
+
+    def _repr_html_(self) -> str:
+        return html_report.fragment(self._overview())
+
+    def _overview(self) -> Overview:
+        faults = Faults(self.hits, self.checked, self.stale, self.loops_stopped)
+        source = f"{counted(self.calls, 'tool call')} played, with {counted(self.hits, 'hit')}."
+        tables = without_blanks(self._tables())
+        return Overview("What the policy would have done", source, self.bill, faults, self.stale_hits, tables)
 
     def _by_tool(self) -> Table:
         names = [
@@ -90,18 +94,8 @@ class Simulation(Savings, Figures):
         note += f" Loops stopped: {self.loops_stopped:,}."
         if unchecked := self.hits - self.checked:
             note += f" {unchecked:,} hits cannot be checked, as the trace has no fresh result for them."
-        return [
-            Table("What the policy would save", ["Tool", *_COLUMNS.values()], rows, "Hits", note),
-            self._stale_table(),
-        ]
-
-    def _stale_table(self) -> Table:
-        rows: list[list[Cell]] = [
-            [hit.tool, f"{hit.file}:{hit.line}", hit.session, hit.call]
-            for hit in self.stale_hits[:_MAX_SHOWN]
-        ]
-        note = f"The first {len(rows)} of {self.stale:,}." if self.stale > len(rows) else ""
-        return Table("Stale hits", ["Tool", "Where", "Session", "Call"], rows, note=note)
+        table = Table("What the policy would save", ["Tool", *_COLUMNS.values()], rows, "Hits", note)
+        return [models_table(self.bill), folded(table, "Hits", "Loops stopped")]
 
 
 def simulate(
@@ -122,17 +116,20 @@ def simulate(
         progress: A function that is called with the number of bytes read since its last call.
     """
     player, number = Player(policy), 0
-    kept: list[StaleHit] = []
+    totals, stale = Totals(player), StaleHits(player.is_read)
     counters = player.governor._engine.services.events.counters
-    for call in read(traces, progress):
-        if (played := player.play(call)) is None:
+    for call in read(traces, progress, totals.add_logged):
+        played = player.play(call)
+        totals.add_call(call, played and played[0].status)
+        if played is None:
             continue
         number += 1
         if played[1]:
-            hit = _stale_hit(number, call)
-            kept += [hit] if len(kept) < _MAX_STALE_HITS else []
+            hit = stale.add(number, call, played[0].value)
             if on_stale is not None:
                 on_stale(hit)
+        if call.ran:
+            stale.remember(call, played[0].status is Status.CACHED)
     if player.held_back:
         message = f"{player.held_back:,} recorded calls did not run and have no result, so they are left out"
         warnings.warn(message, GovernorWarning, stacklevel=2)
@@ -143,12 +140,9 @@ def simulate(
         tools={
             name: Savings(**_figures(each, characters.get(name, 0))) for name, each in stats.tools.items()
         },
-        stale_hits=tuple(kept),
+        bill=totals.bill(),
+        stale_hits=tuple(stale.kept),
     )
-
-
-def _stale_hit(number: int, call: TracedCall) -> StaleHit:
-    return StaleHit(number, call.tool, call.file, call.line, call.session, call.id)
 
 
 def _figures(stats: Stats, characters: int) -> dict[str, Any]:

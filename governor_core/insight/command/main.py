@@ -81,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     each.add_argument("traces", nargs="+", metavar="TRACE", help=_TRACE)
     each.add_argument("--policy", metavar="FILE", help="the policy file; without one, no tool is declared")
     each.add_argument("--fail-on-stale", action="store_true", help="exit with 1 if a hit is stale")
+    each.add_argument("--html", metavar="FILE", help="write one self-contained page")
 
     each = command(on_traces.advise, "print a policy file for traces, with its evidence")
     each.add_argument("traces", nargs="+", metavar="TRACE", help=_TRACE)

@@ -13,14 +13,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from governor_core import insight
+from governor_core.insight import text_report
 from governor_core.insight.command.on_stores import UsageError, is_database, opened
 from governor_core.insight.traces.reader import Progress
-from governor_core.telemetry.display import terminal
 from governor_core.telemetry.display.table import printable
 
 
 def simulate(options: Namespace) -> int:
     """Runs `governor simulate`, and returns its exit code."""
+    _check_page(options.html, *options.traces, options.policy)
     # Stale hits are spooled, because they may not fit in memory and the totals are printed first.
     with tempfile.SpooledTemporaryFile(1 << 20, "w+") as stale:
 
@@ -31,13 +32,17 @@ def simulate(options: Namespace) -> int:
             found = insight.simulate(
                 options.traces, options.policy, on_stale=keep if options.json else None, progress=progress
             )
+        if options.html:
+            Path(options.html).write_text(found.to_html(), encoding="utf-8")
         if options.json:
             sys.stdout.write(json.dumps({**found.to_dict(), "stale_hits": []}, indent=2).removesuffix("]\n}"))
             stale.seek(0)
             shutil.copyfileobj(stale, sys.stdout)
             print("]\n}")
+        elif options.html:
+            print(f"Wrote {printable(options.html)}.")
         else:
-            terminal.show(found._tables(), sys.stdout)
+            text_report.show(found._overview(), sys.stdout)
     return int(options.fail_on_stale and found.stale > 0)
 
 
@@ -56,10 +61,7 @@ def report(options: Namespace) -> None:
         and ("://" in options.traces[0] or is_database(options.traces[0]))
     ):
         options.store = options.traces.pop()
-    if options.html and any(
-        _is_same_file(options.html, each) for each in (*options.traces, options.policy, options.store)
-    ):
-        raise UsageError("--html would overwrite a file that the report reads")
+    _check_page(options.html, *options.traces, options.policy, options.store)
     if options.traces and (options.store or options.namespace):
         raise UsageError("report on traces or on a store, not on both")
     if options.traces:
@@ -79,8 +81,12 @@ def report(options: Namespace) -> None:
     elif options.html:
         print(f"Wrote {printable(options.html)}.")
     else:
-        print(printable(found.source))
-        terminal.show(found._tables(), sys.stdout)
+        text_report.show(found._overview(), sys.stdout)
+
+
+def _check_page(page: str | None, *sources: str | None) -> None:
+    if page and any(_is_same_file(page, each) for each in sources):
+        raise UsageError("--html would overwrite a file that the report reads")
 
 
 def _is_same_file(path: str, other: str | None) -> bool:

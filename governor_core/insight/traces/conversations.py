@@ -11,7 +11,7 @@ from governor_core.insight.traces.messages import Item, TextMessage, ToolRequest
 
 _MAX_OPEN = 20_000
 _MAX_CALLS = 100_000
-_MIN_RANDOM_ID = 16  # a call id of at least this length is assumed to be random
+MIN_RANDOM_ID = 16  # a call id of at least this length is assumed to be random
 _MAX_UNANSWERED = 1000
 _WRAPPERS = ("request", "response", "body", "values")
 _SESSIONS = ("session", "session_id", "conversation", "conversation_id", "thread_id")
@@ -28,6 +28,10 @@ class Conversation:
         self.key = f"named {name}" if name else self.name
         self.turn = self.step = 0
         self.unanswered: list[tuple[ToolRequest, int]] = []
+
+    @property
+    def is_named(self) -> bool:
+        return self.key != self.name
 
     def take(self, item: Item) -> TracedCall | None:
         """Adds an item, and returns the call that it completes, if any."""
@@ -55,11 +59,13 @@ class Conversations:
 
     Attributes:
         orphans: The number of results that matched no call.
+        latest: The conversation of the message or record that was read last.
     """
 
     def __init__(self, number: Callable[[], int]) -> None:
         self._number = number
         self.orphans = 0
+        self.latest = Conversation(0)
         self._unnamed: Conversation | None = None
         # Maps the hash of a history, up to its latest result, to its conversation and its total item count.
         self._by_history: LRUCache[int, tuple[Conversation, int]] = LRUCache(_MAX_OPEN)
@@ -132,6 +138,7 @@ class Conversations:
         self, conversation: Conversation, items: list[Item], known: dict[str, int]
     ) -> Iterator[TracedCall]:
         """Yields the calls that these items complete, except those that were already yielded."""
+        self.latest = conversation
         has_seen_any = any(key in self._by_call for key in known.values())
         for item in items:
             if (call := conversation.take(item)) is None:
@@ -152,7 +159,7 @@ def _call_keys(items: list[Item], name: str | None, user: str | None) -> dict[st
         if isinstance(each, TextMessage) and each.role == "user":
             question = hash(repr(each))  # once, as it may be long and have many calls
         elif isinstance(each, ToolRequest) and uses[each.id] == 1 and each.id not in ("", each.tool):
-            if len(each.id) >= _MIN_RANDOM_ID:
+            if len(each.id) >= MIN_RANDOM_ID:
                 known[each.id] = hash((name, user, repr(each)))
             elif name and each.id in results:  # a short id may be reused in a later turn
                 known[each.id] = hash((name, user, repr((question, each, results[each.id]))))

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 from governor_core.errors import GovernorWarning
 from governor_core.insight.traces import conversations, episodes, messages, recordings
 from governor_core.insight.traces.call import Malformed, TracedCall, TraceError, shortened
-from governor_core.insight.traces.conversations import Conversations
+from governor_core.insight.traces.conversations import Conversation, Conversations
 from governor_core.insight.traces.spans import Spans
 from governor_core.insight.traces.text import as_text
 from governor_core.insight.traces.values import BOUNDARY, Values
@@ -23,6 +23,8 @@ from governor_core.telemetry.recording.lines import MARKER
 
 Traces: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Progress: TypeAlias = Callable[[int], object]
+# Takes a log's message or record, its conversation and whether it is a record, and counts its model calls.
+OnLogged: TypeAlias = Callable[[dict[str, Any], Conversation, bool], int]
 
 STANDARD_INPUT = "-"
 
@@ -38,12 +40,17 @@ def paths_in(traces: Traces) -> list[str]:
     return paths
 
 
-def read(traces: Traces, progress: Progress | None = None) -> Iterator[TracedCall]:
-    """Yields every call. Files with timestamps are merged by time, as each worker may write its own."""
+def read(
+    traces: Traces, progress: Progress | None = None, on_logged: OnLogged | None = None
+) -> Iterator[TracedCall]:
+    """Yields every call. Files with timestamps are merged by time, as each worker may write its own.
+
+    `on_logged` gets each message or record of a log, after the calls in it have been yielded.
+    """
     timed: list[Iterator[TracedCall]] = []
     number = itertools.count(1).__next__
     shared = functools.partial(
-        _TraceFile, number=number, conversations=Conversations(number), progress=progress
+        _TraceFile, number=number, conversations=Conversations(number), progress=progress, on_logged=on_logged
     )
     for path in paths_in(traces):
         calls = iter(shared(path))
@@ -64,12 +71,18 @@ class _TraceFile:
     """Iterates over the calls of one trace file, and names the file in its warnings and errors."""
 
     def __init__(
-        self, path: str, number: Callable[[], int], conversations: Conversations, progress: Progress | None
+        self,
+        path: str,
+        number: Callable[[], int],
+        conversations: Conversations,
+        progress: Progress | None,
+        on_logged: OnLogged | None,
     ) -> None:
         self._path = path
         self._number = number
         self._progress = progress or (lambda size: None)
-        self._warnings = 0
+        self._on_logged = on_logged
+        self._warnings = self._steps = 0
         self._conversations = conversations
         self._spans = Spans()
 
@@ -92,7 +105,7 @@ class _TraceFile:
             cause = cause or f"its gzip is damaged: {fault}"
             raise TraceError(f"{path}, line {values.line if values else 1}: {cause}") from None
         self._warnings = 0
-        if not calls:
+        if not calls and not self._steps:
             self._warn("it holds no tool call with a result")
         if without_arguments:
             self._warn(
@@ -115,6 +128,7 @@ class _TraceFile:
             self._conversations.end()
             return ()
         if MARKER in value:
+            self._steps += self._on_logged is not None and value.get("kind") == "spend"
             return (recordings.event_in(value),)
         if "calls" in value:
             return episodes.calls_in(value, self._number())
@@ -123,12 +137,18 @@ class _TraceFile:
         if "resourceMetrics" in value or "resourceLogs" in value:  # a collector may write them to one file
             return ()
         if messages.is_message(value) and "messages" not in value:
-            return self._conversations.calls_in_message(value)
+            return self._logged(value, is_record=False)
         if conversations.is_record(value):
-            return self._conversations.calls_in_record(value)
+            return self._logged(value, is_record=True)
         if conversations.unwrapped(value).get("error"):  # a request that the provider refused
             return ()
         raise Malformed(f"{_UNKNOWN_FORMAT}; its keys are {ascii(list(value)[:8])[:200]}")
+
+    def _logged(self, value: dict[str, Any], is_record: bool) -> Iterator[TracedCall]:
+        log = self._conversations
+        yield from log.calls_in_record(value) if is_record else log.calls_in_message(value)
+        if self._on_logged is not None:
+            self._steps += self._on_logged(value, log.latest, is_record)
 
     def _warn(self, message: str) -> None:
         self._warnings += 1

@@ -26,34 +26,42 @@ _PAGE = """<!doctype html>
 <title>{title}</title>
 <style>
 :root {{ color-scheme: light dark }}
-body {{ font: 15px/1.45 system-ui, sans-serif; max-width: 80em; margin: 2em auto; padding: 0 1em }}
+body {{ font: 15px/1.45 system-ui, sans-serif; max-width: 66em; margin: 2em auto; padding: 0 1em }}
 h1 {{ font-size: 1.5em; overflow-wrap: anywhere }}
 </style>
 </head>
 <body>
 <h1>{title}</h1>
-{tables}
+{body}
 </body>
 </html>
 """
 
 
-def page(title: str, tables: Iterable[Table]) -> str:
-    """Returns a complete HTML document."""
-    return _PAGE.format(title=_text(title), tables=fragment(tables))
+def page(title: str, body: str) -> str:
+    """Returns a complete HTML document around `body`, which is HTML."""
+    return _PAGE.format(title=_text(title), body=body)
 
 
 def fragment(tables: Iterable[Table]) -> str:
+    """Returns tables as an HTML section."""
+    return section(f"<h2>{_text(table.title)}</h2>{table_body(table)}" for table in tables)
+
+
+def section(parts: Iterable[str], style: str = "") -> str:
     """Returns an HTML section with its own styles, to embed in a notebook or a page."""
     # The last two classes keep a notebook from reading "$...$" in users' text as mathematics.
-    opening = f'<section class="toolgovernor tex2jax_ignore mathjax_ignore">\n<style>{_STYLE}\n</style>'
-    return "\n".join([opening, *map(_table, tables), "</section>"])
+    opening = (
+        f'<section class="toolgovernor tex2jax_ignore mathjax_ignore">\n<style>{_STYLE}{style}\n</style>'
+    )
+    return "\n".join([opening, *parts, "</section>"])
 
 
-def _table(table: Table) -> str:
-    heading, note = f"<h2>{_text(table.title)}</h2>", f"<p>{_text(table.note)}</p>" if table.note else ""
+def table_body(table: Table) -> str:
+    """Returns a table and its note, without its title."""
+    note = f"<p>{_text(table.note)}</p>" if table.note else ""
     if not table.rows:
-        return heading + (note or "<p>None.</p>")
+        return note or "<p>None.</p>"
     kinds = [' class="number"' if table.is_numeric(index) else "" for index in range(len(table.columns))]
     head = [
         f'<th scope="col"{kind}>{_text(name)}</th>' for kind, name in zip(kinds, table.columns, strict=True)
@@ -67,7 +75,7 @@ def _table(table: Table) -> str:
         for cells, share in zip(body, shares, strict=True):
             cells.insert(after, f'<td class="bar"><span style="width: {share:.1%}"></span></td>')
     rows = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in body)
-    return f"{heading}\n<div><table>\n<thead><tr>{''.join(head)}</tr></thead>\n{rows}\n</table></div>{note}"
+    return f"\n<div><table>\n<thead><tr>{''.join(head)}</tr></thead>\n{rows}\n</table></div>{note}"
 
 
 def _text(cell: Cell) -> str:
