@@ -215,7 +215,8 @@ class Run:
             return None
         (cause, fix), context = change, self._engine.capabilities.context
         off = ["no answer is replayed"] if self._engine.capabilities.replay is not None else []
-        off += ["no repeated result becomes a pointer"] if context and context.settings.repeats else []
+        may_point = context and (context.settings.repeats or context.settings.compact)
+        off += ["no repeated result becomes a pointer"] if may_point else []
         if off:
             self._engine.services.warnings.once(
                 f"{cause} and may change what the model is sent, so {' and '.join(off)}. {fix}"

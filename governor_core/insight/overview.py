@@ -27,8 +27,9 @@ class Headline(NamedTuple):
 
 
 class Faults(NamedTuple):
-    """What went wrong in the traffic, and how many hits could be checked."""
+    """The tool calls of the traffic, how many hits could be checked, and what went wrong."""
 
+    calls: int
     hits: int
     checked: int
     stale: int
@@ -58,7 +59,8 @@ class Overview:
         return self.bill.usd is not None and (not with_tokens or any(each.usd for each in with_tokens))
 
     def headlines(self) -> list[Headline]:
-        return [self._cost(), self._cost_after(), self._wait(), self._wrong()]
+        after = self._cost_after() if self.bill.model_calls else self._tool_calls()
+        return [self._cost(), after, self._wait(), self._wrong()]
 
     def saving(self, cause: Cause) -> str:
         """Describes what a cause saves, in the best unit that is known."""
@@ -80,18 +82,21 @@ class Overview:
     def _cost(self) -> Headline:
         bill, question = self.bill, "What it cost"
         if not bill.model_calls:
-            return Headline(question, "Not known", "There is no model call here, only tool calls.")
+            return Headline(
+                question, "Not known", "There is no model call here. Recordings and logs have them."
+            )
         detail = f"{counted(bill.model_calls, 'model call')}"
         detail += f" and {amount(bill.tokens)} tokens." if bill.tokens else ", which reported no usage."
         if bill.estimated_calls:
             detail += f" The tokens of {counted(bill.estimated_calls, 'call')} are an estimate."
         if bill.unpriced_calls and bill.tokens:
             names = [name for name, each in bill.models.items() if each.unpriced_calls]
-            detail += f" No price or usage is known for {counted(bill.unpriced_calls, 'call')}"
+            detail += f" No {'price' if bill.unpriced_tokens else 'usage'} is known for {counted(bill.unpriced_calls, 'call')}"
             detail += f" ({amount(bill.unpriced_tokens)} tokens)" if bill.unpriced_tokens else ""
             detail += f" of {', '.join(names[:_MAX_NAMES])}{' and others' * (len(names) > _MAX_NAMES)}."
-            extra = "" if prices.has_published_prices() else "Install the extra prices, or "
-            detail += f" {extra}{'add' if extra else 'Add'} [prices] to the policy file."
+            if bill.unpriced_tokens:
+                verb = "Add" if prices.has_published_prices() else "Install the extra prices, or add"
+                detail += f" {verb} [prices] to the policy file."
         if bill.usd is not None:
             return Headline(question, self._qualified(money(bill.usd), is_partial=True), detail)
         return Headline(
@@ -101,7 +106,7 @@ class Overview:
     def _cost_after(self) -> Headline:
         bill, question = self.bill, "What it would cost"
         if not bill.tokens or bill.tokens_after is None:
-            return Headline(question, "Not known", "It needs a recording or a log that has model calls.")
+            return Headline(question, "Not known", "It needs a recording or a log with the calls' usage.")
         changes = sum(cause.name != "tool_cache" for cause in bill.causes)
         if not changes:
             return Headline(question, "The same", "No way to save was found in this traffic.")
@@ -122,6 +127,13 @@ class Overview:
         return Headline(
             question, self._qualified(f"{amount(bill.tokens_after)} tokens"), detail.strip(), "good"
         )
+
+    def _tool_calls(self) -> Headline:
+        question, faults = "Tool calls saved", self.faults
+        if not faults.hits:
+            return Headline(question, "None", f"No result was reused in {counted(faults.calls, 'call')}.")
+        detail = f"{faults.hits:,} of {counted(faults.calls, 'call')} reuse a result."
+        return Headline(question, percent(faults.hits / max(faults.calls, faults.hits)), detail, "good")
 
     def _qualified(self, figure: str, is_partial: bool = False) -> str:
         if is_partial and self.bill.unpriced_calls:
@@ -150,7 +162,6 @@ class Overview:
                 (faults.wrongly_stopped, "wrongly stopped call"),
                 (faults.unsettled, "unsettled write"),
                 (faults.loops, "loop"),
-                (faults.failures, "failed tool call"),
             )
             if count
         ]
@@ -162,8 +173,10 @@ class Overview:
             checks = (
                 f"{faults.hits - faults.checked:,} of {counted(faults.hits, 'hit')} could not be checked."
             )
+        if faults.failures:
+            checks += f" {counted(faults.failures, 'tool call')} failed."
         if not found:
-            return Headline(question, "Nothing found", checks)
+            return Headline(question, "No stale hit or loop" if faults.failures else "Nothing found", checks)
         others = f"Also {', '.join(found[1:])}. " if found[1:] else ""
         return Headline(question, found[0], others + checks, "bad")
 
@@ -204,7 +217,7 @@ def folded(table: Table, *figures: str) -> Table:
     columns = [table.columns.index(name) for name in figures]
     rows = [row for row in table.rows if any(row[at] for at in columns)]
     rest = len(table.rows) - len(rows)
-    note = f" {counted(rest, 'other tool')} had nothing to show here." if rest else ""
+    note = f" {counted(rest, 'other tool')} had nothing to show here." if rest and rows else ""
     return dataclasses.replace(table, rows=rows, note=(table.note + note).strip())
 
 

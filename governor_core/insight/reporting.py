@@ -60,6 +60,7 @@ class Report(Data, Figures):
     def _overview(self) -> Overview:
         stats = self.stats
         faults = Faults(
+            stats.calls,
             stats.hits,
             stats.checked,
             stats.stale,
@@ -81,12 +82,13 @@ class Report(Data, Figures):
         return self.stats._by_tool()
 
     def _tables(self) -> list[Table]:
+        savings = folded(savings_of(self.stats), "Hits", "Joins", "Already done", "Checked")
         health, *advice = self.health._tables()
         return [
             attempts_table(self.unsettled),
             models_table(self.bill),
-            self._already_saved(),
-            folded(savings_of(self.stats), "Hits", "Joins", "Already done", "Checked"),
+            self._by_capability(),
+            savings if savings.rows else Table(savings.title, [], [], note="No tool's result was reused."),
             self._reasons(),
             *replay_of(self.stats),
             loops_of(self.stats),
@@ -95,7 +97,7 @@ class Report(Data, Figures):
             self._timeline(),
         ]
 
-    def _already_saved(self) -> Table:
+    def _by_capability(self) -> Table:
         rows: list[list[Cell]] = [
             [
                 name,
@@ -106,7 +108,9 @@ class Report(Data, Figures):
             ]
             for name, each in self.stats.spend.saved.items()
         ]
-        return Table("Already saved", ["Capability", "Saved", "Model calls", "Tokens", "Seconds"], rows)
+        return Table(
+            "Savings by capability", ["Capability", "Saved", "Model calls", "Tokens", "Seconds"], rows
+        )
 
     def _reasons(self) -> Table:
         """Builds the table of why calls missed, with one row for all the tools that are not declared."""
@@ -114,7 +118,7 @@ class Report(Data, Figures):
         rows = [row for row in table.rows if row[1] != NOT_DECLARED]
         if count := self.stats.bypass_reasons.get(NOT_DECLARED):
             rows.insert(0, [counted(len(table.rows) - len(rows), "tool"), NOT_DECLARED, "no", count])
-        note = "`governor advise` proposes declarations." if count else ""
+        note = "The command governor advise proposes declarations." if count else ""
         return Table(table.title, table.columns, rows, table.bar, note)
 
     def _timeline(self) -> Table:

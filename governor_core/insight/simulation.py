@@ -73,7 +73,7 @@ class Simulation(Savings, Figures):
         return html_report.fragment(self._overview())
 
     def _overview(self) -> Overview:
-        faults = Faults(self.hits, self.checked, self.stale, self.loops_stopped)
+        faults = Faults(self.calls, self.hits, self.checked, self.stale, self.loops_stopped)
         source = f"{counted(self.calls, 'tool call')} played, with {counted(self.hits, 'hit')}."
         tables = without_blanks(self._tables())
         return Overview("What the policy would have done", source, self.bill, faults, self.stale_hits, tables)

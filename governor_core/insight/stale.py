@@ -74,7 +74,10 @@ class StaleHits:
             return StaleHit(*where)
         origin, between = self._origin(call, served)
         old = origin.result if origin else served if call.recorded is None else NOTHING
-        hit = StaleHit(*where, _difference(old, call), *self._suspect(call, between, origin is not None))
+        suspect, explanation = self._suspect(call, between, origin is not None)
+        if origin is not None and origin.user != call.user:
+            explanation = f"The result was stored for another user, so check the tool's share. {explanation}"
+        hit = StaleHit(*where, _difference(old, call), suspect, explanation)
         self.kept.append(hit)
         return hit
 
@@ -95,10 +98,14 @@ class StaleHits:
                 between.append(earlier)
         return None, between
 
+    def _may_write(self, call: TracedCall) -> bool:
+        was_stored = call.recorded is not None and call.recorded["kind"] == "miss"  # so it was a read
+        return not was_stored and not self._is_read(call.tool, call.args or {})
+
     def _suspect(self, call: TracedCall, between: list[TracedCall], is_whole: bool) -> tuple[str | None, str]:
         """Picks the latest write that shares an argument's value with the read, or else the latest write."""
         values = [each for each in (call.args or {}).values() if type(each) in (str, int) and each != ""]
-        writes = (each for each in between if not self._is_read(each.tool, each.args or {}))
+        writes = (each for each in between if self._may_write(each))
         suspect, why = None, "it is the latest write since the result was stored"
         for write in writes:
             suspect = suspect or write

@@ -62,7 +62,7 @@ def test_the_cache_comes_first_and_compaction_is_priced_at_the_rates_that_remain
     log = chat(asked(), said(2000, "a"), returned("a", SPACED), said(2200), asked(), said(2400))
     bill = simulate(save(log), "policy.toml").bill
     # With a cache, 2,400 tokens are written and 4,200 read. The spaces are written once and read once.
-    assert causes(bill) == {"uncached_prefix": 6.6 - 3 - 0.42, "compaction": 0.135}
+    assert causes(bill) == {"uncached_prefix": 3.18, "compaction": 0.135}
     assert (bill.usd, bill.usd_after) == pytest.approx((8.1, 4.785))
     assert (bill.model_calls, bill.tokens, bill.tokens_after, bill.estimated_calls) == (3, 6900, 6700, 0)
     assert report("trace", "policy.toml").bill == bill
@@ -193,7 +193,6 @@ def test_shadow_mode_shows_the_steps_that_would_be_replayed():
             gov.session(user="ann").step(request, lambda _: Answer("Hi", usage=Usage(500, 100)))
     found = report("trace")
     assert (found.bill.usd, causes(found.bill)) == (3, {"replay": 2})
-    assert "Already saved" not in found.to_html()
 
 
 def test_a_store_gives_its_cost_and_claims_no_more():

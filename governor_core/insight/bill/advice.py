@@ -30,13 +30,14 @@ CAUSES = {
     "compaction": Wording(
         "Results can be compacted",
         "They hold spaces or lines that the model does not need, and every later request pays for them. "
-        "Leave out a tool whose exact text matters to an edit.",
+        "These tools give at least 95% of the saving. Leave out one whose exact text matters to an edit.",
         "Governor(context=ContextBudget(compact={subjects}))",
         "[context]\ncompact = {subjects}",
     ),
     "repeats": Wording(
         "Results are repeated",
-        "A long result that is already in the request can be a short pointer to it.",
+        "A long result that is already in the request can be a short pointer to it. "
+        "The budget also cuts results of over 100,000 characters, unless text_limit is 0.",
         "Governor(context=ContextBudget())",
         "[context]",
     ),

@@ -38,6 +38,8 @@ def priced(step: TracedStep, usage: Usage, price: Price | None) -> Priced:
     def dollars(dearer: Usage, cheaper: Usage) -> float | None:
         if price is None or listed is None or paid is None:
             return None
+        if dearer is cheaper:
+            return 0.0
         # Scaled, since the trace's own cost may reflect a discount or an older price.
         return (price.cost(dearer) - price.cost(cheaper)) * (paid / listed if listed else 0.0)
 

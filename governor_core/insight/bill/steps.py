@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from governor_core.context.settings import ContextBudget
 from governor_core.context.shaping import MIN_REPEAT_LENGTH, Shaper
 from governor_core.spend.savings import CHARACTERS_PER_TOKEN
+from governor_core.telemetry.counters import MAX_TOOLS
 from governor_core.transcript import Message, ToolUse
 from governor_core.usage import Usage
 
@@ -88,7 +89,7 @@ class Results:
             self._repeats += saved
         elif saved:
             self._compaction += saved
-            if use.name in self.tools or len(self.tools) < _OVERHEAD:
+            if use.name in self.tools or len(self.tools) < MAX_TOOLS:
                 self.tools[use.name] += saved
 
     def add_digest(self, digest: str, characters: int) -> None:

@@ -1,6 +1,8 @@
 """Adds up the model calls of traces, in bounded memory, as their tool calls are played."""
 
+import bisect
 import functools
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -20,6 +22,7 @@ from governor_core.telemetry.counters import MAX_TOOLS, OTHER, UNKNOWN_MODEL
 
 _MAX_MODELS = 200
 _MAX_SUBJECTS = 12
+_COMPACTED_SHARE = 0.95
 _PREFIXES = ("uncached_prefix", "broken_prefix")
 _HOUR, _SIZE_STEP = 3600, 1000
 
@@ -154,7 +157,11 @@ class Totals:
         return self._prices.of(model, at=at, input_tokens=input_tokens)
 
     def _cause(self, name: str, total: _Sum) -> Cause:
-        subjects = tuple(each for each, _ in self._subjects[name].most_common(_MAX_SUBJECTS))
+        ranked, count = self._subjects[name].most_common(), _MAX_SUBJECTS
+        if name == "compaction":
+            running = itertools.accumulate(size for _, size in ranked)
+            count = bisect.bisect_left(list(running), self._subjects[name].total() * _COMPACTED_SHARE) + 1
+        subjects = tuple(each for each, _ in ranked[:count])
         python, policy = advice.change_for(name, subjects)
         return Cause(
             name=name,
