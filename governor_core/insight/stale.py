@@ -61,7 +61,10 @@ class StaleHits:
 
     def remember(self, call: TracedCall, was_served: bool) -> None:
         """Notes a call that ran in the trace. `was_served` says that the policy would not have run it."""
-        size = call.characters + len(repr(call.args))
+        try:
+            size = call.characters + len(repr(call.args))
+        except RecursionError:  # a value that is nested this deep is never stored
+            return
         self._recent.append((call, was_served, size))
         self._characters += size
         while len(self._recent) > _MAX_CALLS or self._characters > _MAX_CHARACTERS:

@@ -245,3 +245,16 @@ def test_users_text_stays_text_in_every_part_of_the_page(save, command):
         assert not {"img", "src", "script"}.intersection(tags) and page.count("&lt;img") > 3
         assert "&lt;b&gt;" not in page.partition("</h1>")[0]
         assert command(name, trace, "--policy", "policy.toml")[1].replace("\n", "").isprintable()
+
+
+def test_a_result_that_is_nested_very_deep_is_passed_over(save):
+    deep = b"[" * 1020 + b"]" * 1020
+    spend = {"toolgovernor": 1, "kind": "spend", "session": "s", "at": 1, "input_tokens": 5}
+    call = json.dumps({**spend, "kind": "miss", "tool": "get", "arguments": {}, "result": "@"}).encode()
+    trace = save(
+        spend,
+        call.replace(b'"@"', deep) + b"\n",
+        b'{"calls": [{"tool": "a", "args": {}, "result": %s}]}' % deep,
+    )
+    found = simulate(trace)
+    assert (found.calls, found.bill.model_calls) == (2, 1)

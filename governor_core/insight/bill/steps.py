@@ -131,4 +131,7 @@ def text_of(value: Any) -> str:
         texts = [each["text"] for each in value if type(each.get("text")) is str]
         if texts or any("image" in str(each["type"]) for each in value):
             return "".join(texts)  # an image's tokens do not follow from the length of its data
-    return json.dumps(value, ensure_ascii=False)
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return ""
