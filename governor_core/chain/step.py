@@ -26,7 +26,7 @@ class ModelName(NamedTuple):
 
     @classmethod
     def found_in(cls, get: Callable[[str], object]) -> ModelName:
-        """Reads them from a model's settings, under the names that clients and frameworks use."""
+        """Reads them under the names that clients and frameworks use. `get` returns one setting, or None."""
 
         def first(names: str) -> str | None:
             return next((each for each in map(get, names.split()) if isinstance(each, str) and each), None)
@@ -78,7 +78,7 @@ class Step:
         self, runtime: Runtime, caller: Caller, turn: Turn | None, describe: Describe, ask: Ask
     ) -> None:
         self.runtime = runtime
-        self.scope = StoreScope(runtime)  # one for all its stages, so that a failing store costs it one wait
+        self.scope = StoreScope(runtime, is_bounded=True)  # one for all its stages, to bound their total wait
         self.caller = caller
         self.turn = turn
         self._describe = describe

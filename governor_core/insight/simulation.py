@@ -131,7 +131,7 @@ def simulate(
         if call.ran:
             stale.remember(call, played[0].status is Status.CACHED)
     if player.held_back:
-        message = f"{player.held_back:,} recorded calls did not run and have no result, so they are left out"
+        message = f"{player.held_back:,} recorded calls were held back and have no result, so are left out"
         warnings.warn(message, GovernorWarning, stacklevel=2)
     stats = player.governor.stats()
     characters = {tool: int(counts.get("characters", 0)) for tool, counts in counters.snapshot().items()}
