@@ -91,7 +91,8 @@ class Overview:
             detail += f" The tokens of {counted(bill.estimated_calls, 'call')} are an estimate."
         if bill.unpriced_calls and bill.tokens:
             names = [name for name, each in bill.models.items() if each.unpriced_calls]
-            detail += f" No {'price' if bill.unpriced_tokens else 'usage'} is known for {counted(bill.unpriced_calls, 'call')}"
+            lacking = "price" if bill.unpriced_tokens else "usage"
+            detail += f" No {lacking} is known for {counted(bill.unpriced_calls, 'call')}"
             detail += f" ({amount(bill.unpriced_tokens)} tokens)" if bill.unpriced_tokens else ""
             detail += f" of {', '.join(names[:_MAX_NAMES])}{' and others' * (len(names) > _MAX_NAMES)}."
             if bill.unpriced_tokens:

@@ -21,7 +21,7 @@ _POINTER_LENGTH = 120
 # Beyond these sizes the oldest text is forgotten, which can only hide a saving.
 _MAX_CHARACTERS = 1_000_000
 _MAX_TOTAL_CHARACTERS = 8_000_000
-_OVERHEAD = 500
+_OVERHEAD, _LINE_OVERHEAD = 500, 30
 
 
 class Removable(NamedTuple):
@@ -79,7 +79,9 @@ class Results:
 
     def add(self, use: ToolUse, result: Any, failed: bool) -> None:
         text = text_of(result)
-        is_repeat = self._remember(hash(text), len(text)) and len(text) >= MIN_REPEAT_LENGTH
+        if (size := len(text) + _LINE_OVERHEAD * text.count("\n")) > _MAX_CHARACTERS:
+            return
+        is_repeat = self._remember(hash(text), size) and len(text) >= MIN_REPEAT_LENGTH
         shaper = self._shaper = self._shaper or Shaper(_LOSSLESS, True, False, False)
         before = shaper.result.characters_saved, shaper.result.repeats
         shaper.add(Message("assistant", calls=(use,)))
