@@ -4,8 +4,10 @@ Each object keeps the framework's own object in `native`, so an adapter can send
 """
 
 import dataclasses
+import hashlib
 import json
 import os
+import string
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias, get_args
@@ -20,14 +22,24 @@ __all__ = [
     "Message",
     "ModelRequest",
     "OutputFormat",
+    "OwnKind",
     "Part",
     "ToolOffer",
     "ToolUse",
     "new_call_id",
+    "own_call_id",
+    "own_kind_of",
 ]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
-Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "confirmed"]
+Finish: TypeAlias = Literal[
+    "complete", "truncated", "refused", "stopped", "blocked", "confirmed", "read_ahead"
+]
+# The kinds of step that the governor takes in the model's place.
+OwnKind: TypeAlias = Literal["replayed", "confirmed", "read_ahead"]
+
+_ID_CHARACTERS = string.digits + string.ascii_letters
+_ID_RANDOM, _ID_CHECK = 5, 4  # Mistral takes only ids of nine letters or digits
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +90,7 @@ class Message:
         id: The framework's id for the message, if it has one.
         reasoned: Whether it carries a model's reasoning, outside its parts.
         extra: Any other fields that the model would see.
+        taken_as: The kind of the governor's step, set by an adapter whose calls have no ids to say so.
     """
 
     role: Role
@@ -91,6 +104,13 @@ class Message:
     extra: Mapping[str, Any] | None = None
     native: Any = field(default=None, compare=False, repr=False)
     edited: bool = field(default=False, compare=False)
+    taken_as: OwnKind | None = field(default=None, compare=False)
+
+    @property
+    def own_kind(self) -> OwnKind | None:
+        """The kind of step, if the governor made this message's calls in the model's place."""
+        kinds = {own_kind_of(use.id) for use in self.calls}
+        return self.taken_as or (kinds.pop() if len(kinds) == 1 else None)
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -116,6 +136,14 @@ class Message:
     def has_attachment(self) -> bool:
         """Whether a part is neither text nor reasoning."""
         return any(not isinstance(part, str) and part.kind != "reasoning" for part in self.parts)
+
+    def position_among(self, calls: Sequence[ToolUse]) -> int | None:
+        """The index of the first call that this result can answer. Without ids, a result names its tool."""
+        for index, use in enumerate(calls):
+            goes_by_name = use.name == self.call_id and (not use.id or own_kind_of(use.id))
+            if use.id == (self.call_id or "") or goes_by_name:
+                return index
+        return None
 
     def with_parts(self, *parts: Part) -> Self:
         """The same message with other content."""
@@ -186,7 +214,8 @@ class Answer:
 
     Attributes:
         finish: `"stopped"` and `"blocked"` mean that the governor ended the run, and need not fit an
-            output schema. `"confirmed"` means that it issued the calls which the user confirmed.
+            output schema. `"confirmed"` means that it issued the calls which the user confirmed,
+            and `"read_ahead"` that it issued reads which the model was expected to ask for.
         reasoned: Whether the model's reasoning came with it.
         opaque: Whether it holds more than text, calls and reasoning, such as audio or citations.
         verbatim: The model's whole text, where a framework parses `text` and `calls` out of that.
@@ -218,6 +247,13 @@ class Answer:
         return "replayed" if self.replayed else self.finish
 
     @property
+    def own_kind(self) -> OwnKind | None:
+        """The kind of step, if the governor took it in the model's place."""
+        if self.finish == "confirmed" or self.finish == "read_ahead":
+            return self.finish
+        return "replayed" if self.replayed else None
+
+    @property
     def message(self) -> Message:
         """The answer as the next message of its transcript."""
         return Message("assistant", self.text, self.calls, reasoned=self.reasoned)
@@ -246,3 +282,33 @@ def check(request: object) -> ModelRequest:
 def new_call_id() -> str:
     """Makes a random id for a tool call that has none."""
     return f"call_{os.urandom(12).hex()}"
+
+
+def own_call_id(kind: OwnKind) -> str:
+    """Makes the id of a call that the governor makes in the model's place.
+
+    It is five random letters or digits, and four that are a checksum of those and of the kind.
+    """
+    validate.choice("kind", kind, get_args(OwnKind))
+    return _with_checksum(_as_characters(os.urandom(8), _ID_RANDOM), kind)
+
+
+def own_kind_of(call_id: str | None) -> OwnKind | None:
+    """Returns the kind that `own_call_id` made this id for, or None for any other id.
+
+    A model's id passes only if it has nine characters, and then about once in five million.
+    """
+    if not isinstance(call_id, str) or len(call_id) != _ID_RANDOM + _ID_CHECK or not call_id.isascii():
+        return None
+    kinds: tuple[OwnKind, ...] = get_args(OwnKind)
+    return next((kind for kind in kinds if _with_checksum(call_id[:_ID_RANDOM], kind) == call_id), None)
+
+
+def _with_checksum(start: str, kind: OwnKind) -> str:
+    # These ids stay in users' saved conversations, so the formula must never change.
+    return start + _as_characters(hashlib.sha256(f"toolgovernor {kind} {start}".encode()).digest(), _ID_CHECK)
+
+
+def _as_characters(data: bytes, length: int) -> str:
+    number, base = int.from_bytes(data), len(_ID_CHARACTERS)
+    return "".join(_ID_CHARACTERS[number // base**place % base] for place in range(length))

@@ -15,7 +15,7 @@ from governor_core.policy.effects import Arguments
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
-from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, new_call_id
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, new_call_id, own_call_id
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -206,7 +206,11 @@ class Run:
         if answer.native is not None:
             live: Response = answer.native.response
             return live
-        calls = [use if use.id else dataclasses.replace(use, id=new_call_id()) for use in answer.calls]
+        kind = answer.own_kind
+        calls = [
+            use if use.id else dataclasses.replace(use, id=own_call_id(kind) if kind else new_call_id())
+            for use in answer.calls
+        ]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:

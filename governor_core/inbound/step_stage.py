@@ -18,7 +18,7 @@ from governor_core.inbound.profiles import Profile, ProfileSelector
 from governor_core.keys import digests
 from governor_core.policy.tool import Tool
 from governor_core.telemetry.events import EventKind
-from governor_core.transcript import Answer, Message, ToolOffer, ToolUse, new_call_id
+from governor_core.transcript import Answer, Message, ToolOffer, ToolUse, own_call_id
 
 
 class StepScreening:
@@ -65,7 +65,7 @@ class StepScreening:
         )
         if conversation.turn is not None:
             conversation.turn.acted = True
-        calls = [ToolUse(each.tool, each.arguments, new_call_id()) for each in due]
+        calls = [ToolUse(each.tool, each.arguments, own_call_id("confirmed")) for each in due]
         return Answer(calls=calls, finish="confirmed")
 
     def _is_in(self, profile: Profile, offer: ToolOffer) -> bool:

@@ -144,9 +144,7 @@ def _key_items(messages: Sequence[Message], replay: Replay) -> list[list[Any]]:
     unanswered: list[tuple[ToolUse, list[Any]]] = []
     for index, message in enumerate(messages):
         if message.role == "tool":
-            # Where a provider has no ids, a result names its tool.
-            names = [use.id or (message.call_id and use.name) or "" for use, _ in unanswered]
-            at = names.index(message.call_id or "") if (message.call_id or "") in names else None
+            at = message.position_among([use for use, _ in unanswered])
             if at is None:
                 raise Unkeyable("a tool result matches no call in the request")
             unanswered.pop(at)[1].append([_texts(message), message.failed, _plain(message.extra)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from governor_core.keys import digests
-from governor_core.transcript import Answer, ToolUse, new_call_id
+from governor_core.transcript import Answer, ToolUse, own_call_id
 
 FORMAT = 1
 # The context of a preloaded answer. Other answers use a digest of the model, the prompt and the tools.
@@ -66,7 +66,7 @@ def to_pair(value: Any) -> Pair | None:
 
 
 def _with_new_id(name: str, arguments: Mapping[str, Any]) -> ToolUse:
-    return ToolUse(name, arguments, new_call_id())
+    return ToolUse(name, arguments, own_call_id("replayed"))
 
 
 def _plain(arguments: Mapping[str, Any] | str) -> object:

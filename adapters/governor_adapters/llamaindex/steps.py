@@ -26,7 +26,7 @@ from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapter import ModelCodec, Tool
-from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse
+from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, OwnKind, ToolOffer, ToolUse
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -37,6 +37,11 @@ _ROLES: dict[str, Any] = {
 }
 _ARGUMENTS_AS_DICTS, _NAMES_AS_IDS = "arguments as dicts", "names as ids"
 _NO_MORE_TOOLS = "I can answer without any more tools."
+# ReAct has no call ids, so the thought marks the step. A replayed step keeps the model's own words.
+_OWN_THOUGHTS: dict[OwnKind | None, str] = {
+    "confirmed": "The user has confirmed this call.",
+    "read_ahead": "This lookup usually comes next.",
+}
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
 
@@ -209,13 +214,13 @@ def _to_output(answer: Answer, agent_name: str) -> AgentOutput:
     blocks: list[Any] = [TextBlock(text=answer.text)] if answer.text else []
     blocks += [
         ToolCallBlock(
-            tool_call_id=call.tool_id,
+            tool_call_id=use.id,  # also where results go by name, as it marks the step as the governor's
             tool_name=call.tool_name,
             tool_kwargs=dict(call.tool_kwargs)
             if _ARGUMENTS_AS_DICTS in answer.hints
             else json.dumps(call.tool_kwargs),
         )
-        for call in calls
+        for call, use in zip(calls, answer.calls, strict=True)
     ]
     if answer.verbatim is not None:
         blocks = [TextBlock(text=answer.verbatim)]
@@ -236,7 +241,8 @@ def _in_react_form(answer: Answer) -> Answer:
         return dataclasses.replace(answer, verbatim=f"Thought: {_NO_MORE_TOOLS}\nAnswer: {answer.text}")
     use = answer.calls[0]
     action = f"Action: {use.name}\nAction Input: {json.dumps(use.arguments)}"
-    return dataclasses.replace(answer, verbatim=f"Thought: {answer.text or 'I need a tool.'}\n{action}")
+    thought = answer.text or _OWN_THOUGHTS.get(answer.own_kind, "I need a tool.")
+    return dataclasses.replace(answer, verbatim=f"Thought: {thought}\n{action}")
 
 
 def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
@@ -248,6 +254,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
             (message.thought,),
             (ToolUse(message.action, _plain(message.action_input)),),
             native=message,
+            taken_as=next((kind for kind, text in _OWN_THOUGHTS.items() if text == message.thought), None),
         )
     if isinstance(message, BaseReasoningStep):
         return Message("assistant", (message.get_content(),), native=message)
