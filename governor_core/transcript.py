@@ -29,6 +29,7 @@ __all__ = [
     "new_call_id",
     "own_call_id",
     "own_kind_of",
+    "replaces_reasoning",
 ]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
@@ -40,6 +41,7 @@ OwnKind: TypeAlias = Literal["replayed", "confirmed", "read_ahead"]
 
 _ID_CHARACTERS = string.digits + string.ascii_letters
 _ID_RANDOM, _ID_CHECK = 5, 4  # Mistral takes only ids of nine letters or digits
+_REASONED = "replayed without its reasoning"
 
 
 @dataclass(frozen=True, slots=True)
@@ -284,29 +286,44 @@ def new_call_id() -> str:
     return f"call_{os.urandom(12).hex()}"
 
 
-def own_call_id(kind: OwnKind) -> str:
+def own_call_id(kind: OwnKind, *, reasoned: bool = False) -> str:
     """Makes the id of a call that the governor makes in the model's place.
 
     It is five random letters or digits, and four that are a checksum of those and of the kind.
+    `reasoned` records that the original of a replayed call came with reasoning.
     """
     validate.choice("kind", kind, get_args(OwnKind))
-    return _with_checksum(_as_characters(os.urandom(8), _ID_RANDOM), kind)
+    label = _REASONED if reasoned and kind == "replayed" else kind
+    return _with_checksum(_as_characters(os.urandom(8), _ID_RANDOM), label)
 
 
 def own_kind_of(call_id: str | None) -> OwnKind | None:
     """Returns the kind that `own_call_id` made this id for, or None for any other id.
 
-    A model's id passes only if it has nine characters, and then about once in five million.
+    A model's id passes only if it has nine characters, and then about once in 3.7 million.
     """
-    if not isinstance(call_id, str) or len(call_id) != _ID_RANDOM + _ID_CHECK or not call_id.isascii():
-        return None
+    if replaces_reasoning(call_id):
+        return "replayed"
     kinds: tuple[OwnKind, ...] = get_args(OwnKind)
-    return next((kind for kind in kinds if _with_checksum(call_id[:_ID_RANDOM], kind) == call_id), None)
+    return next((kind for kind in kinds if _has_checksum(call_id, kind)), None)
 
 
-def _with_checksum(start: str, kind: OwnKind) -> str:
+def replaces_reasoning(call_id: str | None) -> bool:
+    """Returns whether this is the id of a replayed call whose original came with reasoning."""
+    return _has_checksum(call_id, _REASONED)
+
+
+def _has_checksum(call_id: str | None, label: str) -> bool:
+    if not isinstance(call_id, str) or len(call_id) != _ID_RANDOM + _ID_CHECK or not call_id.isascii():
+        return False
+    return _with_checksum(call_id[:_ID_RANDOM], label) == call_id
+
+
+def _with_checksum(start: str, label: str) -> str:
     # These ids stay in users' saved conversations, so the formula must never change.
-    return start + _as_characters(hashlib.sha256(f"toolgovernor {kind} {start}".encode()).digest(), _ID_CHECK)
+    return start + _as_characters(
+        hashlib.sha256(f"toolgovernor {label} {start}".encode()).digest(), _ID_CHECK
+    )
 
 
 def _as_characters(data: bytes, length: int) -> str:

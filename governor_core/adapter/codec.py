@@ -27,7 +27,10 @@ class ModelCodec(ABC, Generic[Request, Response]):
 
     @abstractmethod
     def apply_edits(self, request: Request, edited: ModelRequest) -> Request:
-        """Returns a copy of the request with the messages and tools of `edited`."""
+        """Returns a copy of the request with the messages and tools of `edited`.
+
+        A message whose `native` is None is a new one, and has the role `"user"`.
+        """
 
     @abstractmethod
     def to_answer(self, request: Request, response: Response) -> Answer:

@@ -130,7 +130,7 @@ class Run:
         return await self._confirmed(ASYNC, tools)
 
     def shape(self, request: ModelRequest) -> ModelRequest:
-        """Applies the context budget to a request, for an adapter without `step`."""
+        """Applies the context budget and `own_steps` to a request, for an adapter without `step`."""
         return run_sync(self._shape(BLOCKING, request))
 
     async def ashape(self, request: ModelRequest) -> ModelRequest:
@@ -235,6 +235,8 @@ class Run:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
+        if own_steps := self._engine.capabilities.own_steps:
+            own_steps.shape(step)
         return step.request
 
     async def _offer(

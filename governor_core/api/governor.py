@@ -6,7 +6,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 from governor_core._util import imports, validate
 from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, run_sync
@@ -52,6 +52,8 @@ class Governor:
         replay: Switches on the replay of answers.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
+        own_steps: How a model is shown the calls that the governor made in its place: as `"calls"`, or as
+            `"results"` attached to the message before. `"auto"` uses results for a model that reasons.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
@@ -74,6 +76,7 @@ class Governor:
         replay: Replay | None = None,
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
+        own_steps: Literal["auto", "calls", "results"] = "auto",
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
         verify: float = 0,
@@ -104,6 +107,7 @@ class Governor:
             join_timeout=validate.seconds("join_timeout", join_timeout, zero=False),
             max_value_bytes=validate.count("max_value_bytes", max_value_bytes),
             trust_read_only_hint=trust_read_only_hint,
+            own_steps=validate.choice("own_steps", own_steps, ("auto", "calls", "results")),
         )
         validate.flag("enabled", enabled)
         self._engine = Engine(Services({} if tools is None else tools, store_from(store), config), options)

@@ -29,6 +29,7 @@ class Config(NamedTuple):
     trust_read_only_hint: Trust
     shadow: bool
     verify: float
+    own_steps: str = "auto"
 
 
 class Services:

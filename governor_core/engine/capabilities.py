@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from governor_core.context.stages import ContextStages
     from governor_core.inbound.pipeline import Pipeline
     from governor_core.inbound.stages import InboundStages
+    from governor_core.own_steps.stage import OwnSteps
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
@@ -30,6 +31,8 @@ _SETTINGS = {
     "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
     "context": ("context.settings", "ContextBudget", "ContextBudget()"),
 }
+# The options of the capabilities that make tool calls in the model's place.
+_TAKE_STEPS = ("replay", "inbound", "read_ahead")
 
 
 class Options(NamedTuple):
@@ -71,6 +74,11 @@ class Capabilities:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)
         if options.context is not None and not config.shadow:
             self.context = _load("context.stages").stages(services, options.context)
+        self.own_steps: OwnSteps | None = None
+        if config.own_steps == "results" or any(
+            options._asdict().get(name) is not None for name in _TAKE_STEPS
+        ):
+            self.own_steps = _load("own_steps.stage").OwnSteps(services)
         self._selector: dict[None, Selector] = {}
 
     @property

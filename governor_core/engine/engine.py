@@ -152,7 +152,11 @@ class Engine:
     def step(self, step: Step, selection: Selection | None = None) -> Work[Answer]:
         """The one entry of a model step."""
         self._refuse_if_closed()
-        return self.step_chain(selection).run(step) if self.is_on(None) else step.ask_model()
+        if self.is_on(None):
+            return self.step_chain(selection).run(step)
+        if own_steps := self.capabilities.own_steps:  # earlier steps must still look as they did
+            own_steps.shape(step)
+        return step.ask_model()
 
     def step_chain(self, selection: Selection | None) -> StepChain:
         if selection is None:

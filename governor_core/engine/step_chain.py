@@ -39,6 +39,7 @@ STEP_STAGES = (
     ),
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
+    StepStage("own steps", True, False, lambda c, _: c.own_steps),
 )
 
 

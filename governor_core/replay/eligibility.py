@@ -59,8 +59,6 @@ def why_ineligible(request: ModelRequest, declarations: Declarations) -> str | N
     turn = turn_of(request.messages)
     if not all_read((use for message in turn for use in message.calls), request, declarations):
         return ACTED
-    if any(message.has_reasoning for message in turn):
-        return "the provider needs the model's reasoning sent back"
     return None
 
 
@@ -90,8 +88,6 @@ def check_answer(answer: Answer, request: ModelRequest, declarations: Declaratio
         raise Ineligible(f"it was {answer.finish}")
     if answer.opaque:
         raise Ineligible("it contains more than text and tool calls")
-    if answer.reasoned and (answer.calls or answer.output_call):
-        raise Ineligible("the provider needs the model's reasoning sent back")
     if is_blank(answer.text) and not answer.calls and not answer.output_call:
         raise Ineligible("it is empty")
     if has_markup(answer.text, offered):

@@ -1,4 +1,4 @@
-"""Converts answers to and from their stored form, in format 1."""
+"""Converts answers to and from their stored form, in formats 1 and 2."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +8,9 @@ from governor_core.keys import digests
 from governor_core.transcript import Answer, ToolUse, own_call_id
 
 FORMAT = 1
+# The same fields, for calls that came with reasoning. The reasoning itself is never stored. A release that
+# reads only format 1 could not show these calls to the provider, and passes them over.
+REASONED_FORMAT = 2
 # The context of a preloaded answer. Other answers use a digest of the model, the prompt and the tools.
 PRELOADED = "preloaded"
 
@@ -30,7 +33,7 @@ def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:
     """Returns an answer's stored form. `pair` is given only if the answer may be exported."""
     output = answer.output_call
     return {
-        "format": FORMAT,
+        "format": REASONED_FORMAT if answer.reasoned and (answer.calls or output) else FORMAT,
         "text": str(answer.text),
         "calls": [[use.name, _plain(use.arguments)] for use in answer.calls],
         "verbatim": answer.verbatim,
@@ -44,16 +47,17 @@ def to_value(answer: Answer, pair: Pair | None) -> dict[str, Any]:
 def to_answer(value: Any) -> Answer | None:
     """Rebuilds a stored answer with new call ids. Returns None if the value is not in this format."""
     try:
-        if value["format"] != FORMAT or not isinstance(value["text"], str):
+        if value["format"] not in (FORMAT, REASONED_FORMAT) or not isinstance(value["text"], str):
             return None
+        reasoned = value["format"] == REASONED_FORMAT
         return Answer(
             value["text"],
-            tuple(_with_new_id(*call) for call in value["calls"]),
+            tuple(_with_new_id(reasoned, *call) for call in value["calls"]),
             input_tokens=int(value["tokens"][0]),
             output_tokens=int(value["tokens"][1]),
             verbatim=value["verbatim"],
             hints=tuple(value["hints"]),
-            output_call=value["output_call"] and _with_new_id(*value["output_call"]),
+            output_call=value["output_call"] and _with_new_id(reasoned, *value["output_call"]),
         )
     except (LookupError, TypeError, ValueError):
         return None
@@ -65,8 +69,8 @@ def to_pair(value: Any) -> Pair | None:
     return Pair(value["pair"][0], answer.text, value["pair"][1]) if answer and value.get("pair") else None
 
 
-def _with_new_id(name: str, arguments: Mapping[str, Any]) -> ToolUse:
-    return ToolUse(name, arguments, own_call_id("replayed"))
+def _with_new_id(reasoned: bool, name: str, arguments: Mapping[str, Any]) -> ToolUse:
+    return ToolUse(name, arguments, own_call_id("replayed", reasoned=reasoned))
 
 
 def _plain(arguments: Mapping[str, Any] | str) -> object:

@@ -159,4 +159,6 @@ def _is_signed(block: object) -> bool:
 def to_native(message: Message) -> Any:
     if not message.edited:
         return message.native
+    if message.native is None:
+        return HumanMessage(ModelCodec.write_content(message))
     return message.native.model_copy(update={"content": ModelCodec.write_content(message)})

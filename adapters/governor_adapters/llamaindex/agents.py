@@ -92,12 +92,17 @@ class _GovernedAgent(BaseWorkflowAgent):
         self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[AsyncBaseTool], memory: BaseMemory
     ) -> AgentOutput:
         self._govern_tools()
-        take_step, key = super().take_step, self._notes_key()  # type: ignore[safe-super]
+        key = self._notes_key()
         stored = await runs.stored_in(ctx, key)
         notes = list(stored.get(key) or [])
 
         async def call_model(prompt: steps.Prompt) -> steps.Response:
             recording, log = _RecordingContext(ctx), endings.ReplyLog()
+            agent = self
+            if notes and not prompt.notes and getattr(self, "initial_tool_choice", None):
+                # The turn's steps are attached to the question, so the agent would take this for its first.
+                agent = self.model_copy(update={"initial_tool_choice": None})
+            take_step = super(_GovernedAgent, agent).take_step  # type: ignore[safe-super]
             output = await take_step(recording, prompt.history, prompt.tools, memory)
             for chunk in recording.chunks:
                 log.add(chunk)
@@ -106,6 +111,7 @@ class _GovernedAgent(BaseWorkflowAgent):
             return steps.Response(output, log, noted[-1] if noted else None, recording.chunks)
 
         async def send(prompt: steps.Prompt) -> steps.Response:
+            prompt = steps.with_names_as_ids(prompt)
             if prompt.notes is notes:
                 return await call_model(prompt)
             # The agent reads its notes from the store, so the edited ones are put there for this request.

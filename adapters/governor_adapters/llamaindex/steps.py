@@ -6,6 +6,7 @@ reasoning steps for a `ReActAgent`.
 
 import dataclasses
 import json
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -26,7 +27,16 @@ from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapter import ModelCodec, Tool
-from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, OwnKind, ToolOffer, ToolUse
+from governor_core.transcript import (
+    Answer,
+    Message,
+    ModelRequest,
+    OutputFormat,
+    OwnKind,
+    ToolOffer,
+    ToolUse,
+    own_kind_of,
+)
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -87,11 +97,9 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def apply_edits(self, request: Prompt, edited: ModelRequest) -> Prompt:
         noted = {id(note) for note in request.notes}
-        return Prompt(
-            [to_native(each) for each in edited.messages if id(each.native) not in noted],
-            [to_native(each) for each in edited.messages if id(each.native) in noted],
-            [each.native for each in edited.tools],
-        )
+        messages = list(map(to_native, edited.messages))
+        at = next((at for at, each in enumerate(edited.messages) if id(each.native) in noted), len(messages))
+        return Prompt(messages[:at], messages[at:], [each.native for each in edited.tools])
 
     def to_answer(self, request: Prompt, response: Response) -> Answer:
         output, log, note = response.output, response.log or ReplyLog(), response.note
@@ -180,9 +188,42 @@ def to_native(message: Message) -> Any:
         return original.model_copy(update={"observation": message.text})
     if isinstance(original, BaseReasoningStep):
         return original.model_copy(update={"thought": message.text})
-    blocks = list(map(to_block, message.parts))
+    parts = list(message.parts)
+    if around := (message.extra or {}).get("around"):  # the agent's state, which `describe` took off
+        parts[0] = f"{around[0]}{parts[0]}{around[1]}"
+    blocks = list(map(to_block, parts))
+    if original is None:
+        return ChatMessage(role=message.role, blocks=blocks)
     calls = [block for block in original.blocks if isinstance(block, ToolCallBlock)]
     return original.model_copy(update={"blocks": [*blocks, *calls]})
+
+
+def with_names_as_ids(prompt: Prompt) -> Prompt:
+    """Gives the governor's calls their tools' names as ids, where that is how their results name them."""
+    messages = [*prompt.history, *prompt.notes]
+    answered = {
+        each.additional_kwargs.get("tool_call_id") for each in messages if isinstance(each, ChatMessage)
+    }
+
+    def goes_by_name(block: object) -> bool:
+        if not isinstance(block, ToolCallBlock) or block.tool_call_id in answered:
+            return False
+        return block.tool_name in answered and own_kind_of(block.tool_call_id) is not None
+
+    def renamed(message: Any) -> Any:
+        blocks: list[Any] = getattr(message, "blocks", [])
+        if not any(map(goes_by_name, blocks)):
+            return message
+        blocks = [
+            each.model_copy(update={"tool_call_id": each.tool_name}) if goes_by_name(each) else each
+            for each in blocks
+        ]
+        return message.model_copy(update={"blocks": blocks})
+
+    sent = list(map(renamed, messages))
+    if all(map(operator.is_, sent, messages)):
+        return prompt
+    return Prompt(sent[: len(prompt.history)], sent[len(prompt.history) :], prompt.tools)
 
 
 def _hints_of(output: AgentOutput) -> list[str]:

@@ -57,7 +57,10 @@ class ToolHook:
         return await self._confirmed(ASYNC, api)
 
     def shaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:
-        """Returns the messages to send, with repeats and long results shortened. Keep your own list."""
+        """Returns the messages to send. Keep your own list.
+
+        Repeats and long results are shortened, and confirmed calls take a form that the provider accepts.
+        """
         return run_sync(self._shaped(SYNC, messages, api))
 
     async def ashaped(self, messages: Iterable[Any], api: Api = "chat") -> list[Item]:

@@ -41,7 +41,7 @@ def to_message(item: Item) -> Message:
 
 
 def to_item(api: Api, message: Message) -> Item:
-    item: Item = message.native
+    item: Item = message.native or {"role": message.role}
     if not message.edited:
         return item
     only_text = all(isinstance(part, str) for part in message.parts)

@@ -1,0 +1,1 @@
+"""Shows a model the steps that the governor took in its place, in a form that its provider accepts."""
