@@ -97,6 +97,7 @@ class Governor:
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
         validate.instance("recording", recording, Recording, "Recording('trace.jsonl')")
+        validate.choice("own_steps", own_steps, ("auto", "calls", "results"))
         config = Config(
             namespace=validate.text("namespace", namespace),
             clock=clock,
@@ -107,7 +108,7 @@ class Governor:
             join_timeout=validate.seconds("join_timeout", join_timeout, zero=False),
             max_value_bytes=validate.count("max_value_bytes", max_value_bytes),
             trust_read_only_hint=trust_read_only_hint,
-            own_steps=validate.choice("own_steps", own_steps, ("auto", "calls", "results")),
+            own_steps=own_steps,
         )
         validate.flag("enabled", enabled)
         self._engine = Engine(Services({} if tools is None else tools, store_from(store), config), options)

@@ -123,6 +123,7 @@ def _describe(use: ToolUse) -> str:
 
 def _with_texts_joined(parts: Sequence[Part]) -> list[Part]:
     joined: list[Part] = []
-    for is_text, run in itertools.groupby(parts, lambda part: isinstance(part, str)):
+    for is_text, group in itertools.groupby(parts, lambda part: isinstance(part, str)):
+        run = list(group)
         joined += ["".join(map(str, run))] if is_text else run
     return joined

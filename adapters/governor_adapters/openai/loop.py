@@ -154,7 +154,7 @@ class _Loop:
 
     def _finish(self, reply: ModelReply) -> None:
         result = self._result
-        result.stop_reason = "complete" if reply.finish == "confirmed" else reply.finish
+        result.stop_reason = "complete" if reply.finish in ("confirmed", "read_ahead") else reply.finish
         if reply.pending:
             if any(item.get("status") == "incomplete" for item in reply.pending):
                 result.stop_reason = "refused" if reply.finish == "refused" else "truncated"

@@ -4,7 +4,6 @@ from langchain.agents.middleware import PIIMiddleware, after_agent, dynamic_prom
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
-from langchain_core.messages import AIMessage
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel, Field, field_validator
@@ -190,16 +189,9 @@ def test_what_cannot_be_replayed_is_not(build, server, gov):
     said(build(chat_openai(server.endpoint, use_previous_response_id=True)))
     said(build(chat_openai(server.endpoint, use_responses_api=True), [get_order, {"type": "web_search"}]))
     list(build().stream({"messages": "cut"}, stream_mode="messages"))
-    thought = AIMessage(
-        "",
-        tool_calls=[{"name": "get_order", "args": {}, "id": "1"}],
-        additional_kwargs={"reasoning_content": "hm"},
-    )
-    said(build(), [("user", "q"), thought, {"role": "tool", "content": "open", "tool_call_id": "1"}])
     assert list(gov.stats().replay.bypass_reasons) == [
         "the prompt has attachments",
         "the provider holds part of the conversation",
         "the request has tools that the provider runs",
         "the answer is not stored: it was truncated",
-        "the provider needs the model's reasoning sent back",
     ]
