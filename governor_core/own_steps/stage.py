@@ -10,7 +10,7 @@ from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
 from governor_core.own_steps.attaching import is_own_step, with_results_attached
 from governor_core.own_steps.reasoning import is_reasoning_model
-from governor_core.transcript import Answer
+from governor_core.transcript import Answer, ModelRequest
 
 _ABOUT_REASONING = re.compile(r"thinking|thought.?signature|reasoning", re.IGNORECASE)
 
@@ -23,6 +23,7 @@ class OwnSteps:
         self._warnings = services.warnings
 
     async def __call__(self, call_next: CallNext, step: Step) -> Answer:
+        request = _request_of(step)
         shows_calls = self.shape(step)
         try:
             return await call_next(step)
@@ -33,14 +34,14 @@ class OwnSteps:
                     'came without reasoning. Set Governor(own_steps="results").'
                 )
             raise
+        finally:
+            if request is not None and step.request.messages is not request.messages:
+                step.edit(request)  # earlier stages may read the request again once they have the answer
 
     def shape(self, step: Step) -> bool:
         """Edits the step's request. Returns whether it still shows calls that the governor made."""
-        try:
-            request = step.request
-        except Exception:  # it is sent as it is, and replay reports the error
-            return False
-        if not any(map(is_own_step, request.messages)):
+        request = _request_of(step)
+        if request is None or not any(map(is_own_step, request.messages)):
             return False
         if self._form == "calls":
             return True
@@ -49,3 +50,10 @@ class OwnSteps:
         if messages is not request.messages:
             step.edit(dataclasses.replace(request, messages=messages))
         return any(map(is_own_step, messages))
+
+
+def _request_of(step: Step) -> ModelRequest | None:
+    try:
+        return step.request
+    except Exception:  # it is sent as it is, and replay reports the error
+        return None

@@ -5,7 +5,6 @@ import json
 
 import pytest
 from langchain_anthropic import ChatAnthropic
-from llama_index.llms.openai import OpenAIResponses
 from openai import BadRequestError
 
 from governor_adapters.llamaindex import GovernedFunctionAgent
@@ -21,7 +20,6 @@ PAIRS = [
     ("langchain", "anthropic"),
     ("langchain", "openai"),
     ("langchain", "mistral"),
-    ("llamaindex", "openai"),
     ("llamaindex", "mistral"),
     ("openai-chat", "gemini"),
     ("openai-chat-async", "deepseek"),
@@ -79,15 +77,10 @@ def build(providers, shop, monkeypatch):
             monkeypatch.setattr(drivers, "chat_openai", lambda endpoint: model)
         elif provider == "openai":
             monkeypatch.setattr(drivers, "chat_openai", lambda at: chat_openai(at, use_responses_api=True))
-            monkeypatch.setattr(drivers, "openai_like", responses_llm)
         gov = Governor(DECLARED, replay=Replay(share=shared or "user"), inbound=Pipeline.default(), **options)
         return drivers.DRIVERS[driver](endpoint, gov, [shop.get_order, shop.get_parcel, shop.cancel_order])
 
     return build
-
-
-def responses_llm(endpoint):
-    return OpenAIResponses("gpt-5", api_base=endpoint.base_url, api_key="none", max_retries=0)
 
 
 def assert_each_extends_the_last(transcripts):
@@ -125,6 +118,18 @@ def test_a_confirmed_write_is_accepted_and_runs_once(build, providers, shop, dri
     said = [agent.ask(each, "ann") for each in (CANCEL, YES, WHERE)]
     assert (said, shop.cancelled) == (["Shall I?", "Done.", "It is in Oslo."], ["7"])
     assert_each_extends_the_last(providers.transcripts)
+
+
+@pytest.mark.parametrize("driver", ["llamaindex", "llamaindex-workflow"])
+def test_llamaindex_can_be_made_to_show_results(build, providers, shop, driver):
+    """Its OpenAI integration sends no reasoning back, so only Mistral's rules can be applied to it."""
+    agent = build(driver, "mistral", own_steps="results")
+    agent.ask(WHERE, "ann", "first")
+    shop.parcel = "P2"
+    said = [agent.ask(each, "ann") for each in (WHERE, CANCEL, YES, THANKS)]
+    assert (said, shop.cancelled) == (["It is in Rome.", "Shall I?", "Done.", "You are welcome."], ["7"])
+    assert sum("<tool-data-" in entry.text for entry in providers.transcripts[-1]) == 2
+    assert_each_extends_the_last(providers.transcripts[3:])
 
 
 def test_the_agents_own_transcript_keeps_its_calls_and_results(build):

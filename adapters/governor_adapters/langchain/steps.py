@@ -48,7 +48,7 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
                 "agent": self._downstream.agent,
                 "redaction": self._downstream.redactions or None,
             },
-            messages=tuple(map(to_neutral, [*system, *request.messages])),
+            messages=_with_plain_turn(list(map(to_neutral, [*system, *request.messages]))),
             tools=tuple(offer_of(tool, self._wrappers.describe) for tool in request.tools),
             output=output.format_of(request.response_format),
             unseen=unseen,
@@ -68,7 +68,7 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
         if reply is None:
             return Answer(opaque=True)
         answer = endings.ending_of(reply).answer(
-            to_neutral(reply),
+            _without_copied_call(to_neutral(reply)),
             has_cut_call=bool(endings.cut_off_ids(reply)),
             opaque=any(map(reply.response_metadata.get, _ABOUT_CONTENT))
             or any(map(_is_annotated, _blocks(reply))),
@@ -149,6 +149,21 @@ def to_neutral(message: BaseMessage) -> Message:
         id=message.id,
         native=message,
     )
+
+
+def _without_copied_call(message: Message) -> Message:
+    """Gemini's integration repeats a call as `function_call`, which a replayed step does not have."""
+    if not message.calls or "function_call" not in (extra := message.extra or {}):
+        return message
+    return dataclasses.replace(
+        message, extra={name: extra[name] for name in extra if name != "function_call"}
+    )
+
+
+def _with_plain_turn(messages: list[Message]) -> tuple[Message, ...]:
+    """Leaves copied calls out of the present turn. Earlier turns keep them, as stored keys have them."""
+    at = max((index for index, each in enumerate(messages) if each.role == "user"), default=0)
+    return (*messages[:at], *map(_without_copied_call, messages[at:]))
 
 
 def _is_signed(block: object) -> bool:
