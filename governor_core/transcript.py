@@ -14,6 +14,7 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 
 from governor_core._util import validate
 from governor_core.policy.tool import Tool
+from governor_core.usage import Usage
 
 __all__ = [
     "Answer",
@@ -26,6 +27,7 @@ __all__ = [
     "Part",
     "ToolOffer",
     "ToolUse",
+    "Usage",
     "new_call_id",
     "own_call_id",
     "own_kind_of",
@@ -226,6 +228,8 @@ class Answer:
         replayed: Whether it is a stored answer, or that of an equal step in flight.
         reason: Why it was replayed or not, for people.
         parsed: The value of a replayed final answer, where the request has an output format.
+        usage: The tokens of the call in detail. Without it, `input_tokens` and `output_tokens` are counted.
+        limit: The spend limit that stopped the run, in words, if one did.
     """
 
     text: str = ""
@@ -242,11 +246,13 @@ class Answer:
     reason: str = field(default="", compare=False)
     parsed: Any = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
+    usage: Usage | None = field(default=None, compare=False)
+    limit: str | None = None
 
     @property
     def mark(self) -> str:
         """The label that an adapter puts on an answer which the governor gave."""
-        return "replayed" if self.replayed else self.finish
+        return "replayed" if self.replayed else "spend_limit" if self.limit else self.finish
 
     @property
     def own_kind(self) -> OwnKind | None:
@@ -279,6 +285,11 @@ def check(request: object) -> ModelRequest:
     if not isinstance(request.output, OutputFormat | None):
         raise TypeError("output must be an OutputFormat, as OutputFormat(schema)")
     return dataclasses.replace(request, messages=tuple(request.messages), tools=tuple(request.tools))
+
+
+def length_of(tools: Sequence[ToolOffer]) -> int:
+    """Returns roughly how many characters these tools' definitions take in a request."""
+    return sum(len(f"{tool.name}{tool.description}{tool.parameters}") for tool in tools)
 
 
 def new_call_id() -> str:

@@ -1,6 +1,6 @@
 """The few things that differ between a sync and an async caller.
 
-Stages are coroutines over a `Runtime`. The blocking one never suspends, so `drive` runs a stage to its
+Stages are coroutines over a `Runtime`. The blocking one never suspends, so `run_sync` runs a stage to its
 end with no event loop, and each rule is written once.
 """
 
@@ -10,7 +10,7 @@ import contextvars
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for_futures
 from types import CoroutineType
@@ -30,7 +30,7 @@ Ending: TypeAlias = tuple[Any, Exception | None]
 
 MAX_THREADS = 32
 
-# In a thread for which an event loop's own is waiting.
+# True in a thread that an event loop's own thread is blocked on.
 _BLOCKS_A_LOOP = contextvars.ContextVar("toolgovernor_blocks_a_loop", default=False)
 _tasks: set["asyncio.Task[Any]"] = set()  # an event loop holds its tasks only weakly
 
@@ -39,7 +39,7 @@ class ThreadJob:
     """A plain function run for an async caller, which may stop waiting for it.
 
     Args:
-        own_thread: For one that must not queue for the event loop's threads, or may hold one for ever.
+        own_thread: Gives it a new thread, as when it must not queue or may never return.
     """
 
     def __init__(self, *, own_thread: bool = False) -> None:
@@ -65,11 +65,41 @@ class ThreadJob:
 
 
 class Started(NamedTuple, Generic[T]):
-    """Work that runs apart. `cancel` stops a task, and cannot stop a thread."""
+    """Work in a task or thread of its own. `cancel` stops a task, and cannot stop a thread."""
 
     future: Future[T]
     cancel: Callable[[], object]
     can_go_on: Callable[[], bool] = lambda: True
+
+
+class Pending:
+    """An async caller's wait for a result that another thread delivers."""
+
+    __slots__ = ("future",)
+
+    def __init__(self) -> None:
+        self.future: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
+
+
+def is_on_a_loop() -> bool:
+    """Whether an event loop is running in this thread."""
+    return "asyncio" in sys.modules and asyncio._get_running_loop() is not None
+
+
+def deliver(results: Iterable[tuple[Pending, Ending]]) -> None:
+    """Wakes each event loop once, since waking a busy one costs this thread a wait for the GIL."""
+    by_loop: dict[asyncio.AbstractEventLoop, list[tuple[Pending, Ending]]] = {}
+    for result in results:
+        by_loop.setdefault(result[0].future.get_loop(), []).append(result)
+    for loop, some in by_loop.items():
+        with contextlib.suppress(RuntimeError):  # its callers have left, and it is closed
+            loop.call_soon_threadsafe(_set_results, some)
+
+
+def _set_results(results: list[tuple[Pending, Ending]]) -> None:
+    for pending, ending in results:
+        if not pending.future.done():
+            pending.future.set_result(ending)
 
 
 class Runtime(Protocol):
@@ -77,7 +107,7 @@ class Runtime(Protocol):
         """Runs users' code. A `job` says that it is a plain function, which may block."""
 
     def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
-        """Runs work apart from its caller."""
+        """Starts work in a task or thread of its own."""
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
         """Returns when `signal` is done or the time is up."""
@@ -92,10 +122,12 @@ class Runtime(Protocol):
         """Whether waiting for another call is safe here."""
 
     def liveness(self) -> Callable[[], bool]:
-        """A test, for any thread, of whether this caller can still make progress."""
+        """Returns a function that says, in any thread, whether this caller can still make progress."""
 
 
 class Blocking:
+    """The runtime of a sync caller."""
+
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         value, error = _attempt(function)
         if type(value) is CoroutineType:
@@ -130,15 +162,15 @@ class Blocking:
 
     def may_wait(self) -> bool:
         # The call that it would wait for may need the loop that this thread is blocking.
-        return (
-            "asyncio" not in sys.modules or asyncio._get_running_loop() is None
-        ) and not _BLOCKS_A_LOOP.get()
+        return not is_on_a_loop() and not _BLOCKS_A_LOOP.get()
 
     def liveness(self) -> Callable[[], bool]:
         return threading.current_thread().is_alive
 
 
 class Async:
+    """The runtime of a caller on an asyncio event loop."""
+
     async def run(self, function: Callable[[], Any], job: ThreadJob | None = None) -> Ending:
         if job is None:
             value, error = _attempt(function)
@@ -198,7 +230,7 @@ ASYNC: Runtime = Async()
 
 
 def value_of(ending: Ending) -> Any:
-    """Raises the exception, where there is one."""
+    """Returns an ending's value, or raises its exception."""
     if ending[1] is not None:
         raise ending[1]
     return ending[0]
@@ -216,7 +248,7 @@ def run_sync(work: Work[T]) -> T:
 
 
 def in_background(function: Callable[[], Any], threads: Executor) -> Future[Ending]:
-    """Executors refuse work once the main thread has returned, though other threads may serve on."""
+    """Runs a function in a pool, or in a new thread once the main thread has returned and pools refuse."""
     try:
         return threads.submit(_attempt, function)
     except RuntimeError:
@@ -229,7 +261,7 @@ def in_background(function: Callable[[], Any], threads: Executor) -> Future[Endi
 
 
 def unwinding(cleanup: Callable[[], object]) -> None:
-    """Runs a stage's cleanup, which may take locks.
+    """Runs a stage's cleanup, which may take locks, in a new thread if the stage is being collected.
 
     The garbage collector closes an abandoned coroutine in whatever thread it interrupts, and that thread
     may hold those very locks.
@@ -257,7 +289,7 @@ def in_own_thread(function: Callable[[], T]) -> Future[T]:
 
     # A daemon, so that a tool which hangs cannot keep the process from ending.
     run = contextvars.copy_context().run
-    threading.Thread(target=run, args=[finish], name="toolgovernor-apart", daemon=True).start()
+    threading.Thread(target=run, args=[finish], name="toolgovernor-worker", daemon=True).start()
     return future
 
 

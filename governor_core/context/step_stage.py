@@ -4,7 +4,7 @@ import dataclasses
 import functools
 
 from governor_core._util.runtime import ThreadJob, value_of
-from governor_core.chain.step import CallNext, Step
+from governor_core.chain.step import CallNext, Saving, Step
 from governor_core.context.pages import Pages
 from governor_core.context.settings import ContextBudget
 from governor_core.context.shaping import Shaped, shaped
@@ -30,10 +30,15 @@ class Shaping:
         self._events = events
 
     async def __call__(self, call_next: CallNext, step: Step) -> Answer:
-        await self.shape(step)
+        await self._shape(step)
         return await call_next(step)
 
     async def shape(self, step: Step) -> None:
+        """Shapes a request outside the chain of stages, which would save its pages later."""
+        await self._shape(step)
+        await self._pages.flush(step.scope)
+
+    async def _shape(self, step: Step) -> None:
         request = step.request
         pager = [tool for tool in request.tools if tool.name == PAGER]
         work = functools.partial(
@@ -42,6 +47,7 @@ class Shaping:
         is_large = sum(len(message.text) for message in request.messages) > _QUICK_LENGTH
         is_large = is_large or any(message.has_attachment for message in request.messages)
         result: Shaped = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
+        self._pages.prefetch(step.scope, step.caller, result.cut if pager else ())
         for name, text in result.cut.items() if pager else ():
             await self._pages.keep(step.scope, step.caller, name, text)
         is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
@@ -49,6 +55,11 @@ class Shaping:
         if pager or result.repeats or result.cut:
             step.edit(dataclasses.replace(request, messages=tuple(result.messages), tools=tuple(tools)))
         if result.repeats or result.cut:
+            # Only text is counted, since an image's tokens do not follow from the length of its data.
+            before, after = (
+                sum(len(each.text) for each in side) for side in (request.messages, result.messages)
+            )
+            step.savings.append(Saving("context", characters=max(0, before - after)))
             reason = f"{result.repeats} repeats became pointers, and {len(result.cut)} results were cut"
             self._events.emit(
                 EventKind.SHAPE, reason, None, step.caller, characters_saved=result.characters_saved

@@ -14,6 +14,8 @@ from governor_core.chain.services import Services
 from governor_core.execution.batch import Batches
 from governor_core.execution.circuit_breaker import Breakers
 from governor_core.once.stage import Once
+from governor_core.spend.meter import Meter
+from governor_core.spend.prices import Prices
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
+    from governor_core.spend.limits import Limiter
+    from governor_core.spend.settings import SpendLimit
 
 # For each optional capability, the module and the class of its settings, and an example of them.
 _SETTINGS = {
@@ -41,6 +45,8 @@ class Options(NamedTuple):
     replay: Replay | None
     inbound: Pipeline | None
     context: ContextBudget | None
+    prices: Prices = Prices()
+    limits: tuple[SpendLimit, ...] = ()
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -60,6 +66,7 @@ class Capabilities:
         self.polls = Polls(services.client)
         self.once = Once(services)
         self.breakers = Breakers(services.tracker, services.events, services.clock)
+        self.meter = Meter(services, options.prices)
         self.batches = Batches()
         self.loops = Loops(services.turns, services.clock) if config.loops else None
         self.verifier = Verifier(services) if config.verify and not config.shadow else None
@@ -74,6 +81,9 @@ class Capabilities:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)
         if options.context is not None and not config.shadow:
             self.context = _load("context.stages").stages(services, options.context)
+        self.limiter: Limiter | None = None
+        if options.limits:
+            self.limiter = _load("spend.limits").Limiter(services, options.limits, self.meter)
         self.own_steps: OwnSteps | None = None
         if config.own_steps == "results" or any(
             options._asdict().get(name) is not None for name in _TAKE_STEPS

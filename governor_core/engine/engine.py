@@ -69,6 +69,7 @@ class Engine:
         self._verifier = capabilities.verifier
         self._is_shared = services.client.store.shared
         self._is_unguarded = not (self._inbound or self._verifier or self._is_shared)
+        self._is_remote = services.client.is_remote
         # One item for each open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
         self.use_stages()
@@ -95,6 +96,7 @@ class Engine:
             args = _with_defaults(request)
             fast = None if request.cut_off else self._know(request.tool).fast
         is_sampled = self._verifier is not None and self._verifier.draw()
+        scope = StoreScope(runtime) if self._is_remote else None
         failure = None
         if (
             fast is not None
@@ -102,7 +104,7 @@ class Engine:
             and (self._is_unguarded or (not is_sampled and self._may_hit(runtime, turn)))
         ):
             try:
-                if (hit := self.fast_path.hit(fast, caller, turn, args, step, request)) is not None:
+                if (hit := self.fast_path.hit(fast, caller, turn, args, step, request, scope)) is not None:
                     return hit
             except StoreError as error:
                 failure = error
@@ -111,8 +113,10 @@ class Engine:
         parent = running_call()
         if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
             return pass_through(self.capabilities.batches, runtime, parent, request)
-        scope = StoreScope(runtime, failure)
+        scope = scope or StoreScope(runtime)
         call = self._new_call(scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled)
+        # A write needs each of its few round trips to be safe, so only `timeout` bounds them.
+        scope.failure, scope.is_bounded = failure, not isinstance(call.policy, Write)
         if cohort is None:
             return self._send(call)
         cohort.expect(call)
@@ -152,11 +156,11 @@ class Engine:
     def step(self, step: Step, selection: Selection | None = None) -> Work[Answer]:
         """The one entry of a model step."""
         self._refuse_if_closed()
-        if self.is_on(None):
-            return self.step_chain(selection).run(step)
-        if own_steps := self.capabilities.own_steps:  # earlier steps must still look as they did
-            own_steps.shape(step)
-        return step.ask_model()
+        if not self.is_on(None):
+            if own_steps := self.capabilities.own_steps:  # earlier steps must still look as they did
+                own_steps.shape(step)
+            return self.capabilities.meter.count(Step.ask_model, step)
+        return self.step_chain(selection).run(step)
 
     def step_chain(self, selection: Selection | None) -> StepChain:
         if selection is None:
@@ -200,6 +204,8 @@ class Engine:
         if not self.closed:
             if self._verifier is not None:
                 await self._verifier.finish(runtime)
+            if (limiter := self.capabilities.limiter) is not None:
+                await limiter.accounts.send_unsent(StoreScope(runtime))
             self.closed = True
             self._forget_tools()
             await self.services.client.in_thread(runtime, self.services.tracker.close)

@@ -19,7 +19,7 @@ Node: TypeAlias = tuple[str, int]
 _BY_ASYNC_NAME = {
     kind.__name__: kind for kind in (redis.Connection, redis.SSLConnection, redis.UnixDomainSocketConnection)
 }
-# What a client wires into its own connections, and what we set ourselves.
+# Settings that tie a connection to the user's client, or that we set ourselves.
 _NOT_COPIED = (
     "retry",
     "maint",
@@ -89,7 +89,8 @@ def _of_url(url: str) -> Address:
         raise ValueError("a unix:// URL needs the socket's path, as in unix:///run/redis.sock")
     if not settings.keys() <= _accepted_by(kind):
         raise ValueError(
-            "the Redis URL has an option that is neither timeout, max_marks nor one of a redis-py connection"
+            "the Redis URL has an unknown option; use timeout, max_wait, max_marks or those of a redis-py "
+            "connection"
         )
     return Address(kind, settings)
 
@@ -120,7 +121,7 @@ def _of_client(client: Any) -> Address:
     if not issubclass(kind, AbstractConnection):
         if kind.__name__ not in _BY_ASYNC_NAME:
             raise TypeError(
-                f"a client that connects through {kind.__name__} is not supported; pass its sync twin"
+                f"a client that connects through {kind.__name__} is not supported; pass a sync client"
             )
         kind = _BY_ASYNC_NAME[kind.__name__]
     accepted = _accepted_by(kind)

@@ -195,3 +195,22 @@ def test_what_cannot_be_replayed_is_not(build, server, gov):
         "the request has tools that the provider runs",
         "the answer is not stored: it was truncated",
     ]
+
+
+def test_a_call_that_gemini_repeats_as_function_call_is_replayed(build, gov):
+    class Gemini(GenericFakeChatModel):
+        def bind_tools(self, tools, **options):
+            return self
+
+    asking = AIMessage(
+        "",
+        tool_calls=[{"name": "get_order", "args": {"order_id": "7"}, "id": "1"}],
+        additional_kwargs={
+            "function_call": {"name": "get_order", "arguments": '{"order_id": "7"}'},
+            "__gemini_function_call_thought_signatures__": {"1": "c2lnbmVk"},
+        },
+    )
+    agent = build(Gemini(messages=iter([asking, AIMessage("It is open.")])))
+    for _ in range(3):
+        said(agent)
+    assert gov.stats().replay.hits == 4

@@ -9,8 +9,9 @@ from llama_index.core.memory import ChatMemoryBuffer
 from llama_index.core.tools import ToolSelection
 from pydantic import BaseModel
 
-from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAgent
+from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAgent, steps
 from governor_core import Governor, Read, Replay
+from governor_core.transcript import own_call_id
 from tests.support.doubles import Counter
 from tests.support.drivers import openai_like
 from tests.support.scripted_server import call
@@ -184,3 +185,12 @@ async def test_a_replayed_call_has_the_form_that_its_models_integration_writes(g
     assert [str(await agent.run("q")) for _ in range(2)] == ["open"] * 2 and gov.stats().replay.hits == 2
     gov.invalidate("order")
     assert str(await agent.run("q")) == "shipped" and gov.stats().replay.hits == 3
+
+
+def test_a_call_whose_result_goes_by_name_is_sent_with_that_name_as_its_id():
+    block = ToolCallBlock(tool_call_id=own_call_id("replayed"), tool_name="get_order")
+    result = ChatMessage(role="tool", content="open", additional_kwargs={"tool_call_id": "get_order"})
+    notes = [ChatMessage(role="assistant", blocks=[block]), result]
+    sent = steps.with_names_as_ids(steps.Prompt([], notes, []))
+    assert sent.notes[0].blocks[0].tool_call_id == "get_order"
+    assert steps.to_neutral(notes[0]).own_kind == "replayed"
