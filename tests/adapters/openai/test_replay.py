@@ -106,9 +106,11 @@ def test_what_the_server_adds_rules_out_replay(run, server, gov, options, why):
     assert [why in reason for reason in gov.stats().replay.bypass_reasons] == [True]
 
 
-def test_a_call_whose_signature_must_go_back_is_not_replayed(run, server):
+def test_a_signed_call_is_replayed_without_its_signature(run, server):
     server.on("q", Call("get_order", {"order_id": "7"}, extra={"extra_content": {"google": "signature"}}))
-    assert [run(api="responses").replayed_steps for _ in range(2)] == [0, 0]
+    first, again = run(api="responses"), run(api="responses")
+    assert (first.replayed_steps, again.replayed_steps) == (0, 2)
+    assert "signature" in str(first.messages) and "signature" not in str(again.messages)
 
 
 def test_history_may_hold_the_sdks_own_objects(run, server):
