@@ -14,7 +14,8 @@ CASSETTES = Path(__file__).resolve().parent.parent / "cassettes"
 SOURCE = CASSETTES / "source.json"
 # Every request is filed under this address, so that no real host is recorded.
 PLAYBACK_URL = "http://127.0.0.1:1/v1"
-_MAYBE_ID = re.compile(rb'(?<=")[0-9A-Za-z]{9}(?=")')
+# The first form is that of the cassettes which 0.1.0 recorded.
+_MAYBE_ID = re.compile(rb'call_[0-9a-f]{24}\b|(?<=")[0-9A-Za-z]{9}(?=")')
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def _numbered(body):
     numbers = {}
 
     def number(found):
-        if own_kind_of(found[0].decode()) is None:
+        if not (found[0].startswith(b"call_") or own_kind_of(found[0].decode())):
             return found[0]
         return b"replayed_%d" % numbers.setdefault(found[0], len(numbers))
 
