@@ -7,6 +7,7 @@ end with no event loop, and each rule is written once.
 import _thread
 import contextlib
 import contextvars
+import functools
 import inspect
 import sys
 import threading
@@ -16,6 +17,7 @@ from concurrent.futures import wait as wait_for_futures
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from governor_core._util import daemon_threads
 from governor_core._util.imports import Deferred
 
 if TYPE_CHECKING:
@@ -287,9 +289,7 @@ def in_own_thread(function: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    # A daemon, so that a tool which hangs cannot keep the process from ending.
-    run = contextvars.copy_context().run
-    threading.Thread(target=run, args=[finish], name="toolgovernor-worker", daemon=True).start()
+    daemon_threads.start(functools.partial(contextvars.copy_context().run, finish))
     return future
 
 

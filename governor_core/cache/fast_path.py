@@ -81,8 +81,6 @@ class FastPath:
         store = services.client.store
         self._client = services.client
         self._memory = store if isinstance(store, MemoryStore) and services.client.is_infallible else None
-        if self._memory is not None:
-            self._unchanged_entry = self._memory.unchanged_entry
         self._events = services.events
         self._clock: Callable[[], float] = services.clock
         self._max_bytes = services.config.max_value_bytes
@@ -123,10 +121,10 @@ class FastPath:
             if turn.stopped or (digest in turn.calls and loops.reason_to_refresh(turn, digest, step)):
                 return None
             began = turn.counted
-        (audience, slot), clock = memo.found, self._clock
+        (audience, slot), memory, clock = memo.found, self._memory, self._clock
         entry = None
-        if slot is not None and audience == caller.audiences[fast.share]:
-            entry = self._unchanged_entry(slot, caller.reader)
+        if slot is not None and memory is not None and audience == caller.audiences[fast.share]:
+            entry = memory.unchanged_entry(slot, caller.reader)
         if entry is None or entry.expires <= clock():
             entry = self._look_up(fast, memo, caller, args, request, scope)
             if entry is None:

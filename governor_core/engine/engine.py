@@ -68,8 +68,8 @@ class Engine:
         self._inbound = capabilities.inbound
         self._verifier = capabilities.verifier
         self._is_shared = services.client.store.shared
-        self._is_unguarded = not (self._inbound or self._verifier or self._is_shared)
         self._is_remote = services.client.is_remote
+        self._is_unguarded = not (self._inbound or self._verifier or self._is_shared or self._is_remote)
         # One item for each open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
         self.use_stages()
@@ -95,14 +95,12 @@ class Engine:
             assert isinstance(request, ToolCall)
             args = _with_defaults(request)
             fast = None if request.cut_off else self._know(request.tool).fast
-        is_sampled = self._verifier is not None and self._verifier.draw()
-        scope = StoreScope(runtime) if self._is_remote else None
-        failure = None
-        if (
-            fast is not None
-            and (RUNNING.get() is None or running_call() is None)
-            and (self._is_unguarded or (not is_sampled and self._may_hit(runtime, turn)))
-        ):
+        is_sampled, scope, failure = False, None, None
+        if not self._is_unguarded:
+            is_sampled = self._verifier is not None and self._verifier.draw()
+            scope = StoreScope(runtime) if self._is_remote else None
+            fast = fast if not is_sampled and self._may_hit(runtime, turn) else None
+        if fast is not None and (RUNNING.get() is None or running_call() is None):
             try:
                 if (hit := self.fast_path.hit(fast, caller, turn, args, step, request, scope)) is not None:
                     return hit

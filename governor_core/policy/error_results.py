@@ -60,6 +60,8 @@ def is_deferred(value: object) -> bool:
     """Returns whether a result does its work only when it is consumed or awaited."""
     if type(value) is str:
         return value.startswith("<") and _DEFERRED_TEXT.fullmatch(value) is not None
+    if type(value) in (dict, list):
+        return False
     if type(value).__module__.startswith(("concurrent.futures", "asyncio", "_asyncio")) and hasattr(
         value, "done"
     ):
