@@ -49,6 +49,7 @@ STEP_STAGES = (
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
     StepStage("spend limits", True, True, lambda c, _: c.limiter),
+    StepStage("own steps", True, False, lambda c, _: c.own_steps),
     StepStage("count", True, False, lambda c, _: c.meter.count),
 )
 

@@ -6,6 +6,7 @@ reasoning steps for a `ReActAgent`.
 
 import dataclasses
 import json
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -26,7 +27,17 @@ from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapter import ModelCodec, ModelName, Tool
-from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse, Usage
+from governor_core.transcript import (
+    Answer,
+    Message,
+    ModelRequest,
+    OutputFormat,
+    OwnKind,
+    ToolOffer,
+    ToolUse,
+    Usage,
+    own_kind_of,
+)
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -37,6 +48,11 @@ _ROLES: dict[str, Any] = {
 }
 _ARGUMENTS_AS_DICTS, _NAMES_AS_IDS = "arguments as dicts", "names as ids"
 _NO_MORE_TOOLS = "I can answer without any more tools."
+# ReAct has no call ids, so the thought marks the step. A replayed step keeps the model's own words.
+_OWN_THOUGHTS: dict[OwnKind | None, str] = {
+    "confirmed": "The user has confirmed this call.",
+    "read_ahead": "This lookup usually comes next.",
+}
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _USAGE_HOLDERS = ("response", "message", "metadata")
 _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
@@ -83,11 +99,9 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def apply_edits(self, request: Prompt, edited: ModelRequest) -> Prompt:
         noted = {id(note) for note in request.notes}
-        return Prompt(
-            [to_native(each) for each in edited.messages if id(each.native) not in noted],
-            [to_native(each) for each in edited.messages if id(each.native) in noted],
-            [each.native for each in edited.tools],
-        )
+        messages = list(map(to_native, edited.messages))
+        at = next((at for at, each in enumerate(edited.messages) if id(each.native) in noted), len(messages))
+        return Prompt(messages[:at], messages[at:], [each.native for each in edited.tools])
 
     def to_answer(self, request: Prompt, response: Response) -> Answer:
         output, log, note = response.output, response.log or ReplyLog(), response.note
@@ -178,9 +192,42 @@ def to_native(message: Message) -> Any:
         return original.model_copy(update={"observation": message.text})
     if isinstance(original, BaseReasoningStep):
         return original.model_copy(update={"thought": message.text})
-    blocks = list(map(to_block, message.parts))
+    parts = list(message.parts)
+    if around := (message.extra or {}).get("around"):  # the agent's state, which `describe` took off
+        parts[0] = f"{around[0]}{parts[0]}{around[1]}"
+    blocks = list(map(to_block, parts))
+    if original is None:
+        return ChatMessage(role=message.role, blocks=blocks)
     calls = [block for block in original.blocks if isinstance(block, ToolCallBlock)]
     return original.model_copy(update={"blocks": [*blocks, *calls]})
+
+
+def with_names_as_ids(prompt: Prompt) -> Prompt:
+    """Gives the governor's calls their tools' names as ids, where that is how their results name them."""
+    messages = [*prompt.history, *prompt.notes]
+    answered = {
+        each.additional_kwargs.get("tool_call_id") for each in messages if isinstance(each, ChatMessage)
+    }
+
+    def goes_by_name(block: object) -> bool:
+        if not isinstance(block, ToolCallBlock) or block.tool_call_id in answered:
+            return False
+        return block.tool_name in answered and own_kind_of(block.tool_call_id) is not None
+
+    def renamed(message: Any) -> Any:
+        blocks: list[Any] = getattr(message, "blocks", [])
+        if not any(map(goes_by_name, blocks)):
+            return message
+        blocks = [
+            each.model_copy(update={"tool_call_id": each.tool_name}) if goes_by_name(each) else each
+            for each in blocks
+        ]
+        return message.model_copy(update={"blocks": blocks})
+
+    sent = list(map(renamed, messages))
+    if all(map(operator.is_, sent, messages)):
+        return prompt
+    return Prompt(sent[: len(prompt.history)], sent[len(prompt.history) :], prompt.tools)
 
 
 def _hints_of(output: AgentOutput) -> list[str]:
@@ -229,13 +276,13 @@ def _to_output(answer: Answer, agent_name: str) -> AgentOutput:
     blocks: list[Any] = [TextBlock(text=answer.text)] if answer.text else []
     blocks += [
         ToolCallBlock(
-            tool_call_id=call.tool_id,
+            tool_call_id=use.id,  # also where results go by name, as it marks the step as the governor's
             tool_name=call.tool_name,
             tool_kwargs=dict(call.tool_kwargs)
             if _ARGUMENTS_AS_DICTS in answer.hints
             else json.dumps(call.tool_kwargs),
         )
-        for call in calls
+        for call, use in zip(calls, answer.calls, strict=True)
     ]
     if answer.verbatim is not None:
         blocks = [TextBlock(text=answer.verbatim)]
@@ -256,7 +303,8 @@ def _in_react_form(answer: Answer) -> Answer:
         return dataclasses.replace(answer, verbatim=f"Thought: {_NO_MORE_TOOLS}\nAnswer: {answer.text}")
     use = answer.calls[0]
     action = f"Action: {use.name}\nAction Input: {json.dumps(use.arguments)}"
-    return dataclasses.replace(answer, verbatim=f"Thought: {answer.text or 'I need a tool.'}\n{action}")
+    thought = answer.text or _OWN_THOUGHTS.get(answer.own_kind, "I need a tool.")
+    return dataclasses.replace(answer, verbatim=f"Thought: {thought}\n{action}")
 
 
 def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
@@ -268,6 +316,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
             (message.thought,),
             (ToolUse(message.action, _plain(message.action_input)),),
             native=message,
+            taken_as=next((kind for kind, text in _OWN_THOUGHTS.items() if text == message.thought), None),
         )
     if isinstance(message, BaseReasoningStep):
         return Message("assistant", (message.get_content(),), native=message)

@@ -3,7 +3,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import PIIMiddleware, after_agent, dynamic_prompt, wrap_model_call
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.language_models import BaseChatModel
-from langchain_core.language_models.fake_chat_models import FakeListChatModel
+from langchain_core.language_models.fake_chat_models import FakeListChatModel, GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -190,16 +190,28 @@ def test_what_cannot_be_replayed_is_not(build, server, gov):
     said(build(chat_openai(server.endpoint, use_previous_response_id=True)))
     said(build(chat_openai(server.endpoint, use_responses_api=True), [get_order, {"type": "web_search"}]))
     list(build().stream({"messages": "cut"}, stream_mode="messages"))
-    thought = AIMessage(
-        "",
-        tool_calls=[{"name": "get_order", "args": {}, "id": "1"}],
-        additional_kwargs={"reasoning_content": "hm"},
-    )
-    said(build(), [("user", "q"), thought, {"role": "tool", "content": "open", "tool_call_id": "1"}])
     assert list(gov.stats().replay.bypass_reasons) == [
         "the prompt has attachments",
         "the provider holds part of the conversation",
         "the request has tools that the provider runs",
         "the answer is not stored: it was truncated",
-        "the provider needs the model's reasoning sent back",
     ]
+
+
+def test_a_call_that_gemini_repeats_as_function_call_is_replayed(build, gov):
+    class Gemini(GenericFakeChatModel):
+        def bind_tools(self, tools, **options):
+            return self
+
+    asking = AIMessage(
+        "",
+        tool_calls=[{"name": "get_order", "args": {"order_id": "7"}, "id": "1"}],
+        additional_kwargs={
+            "function_call": {"name": "get_order", "arguments": '{"order_id": "7"}'},
+            "__gemini_function_call_thought_signatures__": {"1": "c2lnbmVk"},
+        },
+    )
+    agent = build(Gemini(messages=iter([asking, AIMessage("It is open.")])))
+    for _ in range(3):
+        said(agent)
+    assert gov.stats().replay.hits == 4
