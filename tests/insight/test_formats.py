@@ -119,7 +119,7 @@ def test_our_own_recording(server, day, digests):
     with Governor(recording=Recording("trace", digests=digests)) as gov:
         run(server, day, gov)
     found = simulate("trace", "policy.toml")
-    assert figures(found) == (5, 2, 1) and found.stale_hits[0].line == 5
+    assert figures(found) == (5, 2, 1) and found.stale_hits[0].line == 10
     assert found.characters_saved == len("open") + len("remboursé ✓")
 
 

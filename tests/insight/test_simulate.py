@@ -138,5 +138,5 @@ def test_what_the_governor_could_not_store_or_held_back_is_no_hit():
             session.call("get_order", {}, object)
             session.call("get_order", {"order_id": [order]}, lambda order_id: order_id.pop())
             session.call("pay", {}, Counter())
-    with pytest.warns(GovernorWarning, match="1 recorded calls did not run"):
+    with pytest.warns(GovernorWarning, match="1 recorded calls were held back"):
         assert figures(simulate("trace", {"get_order": Read(), "pay": Write(resources=[])})) == (5, 0, 0)
