@@ -5,6 +5,7 @@ INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 
 .PHONY: demo test lint model cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
+.PHONY: bench-prompt-cache
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -70,6 +71,9 @@ bench-inbound: $(VENV)/demo.installed
 
 bench-context: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.context $(TRACES)
+
+bench-prompt-cache: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.prompt_cache $(DATA) $(ARGS)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -1,0 +1,1 @@
+"""Uses the provider's own prompt cache, and reports what breaks it."""
