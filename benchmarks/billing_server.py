@@ -72,7 +72,12 @@ def _anthropic(body: Json, say: Say, bill: Bill) -> tuple[Json, list[Json]]:
         content.append({"type": "thinking", "thinking": "Let me see.", "signature": signature})
     content += [{"type": "text", "text": say.text}] if say.text else []
     content += [
-        {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex[:24]}", "name": call.name, "input": call.arguments}
+        {
+            "type": "tool_use",
+            "id": f"toolu_{uuid.uuid4().hex[:24]}",
+            "name": call.name,
+            "input": call.arguments,
+        }
         for call in say.calls
     ]
     usage = {
@@ -142,7 +147,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if body.get("stream"):
             names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
-            lines = [f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True)]
+            lines = [
+                f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True)
+            ]
             self._send(200, "".join(lines), "text/event-stream")
         else:
             self._send(200, json.dumps(whole))

@@ -45,7 +45,9 @@ class Recording:
                 self.questions.append(before["content"] or "...")
             calls = []
             for each in message.get("tool_calls") or ():
-                calls.append(call := Call(each["function"]["name"], json.loads(each["function"]["arguments"])))
+                calls.append(
+                    call := Call(each["function"]["name"], json.loads(each["function"]["arguments"]))
+                )
                 self._results[_key(call.name, call.arguments)].append(results.get(each["id"]) or "")
             self._replies.append(Say(message.get("content") or ("" if calls else "..."), calls))
 
@@ -58,7 +60,9 @@ class Recording:
         def run(**arguments: Any) -> str:
             return self._results[_key(name, arguments)].popleft()
 
-        return StructuredTool(name=name, description=definition.get("description", ""), args_schema=schema, func=run)
+        return StructuredTool(
+            name=name, description=definition.get("description", ""), args_schema=schema, func=run
+        )
 
 
 def _key(name: str, arguments: object) -> str:
@@ -78,7 +82,9 @@ def play(conversations: Sequence[Json], setup: str) -> tuple[float, int]:
             recording.load(conversation["messages"])
             messages, config = [], {"configurable": {"thread_id": conversation["id"]}}
             for question in recording.questions:
-                messages = agents[opening].invoke({"messages": [*messages, ("user", question)]}, config)["messages"]
+                messages = agents[opening].invoke({"messages": [*messages, ("user", question)]}, config)[
+                    "messages"
+                ]
             server.bodies.clear()
         return sum(bill.cost for bill in server.bills), len(server.bills)
 
@@ -95,9 +101,14 @@ def many_calls(conversations: int, steps: int = 6, calls: int = 15) -> list[Json
         ]
         for step in range(steps):
             ids = [f"{number}-{step}-{call}" for call in range(calls)]
-            asked = [{"id": id, "function": {"name": "get_record", "arguments": json.dumps({"id": id})}} for id in ids]
+            asked = [
+                {"id": id, "function": {"name": "get_record", "arguments": json.dumps({"id": id})}}
+                for id in ids
+            ]
             messages.append({"role": "assistant", "tool_calls": asked})
-            messages += [{"role": "tool", "tool_call_id": id, "content": f"Record {id} is fine. " * 20} for id in ids]
+            messages += [
+                {"role": "tool", "tool_call_id": id, "content": f"Record {id} is fine. " * 20} for id in ids
+            ]
         messages.append({"role": "assistant", "content": "All the records are in order."})
         made.append({"id": str(number), "tools": tools, "messages": messages})
     return made

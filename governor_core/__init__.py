@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from governor_core.policy.files import file_tools
     from governor_core.policy.resilience import Batch, Breaker, Retry
     from governor_core.policy.tool import Injected
+    from governor_core.prompt_cache.settings import PromptCache
     from governor_core.replay.settings import NearMatch, Replay
     from governor_core.replay.stored import Pair
     from governor_core.selection.catalogue import Catalogue
@@ -55,6 +56,7 @@ __all__ = [
     "PolicyError",
     "Poll",
     "Price",
+    "PromptCache",
     "Read",
     "Recording",
     "Replay",
@@ -79,6 +81,7 @@ _HOMES = {
     "once.attempts": "Attempt AttemptState",
     "once.stage": "idempotency_key",
     "context.settings": "Cap ContextBudget ImageTool",
+    "prompt_cache.settings": "PromptCache",
     "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout",
     "policy.etags": "file_etag",
     "telemetry.events": "Event EventKind",

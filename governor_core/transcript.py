@@ -17,7 +17,12 @@ from governor_core.usage import Usage
 __all__ = ["Answer", "Attachment", "Message", "ModelRequest", "OutputFormat", "ToolOffer", "ToolUse", "Usage"]
 
 Role: TypeAlias = Literal["system", "user", "assistant", "tool"]
+Provider: TypeAlias = Literal["anthropic", "openai"]
 Finish: TypeAlias = Literal["complete", "truncated", "refused", "stopped", "blocked", "confirmed"]
+
+# The fields of a content block or a tool that mark the end of a prefix for a provider's cache.
+BREAKPOINT_FIELDS = ("cache_control", "prompt_cache_breakpoint")
+_NESTED_SETTINGS = ("extra_body", "model_kwargs", "additional_kwargs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +73,8 @@ class Message:
         id: The framework's name for it, where it has one.
         reasoned: Whether it carries a model's reasoning, outside its parts.
         extra: Whatever else of it the model would see.
+        breakpoints: The lifetime, such as `"5m"`, of each cache breakpoint that the application put on it.
+        rerouted: Whether a stage replaced its `calls`, which keep their ids and their order.
     """
 
     role: Role
@@ -81,6 +88,8 @@ class Message:
     extra: Mapping[str, Any] | None = None
     native: Any = field(default=None, compare=False, repr=False)
     edited: bool = field(default=False, compare=False)
+    breakpoints: Sequence[str] = field(default=(), compare=False)
+    rerouted: bool = field(default=False, compare=False)
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -133,6 +142,7 @@ class ToolOffer:
     local: bool = True
     governed_as: Tool | None = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
+    breakpoints: Sequence[str] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +159,52 @@ class OutputFormat:
 
 
 @dataclass(frozen=True, slots=True)
+class Client:
+    """How an adapter sends a request, which decides the cache fields that it can carry.
+
+    Attributes:
+        api: Anthropic's Messages, or OpenAI's Chat Completions or Responses. None stands for any other.
+        endpoint: The base URL that the client uses.
+        marks_tools: Whether the adapter can put a breakpoint on the last tool.
+        problem: Why the adapter must add nothing to this request, and the fix.
+    """
+
+    api: Literal["anthropic", "chat", "responses"] | None = None
+    endpoint: str = ""
+    marks_tools: bool = False
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Breakpoint:
+    """The end of a prefix to cache: after the message with the index `after`, or with -1 after the tools."""
+
+    after: int
+    ttl: str = "5m"
+
+
+@dataclass(frozen=True, slots=True)
+class CachePlan:
+    """What to add to a request for the provider's prompt cache, beside what the application put there.
+
+    Attributes:
+        key: A value for OpenAI's `prompt_cache_key`.
+        automatic: Whether a breakpoint after the last message is written as a top-level `cache_control`.
+    """
+
+    provider: Provider
+    breakpoints: Sequence[Breakpoint] = ()
+    key: str | None = None
+    automatic: bool = False
+
+    def fields(self, point: Breakpoint) -> dict[str, Any]:
+        """Returns what to add to a content block or a tool to make it this breakpoint."""
+        if self.provider == "openai":
+            return {"prompt_cache_breakpoint": {"mode": "explicit"}}
+        return {"cache_control": {"type": "ephemeral", **({} if point.ttl == "5m" else {"ttl": point.ttl})}}
+
+
+@dataclass(frozen=True, slots=True)
 class ModelRequest:
     """All that the model would see. A stage may edit `messages` and leave out `tools`.
 
@@ -158,6 +214,7 @@ class ModelRequest:
         parallel_calls: Whether one step may make several calls.
         has_other_tools: Whether the agent can also run tools that it does not offer in this request.
         shows_tool_images: False where the framework drops the images in tools' results.
+        cache: What `PromptCache` asks to be added when the request is sent.
     """
 
     model: Mapping[str, Any]
@@ -168,6 +225,23 @@ class ModelRequest:
     parallel_calls: bool = field(default=True, compare=False)
     shows_tool_images: bool = field(default=True, compare=False)
     has_other_tools: bool = field(default=False, compare=False)
+    client: Client | None = field(default=None, compare=False)
+    cache: CachePlan | None = field(default=None, compare=False)
+
+    @property
+    def model_name(self) -> str:
+        """The name of the model, or an empty text if its settings do not give one."""
+        names = map(self.model.get, ("model", "model_name", "model_id"))
+        return next((name for name in names if isinstance(name, str)), "")
+
+    def setting(self, name: str) -> Any:
+        """Returns one of the model's settings, also from where a framework keeps those it does not know."""
+        places = [self.model]
+        for place in places:
+            if place.get(name) is not None:
+                return place[name]
+            places += [each for each in map(place.get, _NESTED_SETTINGS) if isinstance(each, Mapping)]
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
     from governor_core.health import Health
     from governor_core.inbound.pipeline import Pipeline
+    from governor_core.prompt_cache.settings import PromptCache
     from governor_core.replay.settings import Replay
     from governor_core.selection.catalogue import Catalogue
 
@@ -54,6 +55,7 @@ class Governor:
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
         prices: A `Price` for each model's name or glob. They come before those of the `prices` extra.
+        prompt_cache: Uses the provider's own prompt cache, and reports what breaks it.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
@@ -77,6 +79,7 @@ class Governor:
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
         prices: Mapping[str, Price] | None = None,
+        prompt_cache: PromptCache | None = None,
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
         verify: float = 0,
@@ -92,7 +95,7 @@ class Governor:
             validate.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        options = Options(replay, inbound, context, prices=Prices(prices))
+        options = Options(replay, inbound, context, prices=Prices(prices), prompt_cache=prompt_cache)
         options.check()
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)

@@ -20,6 +20,7 @@ from governor_core.policy.effects import Effect, Poll, Read, Running, Write
 from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
 from governor_core.policy.resilience import Breaker, Retry
+from governor_core.prompt_cache.settings import PromptCache
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.spend.prices import Price
 from governor_core.stores.urls import store_from
@@ -68,6 +69,7 @@ def read(
             "inbound": _pipeline,
             "context": _context,
             "prices": _for_each_value(_reader_for(Price)),
+            "prompt_cache": _reader_for(PromptCache),
             "recording": _recording,
             "files": _file_tools,
             "trust_read_only_hint": _trusted_servers,

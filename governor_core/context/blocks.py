@@ -1,14 +1,16 @@
 """Converts between message parts and the content-block dicts of OpenAI, Anthropic, LangChain and MCP."""
 
+import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from governor_core.outcome import Outcome
-from governor_core.transcript import Attachment, Part
+from governor_core.transcript import BREAKPOINT_FIELDS, Attachment, Part
 
 _DATA_URL = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|tiff);base64,")
 _TEXT_TYPES = ("text", "input_text")
+_PLAIN_KEYS = {"type", "text", "id", "index"}
 _IMAGE_TYPES = ("image", "image_url", "input_image")
 _PAYLOAD_KEYS = {"url", "base64", "data", "source", "source_type", "mime_type", "mimeType"}
 
@@ -46,6 +48,55 @@ def as_blocks(parts: Iterable[Part], text_type: str) -> list[Any]:
         {"type": text_type, "text": part} if isinstance(part, str) else _to_block(part, text_type)
         for part in parts
     ]
+
+
+def rewritten(original: object, parts: Sequence[Part], text_type: str) -> str | list[Any]:
+    """Returns edited parts as content: as one text if that loses nothing of the original, or as blocks."""
+    blocks = with_fields_of(original, as_blocks(parts, text_type))
+    is_plain = all(isinstance(part, str) for part in parts) and all(b.keys() <= _PLAIN_KEYS for b in blocks)
+    return "".join(block["text"] for block in blocks) if is_plain else blocks
+
+
+def with_fields_of(original: object, blocks: Sequence[Any]) -> list[Any]:
+    """Gives new text blocks the other fields of the blocks that they replace, such as `cache_control`."""
+    old = [each for each in original if isinstance(each, Mapping)] if isinstance(original, list) else []
+    result = list(blocks)
+    matcher = difflib.SequenceMatcher(None, list(map(_seen, old)), list(map(_seen, result)), autojunk=False)
+    for _, start, end, new_start, new_end in matcher.get_opcodes() if result else ():
+        for offset, block in enumerate(old[start:end]):
+            # Where blocks were merged or removed, their fields go to the nearest one before.
+            at = max(0, min(new_start + offset, new_end - 1))
+            if not isinstance(result[at], Mapping):
+                continue
+            are_texts = "text" in block and "text" in result[at]
+            kept = block.keys() - _PLAIN_KEYS if are_texts else block.keys() & BREAKPOINT_FIELDS
+            result[at] = {**result[at], **{name: block[name] for name in block if name in kept}}
+    return result
+
+
+def breakpoints_in(value: object) -> list[str]:
+    """Returns the lifetime of each cache breakpoint in a message's dict, its content, or a tool's dict."""
+    if isinstance(value, list):
+        return [ttl for each in value for ttl in breakpoints_in(each)]
+    if not isinstance(value, Mapping):
+        return []
+    own = [
+        str(mark.get("ttl") or "5m")
+        for mark in map(value.get, BREAKPOINT_FIELDS)
+        if isinstance(mark, Mapping)
+    ]
+    return own + breakpoints_in([value.get(name) for name in ("content", "output", "extras", "value")])
+
+
+def with_breakpoint(content: str | Sequence[Any], fields: Mapping[str, Any], text_type: str) -> list[Any]:
+    """Returns a copy of a message's content with these fields on its last block."""
+    blocks = [content] if isinstance(content, str) else list(content)
+    blocks = [{"type": text_type, "text": each} if isinstance(each, str) else each for each in blocks]
+    return [*blocks[:-1], {**blocks[-1], **fields}]
+
+
+def _seen(block: object) -> str:
+    return str(block.get("text", block.get("type"))) if isinstance(block, Mapping) else ""
 
 
 def _to_part(block: Any) -> Part:

@@ -1,4 +1,4 @@
-"""Shapes a request's repeated and long results, and offers the pager where one was cut."""
+"""Shapes a request's repeated and long results, and offers the pager that reads a cut one."""
 
 import dataclasses
 import functools
@@ -44,8 +44,9 @@ class Shaping:
         result: Shaped = value_of(await step.runtime.run(work, ThreadJob() if is_large else None))
         for name, text in result.cut.items() if pager else ():
             await self._pages.keep(step.scope, step.caller, name, text)
-        is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
-        tools = [*(tool for tool in request.tools if tool.name != PAGER), *(pager if is_needed else ())]
+        # It is offered before anything is cut, since adding it later would change the request's prefix.
+        tools = [tool for tool in request.tools if tool.name != PAGER]
+        tools += pager if tools or result.cut else ()
         if pager or result.repeats or result.cut:
             step.edit(dataclasses.replace(request, messages=tuple(result.messages), tools=tuple(tools)))
         if result.repeats or result.cut:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from governor_core.context.stages import ContextStages
     from governor_core.inbound.pipeline import Pipeline
     from governor_core.inbound.stages import InboundStages
+    from governor_core.prompt_cache.settings import PromptCache
+    from governor_core.prompt_cache.stage import PromptCaching
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
@@ -31,6 +33,7 @@ _SETTINGS = {
     "replay": ("replay.settings", "Replay", "Replay(ttl=3600)"),
     "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
     "context": ("context.settings", "ContextBudget", "ContextBudget()"),
+    "prompt_cache": ("prompt_cache.settings", "PromptCache", "PromptCache()"),
 }
 
 
@@ -41,6 +44,7 @@ class Options(NamedTuple):
     inbound: Pipeline | None
     context: ContextBudget | None
     prices: Prices = Prices()
+    prompt_cache: PromptCache | None = None
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -75,6 +79,11 @@ class Capabilities:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)
         if options.context is not None and not config.shadow:
             self.context = _load("context.stages").stages(services, options.context)
+        self.prompt_cache: PromptCaching | None = None
+        if options.prompt_cache is not None:
+            self.prompt_cache = _load("prompt_cache.stage").PromptCaching(
+                services, options.prompt_cache, self.meter.find_price
+            )
         self._selector: dict[None, Selector] = {}
 
     @property
@@ -82,7 +91,8 @@ class Capabilities:
         """Built at first use, since it is an adapter that asks for selection."""
         if not self._selector:
             # `setdefault` is atomic, so that two threads get the same one.
-            self._selector.setdefault(None, _load("selection.stage").Selector(self.services, self.breakers))
+            made = _load("selection.stage").Selector(self.services, self.breakers, bool(self.prompt_cache))
+            self._selector.setdefault(None, made)
         return self._selector[None]
 
     def inbound_or_empty(self) -> InboundStages:

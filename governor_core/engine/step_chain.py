@@ -40,6 +40,8 @@ STEP_STAGES = (
     ),
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
+    StepStage("found tools", False, True, lambda c, selection: c.selector.route_calls if selection else None),
+    StepStage("prompt cache", True, True, lambda c, _: c.prompt_cache),
     StepStage("count", True, False, lambda c, _: c.meter.count),
 )
 

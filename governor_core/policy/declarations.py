@@ -10,7 +10,7 @@ from governor_core.errors import Warnings
 from governor_core.policy import globs
 from governor_core.policy.effects import Arguments, Declaration, Effect, Poll, Read, Write
 from governor_core.policy.hints import Trust, TrustedHints
-from governor_core.policy.tool import PAGER, Tool
+from governor_core.policy.tool import BUILTIN, Tool
 
 Policy: TypeAlias = Read | Poll | Write
 
@@ -117,7 +117,7 @@ class Declarations:
     def check_against(self, tools: Iterable[Tool]) -> None:
         """Warns about declarations that do not fit an agent's tools."""
         names = []
-        tools = [each for each in tools if each.name != PAGER]
+        tools = [each for each in tools if each.name not in BUILTIN]
         self._hints.check_against(tools)
         for tool in tools:
             names.append(tool.name)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from governor_core._util import validate
 from governor_core.errors import Warnings
 from governor_core.policy.effects import Read
-from governor_core.policy.tool import PAGER, HookLevel, Tool
+from governor_core.policy.tool import BUILTIN, HookLevel, Tool
 
 Trust: TypeAlias = bool | str | Iterable[str] | Mapping[str, Read]
 
@@ -44,7 +44,7 @@ class TrustedHints:
 
     def read_for(self, tool: Tool) -> Read | None:
         """Returns the declaration that an undeclared tool gets from its hint, if any."""
-        if not self._has_seen_an_agent and tool.level is HookLevel.WRAPPER and tool.name != PAGER:
+        if not self._has_seen_an_agent and tool.level is HookLevel.WRAPPER and tool.name not in BUILTIN:
             self.check_against([tool])  # a retriever's tools are known only from their calls
         return self._reads.get(tool.server or "", self._for_any_server) if tool.read_only_hint else None
 

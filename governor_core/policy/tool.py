@@ -13,6 +13,9 @@ from governor_core.policy.effects import Declaration
 
 # The tool that the governor supplies, to read on in a result that was cut.
 PAGER = "read_cut_result"
+# The built-in tools with which a model finds and calls the tools that a fixed selection left out.
+SEARCH, CALL_FOUND = "search_more_tools", "call_found_tool"
+BUILTIN = (PAGER, SEARCH, CALL_FOUND)
 
 _BINDING_ERROR = re.compile(
     r"\(\) (missing \d+ required|got an unexpected keyword|got multiple values|takes )"
@@ -66,7 +69,7 @@ class Tool:
 
     @property
     def is_always_allowed(self) -> bool:
-        return self.pinned or self.name == PAGER
+        return self.pinned or self.name in BUILTIN
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,9 +30,7 @@ def opening_length(messages: Sequence[Message]) -> int:
 
 def _for_anthropic(request: ModelRequest, ttl: str, sent: int | None) -> CachePlan:
     messages, client, end = request.messages, request.client, len(request.messages)
-    own = _own_breakpoints(request)
-    if isinstance(top_level := request.setting("cache_control"), Mapping):
-        own.append(Breakpoint(end - 1, str(top_level.get("ttl") or "5m")))
+    own = own_breakpoints(request)
     automatic = client is not None and client.api == "anthropic" and providers.is_direct(client)
     last = end - 1 if automatic and end else _last_markable(messages, end)
     before = _last_markable(messages, _start_of_last_step(messages) if sent is None else sent)
@@ -56,7 +54,7 @@ def _for_openai(request: ModelRequest, namespace: str) -> CachePlan:
     """OpenAI puts a breakpoint at the end by itself, and looks back without limit."""
     messages, options = request.messages, request.setting("prompt_cache_options")
     opening = _last_markable(messages, opening_length(messages))
-    own = _own_breakpoints(request)
+    own = own_breakpoints(request)
     is_manual = isinstance(options, Mapping) and options.get("mode") == "explicit"
     has_room = len(own) < MAX_BREAKPOINTS - 1 and all(each.after != opening for each in own)
     may_mark = has_room and not is_manual and providers.takes_openai_breakpoints(request.model_name)
@@ -68,11 +66,13 @@ def _for_openai(request: ModelRequest, namespace: str) -> CachePlan:
     return CachePlan("openai", (Breakpoint(opening),) if may_mark and opening is not None else (), key)
 
 
-def _own_breakpoints(request: ModelRequest) -> list[Breakpoint]:
-    on_tools = [Breakpoint(_TOOLS, ttl) for tool in request.tools for ttl in tool.breakpoints]
-    return on_tools + [
-        Breakpoint(at, ttl) for at, each in enumerate(request.messages) for ttl in each.breakpoints
-    ]
+def own_breakpoints(request: ModelRequest) -> list[Breakpoint]:
+    """Returns the breakpoints that the application set."""
+    own = [Breakpoint(_TOOLS, ttl) for tool in request.tools for ttl in tool.breakpoints]
+    own += [Breakpoint(at, ttl) for at, each in enumerate(request.messages) for ttl in each.breakpoints]
+    if isinstance(top_level := request.setting("cache_control"), Mapping):
+        own.append(Breakpoint(len(request.messages) - 1, str(top_level.get("ttl") or "5m")))
+    return own
 
 
 def _allowed_ttl(at: int, preferred: str, own: Sequence[Breakpoint]) -> str:

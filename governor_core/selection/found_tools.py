@@ -71,7 +71,9 @@ async def route_calls(call_next: CallNext, step: Step) -> Answer:
     if not step.unlisted:
         return await call_next(step)
     request = step.request
-    messages = [_with_calls(each, [_wrapped(use, step.unlisted) for use in each.calls]) for each in request.messages]
+    messages = [
+        _with_calls(each, [_wrapped(use, step.unlisted) for use in each.calls]) for each in request.messages
+    ]
     step.edit(dataclasses.replace(request, messages=tuple(messages)))
     answer = await call_next(step)
     known = {*step.unlisted, *(tool.name for tool in request.tools if tool.local)} - {CALL_FOUND}
@@ -82,7 +84,9 @@ async def route_calls(call_next: CallNext, step: Step) -> Answer:
 
 def with_real_calls(messages: Sequence[Message], unlisted: Container[str]) -> tuple[Message, ...]:
     """Returns messages with calls of the real tools, where an agent has kept the model's own words."""
-    return tuple(_with_calls(each, [_unwrapped(use, unlisted, True) for use in each.calls]) for each in messages)
+    return tuple(
+        _with_calls(each, [_unwrapped(use, unlisted, True) for use in each.calls]) for each in messages
+    )
 
 
 def _with_calls(message: Message, calls: Sequence[ToolUse]) -> Message:

@@ -1,9 +1,9 @@
-"""Tracks the tools that each conversation is offered. The list only grows, and keeps its order."""
+"""Tracks the tools that each conversation is offered. The list is fixed, or only grows."""
 
 import contextlib
 import functools
 import threading
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +33,7 @@ FORMAT = 1
 _TTL = 86400.0
 _MAX_QUESTIONS = 50
 _MAX_CATALOGUES = 32
+_MAX_FIXED_LISTS = 4096
 
 
 @dataclass
@@ -69,6 +70,7 @@ class Offers:
         self._warnings = warnings
         self._clock = clock
         self._catalogues: LRUCache[object, tuple[Catalogue, object]] = LRUCache(_MAX_CATALOGUES)
+        self._fixed: LRUCache[str, _Offered] = LRUCache(_MAX_FIXED_LISTS)
         self._after_fork()
         forks.watch(self)
 
@@ -82,9 +84,10 @@ class Offers:
         selection: Selection,
         tools: Sequence[ToolOffer],
         request: str,
+        among: Container[str] | None = None,
     ) -> list[tuple[ToolOffer, float]]:
         """Returns the tools that match one request, with their scores, ignoring the conversation so far."""
-        by_name = {tool.name: tool for tool in tools}
+        by_name = {tool.name: tool for tool in tools if among is None or tool.name in among}
         catalogue = await self._catalogue(runtime, selection, tools)
         found = await choose(runtime, self._ranking, catalogue, request, selection.k, among=by_name)
         exact = {request.strip(): 1.0} if request.strip() in by_name else {}
@@ -120,11 +123,7 @@ class Offers:
         before = (len(offered.names), offered.asked[-1:])
         try:
             catalogue = await self._catalogue(runtime, selection, tools)
-            fixed = {
-                *selection.pinned,
-                *(by_name.keys() - catalogue.names),
-                *(tool.name for tool in tools if tool.governed_as and tool.governed_as.is_always_allowed),
-            }
+            fixed = _always_offered(selection, catalogue, by_name.values())
             offered.names.update((name, None) for name in by_name if name in fixed)
             await self._add_matches(
                 runtime, offered, catalogue, selection.k, by_name.keys() - fixed, questions
@@ -147,6 +146,47 @@ class Offers:
                 EventKind.SELECT, f"{len(chosen)} of {len(by_name)} tools are offered", None, caller
             )
         return [*(tool for tool in tools if not tool.local), *chosen]
+
+    async def offer_once(
+        self,
+        scope: StoreScope,
+        caller: Caller,
+        turn: Turn | None,
+        selection: Selection,
+        tools: Sequence[ToolOffer],
+        questions: Sequence[str],
+    ) -> Container[str]:
+        """Returns the names of the tools that were picked for the conversation's first question."""
+        # Each of the agents in one session has a list of its own.
+        agent = digests.digest_of(str(selection.k), *selection.pinned, "", *sorted(t.name for t in tools))
+        by_question = digests.digest_of("fixed offers", caller.reader, agent, *questions[:1])
+        by_session = caller.key_for(digests.digest_of("fixed offers", agent), "session")
+        key = by_question if caller.lasts_one_run or not caller.has_id else by_session
+        self._warn_of_unknown(selection, tools)
+        with self._lock:
+            offered = self._fixed.get(key)
+        offered = offered or await self._load(scope, caller, [key])
+        names = {tool.name for tool in tools if tool.local}
+        try:
+            catalogue = await self._catalogue(scope.runtime, selection, tools)
+            always = _always_offered(selection, catalogue, (tool for tool in tools if tool.local))
+            if offered.key is None:
+                offered.names = dict.fromkeys(sorted(always))
+                await self._add_matches(
+                    scope.runtime, offered, catalogue, selection.k, names - always, questions[:1]
+                )
+            if len(questions) == 1:
+                _learn_on_success(turn, selection, catalogue, questions[0], offered.names.keys() - always)
+            reason, failed = f"{len(names & offered.names.keys())} of {len(names)} tools are offered", False
+        except Exception as error:
+            offered = offered if offered.key else _Offered(dict.fromkeys(sorted(names)))
+            reason, failed = f"every tool is offered, as the search raised {type(error).__name__}", True
+        if offered.key is None:
+            offered.key = key
+            await self._save(scope, caller, [key], offered)
+            self._events.emit(EventKind.SELECT, reason, None, caller, failed=failed)
+        with self._lock:
+            return self._fixed.setdefault(key, offered).names
 
     async def save_for_next_turn(self, scope: StoreScope, caller: Caller, transcript_id: str) -> None:
         """Saves the list of a session that lasts one run, so that the next turn can find it.
@@ -238,6 +278,17 @@ class Offers:
 def as_dict(tool: ToolOffer) -> dict[str, Any]:
     """Returns a tool as the dict that `Catalogue` takes."""
     return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+
+
+def _always_offered(selection: Selection, catalogue: Catalogue, tools: Iterable[ToolOffer]) -> set[str]:
+    searchable = set(catalogue.names)
+    return {
+        tool.name
+        for tool in tools
+        if tool.name in selection.pinned
+        or tool.name not in searchable
+        or (tool.governed_as and tool.governed_as.is_always_allowed)
+    }
 
 
 def _transcript_key(caller: Caller, transcript_id: str) -> str:

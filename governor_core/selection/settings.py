@@ -18,6 +18,8 @@ class Selection:
         catalogue: Your own catalogue, such as one with a history, to replace that of the agent's tools.
             A tool that it lacks is always offered.
         learn: Whether a tool's success adds the question that it was offered for to its history.
+        fixed: Whether to pick once for each conversation, and let the model search for the other tools.
+            By default that is done under `PromptCache`, and for Claude with thinking.
     """
 
     k: int
@@ -25,6 +27,7 @@ class Selection:
     embedder: object
     catalogue: Catalogue | None
     learn: bool
+    fixed: bool | None
 
     def __init__(
         self,
@@ -34,6 +37,7 @@ class Selection:
         embedder: object = None,
         catalogue: Catalogue | None = None,
         learn: bool = True,
+        fixed: bool | None = None,
     ) -> None:
         for package in ("bm25s", "Stemmer"):
             imports.require(package, "search", "Selection")
@@ -48,6 +52,7 @@ class Selection:
             embedder=embedder,
             catalogue=catalogue,
             learn=validate.flag("Selection(learn=)", learn),
+            fixed=None if fixed is None else validate.flag("Selection(fixed=)", fixed),
         )
 
     def __deepcopy__(self, memo: object) -> "Selection":

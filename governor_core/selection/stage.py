@@ -7,13 +7,26 @@ from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
 from governor_core.execution.circuit_breaker import Breakers
 from governor_core.keys import digests
+from governor_core.policy.effects import Read
+from governor_core.policy.tool import CALL_FOUND, SEARCH
+from governor_core.selection import found_tools
 from governor_core.selection.offers import Offers
+from governor_core.selection.reasoning import binds_reasoning
 from governor_core.selection.settings import Selection
-from governor_core.transcript import Answer, Message
+from governor_core.transcript import Answer, Message, ToolOffer
 
 
 class Selector:
-    def __init__(self, services: Services, breakers: Breakers) -> None:
+    """The stages of selection. `prefers_fixed` says that a change of the list would break a prompt cache."""
+
+    route_calls = staticmethod(found_tools.route_calls)
+
+    def __init__(self, services: Services, breakers: Breakers, prefers_fixed: bool) -> None:
+        self._prefers_fixed = prefers_fixed
+        self._warnings = services.warnings
+        self.searches = found_tools.Searches()
+        for name in (SEARCH, CALL_FOUND):
+            services.declarations.add(name, Read(ttl=0, resources=[]), name)
         self.offers = Offers(
             services.declarations,
             services.ranking,
@@ -25,8 +38,52 @@ class Selector:
         )
 
     async def __call__(self, selection: Selection, call_next: CallNext, step: Step) -> Answer:
+        request = step.request
+        searching = [tool for tool in request.tools if tool.name in (SEARCH, CALL_FOUND)]
+        if searching:
+            tools = tuple(tool for tool in request.tools if tool.name not in (SEARCH, CALL_FOUND))
+            step.edit(dataclasses.replace(request, tools=tools))
         if not step.request.tools:
             return await call_next(step)
+        is_fixed = selection.fixed
+        if is_fixed is None:
+            is_fixed = self._prefers_fixed or binds_reasoning(request)
+        if is_fixed and searching and step.can_reroute:
+            return await self._offer_fixed_list(selection, call_next, step, searching)
+        if is_fixed:
+            self._warnings.once(
+                "This agent cannot search for tools, so its list of selected tools grows, which breaks the "
+                "prompt cache and Claude's thinking. Leave out select=, or pass Selection(fixed=False)."
+            )
+        return await self._offer_growing_list(selection, call_next, step)
+
+    async def _offer_fixed_list(
+        self, selection: Selection, call_next: CallNext, step: Step, searching: Sequence[ToolOffer]
+    ) -> Answer:
+        request, tools = step.request, step.request.tools
+        questions = [message.text for message in request.messages if message.role == "user"]
+        picked = await self.offers.offer_once(step.scope, step.caller, step.turn, selection, tools, questions)
+        forced = set(_texts_in(request.model.get("tool_choice")))  # a provider refuses one that is not listed
+        step.unlisted = frozenset(t.name for t in tools if t.local and t.name not in picked) - forced
+        listed = [tool for tool in tools if tool.name not in step.unlisted]
+        step.edit(
+            dataclasses.replace(
+                request,
+                messages=found_tools.with_real_calls(request.messages, {tool.name for tool in tools}),
+                tools=(*listed, *(searching if step.unlisted else ())),
+            )
+        )
+        answer = await call_next(step)
+        for use in answer.calls:
+            query = None if isinstance(use.arguments, str) else use.arguments.get("query")
+            if use.name == SEARCH and isinstance(query, str):
+                found = await self.offers.search(
+                    step.runtime, step.turn, selection, tools, query, among=step.unlisted
+                )
+                self.searches.keep(step.caller, query, [tool for tool, _ in found])
+        return answer
+
+    async def _offer_growing_list(self, selection: Selection, call_next: CallNext, step: Step) -> Answer:
         request, messages = step.request, step.request.messages
         asked_at = [index for index, message in enumerate(messages) if message.role == "user"]
         # Providers refuse a request that calls or forces a tool which it does not offer.

@@ -38,6 +38,7 @@ class EventKind(StrEnum):
     PARK = "park"  # a write did not run, and waits for the user's confirmation
     CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
     SHAPE = "shape"  # repeats or long results were left out of a request
+    PREFIX_BREAK = "prefix_break"  # a request changed what the provider's prompt cache held
     INVALIDATE = "invalidate"  # the application invalidated results, cleared the cache or forgot an answer
     SETTLE = "settle"  # the application settled a once-only attempt
     STORE = "store"  # the store began to fail, works again, or has lost data
@@ -49,6 +50,7 @@ class EventKind(StrEnum):
 _LEVELS = {
     EventKind.STOP: logging.INFO,
     EventKind.BLOCK: logging.INFO,
+    EventKind.PREFIX_BREAK: logging.INFO,
     EventKind.PARK: logging.INFO,
     EventKind.ALREADY_DONE: logging.INFO,
     EventKind.SETTLE: logging.INFO,
@@ -72,6 +74,9 @@ class Event:
         input_tokens_saved: The input tokens of the model step that a hit or a join replayed.
         output_tokens_saved: The output tokens of that step.
         characters_saved: The characters removed from a request, counting an image as its data URL.
+        part: The first part of a request that broke its cached prefix, such as `"message 7"`.
+        tokens_lost: An estimate of the tokens that could therefore not be read from the provider's cache.
+        usd_lost: What those tokens cost beyond a read from the cache, if the model's price is known.
         failed: Whether the tool raised or returned an error.
         raised: Whether the failure was an exception, or a framework's flag for one.
         wrong: Whether the decision proved wrong, where verification or shadow mode could tell.
@@ -104,6 +109,9 @@ class Event:
     input_tokens_saved: int = 0
     output_tokens_saved: int = 0
     characters_saved: int = 0
+    part: str | None = None
+    tokens_lost: int = 0
+    usd_lost: float | None = None
     failed: bool = False
     raised: bool = False
     wrong: bool | None = None
