@@ -6,6 +6,7 @@ that bills by Anthropic's documented rules. No cache entry expires.
 
 import argparse
 import gzip
+import itertools
 import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -38,7 +39,7 @@ class Recording:
         self._results: dict[str, deque[str]] = defaultdict(deque)
         results = {each["tool_call_id"]: each["content"] for each in messages if each["role"] == "tool"}
         self.questions: list[str] = []
-        for before, message in zip(messages, messages[1:], strict=False):
+        for before, message in itertools.pairwise(messages):
             if message["role"] != "assistant" or before["role"] not in ("user", "tool"):
                 continue
             if before["role"] == "user":

@@ -41,7 +41,7 @@ def provider_of(request: ModelRequest, stated: Provider | None) -> Provider:
 
 
 def is_direct(client: Client) -> bool:
-    """Whether a client talks to the provider itself. Many local servers speak OpenAI's API, so those do not."""
+    """Whether a client talks to the provider itself. A local server with OpenAI's API could be anyone's."""
     host = _host(client)
     if client.api == "anthropic":
         return host == "api.anthropic.com" or _is_loopback(host)
