@@ -6,6 +6,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+import typing
 from pathlib import Path
 
 import pytest
@@ -14,11 +15,14 @@ ROOT = Path(__file__).parent.parent
 API = runpy.run_path(ROOT / ".ci/public_api.py")
 
 
-@pytest.mark.parametrize("name", API["MODULES"])
+# The adapter kit is documented, but is not yet held to its last release.
+@pytest.mark.parametrize("name", [*API["MODULES"], "governor_adapters", "governor_core.adapter"])
 def test_every_public_name_has_a_docstring(name):
     module = importlib.import_module(name)
     for each in module.__all__:
         exported = getattr(module, each)
+        if typing.get_origin(exported):  # a type alias cannot have one
+            continue
         assert exported.__doc__ and not exported.__doc__.startswith(f"{each}("), each
         for kind in exported.__mro__ if inspect.isclass(exported) else ():
             for member, value in vars(kind).items() if kind.__module__.startswith("governor_") else ():
