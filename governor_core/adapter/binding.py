@@ -99,7 +99,10 @@ class Binding:
     def builtin_tools(self) -> list[Callable[..., str]]:
         """The functions that the governor supplies. An adapter adds them to the agent's tools."""
         context = self._engine.capabilities.context
-        return [context.pager] if context and context.pager else []
+        tools = [context.pager] if context and context.pager else []
+        if self._selection and self._selection.fixed is not False and not self._engine.services.config.shadow:
+            tools += self._engine.capabilities.selector.searches.tools
+        return tools
 
     def register(self, tools: Iterable[Tool]) -> None:
         """Checks the governor's declarations against an agent's tools, and warns of any that do not fit."""

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from governor_core.adapter import model_settings
-from governor_core.context.blocks import as_blocks, image_in
+from governor_core.context.blocks import breakpoints_in, image_in, rewritten, with_breakpoint
 from governor_core.replay.eligibility import validated
-from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part
+from governor_core.transcript import Answer, Attachment, Message, ModelRequest, Part, ToolUse
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -19,7 +19,12 @@ class ModelCodec(ABC, Generic[Request, Response]):
     """Translates a framework's model requests and responses. `Run.step` calls a method only if it must.
 
     An adapter subclasses it and writes the four abstract methods. The static methods are helpers for them.
+
+    Attributes:
+        continues_conversation: False for a call beside the conversation, such as one that formats its answer.
     """
+
+    continues_conversation = True
 
     @abstractmethod
     def describe(self, request: Request) -> ModelRequest:
@@ -27,7 +32,7 @@ class ModelCodec(ABC, Generic[Request, Response]):
 
     @abstractmethod
     def apply_edits(self, request: Request, edited: ModelRequest) -> Request:
-        """Returns a copy of the request with the messages and tools of `edited`."""
+        """Returns a copy of the request with the messages, the tools and the cache plan of `edited`."""
 
     @abstractmethod
     def to_answer(self, request: Request, response: Response) -> Answer:
@@ -36,6 +41,13 @@ class ModelCodec(ABC, Generic[Request, Response]):
     @abstractmethod
     def from_answer(self, request: Request, answer: Answer) -> Response:
         """Builds a response from an answer that the governor gives itself. Its calls have ids."""
+
+    def with_calls(self, response: Response, calls: Sequence[ToolUse]) -> Response:
+        """Returns the model's response with these names and arguments for its calls, in the same order.
+
+        Fixed selection needs it, and that `apply_edits` writes the calls of each `rerouted` message.
+        """
+        raise NotImplementedError
 
     def unseen_change(self, request: Request) -> tuple[str, str] | None:
         """Returns a cause and its fix if later code may change the request. Nothing is replayed then."""
@@ -62,10 +74,24 @@ class ModelCodec(ABC, Generic[Request, Response]):
         return tuple(part for block in blocks if (part := _part(block)))
 
     @staticmethod
-    def write_content(message: Message) -> str | list[Any]:
-        """Returns a message's text, or its content blocks if it holds more than text."""
-        is_text = all(isinstance(part, str) for part in message.parts)
-        return message.text if is_text else as_blocks(message.parts, "text")
+    def write_content(message: Message, original: object = None, text_type: str = "text") -> str | list[Any]:
+        """Returns a message's text, or its content blocks if it holds more than text.
+
+        Fields on the blocks of its `original` content, such as `cache_control`, are kept.
+        """
+        return rewritten(original, message.parts, text_type)
+
+    @staticmethod
+    def breakpoints_in(value: object) -> list[str]:
+        """Returns the lifetime of each cache breakpoint in a list of blocks, or a message's or tool's dict."""
+        return breakpoints_in(value)
+
+    @staticmethod
+    def with_breakpoint(
+        content: str | Sequence[Any], fields: Mapping[str, Any], text_type: str = "text"
+    ) -> list[Any]:
+        """Returns a copy of a message's content with the result of `CachePlan.fields` on its last block."""
+        return with_breakpoint(content, fields, text_type)
 
     @staticmethod
     def validate(value: Any, schema: Mapping[str, Any]) -> Any:

@@ -36,7 +36,7 @@ class Rendered(NamedTuple):
             text_type: The `type` of a text block in the provider's format.
         """
         if self.parts is not None:
-            result = blocks.as_blocks(self.parts, text_type)
+            result = blocks.with_fields_of(result, blocks.as_blocks(self.parts, text_type))
         if self.notice is None:
             return result
         if isinstance(result, list):

@@ -15,7 +15,7 @@ from governor_core.policy.effects import Arguments
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
-from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, new_call_id
+from governor_core.transcript import Answer, Client, Message, ModelRequest, ToolOffer, new_call_id
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -180,11 +180,14 @@ class Run:
     ) -> Response:
         selection = self._selection if select else None
         has_stages = self._engine.step_chain(None).reads_answers
-        unseen = self._report_unseen(codec.unseen_change(request)) if has_stages else None
+        change = codec.unseen_change(request) if has_stages else None
+        unseen = self._report_unseen(change)
 
         def describe() -> ModelRequest:
             described = codec.describe(request)
-            return dataclasses.replace(described, unseen=unseen) if unseen else described
+            # Later code could add breakpoints beyond the limit, or send the request to another provider.
+            client = Client(problem=f"{change[0]}. {change[1]}") if change else described.client or Client()
+            return dataclasses.replace(described, unseen=unseen or described.unseen, client=client)
 
         def to_answer(response: Response) -> Answer:
             if not has_stages and selection is None:  # nothing would read the translation
@@ -202,10 +205,14 @@ class Run:
         step = Step(
             runtime, self._inner.caller, self._inner.turn, describe, aask if runtime is ASYNC else ask
         )
+        step.continues_conversation = codec.continues_conversation
+        step.can_reroute = type(codec).with_calls is not ModelCodec.with_calls
+        if selection is not None and not self._engine.is_on(None):
+            self._engine.capabilities.selector.remove_search_tools(step)
         answer = await self._engine.step(step, selection)
         if answer.native is not None:
             live: Response = answer.native.response
-            return live
+            return codec.with_calls(live, answer.calls) if step.rerouted else live
         calls = [use if use.id else dataclasses.replace(use, id=new_call_id()) for use in answer.calls]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
@@ -238,6 +245,11 @@ class Run:
     ) -> list[ToolOffer]:
         if not self._engine.acts:
             return list(tools)
+        if self._engine.capabilities.prompt_cache is not None and selection.fixed is not False:
+            self._engine.services.warnings.once(
+                "A retriever's list of tools grows, which breaks the prompt cache. Give the agent its tools "
+                "and select= instead, or pass Selection(fixed=False)."
+            )
         return await self._engine.capabilities.selector.offers.offer(
             StoreScope(runtime), self._inner.caller, self._inner.turn, selection, tools, questions
         )

@@ -72,6 +72,7 @@ class Step:
 
     blocks = False  # for an async caller, that `ask` is a plain function and needs a thread
     name_model: Callable[[], ModelName] | None = None  # an adapter's way that is cheaper than `describe`
+    continues_conversation = True
     can_reroute = False  # whether the adapter can replace the calls in a message and in a response
     unlisted: frozenset[str] = frozenset()  # the tools that the model reaches only through a search
     rerouted = False  # whether a stage replaced the calls in the model's answer

@@ -32,6 +32,8 @@ class PromptCaching:
         self._history = History()
 
     async def __call__(self, call_next: CallNext, step: Step) -> Answer:
+        if not step.continues_conversation:
+            return await call_next(step)
         request = step.request
         is_whole = not any(map(request.setting, _HELD_BY_PROVIDER))
         compared = self._history.add(step.caller, request) if is_whole else None

@@ -38,16 +38,12 @@ class Selector:
         )
 
     async def __call__(self, selection: Selection, call_next: CallNext, step: Step) -> Answer:
-        request = step.request
-        searching = [tool for tool in request.tools if tool.name in (SEARCH, CALL_FOUND)]
-        if searching:
-            tools = tuple(tool for tool in request.tools if tool.name not in (SEARCH, CALL_FOUND))
-            step.edit(dataclasses.replace(request, tools=tools))
+        searching = self.remove_search_tools(step)
         if not step.request.tools:
             return await call_next(step)
         is_fixed = selection.fixed
         if is_fixed is None:
-            is_fixed = self._prefers_fixed or binds_reasoning(request)
+            is_fixed = self._prefers_fixed or binds_reasoning(step.request)
         if is_fixed and searching and step.can_reroute:
             return await self._offer_fixed_list(selection, call_next, step, searching)
         if is_fixed:
@@ -56,6 +52,16 @@ class Selector:
                 "prompt cache and Claude's thinking. Leave out select=, or pass Selection(fixed=False)."
             )
         return await self._offer_growing_list(selection, call_next, step)
+
+    @staticmethod
+    def remove_search_tools(step: Step) -> list[ToolOffer]:
+        """Takes the two built-in tools out of a request, and returns them. Only a fixed list has them."""
+        request = step.request
+        searching = [tool for tool in request.tools if tool.name in (SEARCH, CALL_FOUND)]
+        if searching:
+            tools = tuple(tool for tool in request.tools if tool.name not in (SEARCH, CALL_FOUND))
+            step.edit(dataclasses.replace(request, tools=tools))
+        return searching
 
     async def _offer_fixed_list(
         self, selection: Selection, call_next: CallNext, step: Step, searching: Sequence[ToolOffer]

@@ -14,7 +14,7 @@ from langchain_core.tools.base import get_all_basemodel_annotations
 from langchain_core.utils.function_calling import convert_to_openai_function
 
 from governor_adapters.langchain._compat import is_injected
-from governor_core.adapter import HookLevel, Tool
+from governor_core.adapter import HookLevel, ModelCodec, Tool
 from governor_core.transcript import ToolOffer
 
 try:
@@ -99,7 +99,8 @@ def _has_injected(schema: type) -> bool:
 
 def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], Description]) -> ToolOffer:
     if isinstance(tool, dict):
-        return ToolOffer(str(tool.get("name") or tool.get("type")), parameters=tool, local=False, native=tool)
+        name, marks = str(tool.get("name") or tool.get("type")), ModelCodec.breakpoints_in(tool)
+        return ToolOffer(name, parameters=tool, local=False, native=tool, breakpoints=marks)
     known = described(tool).in_middleware
     return ToolOffer(
         tool.name,
@@ -107,6 +108,7 @@ def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], De
         {**known.json_schema, "extras": tool.extras} if tool.extras else known.json_schema,
         governed_as=known,
         native=tool,
+        breakpoints=ModelCodec.breakpoints_in(tool.extras),
     )
 
 

@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import json
+from collections.abc import Sequence
 from typing import Any
 
 from langchain.agents.middleware import ModelRequest, ModelResponse
@@ -9,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding
 
-from governor_adapters.langchain import _compat, endings, output
+from governor_adapters.langchain import _compat, caching, endings, output
 from governor_adapters.langchain.describe import offer_of
 from governor_adapters.langchain.wrapper import Wrappers
 from governor_core import transcript
@@ -18,6 +20,7 @@ from governor_core.transcript import Answer, Message, ToolUse
 
 # Where providers put what is neither text nor a call.
 _BESIDE_CONTENT = ("audio", "images", "function_call", "tool_outputs", "citations", "annotations")
+_PHASE = "phase "
 _ABOUT_CONTENT = ("logprobs", "grounding_metadata", "citations", "search_results")
 
 
@@ -52,16 +55,26 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
             tools=tuple(offer_of(tool, self._wrappers.describe) for tool in request.tools),
             output=output.format_of(request.response_format),
             unseen=unseen,
+            client=caching.client_of(request.model),
         )
 
     def apply_edits(self, request: ModelRequest[Any], edited: transcript.ModelRequest) -> ModelRequest[Any]:
         messages = list(map(to_native, edited.messages))
+        tools = [offer.native for offer in edited.tools]
+        settings = caching.write_plan(edited.cache, messages, tools) if edited.cache else {}
         has_system = request.system_message is not None and isinstance(messages[0], SystemMessage)
         return request.override(
             system_message=messages.pop(0) if has_system else None,
             messages=messages,
-            tools=[offer.native for offer in edited.tools],
+            tools=tools,
+            model_settings={**request.model_settings, **settings},
         )
+
+    def with_calls(self, response: ModelResponse[Any], calls: Sequence[ToolUse]) -> ModelResponse[Any]:
+        result = [
+            _with_calls(each, calls) if isinstance(each, AIMessage) else each for each in response.result
+        ]
+        return dataclasses.replace(response, result=result)
 
     def to_answer(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> Answer:
         reply = next((message for message in response.result if isinstance(message, AIMessage)), None)
@@ -69,6 +82,7 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
             return Answer(opaque=True)
         answer = endings.ending_of(reply).answer(
             to_neutral(reply),
+            hints=[f"{_PHASE}{phase}" for phase in map(_phase_of, _blocks(reply)) if phase][-1:],
             has_cut_call=bool(endings.cut_off_ids(reply)),
             opaque=any(map(reply.response_metadata.get, _ABOUT_CONTENT))
             or any(map(_is_annotated, _blocks(reply))),
@@ -98,8 +112,11 @@ def _settings_of(model: Any) -> dict[str, Any]:
 
 def to_ai_message(answer: Answer, agent: str | None) -> AIMessage:
     uses = [answer.output_call] if answer.output_call else answer.calls
+    phases = [hint.removeprefix(_PHASE) for hint in answer.hints if hint.startswith(_PHASE)]
     return AIMessage(
-        answer.text,
+        [{"type": "text", "text": answer.text, "phase": phases[0]}]
+        if phases and answer.text
+        else answer.text,
         name=agent,
         tool_calls=[{"name": use.name, "args": use.arguments, "id": use.id} for use in uses],
         response_metadata={"toolgovernor": answer.mark, "finish_reason": "tool_calls" if uses else "stop"},
@@ -111,11 +128,21 @@ def _blocks(message: BaseMessage) -> list[Any]:
     return message.content if isinstance(message.content, list) else []
 
 
+def _phase_of(block: object) -> str | None:
+    """The Responses API says whether a text is commentary or the final answer, and wants that sent back."""
+    return block.get("phase") or (block.get("extras") or {}).get("phase") if isinstance(block, dict) else None
+
+
 def _is_annotated(block: object) -> bool:
     return isinstance(block, dict) and bool(block.get("annotations") or block.get("citations"))
 
 
 def to_neutral(message: BaseMessage) -> Message:
+    neutral, breakpoints = _to_neutral(message), ModelCodec.breakpoints_in(message.content)
+    return dataclasses.replace(neutral, breakpoints=breakpoints) if breakpoints else neutral
+
+
+def _to_neutral(message: BaseMessage) -> Message:
     parts = ModelCodec.read_content(message.content)
     if isinstance(message, ToolMessage):
         failed = message.status == "error"
@@ -157,6 +184,25 @@ def _is_signed(block: object) -> bool:
 
 
 def to_native(message: Message) -> Any:
+    native = _with_calls(message.native, message.calls) if message.rerouted else message.native
     if not message.edited:
-        return message.native
-    return message.native.model_copy(update={"content": ModelCodec.write_content(message)})
+        return native
+    return native.model_copy(update={"content": ModelCodec.write_content(message, native.content)})
+
+
+def _with_calls(message: AIMessage, uses: Sequence[ToolUse]) -> AIMessage:
+    """Returns a copy with other names and arguments for its calls, in its content blocks too."""
+    pairs = list(zip(message.tool_calls, uses, strict=False))  # the invalid calls come last in `uses`
+    changed = {call["id"]: use for call, use in pairs if call["name"] != use.name}
+
+    def rewrite(block: Any) -> Any:
+        use = changed.get(block.get("call_id") or block.get("id")) if isinstance(block, dict) else None
+        if use is None or "name" not in block:
+            return block
+        text = json.dumps(use.arguments, ensure_ascii=False)
+        forms = {"input": use.arguments, "args": use.arguments, "arguments": text, "partial_json": text}
+        return {**block, "name": use.name, **{name: forms[name] for name in forms if name in block}}
+
+    calls = [{**call, "name": use.name, "args": use.arguments} for call, use in pairs]
+    content = list(map(rewrite, message.content)) if isinstance(message.content, list) else message.content
+    return message.model_copy(update={"tool_calls": calls, "content": content})

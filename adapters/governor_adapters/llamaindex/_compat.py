@@ -80,3 +80,10 @@ def later_override(agent: BaseWorkflowAgent, governed: type) -> str | None:
         if owner is not None and not owner.__module__.startswith(_FRAMEWORK):
             return f"{owner.__name__}.{method}"
     return next((f"the agent's own {method}" for method in _MODEL_CALLS if method in vars(agent)), None)
+
+
+def endpoint_of(llm: Any) -> str:
+    """Returns the base URL that an LLM's client uses. With an empty text, the endpoint is unknown."""
+    client = getattr(llm, "_aclient", None)
+    given = getattr(llm, "azure_endpoint", None) or getattr(llm, "api_base", None)
+    return str(getattr(client, "base_url", None) or given or "")

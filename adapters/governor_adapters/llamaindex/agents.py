@@ -18,7 +18,7 @@ from llama_index.core.objects import ObjectRetriever
 from llama_index.core.tools import AsyncBaseTool, BaseTool
 from pydantic import Field
 
-from governor_adapters.llamaindex import endings, runs, steps
+from governor_adapters.llamaindex import caching, endings, runs, steps
 from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
@@ -92,12 +92,17 @@ class _GovernedAgent(BaseWorkflowAgent):
         self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[AsyncBaseTool], memory: BaseMemory
     ) -> AgentOutput:
         self._govern_tools()
-        take_step, key = super().take_step, self._notes_key()  # type: ignore[safe-super]
+        key = self._notes_key()
         stored = await runs.stored_in(ctx, key)
         notes = list(stored.get(key) or [])
 
         async def call_model(prompt: steps.Prompt) -> steps.Response:
             recording, log = _RecordingContext(ctx), endings.ReplyLog()
+            agent = self
+            if prompt.cache is not None:  # on a copy, since other runs share this agent
+                llm = caching.CachingLLM(self.llm, prompt.cache, [*prompt.history, *prompt.notes])
+                agent = self.model_copy(update={"llm": llm})
+            take_step = super(_GovernedAgent, agent).take_step  # type: ignore[safe-super]
             output = await take_step(recording, prompt.history, prompt.tools, memory)
             for chunk in recording.chunks:
                 log.add(chunk)
@@ -141,7 +146,7 @@ class _GovernedAgent(BaseWorkflowAgent):
 
     async def _publish(self, ctx: Any, prompt: steps.Prompt, output: AgentOutput) -> None:
         """Writes the events and the note that the agent would have written for the model's own reply."""
-        history, notes, tools = prompt
+        history, notes, tools, _ = prompt
         text = output.response.content or ""
         shown = [*history, *notes]
         note: object = output.response

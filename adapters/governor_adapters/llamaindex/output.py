@@ -27,6 +27,7 @@ class _Codec(ModelCodec[list[ChatMessage], tuple[Any, Ending]]):
     agent: BaseWorkflowAgent
     tools: Sequence[BaseTool]
     output: OutputFormat
+    continues_conversation = False
 
     def describe(self, request: list[ChatMessage]) -> ModelRequest:
         return steps.describe(self.agent, request, self.tools, self.output)

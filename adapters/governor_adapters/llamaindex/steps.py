@@ -20,13 +20,21 @@ from llama_index.core.base.llms.types import CachePoint, TextBlock, ToolCallBloc
 from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
-from governor_adapters.llamaindex import _compat
+from governor_adapters.llamaindex import _compat, caching
 from governor_adapters.llamaindex.endings import ReplyLog
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapter import ModelCodec, Tool
-from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse
+from governor_core.transcript import (
+    Answer,
+    CachePlan,
+    Message,
+    ModelRequest,
+    OutputFormat,
+    ToolOffer,
+    ToolUse,
+)
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -47,6 +55,7 @@ class Prompt(NamedTuple):
     history: list[ChatMessage]
     notes: list[Any]
     tools: Sequence[Any]
+    cache: CachePlan | None = None
 
 
 class Response(NamedTuple):
@@ -82,11 +91,24 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def apply_edits(self, request: Prompt, edited: ModelRequest) -> Prompt:
         noted = {id(note) for note in request.notes}
+        messages = list(map(to_native, edited.messages))
+        # The converter for OpenAI's APIs refuses a `CachePoint`.
+        if edited.cache and edited.client and edited.client.api == "anthropic":
+            caching.mark_messages(edited.cache, messages)
+        start = sum(id(each.native) not in noted for each in edited.messages)
         return Prompt(
-            [to_native(each) for each in edited.messages if id(each.native) not in noted],
-            [to_native(each) for each in edited.messages if id(each.native) in noted],
-            [each.native for each in edited.tools],
+            messages[:start], messages[start:], [each.native for each in edited.tools], edited.cache
         )
+
+    def with_calls(self, response: Response, calls: Sequence[ToolUse]) -> Response:
+        # The agent runs `tool_calls`. Its notes keep the model's own words.
+        selections = [
+            call.model_copy(update={"tool_name": use.name, "tool_kwargs": use.arguments})
+            if call.tool_name != use.name
+            else call
+            for call, use in zip(response.output.tool_calls, calls, strict=True)
+        ]
+        return response._replace(output=response.output.model_copy(update={"tool_calls": selections}))
 
     def to_answer(self, request: Prompt, response: Response) -> Answer:
         output, log, note = response.output, response.log or ReplyLog(), response.note
@@ -113,6 +135,8 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def from_answer(self, request: Prompt, answer: Answer) -> Response:
         is_react = isinstance(self.agent, ReActAgent)
+        if caching.client_of(self.agent.llm).api == "anthropic":  # its LLM sends arguments as they are
+            answer = dataclasses.replace(answer, hints=(*answer.hints, _ARGUMENTS_AS_DICTS))
         return Response(_to_output(_in_react_form(answer) if is_react else answer, self.agent.name))
 
 
@@ -153,6 +177,7 @@ def describe(
             kind.__module__ != "llama_index.llms.openai.base" for kind in type(agent.llm).__mro__
         ),
         has_other_tools=agent.tool_retriever is not None and output is None,
+        client=caching.client_of(agent.llm),
     )
 
 
@@ -168,7 +193,7 @@ def offer_of(tool: BaseTool) -> ToolOffer:
 
 
 def to_native(message: Message) -> Any:
-    original = message.native
+    original = _with_calls(message.native, message.calls) if message.rerouted else message.native
     if not message.edited:
         return original
     if isinstance(original, ObservationReasoningStep):
@@ -177,7 +202,29 @@ def to_native(message: Message) -> Any:
         return original.model_copy(update={"thought": message.text})
     blocks = list(map(to_block, message.parts))
     calls = [block for block in original.blocks if isinstance(block, ToolCallBlock)]
-    return original.model_copy(update={"blocks": [*blocks, *calls]})
+    blocks += calls
+    # A cache point keeps its distance from the start, and stays last if it was.
+    points = [(at, block) for at, block in enumerate(original.blocks) if isinstance(block, CachePoint)]
+    for at, point in points if blocks else ():
+        blocks.insert(len(blocks) if at == len(original.blocks) - 1 else at, point)
+    return original.model_copy(update={"blocks": blocks})
+
+
+def _with_calls(message: Any, uses: Sequence[ToolUse]) -> Any:
+    """Returns a note or a message with other names and arguments for its calls."""
+    if isinstance(message, ActionReasoningStep):
+        is_same = message.action == uses[0].name
+        return (
+            message
+            if is_same
+            else message.model_copy(update={"action": uses[0].name, "action_input": uses[0].arguments})
+        )
+    blocks, remaining = list(message.blocks), iter(uses)
+    for at, block in enumerate(blocks):
+        if isinstance(block, ToolCallBlock) and (use := next(remaining)).name != block.tool_name:
+            arguments = use.arguments if isinstance(block.tool_kwargs, dict) else json.dumps(use.arguments)
+            blocks[at] = block.model_copy(update={"tool_name": use.name, "tool_kwargs": arguments})
+    return message.model_copy(update={"blocks": blocks})
 
 
 def _hints_of(output: AgentOutput) -> list[str]:
@@ -263,6 +310,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         reasoned=bool(ModelCodec.reasoning_in(beside)),
         extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
+        breakpoints=caching.breakpoints_of(message),
     )
 
 

@@ -15,6 +15,7 @@ from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item, asked_
 from governor_core.adapter import Ending
 from governor_core.transcript import Answer, Finish
 
+_PHASE = "phase "
 _DIRECT = {"type": "direct"}
 
 
@@ -26,6 +27,7 @@ class ModelReply:
         has_more: Whether it holds what `from_answer` could not give back, such as citations.
         pending: The parts of `items` that ask the client for something other than a call of its tools.
         replayed: Whether it is a stored answer.
+        hints: What `from_answer` needs to give its text the same `phase`.
     """
 
     items: list[Item]
@@ -38,6 +40,7 @@ class ModelReply:
     ending: Ending = field(default_factory=Ending)
     pending: list[Item] = field(default_factory=list)
     replayed: bool = False
+    hints: list[str] = field(default_factory=list)
 
 
 class Exchange(Protocol):
@@ -178,6 +181,7 @@ class Responses:
             ),
             ending,
             pending_in(items),
+            hints=[f"{_PHASE}{message['phase']}" for message in final[-1:] if message.get("phase")],
         )
 
     def from_answer(self, answer: Answer) -> ModelReply:
@@ -190,7 +194,8 @@ class Responses:
             }
             for call in answer.calls
         ]
-        messages = [{"role": "assistant", "content": answer.text}] if answer.text else []
+        phase = {"phase": hint.removeprefix(_PHASE) for hint in answer.hints if hint.startswith(_PHASE)}
+        messages = [{"role": "assistant", "content": answer.text, **phase}] if answer.text else []
         return ModelReply([*messages, *calls], calls, answer.text, answer.finish, replayed=answer.replayed)
 
     def output_params(self, output: Item, params: Item) -> Item:

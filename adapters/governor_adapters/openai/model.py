@@ -11,10 +11,10 @@ from governor_adapters.openai import _compat
 from governor_adapters.openai.apis import Exchange, ModelReply, exchange_for
 from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.toolbox import definition_for
-from governor_adapters.openai.transcript import to_item, to_message
+from governor_adapters.openai.transcript import to_item, to_message, with_breakpoint, write_calls
 from governor_adapters.openai.wire import Api, Item
 from governor_core.adapter import ModelCodec
-from governor_core.transcript import Answer, ModelRequest, OutputFormat, ToolOffer
+from governor_core.transcript import Answer, Client, ModelRequest, OutputFormat, ToolOffer, ToolUse
 
 _END = object()
 _SHOWN = {"type", "name", "description", "parameters"}
@@ -27,6 +27,7 @@ class Request(NamedTuple):
     items: list[Item]
     tools: Sequence[ToolOffer]
     end: int
+    cache_key: str | None = None
 
 
 class Model(ModelCodec[Request, ModelReply]):
@@ -89,6 +90,7 @@ class Model(ModelCodec[Request, ModelReply]):
             messages=tuple(map(to_message, request.items)),
             tools=self._offers,
             output=self._output_format(),
+            client=Client(self._api, str(client.base_url)),
         )
 
     def _output_format(self) -> OutputFormat | None:
@@ -103,12 +105,21 @@ class Model(ModelCodec[Request, ModelReply]):
         return OutputFormat(asked, parse)
 
     def apply_edits(self, request: Request, edited: ModelRequest) -> Request:
-        return Request([to_item(self._api, each) for each in edited.messages], edited.tools, request.end)
+        items, plan = [to_item(self._api, each) for each in edited.messages], edited.cache
+        if plan is not None:
+            for point in plan.breakpoints:
+                items[point.after] = with_breakpoint(self._api, items[point.after], plan.fields(point))
+        return Request(items, edited.tools, request.end, plan.key if plan else None)
+
+    def with_calls(self, response: ModelReply, calls: Sequence[ToolUse]) -> ModelReply:
+        write_calls(response.calls, calls)
+        return response
 
     def to_answer(self, request: Request, response: ModelReply) -> Answer:
         return response.ending.answer(
             *map(to_message, response.items),
             text=response.text,
+            hints=response.hints,
             finish=response.finish,
             has_cut_call=any(asked.cut_off for asked in asked_among(response.calls, response.ending)),
             opaque=response.has_more or bool(response.pending),
@@ -125,6 +136,8 @@ class Model(ModelCodec[Request, ModelReply]):
         params = {**self._params, "tools": tools} if tools else dict(self._params)
         for name in ("tool_choice", "parallel_tool_calls") if self._offers and not tools else ():
             params.pop(name, None)  # a server refuses them without tools
+        if request.cache_key:
+            params["prompt_cache_key"] = request.cache_key
         response = await self._mode.call(exchange.send, self._client, request.items, params)
         if self._params.get("stream"):
             response = await self._read_stream(exchange, response)

@@ -8,7 +8,7 @@ from governor_adapters._modes import Mode
 from governor_adapters._shared import catalogue, is_async
 from governor_adapters.openai.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_core import Catalogue, Outcome
-from governor_core.adapter import Ending, Run, Tool, ToolCall
+from governor_core.adapter import Ending, ModelCodec, Run, Tool, ToolCall
 from governor_core.transcript import ToolOffer
 
 ToolLike: TypeAlias = Callable[..., Any] | tuple[Mapping[str, Any], Callable[..., Any]] | Mapping[str, Any]
@@ -96,7 +96,12 @@ class Toolbox:
             definition.setdefault("parameters", local.schema)
         parameters = local.schema or definition.get("format")
         return ToolOffer(
-            name, definition.get("description", ""), parameters, governed_as=local.tool, native=definition
+            name,
+            definition.get("description", ""),
+            parameters,
+            governed_as=local.tool,
+            native=definition,
+            breakpoints=ModelCodec.breakpoints_in(definition),
         )
 
     def _hosted_or_namespace(self, given: Mapping[str, Any]) -> ToolOffer:

@@ -1,10 +1,14 @@
 """Translates the messages and items of both APIs to the core's messages and back."""
 
+import copy
+import dataclasses
+import json
+from collections.abc import Iterable
 from typing import Any
 
 from governor_adapters.openai.wire import Api, Item, as_item, asked_in
 from governor_core.adapter import ModelCodec
-from governor_core.transcript import Attachment, Message, Part
+from governor_core.transcript import Attachment, Message, Part, ToolUse
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _RESULT_ITEMS = ("function_call_output", "custom_tool_call_output")
@@ -12,6 +16,11 @@ _KNOWN = frozenset({"type", "id", "status", "phase", "role", "content", "name", 
 
 
 def to_message(item: Item) -> Message:
+    message, breakpoints = _to_message(item), ModelCodec.breakpoints_in(item)
+    return dataclasses.replace(message, breakpoints=breakpoints) if breakpoints else message
+
+
+def _to_message(item: Item) -> Message:
     kind, reasoning = item.get("type", "message"), ModelCodec.reasoning_in(item)
     if kind in _RESULT_ITEMS:
         return Message("tool", _parts(item.get("output")), call_id=item.get("call_id"), native=item)
@@ -42,11 +51,44 @@ def to_message(item: Item) -> Message:
 
 def to_item(api: Api, message: Message) -> Item:
     item: Item = message.native
+    if message.rerouted:
+        item = copy.deepcopy(item)
+        if item.get("tool_calls"):
+            item["tool_calls"] = list(map(as_item, item["tool_calls"]))
+        write_calls(item.get("tool_calls") or [item], message.calls)
     if not message.edited:
         return item
-    only_text = all(isinstance(part, str) for part in message.parts)
-    content = message.text if only_text else [_native(api, part) for part in message.parts]
-    return {**item, "output" if item.get("type") in _RESULT_ITEMS else "content": content}
+    parts = [
+        each if isinstance(each, str) else Attachment("other", native=_native(api, each))
+        for each in message.parts
+    ]
+    field = _content_field(item)
+    return {
+        **item,
+        field: ModelCodec.write_content(message.with_parts(*parts), item.get(field), _text_type(api)),
+    }
+
+
+def with_breakpoint(api: Api, item: Item, fields: Item) -> Item:
+    field = _content_field(item)
+    return {**item, field: ModelCodec.with_breakpoint(item[field], fields, _text_type(api))}
+
+
+def write_calls(calls: Iterable[Item], uses: Iterable[ToolUse]) -> None:
+    """Gives function calls other names and arguments, in place."""
+    readable = [(call, asked) for call in calls if (asked := asked_in(call))]
+    for (call, asked), use in zip(readable, uses, strict=True):
+        if asked.use.name != use.name and not asked.custom:
+            arguments = json.dumps(use.arguments, ensure_ascii=False)
+            call.get("function", call).update(name=use.name, arguments=arguments)
+
+
+def _content_field(item: Item) -> str:
+    return "output" if item.get("type") in _RESULT_ITEMS else "content"
+
+
+def _text_type(api: Api) -> str:
+    return "text" if api == "chat" else "input_text"
 
 
 def _parts(content: Any) -> tuple[Part, ...]:
@@ -64,9 +106,7 @@ def _part(part: Item) -> Part:
     return Attachment("other", native=part)
 
 
-def _native(api: Api, part: Part) -> Any:
-    if isinstance(part, str):
-        return {"type": "text" if api == "chat" else "input_text", "text": part}
+def _native(api: Api, part: Attachment) -> Any:
     if part.native is not None:
         return part.native
     if api == "chat":
