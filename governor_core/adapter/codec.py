@@ -83,7 +83,7 @@ class ModelCodec(ABC, Generic[Request, Response]):
 
     @staticmethod
     def breakpoints_in(value: object) -> list[str]:
-        """Returns the lifetime of each cache breakpoint in a list of blocks, or a message's or tool's dict."""
+        """Returns the lifetime of each cache breakpoint in content blocks, or a message's or tool's dict."""
         return breakpoints_in(value)
 
     @staticmethod

@@ -20,6 +20,8 @@ ON_SHARED_STORES = {"langchain", "langchain-async", "llamaindex", "openai-chat-a
 # These take many model steps to reach a rule of the core. Every driver runs a shorter scenario that takes
 # the same path through the adapter, which is named on the right.
 LONG = (
+    "test_with_every_capability_on_each_request_extends_the_last",  # a loop is warned of
+    "test_a_found_tool_runs_under_its_own_declaration",  # the same
     "test_a_job_of_fifteen_steps_finishes",  # a read after a cancel is fresh
     "test_polling_finishes",  # a loop is warned of
     "test_a_loop_ends_the_run_with_a_valid_transcript[cycle]",  # the same, stuck

@@ -194,7 +194,8 @@ class Responses:
             }
             for call in answer.calls
         ]
-        phase = {"phase": hint.removeprefix(_PHASE) for hint in answer.hints if hint.startswith(_PHASE)}
+        phases = [hint.removeprefix(_PHASE) for hint in answer.hints if hint.startswith(_PHASE)]
+        phase = {"phase": phases[0]} if phases else {}
         messages = [{"role": "assistant", "content": answer.text, **phase}] if answer.text else []
         return ModelReply([*messages, *calls], calls, answer.text, answer.finish, replayed=answer.replayed)
 

@@ -10,6 +10,7 @@ from governor_core.adapter.testing.scenarios.inbound import InboundScenarios
 from governor_core.adapter.testing.scenarios.insight import InsightScenarios
 from governor_core.adapter.testing.scenarios.loops import LoopScenarios
 from governor_core.adapter.testing.scenarios.once import OnceScenarios
+from governor_core.adapter.testing.scenarios.prompt_cache import PromptCacheScenarios
 from governor_core.adapter.testing.scenarios.replay import ReplayScenarios
 from governor_core.adapter.testing.scenarios.selection import SelectionScenarios
 
@@ -25,6 +26,7 @@ class AdapterSuite(
     OnceScenarios,
     ExecutionScenarios,
     SelectionScenarios,
+    PromptCacheScenarios,
     ReplayScenarios,
     InsightScenarios,
 ):

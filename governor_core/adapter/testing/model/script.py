@@ -58,7 +58,7 @@ class View:
         """The names of the request's tools. A ReAct agent lists them in its prompt."""
         if "tools" in self.body:
             return [tool.get("function", tool).get("name", tool["type"]) for tool in self.body["tools"]]
-        return re.findall(r"> Tool Name: (\w+)", self.messages[0]["content"])
+        return re.findall(r"> Tool Name: (\w+)", str(self.messages[0]["content"]))
 
 
 Reply: TypeAlias = str | Call | list[Call] | Say

@@ -1,6 +1,5 @@
 """Scenarios for the context budget, which shortens the tool results that the model is sent."""
 
-import json
 import re
 
 from governor_core import ContextBudget
@@ -21,7 +20,7 @@ class ContextScenarios(Scenarios):
         assert ["same text as tool result 1" in each for each in repeats] == [True] * 2
         before, after = (view.messages for view in env.server.views[-2:])
         assert after[: len(before)] == before
-        assert "read_cut_result" not in json.dumps(env.server.views[-1].body)
+        assert {view.offered[-1] for view in env.server.views} == {"read_cut_result"}
 
     @needs("governs_model_calls")
     def test_a_long_result_is_cut_and_the_model_reads_on(self, env: Environment) -> None:
