@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
+    from governor_core.spend.limits import Limiter
+    from governor_core.spend.settings import SpendLimit
 
 # For each optional capability, the module and the class of its settings, and an example of them.
 _SETTINGS = {
@@ -44,6 +46,7 @@ class Options(NamedTuple):
     inbound: Pipeline | None
     context: ContextBudget | None
     prices: Prices = Prices()
+    limits: tuple[SpendLimit, ...] = ()
     prompt_cache: PromptCache | None = None
 
     def check(self) -> None:
@@ -79,6 +82,9 @@ class Capabilities:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)
         if options.context is not None and not config.shadow:
             self.context = _load("context.stages").stages(services, options.context)
+        self.limiter: Limiter | None = None
+        if options.limits:
+            self.limiter = _load("spend.limits").Limiter(services, options.limits, self.meter)
         self.prompt_cache: PromptCaching | None = None
         if options.prompt_cache is not None:
             self.prompt_cache = _load("prompt_cache.stage").PromptCaching(

@@ -38,7 +38,7 @@ from tests.support.drivers import wait
 from tests.support.llamaindex_anthropic import anthropic_llm
 
 SYSTEM = "Follow the policy. " * 400
-CLAUDE, GPT = "claude-sonnet-4-6", "gpt-5.6"
+CLAUDE, GPT = "claude-sonnet-4-6", "gpt-5.6-sol"
 MARK = {"type": "ephemeral"}
 SECRET = "My key is sk-ant-api03-" + "a1B2c3D4" * 6
 

@@ -13,6 +13,7 @@ from governor_core.adapter.testing.scenarios.once import OnceScenarios
 from governor_core.adapter.testing.scenarios.prompt_cache import PromptCacheScenarios
 from governor_core.adapter.testing.scenarios.replay import ReplayScenarios
 from governor_core.adapter.testing.scenarios.selection import SelectionScenarios
+from governor_core.adapter.testing.scenarios.spend import SpendScenarios
 
 
 class AdapterSuite(
@@ -29,6 +30,7 @@ class AdapterSuite(
     PromptCacheScenarios,
     ReplayScenarios,
     InsightScenarios,
+    SpendScenarios,
 ):
     """The scenarios that an adapter must pass, for pytest to collect.
 
