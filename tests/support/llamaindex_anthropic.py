@@ -1,6 +1,6 @@
 """LlamaIndex's Anthropic LLM if it is installed, and otherwise a stand-in that sends requests of its shape.
 
-Version 0.12.3 of that package cannot read a reply of the SDK version that langchain-anthropic needs.
+That package is not among the test requirements, as version 0.12.3 was seen to fail with the pinned SDK.
 """
 
 import importlib.util
