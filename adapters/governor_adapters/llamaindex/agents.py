@@ -19,7 +19,7 @@ from llama_index.core.objects import ObjectRetriever
 from llama_index.core.tools import AsyncBaseTool, BaseTool
 from pydantic import Field
 
-from governor_adapters.llamaindex import endings, runs, steps
+from governor_adapters.llamaindex import caching, endings, runs, steps
 from governor_adapters.llamaindex.output import FINISHING, as_function
 from governor_adapters.llamaindex.results import to_output, to_reply
 from governor_adapters.llamaindex.runs import User
@@ -105,6 +105,9 @@ class _GovernedAgent(BaseWorkflowAgent):
             if notes and not prompt.notes and getattr(self, "initial_tool_choice", None):
                 # The turn's steps are attached to the question, so the agent would take this for its first.
                 agent = self.model_copy(update={"initial_tool_choice": None})
+            if prompt.cache is not None:  # on a copy, since other runs share this agent
+                llm = caching.CachingLLM(self.llm, prompt.cache, [*prompt.history, *prompt.notes])
+                agent = agent.model_copy(update={"llm": llm})
             take_step = super(_GovernedAgent, agent).take_step  # type: ignore[safe-super]
             output = await take_step(recording, prompt.history, prompt.tools, memory)
             for chunk in recording.chunks:
@@ -150,7 +153,7 @@ class _GovernedAgent(BaseWorkflowAgent):
 
     async def _publish(self, ctx: Any, prompt: steps.Prompt, output: AgentOutput) -> None:
         """Writes the events and the note that the agent would have written for the model's own reply."""
-        history, notes, tools = prompt
+        history, notes, tools, _ = prompt
         text = output.response.content or ""
         shown = [*history, *notes]
         note: object = output.response

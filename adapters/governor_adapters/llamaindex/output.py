@@ -33,6 +33,7 @@ class _Codec(ModelCodec[list[ChatMessage], _Structured]):
     agent: BaseWorkflowAgent
     tools: Sequence[BaseTool]
     output: OutputFormat
+    continues_conversation = False
 
     def describe(self, request: list[ChatMessage]) -> ModelRequest:
         return steps.describe(self.agent, request, self.tools, self.output)

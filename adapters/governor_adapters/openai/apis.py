@@ -15,6 +15,7 @@ from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item, asked_
 from governor_core.adapter import Ending
 from governor_core.transcript import Answer, Finish
 
+_PHASE = "phase "
 _DIRECT = {"type": "direct"}
 
 
@@ -27,6 +28,7 @@ class ModelReply:
         pending: The parts of `items` that ask the client for something other than a call of its tools.
         replayed: Whether it is a stored answer.
         over_limit: Whether it says that a spend limit ended the run.
+        hints: What `from_answer` needs to give its text the same `phase`.
     """
 
     items: list[Item]
@@ -40,6 +42,7 @@ class ModelReply:
     pending: list[Item] = field(default_factory=list)
     replayed: bool = False
     over_limit: bool = False
+    hints: list[str] = field(default_factory=list)
 
 
 class Exchange(Protocol):
@@ -180,6 +183,7 @@ class Responses:
             ),
             ending,
             pending_in(items),
+            hints=[f"{_PHASE}{message['phase']}" for message in final[-1:] if message.get("phase")],
         )
 
     def from_answer(self, answer: Answer) -> ModelReply:
@@ -192,7 +196,9 @@ class Responses:
             }
             for call in answer.calls
         ]
-        messages = [{"role": "assistant", "content": answer.text}] if answer.text else []
+        phases = [hint.removeprefix(_PHASE) for hint in answer.hints if hint.startswith(_PHASE)]
+        phase = {"phase": phases[0]} if phases else {}
+        messages = [{"role": "assistant", "content": answer.text, **phase}] if answer.text else []
         return ModelReply([*messages, *calls], calls, answer.text, answer.finish, replayed=answer.replayed)
 
     def output_params(self, output: Item, params: Item) -> Item:
