@@ -16,7 +16,16 @@ from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
 from governor_core.telemetry.events import logger
-from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, Usage, new_call_id
+from governor_core.transcript import (
+    Answer,
+    Client,
+    Message,
+    ModelRequest,
+    ToolOffer,
+    Usage,
+    new_call_id,
+    own_call_id,
+)
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -144,7 +153,7 @@ class Run:
         return await self._confirmed(ASYNC, tools)
 
     def shape(self, request: ModelRequest) -> ModelRequest:
-        """Applies the context budget to a request, for an adapter without `step`."""
+        """Applies the context budget and `own_steps` to a request, for an adapter without `step`."""
         return run_sync(self._shape(BLOCKING, request))
 
     async def ashape(self, request: ModelRequest) -> ModelRequest:
@@ -194,11 +203,14 @@ class Run:
     ) -> Response:
         selection = self._selection if select else None
         has_stages = self._engine.step_chain(None).reads_answers
-        unseen = self._report_unseen(codec.unseen_change(request)) if has_stages else None
+        change = codec.unseen_change(request) if has_stages else None
+        unseen = self._report_unseen(change)
 
         def describe() -> ModelRequest:
             described = codec.describe(request)
-            return dataclasses.replace(described, unseen=unseen) if unseen else described
+            # Later code could add breakpoints beyond the limit, or send the request to another provider.
+            client = Client(problem=f"{change[0]}. {change[1]}") if change else described.client or Client()
+            return dataclasses.replace(described, unseen=unseen or described.unseen, client=client)
 
         def to_answer(response: Response) -> Answer:
             usage = _usage_of(codec, request, response)
@@ -220,11 +232,19 @@ class Run:
             runtime, self._inner.caller, self._inner.turn, describe, aask if runtime is ASYNC else ask
         )
         step.name_model = lambda: codec.model_of(request)
+        step.continues_conversation = codec.continues_conversation
+        step.can_reroute = type(codec).with_calls is not ModelCodec.with_calls
+        if selection is not None and not self._engine.is_on(None):
+            self._engine.capabilities.selector.remove_search_tools(step)
         answer = await self._engine.step(step, selection)
         if answer.native is not None:
             live: Response = answer.native.response
-            return live
-        calls = [use if use.id else dataclasses.replace(use, id=new_call_id()) for use in answer.calls]
+            return codec.with_calls(live, answer.calls) if step.rerouted else live
+        kind = answer.own_kind
+        calls = [
+            use if use.id else dataclasses.replace(use, id=own_call_id(kind) if kind else new_call_id())
+            for use in answer.calls
+        ]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
     def _warn_if_limits_cannot_work(self) -> None:
@@ -237,7 +257,8 @@ class Run:
             return None
         (cause, fix), context = change, self._engine.capabilities.context
         off = ["no answer is replayed"] if self._engine.capabilities.replay is not None else []
-        off += ["no repeated result becomes a pointer"] if context and context.settings.repeats else []
+        may_point = context and (context.settings.repeats or context.settings.compact)
+        off += ["no repeated result becomes a pointer"] if may_point else []
         if off:
             self._engine.services.warnings.once(
                 f"{cause} and may change what the model is sent, so {' and '.join(off)}. {fix}"
@@ -253,6 +274,8 @@ class Run:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
+        if own_steps := self._engine.capabilities.own_steps:
+            own_steps.shape(step)
         return step.request
 
     async def _offer(
@@ -260,6 +283,11 @@ class Run:
     ) -> list[ToolOffer]:
         if not self._engine.acts:
             return list(tools)
+        if self._engine.capabilities.prompt_cache is not None and selection.fixed is not False:
+            self._engine.services.warnings.once(
+                "A retriever's list of tools grows, which breaks the prompt cache. Give the agent its tools "
+                "and select= instead, or pass Selection(fixed=False)."
+            )
         return await self._engine.capabilities.selector.offers.offer(
             StoreScope(runtime), self._inner.caller, self._inner.turn, selection, tools, questions
         )

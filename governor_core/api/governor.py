@@ -6,7 +6,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 from governor_core._util import imports, validate
 from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, ThreadJob, Work, run_sync
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
     from governor_core.health import Health
     from governor_core.inbound.pipeline import Pipeline
+    from governor_core.prompt_cache.settings import PromptCache
     from governor_core.replay.settings import Replay
     from governor_core.selection.catalogue import Catalogue
 
@@ -56,6 +57,9 @@ class Governor:
         context: Budgets what tools put into the context: repeats, images and long results.
         limits: End a run once a turn, a session, a user or everyone has spent too much on model calls.
         prices: A `Price` for each model's name or glob. They come before those of the `prices` extra.
+        own_steps: How a model is shown the calls that the governor made in its place: as `"calls"`, or as
+            `"results"` attached to the message before. `"auto"` uses results for a model that reasons.
+        prompt_cache: Uses the provider's own prompt cache, and reports what breaks it.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
@@ -80,6 +84,8 @@ class Governor:
         context: ContextBudget | None = None,
         limits: Iterable[SpendLimit] | SpendLimit | None = None,
         prices: Mapping[str, Price] | None = None,
+        own_steps: Literal["auto", "calls", "results"] = "auto",
+        prompt_cache: PromptCache | None = None,
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
         verify: float = 0,
@@ -95,11 +101,19 @@ class Governor:
             validate.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        options = Options(replay, inbound, context, prices=Prices(prices), limits=checked_limits(limits))
+        options = Options(
+            replay,
+            inbound,
+            context,
+            prices=Prices(prices),
+            limits=checked_limits(limits),
+            prompt_cache=prompt_cache,
+        )
         options.check()
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
         validate.instance("recording", recording, Recording, "Recording('trace.jsonl')")
+        validate.choice("own_steps", own_steps, ("auto", "calls", "results"))
         config = Config(
             namespace=validate.text("namespace", namespace),
             clock=clock,
@@ -110,6 +124,7 @@ class Governor:
             join_timeout=validate.seconds("join_timeout", join_timeout, zero=False),
             max_value_bytes=validate.count("max_value_bytes", max_value_bytes),
             trust_read_only_hint=trust_read_only_hint,
+            own_steps=own_steps,
         )
         validate.flag("enabled", enabled)
         self._engine = Engine(Services({} if tools is None else tools, store_from(store), config), options)

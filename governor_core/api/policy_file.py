@@ -20,6 +20,7 @@ from governor_core.policy.effects import Effect, Poll, Read, Running, Write
 from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
 from governor_core.policy.resilience import Breaker, Retry
+from governor_core.prompt_cache.settings import PromptCache
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.spend.prices import Price
 from governor_core.spend.settings import SpendLimit
@@ -70,6 +71,7 @@ def read(
             "context": _context,
             "limits": _limits,
             "prices": _for_each_value(_reader_for(Price)),
+            "prompt_cache": _reader_for(PromptCache),
             "recording": _recording,
             "files": _file_tools,
             "trust_read_only_hint": _trusted_servers,

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from governor_core.policy.tool import PAGER
 
 _PREFIX = "[toolgovernor] "
-_LOCATION = r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\))?)"
+_LOCATION = (
+    r"(?:the user's message \d+|tool result \d+(?:, that of .{1,1000}?\)| \((?:same call|from .{1,120}?)\))?)"
+)
 _RANGE = r"Characters [\d,]+ to [\d,]+ of [\d,]+"
 _SIZE = r"\d+ x \d+ px"
 
@@ -30,6 +32,11 @@ _KINDS = (
         "a pointer to an earlier text",
         rf"This is the same text as {_LOCATION}, above\.",
         "Call again with the full text, copied from the earlier message that the pointer names.",
+    ),
+    Kind(
+        "a pointer to earlier lines",
+        rf"The lines here are the same as lines \d+ to \d+ of {_LOCATION}, above\.",
+        "Call again with those lines written out, copied from the earlier message that the pointer names.",
     ),
     Kind(
         "the marker of a cut result",

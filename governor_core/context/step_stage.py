@@ -1,4 +1,4 @@
-"""Shapes a request's repeated and long results, and offers the pager where one was cut."""
+"""Shapes a request's repeated and long results, and offers the pager that reads a cut one."""
 
 import dataclasses
 import functools
@@ -50,17 +50,19 @@ class Shaping:
         self._pages.prefetch(step.scope, step.caller, result.cut if pager else ())
         for name, text in result.cut.items() if pager else ():
             await self._pages.keep(step.scope, step.caller, name, text)
-        is_needed = result.cut or any(use.name == PAGER for each in request.messages for use in each.calls)
-        tools = [*(tool for tool in request.tools if tool.name != PAGER), *(pager if is_needed else ())]
-        if pager or result.repeats or result.cut:
+        # It is offered before anything is cut, since adding it later would change the request's prefix.
+        tools = [tool for tool in request.tools if tool.name != PAGER]
+        tools += pager if tools or result.cut else ()
+        if pager or result.repeats or result.cut or result.compacted:
             step.edit(dataclasses.replace(request, messages=tuple(result.messages), tools=tuple(tools)))
-        if result.repeats or result.cut:
+        if result.repeats or result.cut or result.compacted:
             # Only text is counted, since an image's tokens do not follow from the length of its data.
             before, after = (
                 sum(len(each.text) for each in side) for side in (request.messages, result.messages)
             )
             step.savings.append(Saving("context", characters=max(0, before - after)))
             reason = f"{result.repeats} repeats became pointers, and {len(result.cut)} results were cut"
+            reason += f"; {result.compacted} results were compacted" if result.compacted else ""
             self._events.emit(
                 EventKind.SHAPE, reason, None, step.caller, characters_saved=result.characters_saved
             )

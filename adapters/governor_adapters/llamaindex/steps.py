@@ -6,6 +6,7 @@ reasoning steps for a `ReActAgent`.
 
 import dataclasses
 import json
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -20,13 +21,24 @@ from llama_index.core.base.llms.types import CachePoint, TextBlock, ToolCallBloc
 from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
-from governor_adapters.llamaindex import _compat
+from governor_adapters.llamaindex import _compat, caching
 from governor_adapters.llamaindex.endings import ReplyLog
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
 from governor_core import Read
 from governor_core.adapter import ModelCodec, ModelName, Tool
-from governor_core.transcript import Answer, Message, ModelRequest, OutputFormat, ToolOffer, ToolUse, Usage
+from governor_core.transcript import (
+    Answer,
+    CachePlan,
+    Message,
+    ModelRequest,
+    OutputFormat,
+    OwnKind,
+    ToolOffer,
+    ToolUse,
+    Usage,
+    own_kind_of,
+)
 
 _ROLES: dict[str, Any] = {
     "system": "system",
@@ -37,6 +49,11 @@ _ROLES: dict[str, Any] = {
 }
 _ARGUMENTS_AS_DICTS, _NAMES_AS_IDS = "arguments as dicts", "names as ids"
 _NO_MORE_TOOLS = "I can answer without any more tools."
+# ReAct has no call ids, so the thought marks the step. A replayed step keeps the model's own words.
+_OWN_THOUGHTS: dict[OwnKind | None, str] = {
+    "confirmed": "The user has confirmed this call.",
+    "read_ahead": "This lookup usually comes next.",
+}
 _COUNTS = ("prompt_tokens", "completion_tokens", "total_tokens")
 _USAGE_HOLDERS = ("response", "message", "metadata")
 _BESIDE_BLOCKS = ("annotations", "citations", "built_in_tool_calls", "reference_audio_id")
@@ -48,6 +65,7 @@ class Prompt(NamedTuple):
     history: list[ChatMessage]
     notes: list[Any]
     tools: Sequence[Any]
+    cache: CachePlan | None = None
 
 
 class Response(NamedTuple):
@@ -83,11 +101,22 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def apply_edits(self, request: Prompt, edited: ModelRequest) -> Prompt:
         noted = {id(note) for note in request.notes}
-        return Prompt(
-            [to_native(each) for each in edited.messages if id(each.native) not in noted],
-            [to_native(each) for each in edited.messages if id(each.native) in noted],
-            [each.native for each in edited.tools],
-        )
+        messages = list(map(to_native, edited.messages))
+        at = next((at for at, each in enumerate(edited.messages) if id(each.native) in noted), len(messages))
+        # The converter for OpenAI's APIs refuses a `CachePoint`.
+        if edited.cache and edited.client and edited.client.api == "anthropic":
+            caching.mark_messages(edited.cache, messages)
+        return Prompt(messages[:at], messages[at:], [each.native for each in edited.tools], edited.cache)
+
+    def with_calls(self, response: Response, calls: Sequence[ToolUse]) -> Response:
+        # The agent runs `tool_calls`. Its notes keep the model's own words.
+        selections = [
+            call.model_copy(update={"tool_name": use.name, "tool_kwargs": use.arguments})
+            if call.tool_name != use.name
+            else call
+            for call, use in zip(response.output.tool_calls, calls, strict=True)
+        ]
+        return response._replace(output=response.output.model_copy(update={"tool_calls": selections}))
 
     def to_answer(self, request: Prompt, response: Response) -> Answer:
         output, log, note = response.output, response.log or ReplyLog(), response.note
@@ -116,6 +145,8 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def from_answer(self, request: Prompt, answer: Answer) -> Response:
         is_react = isinstance(self.agent, ReActAgent)
+        if caching.client_of(self.agent.llm).api == "anthropic":  # its LLM sends arguments as they are
+            answer = dataclasses.replace(answer, hints=(*answer.hints, _ARGUMENTS_AS_DICTS))
         return Response(_to_output(_in_react_form(answer) if is_react else answer, self.agent.name))
 
 
@@ -156,6 +187,7 @@ def describe(
             kind.__module__ != "llama_index.llms.openai.base" for kind in type(agent.llm).__mro__
         ),
         has_other_tools=agent.tool_retriever is not None and output is None,
+        client=caching.client_of(agent.llm),
     )
 
 
@@ -171,16 +203,71 @@ def offer_of(tool: BaseTool) -> ToolOffer:
 
 
 def to_native(message: Message) -> Any:
-    original = message.native
+    original = _with_calls(message.native, message.calls) if message.rerouted else message.native
     if not message.edited:
         return original
     if isinstance(original, ObservationReasoningStep):
         return original.model_copy(update={"observation": message.text})
     if isinstance(original, BaseReasoningStep):
         return original.model_copy(update={"thought": message.text})
-    blocks = list(map(to_block, message.parts))
+    parts = list(message.parts)
+    if around := (message.extra or {}).get("around"):  # the agent's state, which `describe` took off
+        parts[0] = f"{around[0]}{parts[0]}{around[1]}"
+    blocks = list(map(to_block, parts))
+    if original is None:
+        return ChatMessage(role=message.role, blocks=blocks)
     calls = [block for block in original.blocks if isinstance(block, ToolCallBlock)]
-    return original.model_copy(update={"blocks": [*blocks, *calls]})
+    blocks += calls
+    # A cache point keeps its distance from the start, and stays last if it was.
+    points = [(at, block) for at, block in enumerate(original.blocks) if isinstance(block, CachePoint)]
+    for at, point in points if blocks else ():
+        blocks.insert(len(blocks) if at == len(original.blocks) - 1 else at, point)
+    return original.model_copy(update={"blocks": blocks})
+
+
+def _with_calls(message: Any, uses: Sequence[ToolUse]) -> Any:
+    """Returns a note or a message with other names and arguments for its calls."""
+    if isinstance(message, ActionReasoningStep):
+        is_same = message.action == uses[0].name
+        return (
+            message
+            if is_same
+            else message.model_copy(update={"action": uses[0].name, "action_input": uses[0].arguments})
+        )
+    blocks, remaining = list(message.blocks), iter(uses)
+    for at, block in enumerate(blocks):
+        if isinstance(block, ToolCallBlock) and (use := next(remaining)).name != block.tool_name:
+            arguments = use.arguments if isinstance(block.tool_kwargs, dict) else json.dumps(use.arguments)
+            blocks[at] = block.model_copy(update={"tool_name": use.name, "tool_kwargs": arguments})
+    return message.model_copy(update={"blocks": blocks})
+
+
+def with_names_as_ids(prompt: Prompt) -> Prompt:
+    """Gives the governor's calls their tools' names as ids, where that is how their results name them."""
+    messages = [*prompt.history, *prompt.notes]
+    answered = {
+        each.additional_kwargs.get("tool_call_id") for each in messages if isinstance(each, ChatMessage)
+    }
+
+    def goes_by_name(block: object) -> bool:
+        if not isinstance(block, ToolCallBlock) or block.tool_call_id in answered:
+            return False
+        return block.tool_name in answered and own_kind_of(block.tool_call_id) is not None
+
+    def renamed(message: Any) -> Any:
+        blocks: list[Any] = getattr(message, "blocks", [])
+        if not any(map(goes_by_name, blocks)):
+            return message
+        blocks = [
+            each.model_copy(update={"tool_call_id": each.tool_name}) if goes_by_name(each) else each
+            for each in blocks
+        ]
+        return message.model_copy(update={"blocks": blocks})
+
+    sent = list(map(renamed, messages))
+    if all(map(operator.is_, sent, messages)):
+        return prompt
+    return Prompt(sent[: len(prompt.history)], sent[len(prompt.history) :], prompt.tools, prompt.cache)
 
 
 def _hints_of(output: AgentOutput) -> list[str]:
@@ -229,13 +316,13 @@ def _to_output(answer: Answer, agent_name: str) -> AgentOutput:
     blocks: list[Any] = [TextBlock(text=answer.text)] if answer.text else []
     blocks += [
         ToolCallBlock(
-            tool_call_id=call.tool_id,
+            tool_call_id=use.id,  # also where results go by name, as it marks the step as the governor's
             tool_name=call.tool_name,
             tool_kwargs=dict(call.tool_kwargs)
             if _ARGUMENTS_AS_DICTS in answer.hints
             else json.dumps(call.tool_kwargs),
         )
-        for call in calls
+        for call, use in zip(calls, answer.calls, strict=True)
     ]
     if answer.verbatim is not None:
         blocks = [TextBlock(text=answer.verbatim)]
@@ -256,7 +343,8 @@ def _in_react_form(answer: Answer) -> Answer:
         return dataclasses.replace(answer, verbatim=f"Thought: {_NO_MORE_TOOLS}\nAnswer: {answer.text}")
     use = answer.calls[0]
     action = f"Action: {use.name}\nAction Input: {json.dumps(use.arguments)}"
-    return dataclasses.replace(answer, verbatim=f"Thought: {answer.text or 'I need a tool.'}\n{action}")
+    thought = answer.text or _OWN_THOUGHTS.get(answer.own_kind, "I need a tool.")
+    return dataclasses.replace(answer, verbatim=f"Thought: {thought}\n{action}")
 
 
 def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
@@ -268,6 +356,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
             (message.thought,),
             (ToolUse(message.action, _plain(message.action_input)),),
             native=message,
+            taken_as=next((kind for kind, text in _OWN_THOUGHTS.items() if text == message.thought), None),
         )
     if isinstance(message, BaseReasoningStep):
         return Message("assistant", (message.get_content(),), native=message)
@@ -283,6 +372,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         reasoned=bool(ModelCodec.reasoning_in(beside)),
         extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
+        breakpoints=caching.breakpoints_of(message),
     )
 
 
