@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import re
 import time
 import zlib
-from pathlib import Path
 
 from benchmarks.soak.history import Kind
 from governor_core import NotApplied, Read, Write, idempotency_key
@@ -46,13 +46,14 @@ class Service:
         finally:
             os.close(file)
 
-    def pay(self, key, user):
+    def put(self, kind, key, text):
+        """Keeps the first text, as a link's target, since a link is made in one step."""
         with contextlib.suppress(FileExistsError):
-            Path(self._folder, f"paid-{key}").symlink_to(user)
+            os.symlink(text, f"{self._folder}/{kind}-{key}")
 
-    def payer(self, key):
+    def get(self, kind, key):
         with contextlib.suppress(FileNotFoundError):
-            return os.readlink(f"{self._folder}/paid-{key}")
+            return os.readlink(f"{self._folder}/{kind}-{key}")
 
 
 def number_of(key):
@@ -62,11 +63,14 @@ def number_of(key):
 class Call:
     """Every private result and every error names its owner, so that a leak shows."""
 
-    def __init__(self, governor, service, history, options, chance):
+    def __init__(self, governor, service, history, options, chance, request=None):
+        """`request` is the text that an earlier call left with the service, to make that call again."""
         self._service, self._history = service, history
         resources, once = options.resources, sum(_WEIGHTS) * options.once_only / (1 - options.once_only)
         (self._tool,) = chance.choices(list(TOOLS), (*_WEIGHTS, 0.8 * once, 0.2 * once))
-        user = chance.randrange(USERS)
+        user, invoice = chance.randrange(USERS), None
+        if request:
+            self._tool, user, invoice = json.loads(request)
         self._user, conversation = f"user-{user}", f"chat-{user}-{chance.randrange(2)}"
         self._session = governor.session(conversation, user=self._user)
         self._owner = {"get": "", "get_for_session": conversation}.get(self._tool, self._user)
@@ -77,10 +81,11 @@ class Call:
         self._arguments = {"item": self._item}
         if self._tool in ("pay", "refund"):
             age = chance.uniform(0, 0.25 if is_hot else _INVOICE_LIFE)
-            invoice = int((time.monotonic() - age) * _INVOICES_A_SECOND)
+            invoice = invoice or int((time.monotonic() - age) * _INVOICES_A_SECOND)
             self._item = invoice * 37 % resources
             self._arguments = {"item": self._item, "invoice": invoice}
             self._payment = invoice * (USERS + 1) + (user if self._tool == "pay" else USERS)
+            self._request = json.dumps([self._tool, user, invoice])
         # A once-only write is slower, so that a fault often finds one running, and fails more often.
         self._seconds = chance.uniform(0, 0.03) if self._payment else 0.001
         self._luck = chance.random() * (1 if self._payment else 20)
@@ -96,16 +101,21 @@ class Call:
             self._note(await self._session.acall(self._tool, self._arguments, tool))
 
     def _run(self, item, invoice=None):
-        version = self._service.version(item)
+        version = self._start()
         time.sleep(self._seconds)  # room for a write to land during a read
         return self._finish(version)
 
     async def _arun(self, item, invoice=None):
-        version = self._service.version(item)
+        version = self._start()
         await asyncio.sleep(self._seconds)
         result = self._finish(version)
         await asyncio.sleep(0)  # room to be cancelled after taking effect
         return result
+
+    def _start(self):
+        if self._payment:
+            self._service.put("request", idempotency_key(), self._request)
+        return self._service.version(self._item)
 
     def _finish(self, version):
         if self._is_read:
@@ -115,7 +125,7 @@ class Call:
         if self._luck < 0.04:
             raise ConnectionError(f"the request of {self._user} was lost")
         if self._payment:
-            self._service.pay(idempotency_key(), self._user)
+            self._service.put("payer", idempotency_key(), self._user)
             self._history.note(Kind.PAID, self._payment, number_of(idempotency_key()), self._began)
         self._landed = self._service.bump(self._item)
         self._history.note(Kind.LANDED, self._item, self._landed, self._began)

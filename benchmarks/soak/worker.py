@@ -32,8 +32,8 @@ def work(url, folder, seed, options):
             history.note(Kind.FAILING)
             print(f"{time.monotonic():.2f} worker {os.getpid()}: {event.reason}", file=sys.stderr)
 
-    def new_call(chance):
-        return Call(governor, service, history, options, chance)
+    def new_call(chance, request=None):
+        return Call(governor, service, history, options, chance, request)
 
     def call(chance):
         while True:
@@ -58,7 +58,8 @@ def work(url, folder, seed, options):
         while True:
             time.sleep(chance.uniform(0, options.settle_every * 2))
             try:
-                settle(governor, service, history)
+                for request in settle(governor, service, history):
+                    new_call(chance, request).make()
             except StoreError:
                 history.note(Kind.FAILING)
 
@@ -77,9 +78,9 @@ def work(url, folder, seed, options):
 
 
 def settle(governor, service, history):
-    """Follows docs/once.md."""
+    """Follows docs/once.md, and yields the requests that are then free to be made again."""
     for attempt in governor.unsettled():
-        payer = service.payer(attempt.idempotency_key)
+        payer = service.get("payer", attempt.idempotency_key)
         with contextlib.suppress(ValueError, LookupError):  # it is running, or another worker was quicker
             if payer:
                 governor.settle(attempt.id, applied=True, result=[payer, 0])
@@ -89,3 +90,5 @@ def settle(governor, service, history):
                 governor.settle(attempt.id, applied=False)
             if attempt.state == "unknown" or not payer:  # settling one that has just succeeded does nothing
                 history.note(Kind.SETTLED, bool(payer), number_of(attempt.idempotency_key))
+            if not payer and (request := service.get("request", attempt.idempotency_key)):
+                yield request
