@@ -1,6 +1,6 @@
 """Runs mixed calls in workers that are killed and paused at random, and checks the history afterwards.
 
-    python -m benchmarks.soak [--store sqlite|redis|memory] [--break invalidation|isolation|claims|health|settling]
+    python -m benchmarks.soak [--store sqlite|redis|memory] [--break invalidation]
 
 It starts its own stores, on loopback and in a temporary folder. It exits with 1 if a promise was broken.
 """
@@ -91,6 +91,7 @@ def parse(argv):
     add("--seconds", type=float, default=3600, help="stop one store's run after this long")
     add("--resources", type=int, default=1000)
     add("--once-only", type=float, default=0.05, help="the share of calls that are once-only writes")
+    add("--once-seconds", type=float, default=0.03, help="the longest that a once-only tool takes")
     add("--processes", type=int, default=3)
     add("--threads", type=int, default=2, help="sync callers in each process")
     add("--burst", type=int, default=300, help="the most async calls in one burst")

@@ -87,7 +87,7 @@ class Call:
             self._payment = invoice * (USERS + 1) + (user if self._tool == "pay" else USERS)
             self._request = json.dumps([self._tool, user, invoice])
         # A once-only write is slower, so that a fault often finds one running, and fails more often.
-        self._seconds = chance.uniform(0, 0.03) if self._payment else 0.001
+        self._seconds = chance.uniform(0, options.once_seconds) if self._payment else 0.001
         self._luck = chance.random() * (1 if self._payment else 20)
         self._landed, self._has_ended = None, False
 
