@@ -90,8 +90,10 @@ def breakpoints_in(value: object) -> list[str]:
 
 def with_breakpoint(content: str | Sequence[Any], fields: Mapping[str, Any], text_type: str) -> list[Any]:
     """Returns a copy of a message's content with these fields on its last block."""
-    blocks = [content] if isinstance(content, str) else list(content)
-    blocks = [{"type": text_type, "text": each} if isinstance(each, str) else each for each in blocks]
+    given = [content] if isinstance(content, str) else content
+    blocks: list[Any] = [
+        {"type": text_type, "text": each} if isinstance(each, str) else each for each in given
+    ]
     return [*blocks[:-1], {**blocks[-1], **fields}]
 
 
