@@ -199,6 +199,8 @@ class FastPath:
         scope: StoreScope | None,
     ) -> Entry | None:
         key, route = caller.key_for(memo.identity, fast.share), fast.route
+        if self._memory is not None and self._memory.slot_of(key) is None:
+            return None
         if scope is None:
             entry, survey = (self._memory.lookup if self._memory else self._client.look)(
                 key, (), caller.reader
