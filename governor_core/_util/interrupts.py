@@ -1,11 +1,34 @@
 """Keeps shared state whole when an exception, such as KeyboardInterrupt, arrives between two lines."""
 
 import contextlib
+import sys
 import threading
+import weakref
 from collections.abc import Callable
 from typing import TypeVarTuple
 
 Arguments = TypeVarTuple("Arguments")
+
+# Not a `WeakSet`, which cannot be copied while other threads add to it.
+_locks: "set[weakref.ref[threading.RLock]]" = set()
+
+
+def new_lock() -> "threading.RLock":
+    """Makes a lock that `release_locks` can find. It must not be held across an `await` or a `yield`."""
+    lock = threading.RLock()
+    _locks.add(weakref.ref(lock, _locks.discard))
+    return lock
+
+
+def release_locks() -> None:
+    """Releases this thread's locks if an interrupt is being handled, as one can skip a `with` block's exit.
+
+    The entry points call it, where the thread should hold none.
+    """
+    if isinstance(sys.exception(), KeyboardInterrupt | SystemExit):
+        for reference in _locks.copy():
+            if (lock := reference()) is not None:
+                release_if_held(lock)
 
 
 def release_if_held(lock: "threading.RLock") -> None:

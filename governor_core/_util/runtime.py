@@ -17,6 +17,7 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from governor_core._util.imports import Deferred
+from governor_core._util.interrupts import release_locks
 
 if TYPE_CHECKING:
     import asyncio
@@ -193,6 +194,7 @@ class Async:
             try:
                 future.set_result(task.result())
             except BaseException as error:
+                release_locks()
                 future.set_exception(error)
 
         _tasks.add(task := asyncio.ensure_future(work()))
@@ -243,6 +245,9 @@ def run_sync(work: Work[T]) -> T:
     except StopIteration as finished:
         result: T = finished.value
         return result
+    except BaseException:
+        release_locks()
+        raise
     work.close()
     raise RuntimeError("a sync call tried to wait on an event loop; use the async entry point")
 
@@ -270,7 +275,19 @@ def unwinding(cleanup: Callable[[], object]) -> None:
         with contextlib.suppress(RuntimeError):  # the interpreter is exiting
             _thread.start_new_thread(cleanup, ())
     else:
+        release_locks()
         cleanup()
+
+
+def from_finalizer(work: Callable[[], object]) -> None:
+    """Starts a thread from `__del__`, whose own thread may hold any lock, even those of `threading`."""
+
+    def start() -> None:
+        with contextlib.suppress(RuntimeError):
+            threading.Thread(target=work, name="toolgovernor-closing", daemon=True).start()
+
+    with contextlib.suppress(RuntimeError):  # the interpreter is exiting
+        _thread.start_new_thread(start, ())
 
 
 async def pause(runtime: Runtime, seconds: float) -> None:

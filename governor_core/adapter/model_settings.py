@@ -1,10 +1,10 @@
 """Reads the settings of a framework's model object, for the key of a replayed answer."""
 
-import threading
 from typing import Any
 
 from cachetools import LRUCache
 
+from governor_core._util.interrupts import new_lock
 from governor_core.keys.digests import fingerprint
 from governor_core.keys.origin import identity_of
 
@@ -22,7 +22,7 @@ _INCIDENTAL = frozenset(
 )
 _MAX_NESTING = 3
 
-_lock = threading.Lock()
+_lock = new_lock()
 _first_seen: LRUCache[str, dict[str, Any]] = LRUCache(1024)
 
 

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Sequence
 
+from governor_core._util.interrupts import release_locks
 from governor_core._util.runtime import Runtime
 from governor_core.api import settling
 from governor_core.engine.engine import Engine
@@ -36,9 +37,11 @@ async def invalidate(
     )
     try:
         while holds and scope.failure is None:
-            await engine.services.client.send(scope, holds.pop())
+            await engine.services.client.send(scope, holds[-1])
+            holds.pop()
     finally:
-        for hold in holds:  # the store failed, or the caller was cancelled
+        release_locks()
+        for hold in holds:  # the store failed, or the caller was cancelled or interrupted
             engine.services.client.enqueue(hold)
     engine.services.events.emit(
         EventKind.INVALIDATE,

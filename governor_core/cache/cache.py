@@ -1,13 +1,13 @@
 """The cache that tool reads and replayed answers share: `get`, `put` and `get_or_compute`."""
 
 import functools
-import threading
 import time
 from typing import Any
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.cache import results
 from governor_core.cache.entries import reuse, staleness
 from governor_core.cache.lease import Leases
@@ -46,7 +46,7 @@ class Cache:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def get(self, state: CacheState, status: Status = Status.CACHED) -> Outcome[Any] | None:
         """Returns a hit, or else None with `state` ready for `put`."""

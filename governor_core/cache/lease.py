@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from governor_core._util.runtime import Work, pause, unwinding
+from governor_core._util.runtime import Work, pause
 from governor_core.cache.state import CacheState
 from governor_core.errors import StoreError
 from governor_core.outcome import Outcome, Status
@@ -43,14 +43,11 @@ class Leases:
         began = f"{state.survey.now.epoch} {state.survey.now.tick} {state.etag}".encode()
         lease = LeasedRecord(f"lease:{state.key}", lambda: began)
         lease.owner_is_alive = state.scope.runtime.liveness()
-        try:
-            with contextlib.suppress(StoreError):
-                if joined := await self._lead_or_follow(state, lease):
-                    return joined
-            outcome = await work()
-        except BaseException:
-            unwinding(lambda: self._client.enqueue(lease.end()))
-            raise
+        state.scope.cleanups.append(lambda: self._client.enqueue(lease.end()))
+        with contextlib.suppress(StoreError):
+            if joined := await self._lead_or_follow(state, lease):
+                return joined
+        outcome = await work()
         if state.lease is not None and lease.running:  # nothing was saved
             await self._client.defer(state.scope, lease.end())
             await self._client.flush(state.scope)

@@ -1,9 +1,9 @@
 """The stage of a call that a tool makes: the enclosing read inherits what its result depends on."""
 
-import threading
 from typing import Any
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import unwinding
 from governor_core.cache.state import CacheState, Dependencies
 from governor_core.chain.call import TIMEOUTS, Call, CallNext, refused
@@ -20,7 +20,7 @@ class Nesting:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         parent = call.parent

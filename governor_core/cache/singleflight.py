@@ -1,13 +1,14 @@
 """Runs equal computations once within a process: the first leads, and the others wait for its result."""
 
+import contextlib
 import functools
-import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from typing import Any
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import ASYNC, Work, unwinding
 from governor_core.cache.entries import reuse
 from governor_core.cache.state import CacheState
@@ -43,7 +44,7 @@ class SingleFlight:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self._flights: dict[str, _Flight] = {}
         self._waiting: dict[CacheState, _Flight] = {}
 
@@ -90,10 +91,13 @@ class SingleFlight:
             if not runtime.may_wait() or self._would_deadlock(flight.leader, state.enclosing):
                 return None
             if not flight.is_followed:
-                flight.is_followed, flight.done = True, Future()
+                flight.done, flight.is_followed = Future(), True
+            state.scope.cleanups.append(functools.partial(self._stop_waiting, state))
             self._waiting[state] = flight
             return flight
-        flight = self._flights[state.key] = _Flight(state, state.survey.now, runtime.liveness())
+        flight = _Flight(state, state.survey.now, runtime.liveness())
+        state.scope.cleanups.append(functools.partial(self._finish, state.key, flight, False))
+        self._flights[state.key] = flight
         return flight
 
     def _would_deadlock(self, leader: CacheState, enclosing: Sequence[CacheState]) -> bool:
@@ -113,7 +117,8 @@ class SingleFlight:
     def _finish(self, key: str, flight: _Flight, has_result: bool) -> None:
         self._remove(key, flight)
         if flight.is_followed:  # which cannot change now that no caller can find it
-            flight.done.set_result(has_result)
+            with contextlib.suppress(InvalidStateError):  # it has finished already
+                flight.done.set_result(has_result)
 
     async def _wait(self, flight: _Flight, state: CacheState, deadline: float) -> bool:
         """Returns True if the follower gave up on a leader that is still alive."""

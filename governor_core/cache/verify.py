@@ -3,13 +3,13 @@
 import contextlib
 import dataclasses
 import random
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import Runtime
 from governor_core.cache.keying import NothingFound, Uncacheable, etag_of
 from governor_core.cache.state import CacheState
@@ -36,7 +36,7 @@ class Verifier:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self._chance = random.Random()
         self._running: dict[str, tuple[Future[None], Callable[[], bool]]] = {}
 

@@ -1,12 +1,11 @@
 """The stages that make a write, or a poll whose answer has changed, invalidate what it overlaps."""
 
-import threading
 from typing import Any
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
-from governor_core._util.runtime import unwinding
+from governor_core._util.interrupts import new_lock
 from governor_core.chain.call import Call, CallNext
 from governor_core.chain.services import Services
 from governor_core.chain.tries import WriteEffect, effect_of, has_timed_out, may_still_land, when_over
@@ -28,19 +27,21 @@ async def hold_marks(services: Services, call_next: CallNext, call: Call) -> Out
     hold = client.hold(changed, call.tool.name)
 
     def ended() -> WriteHold:
+        if not hold.running:
+            return hold
         may_have_changed = effect_of(call.tries) is not WriteEffect.NOT_APPLIED and not call.paused
         if may_have_changed and services.declarations.may_have_once_only:
             hold.log(marks.of_writes(changed), marks.log_entry(call.tool.name, call.decision.attempt_id))
         return hold.end(may_still_land=may_still_land(call.tries))
 
-    try:
-        await client.send(call.scope, hold)
-        outcome = await call_next(call)
-    except BaseException:
-        unwinding(lambda: when_over(call.tries, lambda: client.enqueue(ended())))
-        raise
-    if has_timed_out(call.tries):
+    def end_when_over() -> None:
         when_over(call.tries, lambda: client.enqueue(ended()))
+
+    call.scope.cleanups.append(end_when_over)
+    await client.send(call.scope, hold)
+    outcome = await call_next(call)
+    if has_timed_out(call.tries):
+        end_when_over()
     elif call.decision.attempt_id is not None:  # the once-only stage sends it with the ends of its claims
         await client.defer(call.scope, ended())
     else:
@@ -57,7 +58,7 @@ class Polls:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         # Forgetting an answer makes the next one a first, which invalidates.
         self._answers: LRUCache[str, str | None] = LRUCache(_MAX_POLLS)
 

@@ -22,6 +22,7 @@ async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any
     try:
         outcome = await call_next(call)
     except BaseException:
+        unwinding(call.scope.clean_up)  # first, since a listener may settle the attempt
         may_have_effect = effect_of(call.tries) is not WriteEffect.NOT_APPLIED
         unwinding(
             lambda: events.emit(

@@ -1,12 +1,12 @@
 """A turn is what has happened since the user last spoke. Loop detection counts calls within it."""
 
 import itertools
-import threading
 from collections.abc import Callable, Hashable
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 
 _MAX_CALLS_REMEMBERED = 1024
 _MAX_RESULTS_REMEMBERED = 4
@@ -87,7 +87,7 @@ class Turn:
         self.key = key
         self.current = key is not None
         self.weight = _FIRST_WEIGHT
-        self.lock = threading.Lock()
+        self.lock = new_lock()
         self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
         self.progress = self.counted = 0
         self.stopped: str | None = None
@@ -150,9 +150,9 @@ class Turns:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         for turn in list(self._turns.values()):
-            turn.lock = threading.Lock()
+            turn.lock = new_lock()
 
     def get(self, key: Hashable) -> Turn | None:
         if key not in self._turns:

@@ -1,13 +1,13 @@
 """Atomic counters with limits, which are kept in the store if it is shared and otherwise in this process."""
 
 import contextlib
-import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.chain.conversation import ConversationState, Fields
 from governor_core.errors import StoreError
 
@@ -36,7 +36,7 @@ class Counts:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def take(self, conversation: ConversationState, slot: Slot) -> bool:
         """Increments the slot's counter unless it is at its limit, and returns whether it did."""

@@ -3,11 +3,11 @@
 import base64
 import functools
 import os
-import threading
 
 from cachetools import LRUCache
 
 from governor_core._util import forks, imports
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import Runtime, ThreadJob, value_of
 from governor_core.context import sources
 from governor_core.context.fitted import BadImage, Fitted, Region
@@ -33,9 +33,9 @@ class Images:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         # An image always maps to the same lock, so duplicates are processed once and memory use is bounded.
-        self._work_locks = [threading.Lock() for _ in range(_MAX_CONCURRENT)]
+        self._work_locks = [new_lock() for _ in range(_MAX_CONCURRENT)]
 
     async def fit(self, runtime: Runtime, url: str, region: Region | None, is_file: bool) -> _FitResult:
         """Returns the image's content id, the URL to send, and a `Fitted` if the image was changed.

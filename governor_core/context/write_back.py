@@ -1,11 +1,11 @@
 """Refuses a write that would save one of the context budget's pointers or markers as if it were content."""
 
-import threading
 from typing import Any
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.context import placeholders
 from governor_core.keys import digests
@@ -26,7 +26,7 @@ class WriteBackCheck:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         if call.is_left_alone or not call.tool.exists or call.tool.name == PAGER:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from governor_core.cache.stage import ReadStage
 from governor_core.cache.writes import hold_marks
 from governor_core.chain.call import Call, CallNext, Stage, chained
+from governor_core.chain.cleanup import clean_up_on_error
 from governor_core.chain.cut_off import refuse_cut_off
 from governor_core.chain.report import report, traced
 from governor_core.chain.shadow import shadow
@@ -98,7 +99,7 @@ CALL_STAGES = (
 def build_chain(table: Sequence[CallStage], capabilities: Capabilities, kind: CallKind) -> CallNext:
     """The stages that apply to one kind of call, and then the tool itself."""
     stages = [stage for row in table if row.applies(kind) and (stage := row.build(capabilities))]
-    return chained(stages, _executing(capabilities))
+    return chained([clean_up_on_error, *stages], _executing(capabilities))
 
 
 def _executing(capabilities: Capabilities) -> CallNext:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import functools
 import itertools
 import os
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from governor_core._util import validate
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work
+from governor_core._util.interrupts import release_locks
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, from_finalizer, run_sync
 from governor_core.cache.fast_path import FastPath, FastRoute, fast_route
 from governor_core.chain.call import RUNNING, Call, CallNext, Cohort, running_call
 from governor_core.chain.conversation import ConversationState
@@ -58,6 +60,8 @@ class Engine:
         adapter_names_users: Whether any adapter of this governor was given a `user=`.
     """
 
+    _is_open = False
+
     def __init__(self, services: Services, options: Options) -> None:
         self.services = services
         self.capabilities = capabilities = Capabilities(services, options)
@@ -74,6 +78,7 @@ class Engine:
         self._switched_off: list[tuple[str, ...]] = []
         self.use_stages()
         services.client.store.open(services.config.namespace, services.config.clock)
+        self._is_open = True
         if services.declarations.has_once_only and not services.config.shadow:
             capabilities.once.warn_of_weak_store()
 
@@ -87,40 +92,48 @@ class Engine:
         cohort: Cohort | None = None,
     ) -> Outcome[Any] | Work[Outcome[Any]]:
         """The one entry of a tool call. A plain hit is returned at once, and anything else as a coroutine."""
-        if type(request) is tuple:
-            name, args, function = request
-            is_plain = type(name) is str and type(args) is dict and not hasattr(function, "__governed__")
-            fast = self._fast.get(name) if is_plain else None
-        else:
-            assert isinstance(request, ToolCall)
-            args = _with_defaults(request)
-            fast = None if request.cut_off else self._know(request.tool).fast
-        is_sampled = self._verifier is not None and self._verifier.draw()
-        scope = StoreScope(runtime) if self._is_remote else None
-        failure = None
-        if (
-            fast is not None
-            and (RUNNING.get() is None or running_call() is None)
-            and (self._is_unguarded or (not is_sampled and self._may_hit(runtime, turn)))
-        ):
-            try:
-                if (hit := self.fast_path.hit(fast, caller, turn, args, step, request, scope)) is not None:
-                    return hit
-            except StoreError as error:
-                failure = error
-        if not isinstance(request, ToolCall):
-            request = self._described(runtime, *request)
-        parent = running_call()
-        if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
-            return pass_through(self.capabilities.batches, runtime, parent, request)
-        scope = scope or StoreScope(runtime)
-        call = self._new_call(scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled)
-        # A write needs each of its few round trips to be safe, so only `timeout` bounds them.
-        scope.failure, scope.is_bounded = failure, not isinstance(call.policy, Write)
-        if cohort is None:
-            return self._send(call)
-        cohort.expect(call)
-        return self._send_in_cohort(call, cohort)
+        try:
+            if type(request) is tuple:
+                name, args, function = request
+                is_plain = type(name) is str and type(args) is dict and not hasattr(function, "__governed__")
+                fast = self._fast.get(name) if is_plain else None
+            else:
+                assert isinstance(request, ToolCall)
+                args = _with_defaults(request)
+                fast = None if request.cut_off else self._know(request.tool).fast
+            is_sampled = self._verifier is not None and self._verifier.draw()
+            scope = StoreScope(runtime) if self._is_remote else None
+            failure = None
+            if (
+                fast is not None
+                and (RUNNING.get() is None or running_call() is None)
+                and (self._is_unguarded or (not is_sampled and self._may_hit(runtime, turn)))
+            ):
+                try:
+                    if (
+                        hit := self.fast_path.hit(fast, caller, turn, args, step, request, scope)
+                    ) is not None:
+                        return hit
+                except StoreError as error:
+                    failure = error
+            if not isinstance(request, ToolCall):
+                request = self._described(runtime, *request)
+            parent = running_call()
+            if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
+                return pass_through(self.capabilities.batches, runtime, parent, request)
+            scope = scope or StoreScope(runtime)
+            call = self._new_call(
+                scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled
+            )
+            # A write needs each of its few round trips to be safe, so only `timeout` bounds them.
+            scope.failure, scope.is_bounded = failure, not isinstance(call.policy, Write)
+            if cohort is None:
+                return self._send(call)
+            cohort.expect(call)
+            return self._send_in_cohort(call, cohort)
+        except BaseException:
+            release_locks()
+            raise
 
     async def call_many(
         self, runtime: Runtime, caller: Caller, turn: Turn | None, requests: Sequence[ToolCall]
@@ -199,15 +212,24 @@ class Engine:
         self._forget_tools()
 
     async def close(self, runtime: Runtime) -> None:
-        if not self.closed:
-            if self._verifier is not None:
-                await self._verifier.finish(runtime)
-            if (limiter := self.capabilities.limiter) is not None:
-                await limiter.accounts.send_unsent(StoreScope(runtime))
+        """Finishes what an interrupted `close` has left, if it is called again."""
+        if not self._is_open:
+            return
+        try:
+            await _finish_background_work(self.capabilities, runtime)
             self.closed = True
             self._forget_tools()
             await self.services.client.in_thread(runtime, self.services.tracker.close)
             await self.services.client.close(runtime)
+            self._is_open = False
+        finally:
+            release_locks()
+
+    def __del__(self) -> None:
+        # Sessions, governed functions and adapters hold the engine, so none of them is left. This is not
+        # `weakref.finalize`, which would keep alive a governor that one of its own listeners refers to.
+        if self._is_open and self._is_shared and not sys.is_finalizing():
+            from_finalizer(functools.partial(_abandon, self.capabilities))
 
     def _may_hit(self, runtime: Runtime, turn: Turn | None) -> bool:
         if self._is_shared and runtime is not BLOCKING:  # an event loop must not wait for the store
@@ -317,6 +339,20 @@ class Engine:
     def _refuse_if_closed(self) -> None:
         if self.closed:
             raise RuntimeError("this Governor is closed; make a new one")
+
+
+async def _finish_background_work(capabilities: Capabilities, runtime: Runtime) -> None:
+    if capabilities.verifier is not None:
+        await capabilities.verifier.finish(runtime)
+    if capabilities.limiter is not None:
+        await capabilities.limiter.accounts.send_unsent(StoreScope(runtime))
+
+
+def _abandon(capabilities: Capabilities) -> None:
+    """Sends what a dropped governor still had to send, and gives back its threads and connections."""
+    run_sync(_finish_background_work(capabilities, BLOCKING))
+    capabilities.services.tracker.close()
+    capabilities.services.client.abandon()
 
 
 def _with_defaults(request: ToolCall) -> Arguments:

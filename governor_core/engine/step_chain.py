@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from governor_core.chain.call import chained
+from governor_core.chain.cleanup import clean_up_on_error
 from governor_core.chain.step import CallNext, Stage, Step
 from governor_core.chain.stop import stop
 from governor_core.engine.capabilities import Capabilities
@@ -68,7 +69,7 @@ def build_chain(
     if client.store.shared:
         stages = [partial(_flush_after, client), *stages, partial(_flush_before, client)]
     last: CallNext = Step.ask_model
-    return StepChain(chained(stages, last), any(row.reads_answers for row, _ in built))
+    return StepChain(chained([clean_up_on_error, *stages], last), any(row.reads_answers for row, _ in built))
 
 
 async def _flush_before(client: StoreClient, call_next: CallNext, step: Step) -> Answer:

@@ -7,13 +7,13 @@ call's arguments and shapes each result.
 import contextlib
 import dataclasses
 import functools
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from typing import Any
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import ASYNC, Ending, Runtime, ThreadJob, run_sync, unwinding, value_of
 from governor_core.cache.state import CacheState
 from governor_core.chain.call import Call
@@ -37,6 +37,7 @@ class _Group:
     full: Future[None] = dataclasses.field(default_factory=Future)
     done: Future[list[Ending] | None] = dataclasses.field(default_factory=Future)
     made_calls: bool = False
+    has_task: bool = False
     left: int = 0
     cancel: Callable[[], object] = lambda: None
 
@@ -47,7 +48,7 @@ class Batches:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self._open: dict[object, _Group] = {}
 
     def rerouted(self, runtime: Runtime, call: Call, request: ToolCall) -> ToolCall:
@@ -87,6 +88,8 @@ class Batches:
                     import asyncio
 
                     started = runtime.start(functools.partial(self._lead, runtime, key, group, batch))
+                    started.future.add_done_callback(functools.partial(self._end_with_task, key, group))
+                    group.has_task = True
                     group.cancel = functools.partial(
                         asyncio.get_running_loop().call_soon_threadsafe, started.cancel
                     )
@@ -122,7 +125,9 @@ class Batches:
         with self._lock:
             group = self._open.get(key)
             if group is None or not group.is_alive():
-                group = self._open[key] = _Group(call, runtime.liveness())
+                group = _Group(call, runtime.liveness())
+                call.scope.cleanups.append(lambda: group.has_task or self._end(key, group, None))
+                self._open[key] = group
             group.items.append(arguments)
             if len(group.items) >= batch.max_size or not runtime.may_wait():
                 del self._open[key]
@@ -156,7 +161,11 @@ class Batches:
 
     def _end(self, key: object, group: _Group, endings: list[Ending] | None) -> None:
         self._close(key, group)
-        group.done.set_result(endings)
+        with contextlib.suppress(InvalidStateError):  # it has ended already
+            group.done.set_result(endings)
+
+    def _end_with_task(self, key: object, group: _Group, task: object) -> None:
+        self._end(key, group, None)
 
 
 async def _gather(runtime: Runtime, group: _Group, window: float) -> None:

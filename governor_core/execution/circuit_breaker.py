@@ -1,12 +1,12 @@
 """Refuses the calls of a tool that keeps failing in transport, until a probe gets through."""
 
 import math
-import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import unwinding
 from governor_core.chain.call import Call, CallNext, refused
 from governor_core.chain.tries import WriteEffect, effect_of
@@ -48,7 +48,7 @@ class Breakers:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         settings = call.policy.breaker

@@ -2,12 +2,12 @@
 
 import numbers
 import re
-import threading
 from collections.abc import Callable
 
 from cachetools import LRUCache
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import new_lock
 from governor_core._util.validate import Duration
 from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import callbacks
@@ -104,7 +104,7 @@ class _ScoreCache:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def get(self, key: str, now: float) -> float | None:
         with self._lock:

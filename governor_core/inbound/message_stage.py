@@ -1,12 +1,12 @@
 """Takes a user's new messages through the inbound pipeline, each only once."""
 
-import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.chain.call import running_call
 from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import history, runner
@@ -43,7 +43,7 @@ class MessageStage:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def admit(self, conversation: ConversationState, text: str) -> Admission:
         return await runner.admit(

@@ -1,11 +1,11 @@
 """The `Pipeline` class: an ordered list of named steps, which can be changed while it is in use."""
 
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self, TypeVar
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import new_lock
 from governor_core.inbound.bots import bot_loop_guard
 from governor_core.inbound.classifier import injection_llm
 from governor_core.inbound.confirm import two_phase_confirm
@@ -46,7 +46,7 @@ class Pipeline:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     @classmethod
     def default(cls, *configured: Step) -> Self:

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -10,6 +9,7 @@ from fnmatch import fnmatchcase
 from cachetools import LRUCache
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import new_lock
 from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError
 from governor_core.inbound import callbacks
@@ -76,7 +76,7 @@ class ProfileSelector(Builtin):
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def prefetch(self, conversation: ConversationState) -> None:
         """Prefetches what `current_profile` reads."""

@@ -7,7 +7,7 @@ import itertools
 import time
 from typing import Any
 
-from governor_core._util.runtime import pause, unwinding
+from governor_core._util.runtime import pause
 from governor_core.cache import results
 from governor_core.cache.writes import changed_marks
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused, running_call
@@ -62,11 +62,12 @@ class _OnceState:
 
 @dataclasses.dataclass
 class _Claimed:
-    """An attempt, and the claims that it has taken so far."""
+    """An attempt, the claims that it has taken so far, and all that it has tried for."""
 
     record: AttemptRecord
     keys: list[ClaimKey]
     claims: list[tuple[ClaimKey, LeasedRecord]] = dataclasses.field(default_factory=list)
+    tried: list[LeasedRecord] = dataclasses.field(default_factory=list)
     is_resumed: bool = False
 
 
@@ -173,30 +174,35 @@ class Once:
         self._keep_alive(record)
         attempt = _Claimed(record, wanted)
 
+        outcome: Outcome[Any] | None = None
+
         def end_soon() -> None:
-            for claim in self._ended(call, None, attempt):
+            taken = self._ended(call, outcome, attempt)
+            for claim in [*(each.end() for each in attempt.tried if each not in taken), *taken]:
                 self._client.enqueue(claim)
 
+        def end_when_over() -> None:
+            """After an interrupt or a timeout, the window begins only when the tool has really ended."""
+            self._client.enqueue_deferred(call.scope)
+            when_over(call.tries, end_soon)
+
+        call.scope.cleanups.append(end_when_over)
         try:
-            try:
-                refusal = await self._claim_all(call, state, attempt) or await self._prepare(
-                    call, state, attempt, is_inner
-                )
-            except StoreError as failure:
-                refusal = repeats.of_store_failure(call, failure)
-            outcome = refusal or await call_next(call)
-            if call.policy.undone_by and _has_surely_ended(call):
-                with contextlib.suppress(StoreError):
-                    await self.undo.note_end(call.scope, record)
-            if not (has_timed_out(call.tries) and outcome.failed):
-                await self._client.send(call.scope, *self._ended(call, outcome, attempt))
-                attempt.claims.clear()
-        finally:
-            if call.scope.deferred:
-                unwinding(lambda: self._client.enqueue_deferred(call.scope))
-            # It was cancelled or has timed out. Its window begins only when it has really ended.
-            if attempt.claims:
-                unwinding(lambda: when_over(call.tries, end_soon))
+            refusal = await self._claim_all(call, state, attempt) or await self._prepare(
+                call, state, attempt, is_inner
+            )
+        except StoreError as failure:
+            refusal = repeats.of_store_failure(call, failure)
+        outcome = refusal or await call_next(call)
+        if call.policy.undone_by and _has_surely_ended(call):
+            with contextlib.suppress(StoreError):
+                await self.undo.note_end(call.scope, record)
+        if has_timed_out(call.tries) and outcome.failed:
+            end_when_over()
+        else:
+            await self._client.send(call.scope, *self._ended(call, outcome, attempt))
+            attempt.tried.clear()
+            attempt.claims.clear()
         if effect_of(call.tries) is not WriteEffect.NOT_APPLIED:
             outcome.attempt_id = record.id
             self._warn_after_running(call)
@@ -206,7 +212,7 @@ class Once:
         """Takes every claim, or gives the outcome of a call that may not run."""
         deadline = time.monotonic() + min(self._config.join_timeout, _LONGEST_WAIT)
         # Usually nothing is in the way, and one round trip takes all and reads what `_prepare` needs.
-        claims = [self._new_claim(attempt.record, key) for key in attempt.keys]
+        claims = [self._new_claim(attempt, key) for key in attempt.keys]
         self._client.prefetch(
             call.scope, [("read", (LOSS,)), *self.undo.reads_for(call, state.idempotency_key)]
         )
@@ -220,15 +226,17 @@ class Once:
             found = None
         return None
 
-    def _new_claim(self, record: AttemptRecord, key: ClaimKey) -> LeasedRecord:
-        data = functools.partial(self._while_running, record, key.is_private)
-        return LeasedRecord(attempts.PREFIX + key.name, data, record.kept, durable=True)
+    def _new_claim(self, attempt: _Claimed, key: ClaimKey) -> LeasedRecord:
+        data = functools.partial(self._while_running, attempt.record, key.is_private)
+        claim = LeasedRecord(attempts.PREFIX + key.name, data, attempt.record.kept, durable=True)
+        attempt.tried.append(claim)
+        return claim
 
     async def _claim(
         self, call: Call, attempt: _Claimed, key: ClaimKey, deadline: float, found: Record | None
     ) -> Outcome[Any] | None:
         """Takes one claim. `found` is the record in its way, if one has been seen already."""
-        record, interval, claim = attempt.record, 0.005, self._new_claim(attempt.record, key)
+        record, interval, claim = attempt.record, 0.005, self._new_claim(attempt, key)
         found = found or await self._client.take(call.scope, claim)
         while found:
             earlier, replacing = AttemptRecord.read(key.name, found), None

@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Iterator
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.errors import StoreError
 from governor_core.policy import health_keys
 from governor_core.policy.blame import Fault
@@ -45,7 +46,7 @@ class HealthTracker:
         self._has_new_totals = False
         self._clock = clock
         self.is_cold = store.shared
-        self._closed = False
+        self._closed = self._has_sent_last = False
         self._stored: dict[str, HealthScore] = {}
         self._by_name: dict[str, set[str]] = {}
         # Counts not yet sent. If the store is not shared, nothing is sent and these are the only counts.
@@ -61,8 +62,8 @@ class HealthTracker:
             self._spend_totals.forget_unsent()
         self._sending: dict[str, HealthCounts] = {}
         self._batch = ""
-        self._lock = threading.Lock()
-        self._syncing = threading.Lock()
+        self._lock = new_lock()
+        self._syncing = new_lock()
         self._timer: threading.Timer | None = None
         self._synced_at = -INTERVAL
         self._has_exit_hook = False
@@ -115,13 +116,13 @@ class HealthTracker:
 
     def sync(self) -> None:
         """Sends this process's new counts to the store, and fetches the latest scores."""
-        with self._store_access():
+        with self._syncing, self._store_access():
             self._send()
             self._fetch()
 
     def read_counts(self, name: str | None = None) -> dict[str, HealthCounts]:
         """Returns the up-to-date counts of every tool, or only of the tool called `name`."""
-        with self._store_access():
+        with self._syncing, self._store_access():
             self._send()
             self._fetch()
             keys = self._keys(name)
@@ -133,7 +134,7 @@ class HealthTracker:
 
     def reset(self, name: str | None) -> set[str]:
         """Deletes the counts of every tool, or only of the tool called `name`, and returns their keys."""
-        with self._store_access():
+        with self._syncing, self._store_access():
             self._send()
             self._fetch()
             keys = self._keys(name)
@@ -149,33 +150,34 @@ class HealthTracker:
     def close(self) -> None:
         """Stops background syncing, and sends any remaining counts."""
         with self._lock:
-            was_closed, self._closed = self._closed, True
+            self._closed = True
             if self._timer is not None:
                 self._timer.cancel()
+                self._timer = None
         try:
-            with self._store_access():
-                if not was_closed:
+            with self._syncing, self._store_access():
+                if not self._has_sent_last:
+                    self._has_sent_last = True
                     self._send()
         except StoreError:
             logger.warning("closing with tool health counts that could not be saved to the store")
 
     @contextlib.contextmanager
     def _store_access(self) -> Iterator[None]:
-        """Lets one thread at a time use the store, and converts the store's errors to `StoreError`.
+        """Converts the store's errors to `StoreError`. The caller holds `_syncing`.
 
         This bypasses the store client's circuit breaker, so a failure to save counts never holds back a call.
         """
-        with self._syncing:
-            try:
-                yield
-            except StoreError:
+        try:
+            yield
+        except StoreError:
+            raise
+        except Exception as error:
+            if type(error) is LookupError:  # an ambiguous name
                 raise
-            except Exception as error:
-                if type(error) is LookupError:  # an ambiguous name
-                    raise
-                raise StoreError(f"the store raised {type(error).__name__}") from error
-            finally:
-                self.is_cold, self._synced_at = False, time.monotonic()
+            raise StoreError(f"the store raised {type(error).__name__}") from error
+        finally:
+            self.is_cold, self._synced_at = False, time.monotonic()
 
     def _send(self) -> None:
         """Sends new counts. A failed batch is first resent unchanged, so the store can detect a repeat."""
@@ -229,13 +231,14 @@ class HealthTracker:
             # A forked `multiprocessing` worker exits without running `atexit` handlers.
             self._has_exit_hook = True
             sys.modules["multiprocessing.util"].Finalize(self, _close, (weakref.ref(self),), exitpriority=0)
-        self._timer = threading.Timer(seconds, self._sync_in_background)
-        self._timer.name, self._timer.daemon = "toolgovernor-health", True
+        timer = threading.Timer(seconds, self._sync_in_background)
+        timer.name, timer.daemon = "toolgovernor-health", True
         with contextlib.suppress(RuntimeError):  # the interpreter is exiting
-            self._timer.start()
+            timer.start()
+            self._timer = timer  # only now, since an interrupt may keep it from starting
 
     def _sync_in_background(self) -> None:
-        with contextlib.suppress(StoreError), self._store_access():
+        with contextlib.suppress(StoreError), self._syncing, self._store_access():
             if not self._closed:
                 self._send()
                 self._fetch()

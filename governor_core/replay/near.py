@@ -8,7 +8,6 @@ the entries that it has not seen.
 import contextlib
 import functools
 import os
-import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import ThreadJob
 from governor_core.embedding import Vectors
 from governor_core.errors import StoreError, Unrepresentable
@@ -56,7 +56,7 @@ class NearQuestions:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def prefetch(self, scope: StoreScope, partition: str) -> None:
         """Prefetches the state of a partition's log, which `search` and `reserve` read."""

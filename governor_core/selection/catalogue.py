@@ -1,11 +1,11 @@
 """The `Catalogue` class: a searchable set of tools, with the requests that each has served."""
 
-import threading
 import time
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from governor_core._util import forks, imports, validate
+from governor_core._util.interrupts import new_lock
 from governor_core.telemetry.events import logger
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ class Catalogue:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
-        self._indexing = threading.Lock()
+        self._lock = new_lock()
+        self._indexing = new_lock()
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import Runtime, ThreadJob, value_of
 from governor_core.chain.turns import Turn
 from governor_core.errors import StoreError, Unrepresentable, Warnings
@@ -73,7 +73,7 @@ class Offers:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def search(
         self,

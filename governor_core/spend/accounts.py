@@ -8,13 +8,13 @@ import contextlib
 import itertools
 import json
 import os
-import threading
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from cachetools import LRUCache
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import unwinding
 from governor_core.errors import StoreError
 from governor_core.stores.client.client import StoreClient, StoreScope
@@ -66,7 +66,7 @@ class Accounts:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self._unsent: LRUCache[Account, Buckets] = LRUCache(_MAX_ACCOUNTS)  # a parent sends its own
         self._sending: set[Account] = set()
 

@@ -1,10 +1,10 @@
 """Counts events for each tool and for model steps. Counts from several processes can be summed."""
 
-import threading
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.usage import COUNTS
 
 Counts: TypeAlias = dict[str, float]
@@ -43,7 +43,7 @@ class Counters:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def of(self, tool: str | None) -> Counts:
         """Returns the mutable counts of a tool, or those of model steps if `tool` is None."""

@@ -3,7 +3,6 @@
 import dataclasses
 import inspect
 import logging
-import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from enum import StrEnum
 from typing import Any, Literal, Protocol, TypeAlias
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import new_lock
 from governor_core.keys.digests import Caller
 from governor_core.telemetry.counters import SPENDING, Counters
 
@@ -165,7 +165,7 @@ class Events:
         return any(values for _, values in self.listeners.values())
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def subscribe(self, listener: Listener, values: bool, spend: bool = False) -> Callable[[], None]:
         validate.function("listener", listener, "one Event")

@@ -315,6 +315,19 @@ class StoreClient:
                 self.store.close()
 
         await runtime.ask(close, self._threads)
+        self._shut_down(wait=False)
+
+    def abandon(self) -> None:
+        """`close`, for a governor that was dropped. It waits for the requests that are on their way."""
+        self._shut_down(wait=True)
+        # Ours reconnect when they are used again. Any other may be in use elsewhere, and is its owner's.
+        is_ours = str(getattr(self.store.close, "__module__", "")).startswith("governor_core.")
+        self._outbox.abandon(self.store.close if is_ours else lambda: None)
+
+    def _shut_down(self, *, wait: bool) -> None:
+        self._reads.shut_down(wait=wait)
+        self._writes.shut_down(wait=wait)
+        self._threads.shutdown(wait)
 
     async def _one(self, scope: StoreScope, call: StoreCall) -> Any:
         if scope.failure is None and scope.prefetched and call in scope.prefetched:

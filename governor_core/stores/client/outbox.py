@@ -2,12 +2,14 @@
 
 import atexit
 import contextlib
+import math
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.errors import StoreError
 from governor_core.stores.client.operations import LEASE, Clearing, Operation, WriteHold
 from governor_core.stores.client.sender import Sender
@@ -16,6 +18,8 @@ from governor_core.telemetry.events import EventKind, Events, logger
 
 _ROUND = 0.1
 _HEARTBEAT = LEASE / 3
+# How long a dropped governor goes on trying to send its changes.
+_LAST_TRIES = 2.0
 _MAX_PENDING = 1000
 _MAX_UNSENT = 50_000
 _MAX_GRACES = 10_000
@@ -37,6 +41,8 @@ class Outbox:
         self.epoch: str | None = None
         self.pending: dict[Operation, None] = {}
         self._closed = False
+        self._give_up_at = math.inf
+        self._disconnect: Callable[[], object] = lambda: None
         self._after_fork()
         forks.watch(self)
         _outboxes.add(self)
@@ -44,8 +50,8 @@ class Outbox:
     def _after_fork(self) -> None:
         # What is running belongs to the parent. An unrecorded change makes the child's hits stale too.
         self.pending = {Clearing(): None} if self.pending else {}
-        self._lock = threading.Lock()
-        self._flushing = threading.Lock()
+        self._lock = new_lock()
+        self._flushing = new_lock()
         self._unsent: dict[Operation, None] = {}
         self._running: set[Operation] = set()
         self._graces: dict[WriteHold, None] = {}
@@ -124,7 +130,7 @@ class Outbox:
         with self._flushing, self._lock:
             self._closed = True
             self._graces.clear()
-            operations, self.pending, self._unsent = [*self.pending, *self._unsent], {}, {}
+            operations = {each: each.running for each in (*self.pending, *self._unsent)}
         try:
             for operation in operations:
                 operation.send(self._store)
@@ -132,24 +138,41 @@ class Outbox:
             logger.warning(
                 "closing with unrecorded changes; other workers may serve old results until they expire"
             )
+        with self._lock:  # only now, so that an interrupted `close` can be repeated
+            for operation, running in operations.items():
+                if running == operation.running:
+                    self.pending.pop(operation, None)
+                    self._unsent.pop(operation, None)
+
+    def abandon(self, disconnect: Callable[[], object]) -> None:
+        """Closes once all is sent, or after a short while. Calls `disconnect` whenever it then falls idle."""
+        with self._lock:
+            self._give_up_at, self._disconnect = time.monotonic() + _LAST_TRIES, disconnect
+            self._graces.clear()
+            if self.pending or self._unsent:
+                self._wake()
+        disconnect()
 
     def _wake(self) -> None:
         if self._thread is None:
-            self._thread = threading.Thread(target=self._work, name="toolgovernor-outbox", daemon=True)
+            thread = threading.Thread(target=self._work, name="toolgovernor-outbox", daemon=True)
             with contextlib.suppress(RuntimeError):  # the interpreter is exiting
-                self._thread.start()
+                thread.start()
+                self._thread = thread  # only now, since an interrupt may keep it from starting
 
     def _work(self) -> None:
         probed_at = time.monotonic()
         while True:
             time.sleep(_ROUND)
+            if time.monotonic() > self._give_up_at and (self.pending or self._unsent):
+                self.close()
             with self._lock:
                 self._running = {operation for operation in self._running if operation.running}
                 self._graces = {hold: None for hold in self._graces if hold.grace_left}
                 waiting = not self._closed and (self.pending or self._unsent or self._graces)
                 if not waiting and not self._running:
                     self._thread = None
-                    return
+                    break
                 now = time.monotonic()
                 due = sorted(
                     (each for each in self._running if now - each.sent_at >= _HEARTBEAT), key=_sent_at
@@ -162,6 +185,7 @@ class Outbox:
                     epoch = self._sender.send([("lookup", (None, (), ""))])[0][1].now.epoch
                     if epoch != self.epoch:
                         self.note_epoch(epoch)
+        self._disconnect()
 
     def _renew(self, due: Sequence[Operation]) -> None:
         """Raises `StoreError` if the store takes none of a round trip's renewals."""

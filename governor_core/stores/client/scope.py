@@ -1,7 +1,7 @@
 """What one tool call or model step remembers between its requests to the store."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from governor_core._util.runtime import Runtime
@@ -25,9 +25,21 @@ class StoreScope:
         deferred: Writes that go at the start of its next round trip.
         wanted: Calls that go at the end of its next round trip, because it will soon make them.
         prefetched: Their results. Each is used once.
+        cleanups: What must be done if the call ends with an exception, wherever that arises. A stage adds
+            one before it takes a lease, a hold or a claim. It must be harmless if the stage has finished.
     """
 
-    __slots__ = ("deferred", "failure", "is_bounded", "prefetched", "runtime", "stamp", "waited", "wanted")
+    __slots__ = (
+        "cleanups",
+        "deferred",
+        "failure",
+        "is_bounded",
+        "prefetched",
+        "runtime",
+        "stamp",
+        "waited",
+        "wanted",
+    )
 
     def __init__(
         self, runtime: Runtime, failure: StoreError | None = None, *, is_bounded: bool = False
@@ -40,6 +52,14 @@ class StoreScope:
         self.deferred: list[Item] = []
         self.wanted: dict[StoreCall, None] = {}
         self.prefetched: dict[StoreCall, Any] = {}
+        self.cleanups: list[Callable[[], object]] = []
+
+    def clean_up(self) -> None:
+        """Runs the cleanups, the latest first."""
+        cleanups, self.cleanups = self.cleanups, []
+        with contextlib.ExitStack() as stack:
+            for cleanup in cleanups:
+                stack.callback(cleanup)
 
     @contextlib.contextmanager
     def unbounded(self) -> Iterator[None]:

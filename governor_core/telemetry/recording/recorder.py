@@ -9,6 +9,7 @@ import weakref
 from collections import deque
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core._util.runtime import BLOCKING
 from governor_core.telemetry.events import Event, logger
 from governor_core.telemetry.recording.lines import line_of
@@ -40,8 +41,8 @@ class Recorder:
 
     def _after_fork(self) -> None:
         self._process = os.urandom(4).hex()
-        self._changed = threading.Condition()
-        self._writing = threading.Lock()
+        self._changed = threading.Condition(new_lock())
+        self._writing = new_lock()
         self._waiting: deque[bytes] = deque()
         self._waiting_bytes = 0
         self._has_thread = False
