@@ -7,6 +7,7 @@ end with no event loop, and each rule is written once.
 import _thread
 import contextlib
 import contextvars
+import functools
 import inspect
 import sys
 import threading
@@ -17,7 +18,7 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from governor_core._util.imports import Deferred
-from governor_core._util.interrupts import release_locks
+from governor_core._util.interrupts import release_locks, run_to_end
 
 if TYPE_CHECKING:
     import asyncio
@@ -189,16 +190,23 @@ class Async:
     def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
         future: Future[T] = Future()
 
+        async def run() -> T:
+            try:
+                return await work()
+            finally:
+                release_locks()
+
         def finish(task: "asyncio.Task[T]") -> None:
             _tasks.discard(task)
-            try:
-                future.set_result(task.result())
-            except BaseException as error:
-                release_locks()
+            if future.done():
+                return
+            if (error := asyncio.CancelledError() if task.cancelled() else task.exception()) is not None:
                 future.set_exception(error)
+            else:
+                future.set_result(task.result())
 
-        _tasks.add(task := asyncio.ensure_future(work()))
-        task.add_done_callback(finish)
+        _tasks.add(task := asyncio.ensure_future(run()))
+        task.add_done_callback(functools.partial(run_to_end, finish))
         return Started(future, task.cancel, self.liveness())
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
@@ -279,12 +287,12 @@ def unwinding(cleanup: Callable[[], object]) -> None:
         cleanup()
 
 
-def from_finalizer(work: Callable[[], object]) -> None:
+def from_finalizer(work: Callable[[], object], name: str) -> None:
     """Starts a thread from `__del__`, whose own thread may hold any lock, even those of `threading`."""
 
     def start() -> None:
         with contextlib.suppress(RuntimeError):
-            threading.Thread(target=work, name="toolgovernor-closing", daemon=True).start()
+            threading.Thread(target=work, name=name, daemon=True).start()
 
     with contextlib.suppress(RuntimeError):  # the interpreter is exiting
         _thread.start_new_thread(start, ())

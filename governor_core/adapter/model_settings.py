@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from cachetools import LRUCache
-
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.keys.digests import fingerprint
 from governor_core.keys.origin import identity_of
 

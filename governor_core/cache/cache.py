@@ -4,10 +4,9 @@ import functools
 import time
 from typing import Any
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.cache import results
 from governor_core.cache.entries import reuse, staleness
 from governor_core.cache.lease import Leases

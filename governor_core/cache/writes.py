@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.chain.call import Call, CallNext
 from governor_core.chain.services import Services
 from governor_core.chain.tries import WriteEffect, effect_of, has_timed_out, may_still_land, when_over

@@ -3,10 +3,9 @@
 import itertools
 from collections.abc import Callable, Hashable
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 
 _MAX_CALLS_REMEMBERED = 1024
 _MAX_RESULTS_REMEMBERED = 4

@@ -4,10 +4,9 @@ import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.chain.conversation import ConversationState, Fields
 from governor_core.errors import StoreError
 

@@ -4,10 +4,9 @@ import base64
 import functools
 import os
 
-from cachetools import LRUCache
-
 from governor_core._util import forks, imports
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core._util.runtime import Runtime, ThreadJob, value_of
 from governor_core.context import sources
 from governor_core.context.fitted import BadImage, Fitted, Region

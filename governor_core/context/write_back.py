@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.context import placeholders
 from governor_core.keys import digests

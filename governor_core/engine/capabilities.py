@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from governor_core._util import imports, validate
+from governor_core._util.runtime import Runtime
 from governor_core.cache.cache import Cache
 from governor_core.cache.nesting import Nesting
 from governor_core.cache.verify import Verifier
@@ -16,6 +17,7 @@ from governor_core.execution.circuit_breaker import Breakers
 from governor_core.once.stage import Once
 from governor_core.spend.meter import Meter
 from governor_core.spend.prices import Prices
+from governor_core.stores.client.client import StoreScope
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
@@ -90,6 +92,13 @@ class Capabilities:
             # `setdefault` is atomic, so that two threads get the same one.
             self._selector.setdefault(None, _load("selection.stage").Selector(self.services, self.breakers))
         return self._selector[None]
+
+    async def finish(self, runtime: Runtime) -> None:
+        """Waits for the verifications that are running, and sends the spending that is still unsent."""
+        if self.verifier is not None:
+            await self.verifier.finish(runtime)
+        if self.limiter is not None:
+            await self.limiter.accounts.send_unsent(StoreScope(runtime))
 
     def inbound_or_empty(self) -> InboundStages:
         """With no pipeline, the stages of an empty one refuse a write that needs confirmation."""

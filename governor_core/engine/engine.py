@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from governor_core._util import validate
 from governor_core._util.interrupts import release_locks
-from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work, from_finalizer, run_sync
+from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, Work
 from governor_core.cache.fast_path import FastPath, FastRoute, fast_route
 from governor_core.chain.call import RUNNING, Call, CallNext, Cohort, running_call
 from governor_core.chain.conversation import ConversationState
@@ -19,7 +19,7 @@ from governor_core.chain.route import MAX_NAME, Route
 from governor_core.chain.services import Services
 from governor_core.chain.step import Step
 from governor_core.chain.turns import Turn
-from governor_core.engine import call_chain, step_chain
+from governor_core.engine import call_chain, dropped, step_chain
 from governor_core.engine.call_chain import CALL_STAGES, CallKind, CallStage, kind_of
 from governor_core.engine.capabilities import Capabilities, Options
 from governor_core.engine.plain_calls import PlainCall, as_tool_call
@@ -77,6 +77,8 @@ class Engine:
         # One item for each open `disabled()` block: the tools that it names, or none for all.
         self._switched_off: list[tuple[str, ...]] = []
         self.use_stages()
+        if self._is_shared:
+            dropped.OPEN.add(self)
         services.client.store.open(services.config.namespace, services.config.clock)
         self._is_open = True
         if services.declarations.has_once_only and not services.config.shadow:
@@ -216,12 +218,13 @@ class Engine:
         if not self._is_open:
             return
         try:
-            await _finish_background_work(self.capabilities, runtime)
+            await self.capabilities.finish(runtime)
             self.closed = True
             self._forget_tools()
             await self.services.client.in_thread(runtime, self.services.tracker.close)
             await self.services.client.close(runtime)
             self._is_open = False
+            dropped.OPEN.engines.discard(self)
         finally:
             release_locks()
 
@@ -229,7 +232,7 @@ class Engine:
         # Sessions, governed functions and adapters hold the engine, so none of them is left. This is not
         # `weakref.finalize`, which would keep alive a governor that one of its own listeners refers to.
         if self._is_open and self._is_shared and not sys.is_finalizing():
-            from_finalizer(functools.partial(_abandon, self.capabilities))
+            dropped.release_soon(self.capabilities)
 
     def _may_hit(self, runtime: Runtime, turn: Turn | None) -> bool:
         if self._is_shared and runtime is not BLOCKING:  # an event loop must not wait for the store
@@ -339,20 +342,6 @@ class Engine:
     def _refuse_if_closed(self) -> None:
         if self.closed:
             raise RuntimeError("this Governor is closed; make a new one")
-
-
-async def _finish_background_work(capabilities: Capabilities, runtime: Runtime) -> None:
-    if capabilities.verifier is not None:
-        await capabilities.verifier.finish(runtime)
-    if capabilities.limiter is not None:
-        await capabilities.limiter.accounts.send_unsent(StoreScope(runtime))
-
-
-def _abandon(capabilities: Capabilities) -> None:
-    """Sends what a dropped governor still had to send, and gives back its threads and connections."""
-    run_sync(_finish_background_work(capabilities, BLOCKING))
-    capabilities.services.tracker.close()
-    capabilities.services.client.abandon()
 
 
 def _with_defaults(request: ToolCall) -> Arguments:

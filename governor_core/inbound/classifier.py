@@ -4,10 +4,9 @@ import numbers
 import re
 from collections.abc import Callable
 
-from cachetools import LRUCache
-
 from governor_core._util import forks, validate
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core._util.validate import Duration
 from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import callbacks

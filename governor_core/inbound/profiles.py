@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from cachetools import LRUCache
-
 from governor_core._util import forks, validate
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.chain.conversation import ConversationState
 from governor_core.errors import StoreError
 from governor_core.inbound import callbacks

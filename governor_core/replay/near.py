@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core._util.runtime import ThreadJob
 from governor_core.embedding import Vectors
 from governor_core.errors import StoreError, Unrepresentable

@@ -6,10 +6,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cachetools import LRUCache
-
 from governor_core._util import forks, validate
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core._util.runtime import Runtime, ThreadJob, value_of
 from governor_core.chain.turns import Turn
 from governor_core.errors import StoreError, Unrepresentable, Warnings

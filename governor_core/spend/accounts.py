@@ -11,10 +11,9 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core._util.runtime import unwinding
 from governor_core.errors import StoreError
 from governor_core.stores.client.client import StoreClient, StoreScope

@@ -11,11 +11,13 @@ import sys
 import threading
 from pathlib import Path
 
+import cachetools
 import pytest
 
 import governor_core
 from governor_core import Batch, Governor, Read, Replay, SpendLimit, Write
 from governor_core._util import interrupts
+from governor_core._util.lru import LRUCache
 from governor_core.chain.call import running_call
 from governor_core.inbound import Pipeline
 from governor_core.policy.tool import Tool, ToolCall
@@ -35,11 +37,12 @@ SAMPLE = {"memory": 60, "sqlite": 12, "redis": 12}
 class Interrupter:
     """Raises KeyboardInterrupt once, before the given run of one line. With none, it lists the lines."""
 
-    def __init__(self, target=None):
+    def __init__(self, target=None, source=SOURCE):
+        self.source = source
         self.target, self.seen, self.raised = target, {}, None
 
     def trace(self, frame, event, argument):
-        if not frame.f_code.co_filename.startswith(SOURCE) or frame.f_code.co_name == "__del__":
+        if not frame.f_code.co_filename.startswith(self.source) or frame.f_code.co_name == "__del__":
             return None
         if event == "line":
             line = (frame.f_code.co_filename, frame.f_lineno)
@@ -115,16 +118,22 @@ class Shop:
             )
             target, method, given = session._run(), "call", [request]
         else:
-            target, method, given = session, "call", [name, arguments, self.get if name == "get" else self.change]
+            target, method, given = (
+                session,
+                "call",
+                [name, arguments, self.get if name == "get" else self.change],
+            )
         if not is_async:
             return getattr(target, method)(*given)
         return self.wait_for(getattr(target, f"a{method}")(*given))
 
     def wait_for(self, work):
-        task = self.loop.create_task(asyncio.wait_for(work, PATIENCE))
+        task = self.loop.create_task(work)
+        timer = self.loop.call_later(PATIENCE, task.cancel)
         try:
             return self.loop.run_until_complete(task)
         finally:  # as `asyncio.run` does
+            timer.cancel()
             for each in (left := asyncio.all_tasks(self.loop)):
                 each.cancel()
             self.loop.run_until_complete(asyncio.wait([task, *left]))
@@ -231,3 +240,17 @@ def test_an_interrupted_close_can_be_repeated(store_url):
 
     for target in interrupt(None).targets(store_url):
         interrupt(target)
+
+
+@pytest.mark.memory_only
+@pytest.mark.parametrize("weight", [None, len])
+def test_an_interrupted_eviction(weight):
+    def interrupt(target):
+        cache = LRUCache(2, weight)
+        cache.update(a="a", b="b")
+        (interrupter := Interrupter(target, cachetools.__file__)).run(lambda: cache.update(c="c"))
+        cache.update(d="d", e="e", f="f")
+        assert dict(cache) == {"e": "e", "f": "f"} and cache.currsize == 2
+        return interrupter
+
+    assert all([interrupt((*line, 1)).raised for line in interrupt(None).seen])
