@@ -45,7 +45,7 @@ def test_it_gives_back_threads_and_files_with_no_collector(store_url, tmp_path, 
 def test_it_gives_back_threads_while_redis_is_down(is_given_back, monkeypatch, caplog):
     monkeypatch.setattr(outbox, "_LAST_TRIES", 0.1)
     use(Governor(TOOLS, store=f"redis://127.0.0.1:{free_port()}"))
-    eventually(lambda: gc.collect() is None or is_given_back())
+    eventually(lambda: gc.collect() >= 0 and is_given_back())
     assert "unrecorded changes" in caplog.text
 
 
@@ -78,7 +78,7 @@ def test_it_sends_an_invalidation_and_an_ending_when_the_store_is_back(tmp_path,
         gc.collect()
         abandoned.clear()
         del gov
-        eventually(lambda: gc.collect() is None or abandoned.is_set())
+        eventually(lambda: gc.collect() >= 0 and abandoned.is_set())
         store.is_down = False
         eventually(lambda: not other.unsettled())
         assert session.call("pay", {}, Counter()).status == "already_done"

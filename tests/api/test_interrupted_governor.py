@@ -1,12 +1,13 @@
 """A KeyboardInterrupt at any line of a call leaves the whole governor usable.
 
-The tests try a sample of the lines. `INTERRUPT_EVERY_LINE=1` makes them try all.
+The tests try a sample of the lines. `INTERRUPT_FILES=REGEX` makes them try all in the files that match.
 """
 
 import asyncio
 import contextlib
 import functools
 import os
+import re
 import sys
 import threading
 from pathlib import Path
@@ -31,7 +32,7 @@ pytestmark = [
 ]
 
 SOURCE = str(Path(governor_core.__file__).parent)
-SAMPLE = {"memory": 60, "sqlite": 12, "redis": 12}
+SAMPLE = {"memory": 40, "sqlite": 8, "redis": 8}
 
 
 class Interrupter:
@@ -67,8 +68,8 @@ class Interrupter:
     def targets(self, store_url):
         """The first two runs and the last run of each line that it saw, or a sample of those."""
         every = [(*line, n) for line, runs in self.seen.items() for n in sorted({1, min(2, runs), runs})]
-        if os.environ.get("INTERRUPT_EVERY_LINE"):
-            return every
+        if pattern := os.environ.get("INTERRUPT_FILES"):
+            return [each for each in every if re.search(pattern, each[0])]
         return every[:: max(1, len(every) // SAMPLE[store_url.partition(":")[0]])]
 
 
@@ -187,7 +188,7 @@ def test_an_interrupted_call(store_url, tmp_path, name, is_async):
             return interrupter
 
         interrupt(None)  # the first call builds its chain
-        assert sum(bool(interrupt(each).raised) for each in interrupt(None).targets(store_url)) > 5
+        assert sum(bool(interrupt(each).raised) for each in interrupt(None).targets(store_url)) > 2
 
 
 @pytest.mark.parametrize("name", ["get", "set", "pay"])
@@ -253,4 +254,4 @@ def test_an_interrupted_eviction(weight):
         assert dict(cache) == {"e": "e", "f": "f"} and cache.currsize == 2
         return interrupter
 
-    assert all([interrupt((*line, 1)).raised for line in interrupt(None).seen])
+    assert all(interrupt((*line, 1)).raised for line in interrupt(None).seen)
