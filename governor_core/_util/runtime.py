@@ -17,6 +17,7 @@ from concurrent.futures import wait as wait_for_futures
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from governor_core._util import daemon_threads
 from governor_core._util.imports import Deferred
 from governor_core._util.interrupts import release_locks, run_to_end
 
@@ -312,9 +313,7 @@ def in_own_thread(function: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    # A daemon, so that a tool which hangs cannot keep the process from ending.
-    run = contextvars.copy_context().run
-    threading.Thread(target=run, args=[finish], name="toolgovernor-worker", daemon=True).start()
+    daemon_threads.start(functools.partial(contextvars.copy_context().run, finish))
     return future
 
 

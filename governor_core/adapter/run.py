@@ -16,7 +16,7 @@ from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
 from governor_core.telemetry.events import logger
-from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, Usage, new_call_id
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, Usage, new_call_id, own_call_id
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
@@ -144,7 +144,7 @@ class Run:
         return await self._confirmed(ASYNC, tools)
 
     def shape(self, request: ModelRequest) -> ModelRequest:
-        """Applies the context budget to a request, for an adapter without `step`."""
+        """Applies the context budget and `own_steps` to a request, for an adapter without `step`."""
         return run_sync(self._shape(BLOCKING, request))
 
     async def ashape(self, request: ModelRequest) -> ModelRequest:
@@ -224,7 +224,11 @@ class Run:
         if answer.native is not None:
             live: Response = answer.native.response
             return live
-        calls = [use if use.id else dataclasses.replace(use, id=new_call_id()) for use in answer.calls]
+        kind = answer.own_kind
+        calls = [
+            use if use.id else dataclasses.replace(use, id=own_call_id(kind) if kind else new_call_id())
+            for use in answer.calls
+        ]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
     def _warn_if_limits_cannot_work(self) -> None:
@@ -253,6 +257,8 @@ class Run:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
+        if own_steps := self._engine.capabilities.own_steps:
+            own_steps.shape(step)
         return step.request
 
     async def _offer(
