@@ -13,7 +13,7 @@ from concurrent.futures import Future, InvalidStateError
 from typing import Any
 
 from governor_core._util import forks
-from governor_core._util.interrupts import new_lock
+from governor_core._util.interrupts import new_lock, release_locks
 from governor_core._util.runtime import ASYNC, Ending, Runtime, ThreadJob, run_sync, unwinding, value_of
 from governor_core.cache.state import CacheState
 from governor_core.chain.call import Call
@@ -165,7 +165,10 @@ class Batches:
             group.done.set_result(endings)
 
     def _end_with_task(self, key: object, group: _Group, task: object) -> None:
-        self._end(key, group, None)
+        try:
+            self._end(key, group, None)
+        finally:
+            release_locks()  # the event loop calls this, outside any call
 
 
 async def _gather(runtime: Runtime, group: _Group, window: float) -> None:
