@@ -15,6 +15,8 @@ from governor_core.transcript import Answer
 from tests.support.models import request
 from tests.support.workers import TOOLS
 
+BACKGROUND = ("toolgovernor-outbox", "toolgovernor-closing")
+
 _numbers = itertools.count()
 
 
@@ -25,7 +27,7 @@ def counted():
 
     def counting(connections, calls):
         thread = threading.current_thread()
-        if not isinstance(thread, threading.Timer) and thread.name != "toolgovernor-outbox":
+        if not isinstance(thread, threading.Timer) and thread.name not in BACKGROUND:
             trips.append([arguments[1] for _, arguments in calls])
         return run(connections, calls)
 
