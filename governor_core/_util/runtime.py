@@ -207,7 +207,7 @@ class Async:
                 future.set_result(task.result())
 
         _tasks.add(task := asyncio.ensure_future(run()))
-        task.add_done_callback(functools.partial(run_to_end, finish))
+        task.add_done_callback(lambda done: run_to_end(finish, done))
         return Started(future, task.cancel, self.liveness())
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:

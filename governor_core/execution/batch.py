@@ -126,7 +126,7 @@ class Batches:
             group = self._open.get(key)
             if group is None or not group.is_alive():
                 group = _Group(call, runtime.liveness())
-                call.scope.cleanups.append(lambda: group.has_task or self._end(key, group, None))
+                call.scope.cleanups.append(lambda: None if group.has_task else self._end(key, group, None))
                 self._open[key] = group
             group.items.append(arguments)
             if len(group.items) >= batch.max_size or not runtime.may_wait():
