@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias,
 
 from governor_core._util import daemon_threads
 from governor_core._util.imports import Deferred
+from governor_core._util.interrupts import release_locks, run_to_end
 
 if TYPE_CHECKING:
     import asyncio
@@ -190,15 +191,23 @@ class Async:
     def start(self, work: Callable[[], Work[T]]) -> "Started[T]":
         future: Future[T] = Future()
 
+        async def run() -> T:
+            try:
+                return await work()
+            finally:
+                release_locks()
+
         def finish(task: "asyncio.Task[T]") -> None:
             _tasks.discard(task)
-            try:
-                future.set_result(task.result())
-            except BaseException as error:
+            if future.done():
+                return
+            if (error := asyncio.CancelledError() if task.cancelled() else task.exception()) is not None:
                 future.set_exception(error)
+            else:
+                future.set_result(task.result())
 
-        _tasks.add(task := asyncio.ensure_future(work()))
-        task.add_done_callback(finish)
+        _tasks.add(task := asyncio.ensure_future(run()))
+        task.add_done_callback(lambda done: run_to_end(finish, done))
         return Started(future, task.cancel, self.liveness())
 
     async def wait(self, signal: Future[Any], timeout: float) -> None:
@@ -245,6 +254,9 @@ def run_sync(work: Work[T]) -> T:
     except StopIteration as finished:
         result: T = finished.value
         return result
+    except BaseException:
+        release_locks()
+        raise
     work.close()
     raise RuntimeError("a sync call tried to wait on an event loop; use the async entry point")
 
@@ -272,7 +284,19 @@ def unwinding(cleanup: Callable[[], object]) -> None:
         with contextlib.suppress(RuntimeError):  # the interpreter is exiting
             _thread.start_new_thread(cleanup, ())
     else:
+        release_locks()
         cleanup()
+
+
+def from_finalizer(work: Callable[[], object], name: str) -> None:
+    """Starts a thread from `__del__`, whose own thread may hold any lock, even those of `threading`."""
+
+    def start() -> None:
+        with contextlib.suppress(RuntimeError):
+            threading.Thread(target=work, name=name, daemon=True).start()
+
+    with contextlib.suppress(RuntimeError):  # the interpreter is exiting
+        _thread.start_new_thread(start, ())
 
 
 async def pause(runtime: Runtime, seconds: float) -> None:
