@@ -8,6 +8,7 @@ from unittest import mock
 
 from governor_core import ContextBudget, Governor, NearMatch, PromptCache, Replay
 from governor_core._util.runtime import BLOCKING, run_sync
+from governor_core.chain.step import Step
 from governor_core.inbound import Pipeline
 from governor_core.selection.settings import Selection
 from governor_core.stores.redis.connections import Connections
