@@ -1,0 +1,146 @@
+"""Decides which of the suggested calls are made ahead. Like the learner, it is a pure function."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from governor_core.policy.declarations import Declarations
+from governor_core.policy.effects import Read, Write
+from governor_core.policy.tool import Tool
+from governor_core.read_ahead.learner import Case, Tools, key_of
+from governor_core.read_ahead.rule_store import View
+from governor_core.read_ahead.rules import Evidence
+from governor_core.read_ahead.settings import ReadAhead
+from governor_core.transcript import Message, ModelRequest, ToolOffer, ToolUse
+
+_NESTED_SETTINGS = ("extra_body", "model_kwargs", "additional_kwargs")
+_FREE_CHOICES = (None, "auto", {"type": "auto"})
+_JSON_TYPES = {str: ("string",), int: ("integer", "number")}
+
+
+class Planned(NamedTuple):
+    """A call to make ahead, with the case that is the best reason for it."""
+
+    case: Case
+    evidence: Evidence
+
+
+class Declared:
+    """Answers questions about calls from the declarations, and from the tools that a request offers."""
+
+    def __init__(self, settings: ReadAhead, declarations: Declarations, offers: Sequence[ToolOffer] = ()) -> None:
+        self._settings, self._declarations = settings, declarations
+        self._offers = {offer.name: offer for offer in offers}
+        self.tools = Tools(self._is_allowed, lambda call: isinstance(self._policy(call), Write))
+
+    def is_offered(self, call: ToolUse) -> bool:
+        """Whether the agent runs this tool, and its schema takes these arguments."""
+        offer = self._offers.get(call.name)
+        return offer is not None and offer.local and _fits(call.arguments, offer.parameters or {})
+
+    def needs_confirmation(self, call: ToolUse) -> bool:
+        policy = self._policy(call)
+        return isinstance(policy, Write) and bool(policy.confirm)
+
+    def _is_allowed(self, call: ToolUse) -> bool:
+        is_named = self._settings.names(call.name) and not isinstance(call.arguments, str)
+        return is_named and isinstance(self._policy(call), Read)
+
+    def _policy(self, call: ToolUse) -> object:
+        offer = self._offers.get(call.name)
+        tool = (offer and offer.governed_as) or Tool(call.name)
+        arguments = {} if isinstance(call.arguments, str) else call.arguments
+        return self._declarations.policy_for(tool, {**tool.defaults, **arguments})[0]
+
+
+def best(cases: Iterable[Case], view: View, settings: ReadAhead, request_size: int) -> Planned | None:
+    """Returns the strongest of one call's cases, if any is switched on, has proved itself and pays."""
+    scored = (Planned(case, evidence_of(case, view)) for case in cases if case.rule.id not in view.off)
+    good = [each for each in scored if each.evidence.is_proven(settings.min_rate)]
+    return max((each for each in good if each.evidence.pays(request_size)), key=lambda each: each.evidence.rate, default=None)
+
+
+def evidence_of(case: Case, view: View) -> Evidence:
+    return view.table.get(case.rule, {}).get(case.situation, Evidence())
+
+
+def plan(
+    suggested: Sequence[Case], view: View, settings: ReadAhead, request: ModelRequest, declared: Declared
+) -> list[Planned]:
+    """Returns the calls to make in place of this request, within the bounds of the settings."""
+    by_call: dict[object, list[Case]] = {}
+    for case in suggested:
+        if declared.is_offered(case.call):
+            by_call.setdefault(key_of(case.call), []).append(case)
+    if not by_call or is_constrained(request) or _awaits_confirmation(request.messages, declared):
+        return []
+    steps, added = _done_so_far(request.messages)
+    size, room, planned = size_of(request), float(settings.max_characters - added), []
+    for cases in by_call.values() if steps < settings.max_steps else ():
+        if (found := best(cases, view, settings, size)) and found.evidence.result_size < room:
+            planned.append(found)
+            room -= found.evidence.result_size
+    is_parallel = request.parallel_calls and False not in _settings_called("parallel_tool_calls", request)
+    return planned[: settings.max_calls if is_parallel else 1]
+
+
+def is_constrained(request: ModelRequest) -> bool:
+    """Whether the application has said which tool the model must call, or that it must call none."""
+    names = ("tool_choice", "function_call", "tool_config", "toolChoice")
+    return any(each not in _FREE_CHOICES for name in names for each in _settings_called(name, request))
+
+
+def size_of(request: ModelRequest) -> int:
+    """Estimates the characters of a request."""
+    tools = sum(len(f"{tool.name}{tool.description}{tool.parameters}") for tool in request.tools)
+    return tools + sum(len(part) for each in request.messages for part in each.parts if isinstance(part, str))
+
+
+def _settings_called(name: str, request: ModelRequest) -> list[Any]:
+    holders = (request.model, *map(request.model.get, _NESTED_SETTINGS))
+    return [each.get(name) for each in holders if isinstance(each, Mapping)]
+
+
+def _done_so_far(messages: Sequence[Message]) -> tuple[int, int]:
+    """Returns the steps just read ahead in a row, and the characters that this turn's have added."""
+    steps = added = results = 0
+    is_in_a_row = True
+    for message in reversed(messages):
+        if message.role == "user":
+            break
+        if message.role == "tool":
+            results += len(message.text)
+        elif message.role == "assistant":
+            is_ours = message.own_kind == "read_ahead"
+            is_in_a_row &= is_ours
+            steps, added, results = steps + is_in_a_row, added + results * is_ours, 0
+    return steps, added
+
+
+def _awaits_confirmation(messages: Sequence[Message], declared: Declared) -> bool:
+    """Whether a write of this turn or the last may still be waiting for the user's yes."""
+    questions = 0
+    for message in reversed(messages):
+        questions += message.role == "user"
+        if questions > 1 or message.own_kind == "confirmed":
+            return False
+        if any(map(declared.needs_confirmation, message.calls)):
+            return True
+    return False
+
+
+def _fits(arguments: Mapping[str, Any] | str, schema: Mapping[str, Any]) -> bool:
+    """Checks names, types and choices, since a tool can change after a rule was learnt."""
+    properties, required = schema.get("properties"), schema.get("required")
+    if isinstance(arguments, str) or (isinstance(required, list) and not all(map(arguments.__contains__, required))):
+        return False
+    if not isinstance(properties, Mapping):
+        return True
+    for name, value in arguments.items():
+        if name not in properties:
+            return False
+        wanted = properties[name] if isinstance(properties[name], Mapping) else {}
+        if isinstance(wanted.get("type"), str) and wanted["type"] not in _JSON_TYPES[type(value)]:
+            return False
+        if isinstance(wanted.get("enum"), list) and value not in wanted["enum"]:
+            return False
+    return True
