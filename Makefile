@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
 .PHONY: demo test lint model cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-near \
-	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
+	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -71,6 +71,9 @@ bench-inbound: $(VENV)/demo.installed
 
 bench-context: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.context $(TRACES)
+
+bench-read-ahead: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.read_ahead $(DATA) $(ARGS)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from governor_core.policy.files import file_tools
     from governor_core.policy.resilience import Batch, Breaker, Retry
     from governor_core.policy.tool import Injected
+    from governor_core.read_ahead.settings import ReadAhead
     from governor_core.replay.settings import NearMatch, Replay
     from governor_core.replay.stored import Pair
     from governor_core.selection.catalogue import Catalogue
@@ -56,6 +57,7 @@ __all__ = [
     "Poll",
     "Price",
     "Read",
+    "ReadAhead",
     "Recording",
     "Replay",
     "ReplayStats",
@@ -87,6 +89,7 @@ _HOMES = {
     "outcome": "Outcome Status",
     "policy.effects": "Poll Read Write",
     "telemetry.recording.settings": "Recording",
+    "read_ahead.settings": "ReadAhead",
     "replay.settings": "NearMatch Replay",
     "replay.stored": "Pair",
     "policy.resilience": "Batch Breaker Retry",

@@ -31,10 +31,12 @@ from governor_core.telemetry.recording.settings import Recording
 
 if TYPE_CHECKING:
     from governor_core.api.answers import Answers
+    from governor_core.api.read_ahead import ReadAheadRules
     from governor_core.api.statistics import Stats
     from governor_core.context.settings import ContextBudget
     from governor_core.health import Health
     from governor_core.inbound.pipeline import Pipeline
+    from governor_core.read_ahead.settings import ReadAhead
     from governor_core.replay.settings import Replay
     from governor_core.selection.catalogue import Catalogue
 
@@ -51,6 +53,7 @@ class Governor:
             store object.
         namespace: Keeps this application's data apart from others in the same store.
         replay: Switches on the replay of answers.
+        read_ahead: Learns which reads follow which results, and makes them without asking the model.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
         prices: A `Price` for each model's name or glob. They come before those of the `prices` extra.
@@ -74,6 +77,7 @@ class Governor:
         store: str | Store | Any = "memory://",
         namespace: str = "default",
         replay: Replay | None = None,
+        read_ahead: ReadAhead | None = None,
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
         prices: Mapping[str, Price] | None = None,
@@ -92,7 +96,7 @@ class Governor:
             validate.function("clock", clock, "no arguments that gives epoch seconds, such as time.time")
             if isinstance(now := clock(), bool) or not isinstance(now, int | float):
                 raise TypeError(f"clock must give epoch seconds, as time.time does; it gave {now!r}")
-        options = Options(replay, inbound, context, prices=Prices(prices))
+        options = Options(replay, inbound, context, prices=Prices(prices), read_ahead=read_ahead)
         options.check()
         if isinstance(recording, str | os.PathLike):
             recording = Recording(recording)
@@ -141,6 +145,12 @@ class Governor:
         """Says how well each tool works."""
         health: Health = imports.load("governor_core.health").Health(self._engine)
         return health
+
+    @functools.cached_property
+    def read_ahead(self) -> ReadAheadRules:
+        """Lists, switches, learns and exports the rules of read-ahead."""
+        rules: ReadAheadRules = imports.load("governor_core.api.read_ahead").ReadAheadRules(self._engine)
+        return rules
 
     @property
     def inbound(self) -> Pipeline | None:

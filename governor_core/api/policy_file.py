@@ -20,6 +20,7 @@ from governor_core.policy.effects import Effect, Poll, Read, Running, Write
 from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
 from governor_core.policy.resilience import Breaker, Retry
+from governor_core.read_ahead.settings import ReadAhead
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.spend.prices import Price
 from governor_core.stores.urls import store_from
@@ -65,6 +66,7 @@ def read(
         nested = {
             "tools": _for_each_value(_declaration),
             "replay": _replay,
+            "read_ahead": _reader_for(ReadAhead),
             "inbound": _pipeline,
             "context": _context,
             "prices": _for_each_value(_reader_for(Price)),

@@ -51,7 +51,8 @@ class Saving(NamedTuple):
 
     Attributes:
         capability: The name under which `stats().spend.saved` lists it.
-        characters: Text that was removed from the request, if its tokens are not known.
+        characters: Text that was removed from the request, if its tokens are not known. It is negative
+            for text that was added, which is set against the capability's savings.
         input_tokens: The tokens that were removed from the request, or those of the skipped calls.
         model_calls: The model calls that were skipped. With 0, it counts only if the model is called.
         seconds: How long the skipped calls would have taken.

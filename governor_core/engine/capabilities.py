@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from governor_core.context.stages import ContextStages
     from governor_core.inbound.pipeline import Pipeline
     from governor_core.inbound.stages import InboundStages
+    from governor_core.read_ahead.settings import ReadAhead
+    from governor_core.read_ahead.stage import ReadAheadStage
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 # For each optional capability, the module and the class of its settings, and an example of them.
 _SETTINGS = {
     "replay": ("replay.settings", "Replay", "Replay(ttl=3600)"),
+    "read_ahead": ("read_ahead.settings", "ReadAhead", "ReadAhead(tools=['get_*'])"),
     "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
     "context": ("context.settings", "ContextBudget", "ContextBudget()"),
 }
@@ -41,6 +44,7 @@ class Options(NamedTuple):
     inbound: Pipeline | None
     context: ContextBudget | None
     prices: Prices = Prices()
+    read_ahead: ReadAhead | None = None
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -70,6 +74,9 @@ class Capabilities:
         if options.replay is not None:
             is_unmasked = config.shadow and options.inbound is not None
             self.replay = _load("replay.stage").Replayer(services, options.replay, self.cache, is_unmasked)
+        self.read_ahead: ReadAheadStage | None = None
+        if options.read_ahead is not None:
+            self.read_ahead = _load("read_ahead.stage").ReadAheadStage(services, options.read_ahead, None)
         # These two change what the model is sent, so shadow mode does without them.
         if options.inbound is not None and not config.shadow:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)

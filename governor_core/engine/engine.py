@@ -201,6 +201,8 @@ class Engine:
             self.closed = True
             self._forget_tools()
             await self.services.client.in_thread(runtime, self.services.tracker.close)
+            if (read_ahead := self.capabilities.read_ahead) is not None:
+                await self.services.client.in_thread(runtime, read_ahead.rules.close)
             await self.services.client.close(runtime)
 
     def _may_hit(self, runtime: Runtime, turn: Turn | None) -> bool:

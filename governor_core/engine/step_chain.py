@@ -38,6 +38,7 @@ STEP_STAGES = (
     StepStage(
         "selection", False, True, lambda c, selection: partial(c.selector, selection) if selection else None
     ),
+    StepStage("read ahead", True, True, lambda c, _: c.read_ahead),
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
     StepStage("count", True, False, lambda c, _: c.meter.count),

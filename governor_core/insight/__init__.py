@@ -6,6 +6,7 @@ from governor_core.insight.reporting import Report, report
 from governor_core.insight.review import Moment
 from governor_core.insight.simulation import Savings, Simulation, StaleHit, simulate
 from governor_core.insight.traces.call import TraceError
+from governor_core.insight.traces.transcripts import transcripts
 
 __all__ = [
     "Moment",
@@ -18,4 +19,5 @@ __all__ = [
     "instrument",
     "report",
     "simulate",
+    "transcripts",
 ]

@@ -119,6 +119,10 @@ class Meter:
     def _emit_saving(self, step: Step, saving: Saving, cost: Cost) -> None:
         reason = "a model call was skipped" if saving.model_calls else "a model call was made cheaper"
         fields = {"capability": saving.capability, "model_calls": saving.model_calls}
+        if saving.characters < 0:
+            reason, added = "a model call was made dearer", cost.usage.input_tokens if cost.usage else 0
+            cost = Cost(cost.model, None, cost.usd and -cost.usd)
+            fields["input_tokens"] = -added
         self._emit(EventKind.SAVING, reason, step, cost._replace(seconds=saving.seconds), **fields)
 
     def _emit(self, kind: EventKind, reason: str, step: Step, cost: Cost, **fields: Any) -> None:

@@ -37,6 +37,7 @@ class EventKind(StrEnum):
     BLOCK = "block"  # a user's message was blocked by the pipeline
     PARK = "park"  # a write did not run, and waits for the user's confirmation
     CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
+    READ_AHEAD = "read_ahead"  # the governor made predictable reads in the model's place
     SHAPE = "shape"  # repeats or long results were left out of a request
     INVALIDATE = "invalidate"  # the application invalidated results, cleared the cache or forgot an answer
     SETTLE = "settle"  # the application settled a once-only attempt

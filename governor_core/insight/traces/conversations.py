@@ -186,6 +186,12 @@ def unwrapped(record: dict[str, Any], depth: int = 0) -> dict[str, Any]:
     return fields
 
 
+def parts_of_record(record: dict[str, Any]) -> tuple[list[Item], str | None, str | None]:
+    """Returns a record's items, its session's name and its user's id."""
+    fields = unwrapped(record)
+    return [item for message in _messages(fields) for item in items_in(message)], *_session_and_user(fields)
+
+
 def _messages(fields: dict[str, Any]) -> Iterator[Any]:
     if isinstance(fields.get("input"), str):
         yield {"role": "user", "content": fields["input"]}
