@@ -38,8 +38,12 @@ class Conversation:
         self.tools_size = len(json.dumps(fields["tools"]))
         self.messages, self.opening, self.steps, before = [], [], [], None
         for each in fields["messages"]:
-            calls = [ToolUse.parsed(**call["function"], id=call["id"]) for call in each.get("tool_calls") or ()]
-            message = Message(each["role"], each.get("content") or "", calls, call_id=each.get("tool_call_id"))
+            calls = [
+                ToolUse.parsed(**call["function"], id=call["id"]) for call in each.get("tool_calls") or ()
+            ]
+            message = Message(
+                each["role"], each.get("content") or "", calls, call_id=each.get("tool_call_id")
+            )
             self.messages.append(message)
             if message.role == "assistant":
                 seconds = each["time"] - before if before and each.get("time") else None
@@ -61,7 +65,9 @@ class Service:
             self.conversations = [Conversation(json.loads(line)) for line in file]
         labels = json.loads((folder / "tools.json").read_text(encoding="utf-8"))["tools"]
         self.name = folder.name
-        self.declared = {name: Read() if each["effect"] == "read" else Write() for name, each in labels.items()}
+        self.declared = {
+            name: Read() if each["effect"] == "read" else Write() for name, each in labels.items()
+        }
         self.results, lengths = {}, {}
         for conversation in self.conversations:
             for message, results, _, _ in conversation.steps:
@@ -148,7 +154,9 @@ def row(name, without, with_it):
         return f"{1 - with_it[figure] / without[figure]:.1%}" if without[figure] else "-"
 
     wanted = f"{with_it['wanted'] / with_it['ahead']:.0%} of {with_it['ahead']}" if with_it["ahead"] else "-"
-    seconds = f"{without['seconds'] - with_it['seconds']:,.0f} ({fewer('seconds')})" if without["timed"] else "-"
+    seconds = (
+        f"{without['seconds'] - with_it['seconds']:,.0f} ({fewer('seconds')})" if without["timed"] else "-"
+    )
     saved = without["model_calls"] - with_it["model_calls"]
     cells = [name, f"{without['model_calls']:,}", f"{saved} ({fewer('model_calls')})", wanted, fewer("bill")]
     return f"| {' | '.join([*cells, seconds, str(with_it['reported'])])} |"
@@ -164,7 +172,9 @@ def main():
         parser.error(f"no folder of {arguments.data} has a conversations.jsonl.gz")
     for from_messages in (False, True):
         print(f"\nfrom_messages={from_messages}\n")
-        print("| Service | Model calls | Saved | Reads wanted | Bill lower by | Seconds saved | In `stats()` |")
+        print(
+            "| Service | Model calls | Saved | Reads wanted | Bill lower by | Seconds saved | In `stats()` |"
+        )
         print("|---" * 7 + "|")
         totals = Counter(), Counter()
         for service in services:

@@ -55,7 +55,9 @@ class ReadAheadRules:
                 state = "proven"
             elif any(each.is_proven(0) for each in situations.values()):
                 state = "unreliable"
-            listed.append(LearntRule(rule.id, rule.after, rule.tool, dict(rule.arguments), state, dict(situations)))
+            listed.append(
+                LearntRule(rule.id, rule.after, rule.tool, dict(rule.arguments), state, dict(situations))
+            )
         return sorted(listed, key=lambda rule: (-sum(each.steps for each in rule.evidence.values()), rule.id))
 
     def switch_off(self, rule_id: str) -> None:
@@ -72,13 +74,17 @@ class ReadAheadRules:
         """Learns from whole conversations, such as those that `insight.transcripts(path)` reads."""
         transcripts = [each if isinstance(each, Transcript) else Transcript(each) for each in conversations]
         for each in transcripts:
-            if not isinstance(each.messages, list | tuple) or not all(isinstance(m, Message) for m in each.messages):
+            if not isinstance(each.messages, list | tuple) or not all(
+                isinstance(m, Message) for m in each.messages
+            ):
                 raise TypeError(
                     "learn takes conversations, each a list of Message objects. "
                     "For a log file, pass governor_core.insight.transcripts(path)"
                 )
         self._store.sync()
-        new = learnt.learn(transcripts, self._store.view.table, self._declared.tools, self._settings.from_messages)
+        new = learnt.learn(
+            transcripts, self._store.view.table, self._declared.tools, self._settings.from_messages
+        )
 
         def change(totals: Learnt) -> None:
             totals.count(new.table)

@@ -42,7 +42,7 @@ class Case(NamedTuple):
     share: float = 1
 
 
-@dataclass
+@dataclass(eq=False)
 class _Source:
     """A result or a user's message, parsed only if a rule needs it."""
 
@@ -113,37 +113,56 @@ class Reading:
     def suggested(self) -> list[Case]:
         """The calls that the known rules suggest for the next step, whatever their evidence."""
         found: dict[tuple[Rule, str, Hashable], ToolUse] = {}
-        # A user's message can point to an item of any earlier result.
-        earlier = [each for each in self._sources if each.tool is not None] if self._user_spoke else []
-        for source in [*self._fresh, *earlier]:
+        just_called = {each.tool for each in self._fresh}
+        for source in self._sources:
             for rule in self._known.get(source.tool, ()):
-                for situation, call in self._situations(rule, source):
+                if source in self._fresh:
+                    moment = "after message" if self._user_spoke else "after result"
+                elif source.tool is not None and self._user_spoke:  # who may point into any earlier result
+                    moment = "after message"
+                elif source.tool is not None and rule.tool in just_called and rule.is_of_list:
+                    moment = "within list"
+                else:
+                    continue
+                for situation, call in self._situations(rule, source, moment):
                     found.setdefault((rule, situation, key_of(call)), call)
         sizes = Counter(each[:2] for each in found)
         return [Case(*each[:2], call, 1 / sizes[each[:2]]) for each, call in found.items()]
 
-    def _situations(self, rule: Rule, source: _Source) -> Iterator[tuple[str, ToolUse]]:
+    def _situations(self, rule: Rule, source: _Source, moment: str) -> Iterator[tuple[str, ToolUse]]:
+        """Yields each call that is not made yet, with a description of its situation that holds no value."""
         calls = source.calls_of(rule)
         if all(key_of(call) in self._made for call, _ in calls):
             return
-        is_of_list = source.tool is not None and any("*" in path for _, path in rule.arguments)
-        named = [self._how_named(row) if is_of_list else None for _, row in calls]
-        unnamed = "none named" if is_of_list else "single"
-        if is_of_list and (any(named) or self._names_the_like(calls[0][1])):
-            unnamed = "other named"
-        if not is_of_list and len(calls) > 1:
-            unnamed = "several"
-        moment = "after message" if self._user_spoke else "after result"
-        history = ("called before" if rule.tool in self._called else "first call") + ", after write" * self._wrote
+        named = [self._how_named(row) if rule.is_of_list else None for _, row in calls]
+        others = "another named" if any(named) or self._names_the_like(calls[0][1]) else "none named"
+        history = "called before" if rule.tool in self._called else "first call"
+        position = "next"
         for (call, _), how in zip(calls, named, strict=True):
-            if key_of(call) not in self._made and self._tools.is_allowed(call):
-                yield f"{moment}, {how or unnamed}, {history}", call
+            if key_of(call) in self._made or not self._tools.is_allowed(call):
+                continue
+            if rule.is_of_list:
+                item, position = how or f"{position} item with {others}", position if how else "later"
+            elif source.tool is None:
+                item = (
+                    "only id"
+                    if sum(map(len, source.places.values())) == len(rule.arguments)
+                    else "one of several ids"
+                )
+            else:
+                item = "single value"
+            yield f"{item}, {moment}, {history}{', after write' * self._wrote}", call
 
     def _how_named(self, row: Sequence[Found]) -> str | None:
         """Whether the user has named an item, by its value or by another of its fields."""
         if all(self._was_said(each.value) for each in row if each.item):
             return "named"
-        fields = (value for each in row for value in itertools.islice((each.beside or {}).values(), _MAX_FIELDS))
+        fields = (
+            value
+            for each in row
+            if each.item
+            for value in itertools.islice((each.beside or {}).values(), _MAX_FIELDS)
+        )
         return "described" if any(isinstance(each, str) and self._was_said(each) for each in fields) else None
 
     def _was_said(self, value: places.Value) -> bool:

@@ -49,7 +49,9 @@ class Learnt:
                 self.table.setdefault(rule, {})
             elif rule.id in self.pending or len(self.pending) < _MAX_UNCONFIRMED:
                 self.pending[rule.id] = rule
-                self.unconfirmed[rule.id] = _joined(self.unconfirmed.get(rule.id), [digest_of(rule.id, user)[:2]])
+                self.unconfirmed[rule.id] = _joined(
+                    self.unconfirmed.get(rule.id), [digest_of(rule.id, user)[:2]]
+                )
 
     def count(self, evidence: Table) -> None:
         """Adds evidence in place."""
@@ -81,7 +83,9 @@ class Learnt:
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
-        return cls(rules.from_fields(fields["rules"]), dict(fields["unconfirmed"]), {}, dict(fields["switches"]))
+        return cls(
+            rules.from_fields(fields["rules"]), dict(fields["unconfirmed"]), {}, dict(fields["switches"])
+        )
 
 
 def learn(

@@ -109,7 +109,9 @@ def rows(places: Places, paths: Sequence[str]) -> Iterator[tuple[Found, ...]]:
     by_item = [{each.item: each for each in column} for column in columns]
     for lead in max(columns, key=lambda column: (len(column), len(column[0].item))):
         row = [
-            column[0] if len(column) == 1 and not _is_in_list(path) else index.get(lead.item[: len(column[0].item)])
+            column[0]
+            if len(column) == 1 and not _is_in_list(path)
+            else index.get(lead.item[: len(column[0].item)])
             for path, column, index in zip(paths, columns, by_item, strict=True)
         ]
         if None not in row:

@@ -8,7 +8,7 @@ from governor_core.policy.effects import Read, Write
 from governor_core.policy.tool import Tool
 from governor_core.read_ahead.learner import Case, Tools, key_of
 from governor_core.read_ahead.rule_store import View
-from governor_core.read_ahead.rules import Evidence
+from governor_core.read_ahead.rules import Evidence, evidence_for
 from governor_core.read_ahead.settings import ReadAhead
 from governor_core.transcript import Message, ModelRequest, ToolOffer, ToolUse
 
@@ -27,7 +27,9 @@ class Planned(NamedTuple):
 class Declared:
     """Answers questions about calls from the declarations, and from the tools that a request offers."""
 
-    def __init__(self, settings: ReadAhead, declarations: Declarations, offers: Sequence[ToolOffer] = ()) -> None:
+    def __init__(
+        self, settings: ReadAhead, declarations: Declarations, offers: Sequence[ToolOffer] = ()
+    ) -> None:
         self._settings, self._declarations = settings, declarations
         self._offers = {offer.name: offer for offer in offers}
         self.tools = Tools(self._is_allowed, lambda call: isinstance(self._policy(call), Write))
@@ -56,11 +58,15 @@ def best(cases: Iterable[Case], view: View, settings: ReadAhead, request_size: i
     """Returns the strongest of one call's cases, if any is switched on, has proved itself and pays."""
     scored = (Planned(case, evidence_of(case, view)) for case in cases if case.rule.id not in view.off)
     good = [each for each in scored if each.evidence.is_proven(settings.min_rate)]
-    return max((each for each in good if each.evidence.pays(request_size)), key=lambda each: each.evidence.rate, default=None)
+    return max(
+        (each for each in good if each.evidence.pays(request_size)),
+        key=lambda each: each.evidence.rate,
+        default=None,
+    )
 
 
 def evidence_of(case: Case, view: View) -> Evidence:
-    return view.table.get(case.rule, {}).get(case.situation, Evidence())
+    return evidence_for(view.table.get(case.rule, {}), case.situation)
 
 
 def plan(
@@ -131,7 +137,9 @@ def _awaits_confirmation(messages: Sequence[Message], declared: Declared) -> boo
 def _fits(arguments: Mapping[str, Any] | str, schema: Mapping[str, Any]) -> bool:
     """Checks names, types and choices, since a tool can change after a rule was learnt."""
     properties, required = schema.get("properties"), schema.get("required")
-    if isinstance(arguments, str) or (isinstance(required, list) and not all(map(arguments.__contains__, required))):
+    if isinstance(arguments, str) or (
+        isinstance(required, list) and not all(map(arguments.__contains__, required))
+    ):
         return False
     if not isinstance(properties, Mapping):
         return True

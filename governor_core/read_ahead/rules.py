@@ -44,6 +44,11 @@ class Rule:
         places_ = (each for pair in self.arguments for each in pair)
         return digest_of(self.after, self.tool, self.punctuation, *places_)[:12]
 
+    @cached_property
+    def is_of_list(self) -> bool:
+        """Whether it makes one call for each item of a list in a result."""
+        return any("*" in place for _, place in self.arguments)
+
     @property
     def has_only_known_words(self) -> bool:
         """Whether its paths use only words of its tools' and arguments' names, and so name nobody."""
@@ -109,6 +114,25 @@ def add(table: Table, rule: Rule, situation: str, evidence: Evidence) -> None:
     situations[situation] = situations.get(situation, Evidence()).plus(evidence)
 
 
+def evidence_for(situations: Mapping[str, Evidence], situation: str) -> Evidence:
+    """Returns a situation's evidence. One with few cases borrows from the situations most like it.
+
+    A situation lists its traits by importance, so those that begin with the same traits are the most alike.
+    """
+    own = situations.get(situation, Evidence())
+    if own.cases >= MIN_CASES:
+        return own
+    traits = situation.split(", ")
+    for length in range(len(traits) - 1, 0, -1):
+        alike = Evidence()
+        for other, evidence in situations.items():
+            if other != situation and other.split(", ")[:length] == traits[:length]:
+                alike = alike.plus(evidence)
+        if own.cases + alike.cases >= MIN_CASES:
+            return own.plus(alike, min(1, (MIN_CASES + 0.01 - own.cases) / alike.cases))
+    return own
+
+
 def merged(old: Table, new: Table) -> Table:
     """Returns the sum of two tables, with each count kept between 0 and that of `MAX_CASES` cases."""
     table = dict(old)
@@ -151,7 +175,9 @@ def from_fields(given: Iterable[object]) -> Table:
         if not isinstance(fields, Mapping):
             raise TypeError(f"{what} must be a table, as gov.read_ahead.export() writes; got {fields!r}")
         for name in fields:
-            validate.choice(f"a key of {what}", name, ("after", "tool", "arguments", "punctuation", "evidence"))
+            validate.choice(
+                f"a key of {what}", name, ("after", "tool", "arguments", "punctuation", "evidence")
+            )
         arguments, evidence = fields.get("arguments", {}), fields.get("evidence")
         if not isinstance(arguments, Mapping) or not isinstance(evidence, Mapping):
             raise TypeError(f"{what} needs arguments and evidence to be tables")
@@ -173,7 +199,9 @@ def _evidence(what: str, counts: object) -> Evidence:
         or len(counts) != len(Evidence._fields)
         or not all(type(each) in (int, float) and 0 <= each < 1e15 for each in counts)
     ):
-        raise ValueError(f"the evidence of {what} must be lists of {', '.join(Evidence._fields)}; got {counts!r}")
+        raise ValueError(
+            f"the evidence of {what} must be lists of {', '.join(Evidence._fields)}; got {counts!r}"
+        )
     return Evidence(*counts)
 
 

@@ -29,7 +29,7 @@ class ReadAhead:
         tools: str | Iterable[str],
         *,
         from_messages: bool = False,
-        min_rate: float = 0.6,
+        min_rate: float = 0.65,
         hold_back: float = 0.1,
         max_calls: int = 8,
         max_steps: int = 4,

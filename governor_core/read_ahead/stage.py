@@ -68,7 +68,11 @@ class ReadAheadStage:
                 "The 'toolgovernor' logger has the traceback, at the level DEBUG."
             )
             return await call_next(step)
-        if prepared.planned and not self._shadow and not (self._is_over_limit and await self._is_over_limit(step)):
+        if (
+            prepared.planned
+            and not self._shadow
+            and not (self._is_over_limit and await self._is_over_limit(step))
+        ):
             answer = self._take_step(step, prepared)
             self._learn(step, prepared, answer.message)
             return answer
@@ -107,7 +111,9 @@ class ReadAheadStage:
         return int(digest_of(NAME, caller.user, name)[:8], 16) < self.settings.hold_back * 16**8
 
     def _take_step(self, step: Step, prepared: _Prepared) -> Answer:
-        calls = [dataclasses.replace(each.case.call, id=own_call_id("read_ahead")) for each in prepared.planned]
+        calls = [
+            dataclasses.replace(each.case.call, id=own_call_id("read_ahead")) for each in prepared.planned
+        ]
         reason = self._emit(step, prepared.planned)
         with self._lock:
             self._unreported += sum(each.evidence.steps_per_call for each in prepared.planned)
@@ -122,7 +128,9 @@ class ReadAheadStage:
     def _emit(self, step: Step, planned: Sequence[Planned]) -> str:
         named = "; ".join(dict.fromkeys(f"{each.case.rule} [{each.case.rule.id}]" for each in planned))
         reason = f"{len(planned)} read{'s' * (len(planned) > 1)} made in the model's place, by {named}"
-        self._services.events.emit(EventKind.READ_AHEAD, reason, None, step.caller, turn=step.turn and step.turn.token)
+        self._services.events.emit(
+            EventKind.READ_AHEAD, reason, None, step.caller, turn=step.turn and step.turn.token
+        )
         return reason
 
     def _report_model_call(self, step: Step, prepared: _Prepared, answer: Answer) -> None:
@@ -146,7 +154,9 @@ class ReadAheadStage:
         if self._is_held_back(step, prepared.request.messages):
             return 0
         size = planning.size_of(prepared.request)
-        earlier = [planning.best(cases, prepared.view, self.settings, size) for cases in prepared.reading.open_cases]
+        earlier = [
+            planning.best(cases, prepared.view, self.settings, size) for cases in prepared.reading.open_cases
+        ]
         ahead = {learner.key_of(each.case.call): each for each in earlier if each}
         if new := [each for each in prepared.planned if learner.key_of(each.case.call) not in ahead]:
             self._emit(step, new)
@@ -177,7 +187,9 @@ class ReadAheadStage:
             return
         self._has_checked_tools = True
         declarations = self._services.declarations
-        named = [each.governed_as or Tool(each.name) for each in request.tools if self.settings.names(each.name)]
+        named = [
+            each.governed_as or Tool(each.name) for each in request.tools if self.settings.names(each.name)
+        ]
         if not any(isinstance(declarations.fixed_policy(tool), Read | None) for tool in named):
             self._services.warnings.once(
                 f"ReadAhead(tools={list(self.settings.tools)!r}) names no tool of this request that is declared "

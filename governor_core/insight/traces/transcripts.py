@@ -71,7 +71,9 @@ def _as_messages(items: Iterable[Item]) -> list[Message]:
             listed.append(Message("tool", _text(item.result), failed=item.raised, call_id=item.id))
         elif isinstance(item, ToolRequest):
             step = listed.pop() if listed and listed[-1].role == "assistant" else Message("assistant")
-            listed.append(Message("assistant", step.text, (*step.calls, ToolUse(item.tool, item.args, item.id))))
+            listed.append(
+                Message("assistant", step.text, (*step.calls, ToolUse(item.tool, item.args, item.id)))
+            )
         elif item.role in ("user", "assistant"):
             listed.append(Message("user" if item.role == "user" else "assistant", _text(item.content)))
         else:
