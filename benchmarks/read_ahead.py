@@ -29,7 +29,7 @@ def size_of(message):
 
 
 class Conversation:
-    """One recording. `steps` holds each of the model's messages, its results, its seconds and what follows."""
+    """One recording. Each of `steps` is a model's message, its results, its seconds and what follows."""
 
     def __init__(self, fields):
         self.id, self.customer = fields["id"], fields["customer"]

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import vcr
 
+from governor_core.transcript import own_kind_of
+
 CASSETTES = Path(__file__).resolve().parent.parent / "cassettes"
 SOURCE = CASSETTES / "source.json"
 # Every request is filed under this address, so that no real host is recorded.
 PLAYBACK_URL = "http://127.0.0.1:1/v1"
-_FRESH_ID = re.compile(rb"call_[0-9a-f]{24}\b")
+# The first form is that of the cassettes which 0.1.0 recorded.
+_MAYBE_ID = re.compile(rb'call_[0-9a-f]{24}\b|(?<=")[0-9A-Za-z]{9}(?=")')
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,13 @@ def _anonymous_request(request):
 def _numbered(body):
     """A replayed call gets a random id, which is filed as its number."""
     numbers = {}
-    return _FRESH_ID.sub(lambda id: b"replayed_%d" % numbers.setdefault(id[0], len(numbers)), body)
+
+    def number(found):
+        if not (found[0].startswith(b"call_") or own_kind_of(found[0].decode())):
+            return found[0]
+        return b"replayed_%d" % numbers.setdefault(found[0], len(numbers))
+
+    return _MAYBE_ID.sub(number, body)
 
 
 def _anonymous_response(response):

@@ -47,7 +47,8 @@ def test_the_comparison_of_apis_sees_a_break_and_no_inner_change(tmp_path):
 def test_a_plain_governor_imports_no_capability_that_is_off():
     code = "import sys, governor_core as g; g.Governor().session().call('a', {}, dict); print(*sys.modules)"
     imported = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    ours = {f"governor_core.{name}" for name in ("inbound", "replay", "context", "selection", "insight")}
+    optional = ("inbound", "replay", "read_ahead", "context", "selection", "insight")
+    ours = {f"governor_core.{name}" for name in optional}
     assert "governor_core.engine.engine" in imported and not imported & {
         *ours,
         "asyncio",

@@ -101,22 +101,22 @@ class Run:
 
     def call(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one tool call. Give the same `step` to all the calls of one model response."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return self._inner.call(call, step)
 
     async def acall(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """`call` for async code."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return await self._inner.acall(call, step)
 
     def call_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs all the calls of one model response. Reads run together, and each write runs alone."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return run_sync(self._engine.call_many(BLOCKING, self._inner.caller, self._inner.turn, calls))
 
     async def acall_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """`call_many` for async code."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return await self._engine.call_many(ASYNC, self._inner.caller, self._inner.turn, calls)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
@@ -124,7 +124,7 @@ class Run:
 
         End the observation with `returned(result)`, `raised(error)` or `lost()`.
         """
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return self._engine.observe(self._inner.caller, tool, args)
 
     def count(self, model: ModelName, usage: Usage | None, seconds: float) -> None:
@@ -231,9 +231,12 @@ class Run:
         ]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
-    def _warn_if_limits_cannot_work(self) -> None:
+    def _warn_if_no_steps(self) -> None:
         if (limiter := self._engine.capabilities.limiter) is not None and self._engine.is_on(None):
             limiter.warn_if_no_steps()
+        capabilities = self._engine.capabilities
+        if capabilities.read_ahead and not capabilities.meter.expects_steps and self._engine.is_on(None):
+            capabilities.read_ahead.warn_of_no_steps()
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
         """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""

@@ -41,7 +41,7 @@ class ReadAheadRules:
         if (stage := engine.capabilities.read_ahead) is None:
             raise RuntimeError("read-ahead is off; give Governor(read_ahead=ReadAhead(tools=[...]))")
         self._settings, self._store = stage.settings, stage.rules
-        self._declared = Declared(stage.settings, engine.services.declarations)
+        self._declared = Declared(stage.settings, engine.services.declarations, None)
 
     def rules(self) -> list[LearntRule]:
         """Returns every rule. Those that could have saved the most model calls come first."""

@@ -77,9 +77,6 @@ class Capabilities:
         if options.replay is not None:
             is_unmasked = config.shadow and options.inbound is not None
             self.replay = _load("replay.stage").Replayer(services, options.replay, self.cache, is_unmasked)
-        self.read_ahead: ReadAheadStage | None = None
-        if options.read_ahead is not None:
-            self.read_ahead = _load("read_ahead.stage").ReadAheadStage(services, options.read_ahead, None)
         # These two change what the model is sent, so shadow mode does without them.
         if options.inbound is not None and not config.shadow:
             self.inbound = _load("inbound.stages").stages(services, options.inbound)
@@ -88,6 +85,12 @@ class Capabilities:
         self.limiter: Limiter | None = None
         if options.limits:
             self.limiter = _load("spend.limits").Limiter(services, options.limits, self.meter)
+        self.read_ahead: ReadAheadStage | None = None
+        if options.read_ahead is not None:
+            is_limited = self.limiter and self.limiter.is_reached
+            self.read_ahead = _load("read_ahead.stage").ReadAheadStage(
+                services, options.read_ahead, is_limited
+            )
         self._selector: dict[None, Selector] = {}
 
     @property

@@ -84,6 +84,7 @@ class Reading:
         self._sources: list[_Source] = []  # since the last write
         self._fresh: list[_Source] = []  # since the last step
         self._said = ""
+        self._looked_for: dict[places.Value, bool] = {}
         self._said_shapes: set[str] = set()
         self._made: set[Hashable] = set()  # since the last write
         self._called: set[str] = set()
@@ -163,11 +164,13 @@ class Reading:
             if each.item
             for value in itertools.islice((each.beside or {}).values(), _MAX_FIELDS)
         )
-        return "described" if any(isinstance(each, str) and self._was_said(each) for each in fields) else None
+        return "described" if any(self._was_said(each) for each in fields if isinstance(each, str)) else None
 
     def _was_said(self, value: places.Value) -> bool:
-        text = str(value).lower().lstrip("#")
-        return len(text) >= _MIN_NAME and text in self._said
+        if value not in self._looked_for:
+            text = str(value).lower().lstrip("#")
+            self._looked_for[value] = len(text) >= _MIN_NAME and text in self._said
+        return self._looked_for[value]
 
     def _names_the_like(self, row: Sequence[Found]) -> bool:
         return len(row) == 1 and places.shape_of(str(row[0].value)) in self._said_shapes
@@ -175,6 +178,7 @@ class Reading:
     def _add_question(self, text: str) -> None:
         source = _Source(None, text)
         self._said = f"{self._said}\n{text.lower()}"[-2 * places.MAX_MESSAGE :]
+        self._looked_for = {}
         self._said_shapes.update(source.places)
         self._user_spoke = True
         if self._from_messages:

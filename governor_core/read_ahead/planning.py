@@ -14,7 +14,7 @@ from governor_core.transcript import Message, ModelRequest, ToolOffer, ToolUse
 
 _NESTED_SETTINGS = ("extra_body", "model_kwargs", "additional_kwargs")
 _FREE_CHOICES = (None, "auto", {"type": "auto"})
-_JSON_TYPES = {str: ("string",), int: ("integer", "number")}
+_JSON_TYPES: dict[type, tuple[str, ...]] = {str: ("string",), int: ("integer", "number")}
 
 
 class Planned(NamedTuple):
@@ -25,27 +25,28 @@ class Planned(NamedTuple):
 
 
 class Declared:
-    """Answers questions about calls from the declarations, and from the tools that a request offers."""
+    """Answers questions about calls from the declarations, and from the tools that a request offers.
+
+    `offers` is None for a log, which does not say what was offered.
+    """
 
     def __init__(
-        self, settings: ReadAhead, declarations: Declarations, offers: Sequence[ToolOffer] = ()
+        self, settings: ReadAhead, declarations: Declarations, offers: Sequence[ToolOffer] | None
     ) -> None:
-        self._settings, self._declarations = settings, declarations
-        self._offers = {offer.name: offer for offer in offers}
+        self._settings, self._declarations, self._is_log = settings, declarations, offers is None
+        self._offers = {offer.name: offer for offer in offers or ()}
         self.tools = Tools(self._is_allowed, lambda call: isinstance(self._policy(call), Write))
-
-    def is_offered(self, call: ToolUse) -> bool:
-        """Whether the agent runs this tool, and its schema takes these arguments."""
-        offer = self._offers.get(call.name)
-        return offer is not None and offer.local and _fits(call.arguments, offer.parameters or {})
 
     def needs_confirmation(self, call: ToolUse) -> bool:
         policy = self._policy(call)
         return isinstance(policy, Write) and bool(policy.confirm)
 
     def _is_allowed(self, call: ToolUse) -> bool:
-        is_named = self._settings.names(call.name) and not isinstance(call.arguments, str)
-        return is_named and isinstance(self._policy(call), Read)
+        if isinstance(call.arguments, str) or not self._settings.names(call.name):
+            return False
+        offer = self._offers.get(call.name)
+        is_offered = offer is not None and offer.local and _fits(call.arguments, offer.parameters or {})
+        return (is_offered or self._is_log) and isinstance(self._policy(call), Read)
 
     def _policy(self, call: ToolUse) -> object:
         offer = self._offers.get(call.name)
@@ -75,8 +76,7 @@ def plan(
     """Returns the calls to make in place of this request, within the bounds of the settings."""
     by_call: dict[object, list[Case]] = {}
     for case in suggested:
-        if declared.is_offered(case.call):
-            by_call.setdefault(key_of(case.call), []).append(case)
+        by_call.setdefault(key_of(case.call), []).append(case)
     if not by_call or is_constrained(request) or _awaits_confirmation(request.messages, declared):
         return []
     steps, added = _done_so_far(request.messages)
@@ -134,12 +134,10 @@ def _awaits_confirmation(messages: Sequence[Message], declared: Declared) -> boo
     return False
 
 
-def _fits(arguments: Mapping[str, Any] | str, schema: Mapping[str, Any]) -> bool:
+def _fits(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> bool:
     """Checks names, types and choices, since a tool can change after a rule was learnt."""
     properties, required = schema.get("properties"), schema.get("required")
-    if isinstance(arguments, str) or (
-        isinstance(required, list) and not all(map(arguments.__contains__, required))
-    ):
+    if isinstance(required, list) and not all(map(arguments.__contains__, required)):
         return False
     if not isinstance(properties, Mapping):
         return True
@@ -147,7 +145,7 @@ def _fits(arguments: Mapping[str, Any] | str, schema: Mapping[str, Any]) -> bool
         if name not in properties:
             return False
         wanted = properties[name] if isinstance(properties[name], Mapping) else {}
-        if isinstance(wanted.get("type"), str) and wanted["type"] not in _JSON_TYPES[type(value)]:
+        if isinstance(wanted.get("type"), str) and wanted["type"] not in _JSON_TYPES.get(type(value), ()):
             return False
         if isinstance(wanted.get("enum"), list) and value not in wanted["enum"]:
             return False

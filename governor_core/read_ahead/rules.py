@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from governor_core._util import validate
 from governor_core.keys.digests import digest_of
@@ -92,8 +92,8 @@ class Evidence(NamedTuple):
         """The mean length of a result."""
         return self.characters / self.wanted if self.wanted > 0 else 0.0
 
-    def plus(self, other: "Evidence", weight: float = 1) -> Self:
-        return self._make(mine + weight * theirs for mine, theirs in zip(self, other, strict=True))
+    def plus(self, other: "Evidence", weight: float = 1) -> "Evidence":
+        return Evidence(*(mine + weight * theirs for mine, theirs in zip(self, other, strict=True)))
 
     def is_proven(self, min_rate: float) -> bool:
         return self.cases >= MIN_CASES and self.rate >= min_rate

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from governor_core._util import forks
@@ -59,30 +59,41 @@ class ReadAheadStage:
             with contextlib.suppress(StoreError):
                 await self._services.client.in_thread(step.runtime, self.rules.sync)
         self.rules.refresh()
-        try:
+        prepared = None
+        with self._never_failing():
             prepared = self._prepare(step)
-        except Exception as error:  # the model can always take the step itself
-            logger.debug("read-ahead could not read a request", exc_info=True)
+        if prepared is None:
+            return await call_next(step)
+        is_taken = bool(prepared.planned) and not self._shadow
+        if is_taken and self._is_over_limit is not None:
+            is_taken = not await self._is_over_limit(step)
+        answer = self._take_step(step, prepared) if is_taken else await call_next(step)
+        with self._never_failing():
+            if answer.own_kind is not None:
+                self._learn(step, prepared, dataclasses.replace(answer.message, taken_as=answer.own_kind))
+            elif answer.finish == "complete":
+                self._report_model_call(step, prepared, answer)
+                self._learn(step, prepared, answer.message)
+        return answer
+
+    def warn_of_no_steps(self) -> None:
+        self._services.warnings.once(
+            "ReadAhead cannot work here, as this adapter sees tool calls but no model step. Use one that "
+            "governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex agent or run_tools, "
+            "or send your own model calls through session.step."
+        )
+
+    @contextlib.contextmanager
+    def _never_failing(self) -> Iterator[None]:
+        """Turns an error into a warning, since the model can always take the step itself."""
+        try:
+            yield
+        except Exception as error:
+            logger.debug("read-ahead could not read a step", exc_info=True)
             self._services.warnings.once(
-                f"ReadAhead leaves a step to the model, as reading its request raised {type(error).__name__}. "
+                f"ReadAhead passed over a step, as reading it raised {type(error).__name__}. "
                 "The 'toolgovernor' logger has the traceback, at the level DEBUG."
             )
-            return await call_next(step)
-        if (
-            prepared.planned
-            and not self._shadow
-            and not (self._is_over_limit and await self._is_over_limit(step))
-        ):
-            answer = self._take_step(step, prepared)
-            self._learn(step, prepared, answer.message)
-            return answer
-        answer = await call_next(step)
-        if answer.own_kind is not None:
-            self._learn(step, prepared, dataclasses.replace(answer.message, taken_as=answer.own_kind))
-        elif answer.finish == "complete":
-            self._report_model_call(step, prepared, answer)
-            self._learn(step, prepared, answer.message)
-        return answer
 
     def _prepare(self, step: Step) -> _Prepared:
         request, view, settings = step.request, self.rules.view, self.settings
@@ -100,6 +111,12 @@ class ReadAheadStage:
             or self._is_held_back(step, request.messages)
         )
         planned = [] if is_left else planning.plan(reading.suggested(), view, settings, request, declared)
+        if planned and request.unseen:  # it could set `tool_choice`, or take the tool away
+            self._services.warnings.once(
+                f"ReadAhead leaves steps to the model while it cannot see the whole request: "
+                f"{request.unseen}. Put the governor after whatever changes the request."
+            )
+            planned = []
         return _Prepared(request, view, reading, planned)
 
     def _is_held_back(self, step: Step, messages: Sequence[Message]) -> bool:
@@ -172,7 +189,9 @@ class ReadAheadStage:
         if planning.is_constrained(prepared.request):  # the model had no free choice
             return
         reading.add(message, learn=True)
-        shown = [rule for rule in reading.shown if rule not in prepared.view.table]
+        # A model can make up a tool's name, and put anything in it.
+        sources = {None, *(offer.name for offer in prepared.request.tools)}
+        shown = [rule for rule in reading.shown if rule.after in sources and rule not in prepared.view.table]
         user = step.caller.audiences["user"]
 
         def change(learnt: Learnt) -> None:
@@ -192,6 +211,6 @@ class ReadAheadStage:
         ]
         if not any(isinstance(declarations.fixed_policy(tool), Read | None) for tool in named):
             self._services.warnings.once(
-                f"ReadAhead(tools={list(self.settings.tools)!r}) names no tool of this request that is declared "
-                "as a Read, so nothing is read ahead. Correct the names, or declare those tools with Read()."
+                f"ReadAhead(tools={list(self.settings.tools)!r}) names no tool of this request that is "
+                "declared as a Read, so nothing is read ahead. Correct the names or the declarations."
             )

@@ -50,10 +50,7 @@ class Limiter:
         if self._limits_usd and step.model.name and (await self._meter.find_price(step))[1] is None:
             self._refuse_unpriced(f"the model {step.model.name!r} has no known price")
         payer = self._payer(step)
-        accounts: dict[Account, list[SpendLimit]] = {}
-        for limit in self._limits:
-            for account in self._accounts_of(limit, payer):
-                accounts.setdefault(account, []).append(limit)
+        accounts = self._limits_by_account(payer)
         await self.accounts.send_unsent(step.scope, _UNSENT_AT_ONCE)
         if reached := await self._check(step, accounts) or await self._reserve_call(step, accounts):
             self._services.events.emit(EventKind.LIMIT, reached, None, step.caller, model=step.model.name)
@@ -62,6 +59,10 @@ class Limiter:
         if metered := [each for each, limits in accounts.items() if any(x.usd or x.tokens for x in limits)]:
             await self._charge(step, answer, metered)
         return answer
+
+    async def is_reached(self, step: Step) -> bool:
+        """Returns whether a limit would stop this step. It charges nothing."""
+        return await self._check(step, self._limits_by_account(self._payer(step))) is not None
 
     def warn_if_no_steps(self) -> None:
         """Is called at an adapter's tool call. An agent whose steps are governed has taken one by then."""
@@ -79,6 +80,13 @@ class Limiter:
         callers = [*(call.caller for call in ours if not call.caller.is_sessionless), step.caller]
         user = next((each for each in callers if each.user is not None), callers[0])
         return _Payer(callers[0], user, next((call.turn for call in ours if call.turn), step.turn), calls)
+
+    def _limits_by_account(self, payer: _Payer) -> dict[Account, list[SpendLimit]]:
+        accounts: dict[Account, list[SpendLimit]] = {}
+        for limit in self._limits:
+            for account in self._accounts_of(limit, payer):
+                accounts.setdefault(account, []).append(limit)
+        return accounts
 
     def _accounts_of(self, limit: SpendLimit, payer: _Payer) -> list[Account]:
         warn = self._services.warnings.once

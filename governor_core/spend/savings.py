@@ -18,7 +18,7 @@ def of_skipped_call(saving: Saving, is_cached: bool) -> Usage | None:
 
 
 def of_shorter_request(saving: Saving, sent: Usage) -> Usage:
-    """Returns the usage of removed or added input, cached in the same proportion as the input that was sent."""
+    """Returns the usage of removed or added input, cached in the same proportion as what was sent."""
     tokens = saving.input_tokens + abs(saving.characters) // CHARACTERS_PER_TOKEN
     cached, written, hour = (
         tokens * part // sent.input_tokens

@@ -15,6 +15,7 @@ from tests.recorded.scenarios import (
     play,
     play_classifier,
     play_react_replay,
+    play_read_ahead,
     play_replay,
 )
 
@@ -44,6 +45,9 @@ def main():
     if arguments.only in (name := "llamaindex-react.replay"):
         with cassette(name, record=True):
             print(name, play_react_replay(endpoint))
+    if arguments.only in (name := "openai-chat.read-ahead"):
+        with cassette(name, record=True):
+            print(name, play_read_ahead(endpoint)[:2])
     for adapter in CLASSIFIERS:
         if arguments.only in (name := f"{adapter}.classifier"):
             with cassette(name, record=True):

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from examples.demo import DECLARATIONS, Shop
 from governor_adapters import langchain, llamaindex, openai
-from governor_core import Governor, Replay
+from governor_core import Governor, Read, ReadAhead, Replay
 from governor_core.inbound import Pipeline, injection_llm
+from governor_core.transcript import Message, ToolUse
 from tests.support.drivers import DRIVERS, chat_openai, openai_client, openai_like
 
 RECORDED_DRIVERS = [
@@ -62,6 +63,33 @@ def play_replay(driver, endpoint, tape):
                 gov.invalidate("order:B456")
             seen.append((agent.ask("Look up order B456.", "alice", chat), tape.play_count, shop.tool_runs))
     return seen
+
+
+def play_read_ahead(endpoint):
+    """So small a model cannot pass an id from one result to the next call, so the rule comes from a log."""
+    ran = []
+
+    def find_order(name: str) -> str:
+        """Find the order of a customer."""
+        ran.append("find_order")
+        return "B456"
+
+    def lookup_order(order_id: str) -> str:
+        """Look up an order."""
+        ran.append(f"lookup_order {order_id}")
+        return "The order is packed and leaves on Friday."
+
+    def logged(order_id):
+        return [
+            Message("assistant", calls=[ToolUse("find_order", {"name": "Someone"}, "1")]),
+            Message("tool", order_id, call_id="1"),
+            Message("assistant", calls=[ToolUse("lookup_order", {"order_id": order_id}, "2")]),
+        ]
+
+    with Governor({"*_order": Read()}, read_ahead=ReadAhead("lookup_order", hold_back=0)) as gov:
+        gov.read_ahead.learn(logged(f"A{number}") for number in range(5))
+        agent = DRIVERS["openai-chat"](endpoint, gov, [find_order, lookup_order])
+        return agent.ask("Find the order of the customer Alice.", "alice"), ran, gov.stats().spend
 
 
 def play_react_replay(endpoint):

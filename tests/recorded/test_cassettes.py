@@ -14,6 +14,7 @@ from tests.recorded.scenarios import (
     play,
     play_classifier,
     play_react_replay,
+    play_read_ahead,
     play_replay,
 )
 from tests.support.drivers import openai_client
@@ -47,6 +48,13 @@ def test_the_model_is_called_only_from_where_the_evidence_differs(driver):
         answers, model_calls, tool_runs = zip(*play_replay(driver, recorded_endpoint(), tape), strict=True)
     assert model_calls == (2, 2, 2, 3) and tool_runs == (1, 1, 2, 3) and tape.all_played
     assert answers[0] == answers[1] == answers[2] != answers[3] and "shipped" in answers[3].lower()
+
+
+def test_a_real_model_answers_from_a_result_that_was_read_ahead():
+    with cassette("openai-chat.read-ahead") as tape:
+        answer, ran, spend = play_read_ahead(recorded_endpoint())
+    assert ran == ["find_order", "lookup_order B456"] and "Friday" in answer
+    assert tape.play_count == spend.model_calls == 2 and spend.saved["read_ahead"].model_calls == 1
 
 
 def test_a_react_agents_answer_is_replayed():

@@ -154,7 +154,7 @@ class _Loop:
 
     def _finish(self, reply: ModelReply) -> None:
         result = self._result
-        result.stop_reason = "complete" if reply.finish == "confirmed" else reply.finish
+        result.stop_reason = "complete" if reply.finish in ("confirmed", "read_ahead") else reply.finish
         if reply.over_limit:
             result.stop_reason = "spend_limit"
         elif reply.pending:

@@ -10,6 +10,7 @@ from governor_core.adapter.testing.scenarios.inbound import InboundScenarios
 from governor_core.adapter.testing.scenarios.insight import InsightScenarios
 from governor_core.adapter.testing.scenarios.loops import LoopScenarios
 from governor_core.adapter.testing.scenarios.once import OnceScenarios
+from governor_core.adapter.testing.scenarios.read_ahead import ReadAheadScenarios
 from governor_core.adapter.testing.scenarios.replay import ReplayScenarios
 from governor_core.adapter.testing.scenarios.selection import SelectionScenarios
 from governor_core.adapter.testing.scenarios.spend import SpendScenarios
@@ -27,6 +28,7 @@ class AdapterSuite(
     ExecutionScenarios,
     SelectionScenarios,
     ReplayScenarios,
+    ReadAheadScenarios,
     InsightScenarios,
     SpendScenarios,
 ):
