@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from governor_core.context.stages import ContextStages
     from governor_core.inbound.pipeline import Pipeline
     from governor_core.inbound.stages import InboundStages
+    from governor_core.own_steps.stage import OwnSteps
     from governor_core.read_ahead.settings import ReadAhead
     from governor_core.read_ahead.stage import ReadAheadStage
     from governor_core.replay.settings import Replay
@@ -37,6 +38,8 @@ _SETTINGS = {
     "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
     "context": ("context.settings", "ContextBudget", "ContextBudget()"),
 }
+# The options of the capabilities that make tool calls in the model's place.
+_TAKE_STEPS = ("replay", "inbound", "read_ahead")
 
 
 class Options(NamedTuple):
@@ -85,6 +88,11 @@ class Capabilities:
         self.limiter: Limiter | None = None
         if options.limits:
             self.limiter = _load("spend.limits").Limiter(services, options.limits, self.meter)
+        self.own_steps: OwnSteps | None = None
+        if config.own_steps == "results" or any(
+            options._asdict().get(name) is not None for name in _TAKE_STEPS
+        ):
+            self.own_steps = _load("own_steps.stage").OwnSteps(services)
         self.read_ahead: ReadAheadStage | None = None
         if options.read_ahead is not None:
             is_limited = self.limiter and self.limiter.is_reached

@@ -157,6 +157,8 @@ class Engine:
         """The one entry of a model step."""
         self._refuse_if_closed()
         if not self.is_on(None):
+            if own_steps := self.capabilities.own_steps:  # earlier steps must still look as they did
+                own_steps.shape(step)
             return self.capabilities.meter.count(Step.ask_model, step)
         return self.step_chain(selection).run(step)
 

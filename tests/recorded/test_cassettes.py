@@ -52,9 +52,9 @@ def test_the_model_is_called_only_from_where_the_evidence_differs(driver):
 
 def test_a_real_model_answers_from_a_result_that_was_read_ahead():
     with cassette("openai-chat.read-ahead") as tape:
-        answer, ran, spend = play_read_ahead(recorded_endpoint())
-    assert ran == ["find_order", "lookup_order B456"] and "Friday" in answer
-    assert tape.play_count == spend.model_calls == 2 and spend.saved["read_ahead"].model_calls == 1
+        answer, tool_runs, spend = play_read_ahead(recorded_endpoint())
+    assert tool_runs == 1 and "packed" in answer.lower()
+    assert tape.play_count == spend.model_calls == 1 and spend.saved["read_ahead"].model_calls == 1
 
 
 def test_a_react_agents_answer_is_replayed():
