@@ -20,6 +20,7 @@ from governor_core.keys.digests import Caller
 from governor_core.outcome import NOTHING, Outcome, Status
 from governor_core.policy.effects import Declaration, Effect, Read
 from governor_core.policy.tool import HookLevel, Reply, Tool, ToolCall
+from governor_core.read_ahead.settings import ReadAhead
 from governor_core.spend.prices import Prices
 from governor_core.stores.memory import MemoryStore
 from governor_core.stores.protocol import Clock
@@ -72,6 +73,7 @@ class Player:
         options: dict[str, Any] = {name: given[name] for name in _OPTIONS if name in given}
         self.governor = Governor(declared, store=self._store, clock=lambda: self._now, **options)
         self.prices = Prices(given.get("prices"))
+        self.read_ahead: ReadAhead | None = given.get("read_ahead")
         self._engine = self.governor._engine
         self._engine.use_stages(calls=_STAGES)
         self._callers = functools.lru_cache(_MAX_REMEMBERED)(Caller)

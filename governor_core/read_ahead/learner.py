@@ -71,13 +71,14 @@ class Reading:
     """One pass over a conversation.
 
     Attributes:
+        known: The rules, by the tool that they follow.
         evidence: What the messages that were added with `learn` say of the known rules.
         shown: The rules that would explain the model's calls in those messages.
         own_results: The length of each result that was read ahead, with the cases that suggested its call.
     """
 
     def __init__(self, known: Index, tools: Tools, from_messages: bool) -> None:
-        self._known, self._tools, self._from_messages = known, tools, from_messages
+        self.known, self._tools, self._from_messages = known, tools, from_messages
         self.evidence: Table = {}
         self.shown: set[Rule] = set()
         self.own_results: list[tuple[int, list[Case]]] = []
@@ -116,7 +117,7 @@ class Reading:
         found: dict[tuple[Rule, str, Hashable], ToolUse] = {}
         just_called = {each.tool for each in self._fresh}
         for source in self._sources:
-            for rule in self._known.get(source.tool, ()):
+            for rule in self.known.get(source.tool, ()):
                 if source in self._fresh:
                     moment = "after message" if self._user_spoke else "after result"
                 elif source.tool is not None and self._user_spoke:  # who may point into any earlier result

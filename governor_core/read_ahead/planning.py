@@ -1,6 +1,6 @@
 """Decides which of the suggested calls are made ahead. Like the learner, it is a pure function."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from governor_core.policy.declarations import Declarations
@@ -55,15 +55,25 @@ class Declared:
         return self._declarations.policy_for(tool, {**tool.defaults, **arguments})[0]
 
 
-def best(cases: Iterable[Case], view: View, settings: ReadAhead, request_size: int) -> Planned | None:
-    """Returns the strongest of one call's cases, if any is switched on, has proved itself and pays."""
-    scored = (Planned(case, evidence_of(case, view)) for case in cases if case.rule.id not in view.off)
-    good = [each for each in scored if each.evidence.is_proven(settings.min_rate)]
-    return max(
-        (each for each in good if each.evidence.pays(request_size)),
-        key=lambda each: each.evidence.rate,
-        default=None,
-    )
+def by_call(cases: Iterable[Case]) -> Iterable[list[Case]]:
+    """Groups the cases that suggest the same call."""
+    groups: dict[Hashable, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(key_of(case.call), []).append(case)
+    return groups.values()
+
+
+def paying(
+    calls: Iterable[list[Case]], view: View, settings: ReadAhead, request_size: int
+) -> dict[Hashable, Planned]:
+    """Returns each call that has a case which is switched on, proven and pays, with the strongest such."""
+    found = {}
+    for cases in calls:
+        scored = (Planned(case, evidence_of(case, view)) for case in cases if case.rule.id not in view.off)
+        proven = (each for each in scored if each.evidence.is_proven(settings.min_rate))
+        if good := [each for each in proven if each.evidence.pays(request_size)]:
+            found[key_of(cases[0].call)] = max(good, key=lambda each: each.evidence.rate)
+    return found
 
 
 def evidence_of(case: Case, view: View) -> Evidence:
@@ -74,17 +84,16 @@ def plan(
     suggested: Sequence[Case], view: View, settings: ReadAhead, request: ModelRequest, declared: Declared
 ) -> list[Planned]:
     """Returns the calls to make in place of this request, within the bounds of the settings."""
-    by_call: dict[object, list[Case]] = {}
-    for case in suggested:
-        by_call.setdefault(key_of(case.call), []).append(case)
-    if not by_call or is_constrained(request) or _awaits_confirmation(request.messages, declared):
+    if not suggested or is_constrained(request) or _awaits_confirmation(request.messages, declared):
         return []
     steps, added = _done_so_far(request.messages)
-    size, room, planned = size_of(request), float(settings.max_characters - added), []
-    for cases in by_call.values() if steps < settings.max_steps else ():
-        if (found := best(cases, view, settings, size)) and found.evidence.result_size < room:
-            planned.append(found)
-            room -= found.evidence.result_size
+    if steps >= settings.max_steps:
+        return []
+    room, planned = float(settings.max_characters - added), []
+    for each in paying(by_call(suggested), view, settings, size_of(request)).values():
+        if each.evidence.result_size < room:
+            planned.append(each)
+            room -= each.evidence.result_size
     is_parallel = request.parallel_calls and False not in _settings_called("parallel_tool_calls", request)
     return planned[: settings.max_calls if is_parallel else 1]
 

@@ -15,7 +15,7 @@ from governor_core._util import forks
 from governor_core.errors import StoreError
 from governor_core.read_ahead import learner, rules
 from governor_core.read_ahead.learnt import FORMAT, Learnt
-from governor_core.read_ahead.rules import Table
+from governor_core.read_ahead.rules import Rule, Table
 from governor_core.read_ahead.settings import ReadAhead
 from governor_core.stores.protocol import Record, Store
 from governor_core.telemetry.events import logger
@@ -71,6 +71,17 @@ class RuleStore:
             if self._store.shared:
                 change(self._unsent)
                 self._schedule_sync(INTERVAL)
+
+    def learn(self, evidence: Table, shown: Iterable[Rule], user: str) -> None:
+        """Records what one step of a user's conversation has taught."""
+        new = [rule for rule in shown if rule not in self.view.table]
+
+        def change(learnt: Learnt) -> None:
+            learnt.note(new, user)
+            learnt.count(evidence)
+
+        if new or evidence:
+            self.record(change)
 
     def refresh(self) -> None:
         """Fetches other processes' counts in the background, unless that was done recently."""

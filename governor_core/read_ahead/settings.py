@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from governor_core._util import validate
+from governor_core.keys.digests import digest_of
 from governor_core.read_ahead.rules import from_fields
 
 
@@ -54,6 +55,10 @@ class ReadAhead:
     def names(self, tool: str) -> bool:
         """Returns whether `tools` names this tool."""
         return any(tool == each or fnmatchcase(tool, each) for each in self.tools)
+
+    def holds_back(self, user: str | None, conversation: str) -> bool:
+        """Returns whether a conversation is left to the model. Every worker gets the same answer."""
+        return int(digest_of("read_ahead", user, conversation)[:8], 16) < self.hold_back * 16**8
 
     def __repr__(self) -> str:
         return f"ReadAhead(tools={list(self.tools)!r}, from_messages={self.from_messages})"

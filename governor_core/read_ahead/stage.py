@@ -10,12 +10,10 @@ from governor_core._util import forks
 from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Saving, Step
 from governor_core.errors import StoreError
-from governor_core.keys.digests import digest_of
 from governor_core.policy.effects import Read
 from governor_core.policy.tool import Tool
 from governor_core.read_ahead import learner, planning
 from governor_core.read_ahead.learner import Reading
-from governor_core.read_ahead.learnt import Learnt
 from governor_core.read_ahead.planning import Declared, Planned
 from governor_core.read_ahead.rule_store import RuleStore, View
 from governor_core.read_ahead.settings import ReadAhead
@@ -120,12 +118,12 @@ class ReadAheadStage:
         return _Prepared(request, view, reading, planned)
 
     def _is_held_back(self, step: Step, messages: Sequence[Message]) -> bool:
-        """Draws by a digest, so that every worker leaves the same conversations to the model."""
+        """A conversation with no lasting id is known by its first question."""
         caller = step.caller
         name = caller.session
         if caller.lasts_one_run or not caller.has_id:
             name = next((each.text[:1000] for each in messages if each.role == "user"), "")
-        return int(digest_of(NAME, caller.user, name)[:8], 16) < self.settings.hold_back * 16**8
+        return self.settings.holds_back(caller.user, name)
 
     def _take_step(self, step: Step, prepared: _Prepared) -> Answer:
         calls = [
@@ -171,10 +169,7 @@ class ReadAheadStage:
         if self._is_held_back(step, prepared.request.messages):
             return 0
         size = planning.size_of(prepared.request)
-        earlier = [
-            planning.best(cases, prepared.view, self.settings, size) for cases in prepared.reading.open_cases
-        ]
-        ahead = {learner.key_of(each.case.call): each for each in earlier if each}
+        ahead = planning.paying(prepared.reading.open_cases, prepared.view, self.settings, size)
         if new := [each for each in prepared.planned if learner.key_of(each.case.call) not in ahead]:
             self._emit(step, new)
         ahead |= {learner.key_of(each.case.call): each for each in new}
@@ -191,15 +186,8 @@ class ReadAheadStage:
         reading.add(message, learn=True)
         # A model can make up a tool's name, and put anything in it.
         sources = {None, *(offer.name for offer in prepared.request.tools)}
-        shown = [rule for rule in reading.shown if rule.after in sources and rule not in prepared.view.table]
-        user = step.caller.audiences["user"]
-
-        def change(learnt: Learnt) -> None:
-            learnt.note(shown, user)
-            learnt.count(reading.evidence)
-
-        if shown or reading.evidence:
-            self.rules.record(change)
+        shown = [rule for rule in reading.shown if rule.after in sources]
+        self.rules.learn(reading.evidence, shown, step.caller.audiences["user"])
 
     def _check_tools(self, request: ModelRequest) -> None:
         if self._has_checked_tools or not request.tools:

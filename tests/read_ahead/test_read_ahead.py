@@ -405,6 +405,14 @@ def test_a_bad_option_is_named(options, named):
         ReadAhead(**{"tools": "get_*", **options})
 
 
+def test_a_simulation_learns_as_it_reads_and_lists_the_saving(tmp_path):
+    log, policy = write_log(tmp_path / "log.jsonl", 10), tmp_path / "governor.toml"
+    policy.write_text('tools."*".effect = "read"\n[read_ahead]\ntools = ["get_*"]\nhold_back = 0')
+    found = insight.simulate(log, policy)
+    (cause,) = (each for each in found.bill.causes if each.name == "read_ahead")
+    assert cause.calls == 2 * (10 - 6) and "Reads can be made ahead" in found.to_html()
+
+
 def test_names_that_match_no_read_are_reported(make):
     with pytest.warns(GovernorWarning, match="names no tool of this request"):
         chat(make(DECLARED, read_ahead=ReadAhead("refund")), 1)

@@ -75,7 +75,9 @@ def play_read_ahead(endpoint):
     shop, settings = Shop(), ReadAhead("lookup_order", from_messages=True, hold_back=0)
     with Governor(DECLARATIONS, read_ahead=settings) as gov:
         gov.read_ahead.learn(logged(f"A10{number}") for number in range(5))
-        agent = DRIVERS["openai-chat"](endpoint, gov, [shop.get_weather, shop.lookup_order, shop.cancel_order])
+        agent = DRIVERS["openai-chat"](
+            endpoint, gov, [shop.get_weather, shop.lookup_order, shop.cancel_order]
+        )
         return agent.ask("Look up order B456.", "alice"), shop.tool_runs, gov.stats().spend
 
 

@@ -47,6 +47,12 @@ CAUSES = {
         "Governor(replay=Replay())",
         "[replay]",
     ),
+    "read_ahead": Wording(
+        "Reads can be made ahead",
+        "These model calls only copied ids into reads. Results that would not be wanted are subtracted.",
+        "Governor.from_file(your_policy)  # with its [read_ahead] table, outside shadow mode",
+        "",
+    ),
     "loops": Wording(
         "The agent loops",
         "These model calls came after the point at which the loop detector stops the turn.",

@@ -12,8 +12,8 @@ class Cause(Data):
     """One cause of cost, with what removing it would save. No token is counted under two causes.
 
     Attributes:
-        name: `"uncached_prefix"`, `"broken_prefix"`, `"compaction"`, `"repeats"`, `"replay"`, `"loops"` or
-            `"tool_cache"`.
+        name: `"uncached_prefix"`, `"broken_prefix"`, `"compaction"`, `"repeats"`, `"replay"`, `"loops"`,
+            `"read_ahead"` or `"tool_cache"`.
         usd: The dollars saved on the models that have a price, or None if none of the saving has a price.
         tokens: The tokens that would not be sent or, for a prefix, would be read from the provider's cache.
         seconds: The time of the model calls or tool calls that would be skipped.

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
+from governor_core.insight.bill.read_ahead import ReadAheadEstimate
 from governor_core.insight.bill.steps import (
     Results,
     TracedStep,
@@ -21,6 +22,7 @@ from governor_core.insight.bill.steps import (
 from governor_core.insight.traces.call import name_in
 from governor_core.insight.traces.conversations import MIN_RANDOM_ID, Conversation, unwrapped
 from governor_core.insight.traces.messages import Item, TextMessage, ToolRequest, ToolResult, items_in
+from governor_core.read_ahead.learner import Reading
 from governor_core.spend.savings import CHARACTERS_PER_TOKEN
 from governor_core.transcript import ToolUse
 from governor_core.usage import Usage
@@ -65,6 +67,7 @@ class _Transcript:
     asks_for_cache: bool = False
     last: TracedStep | None = None
     changed_part: str | None = None
+    reading: Reading | None = None
 
 
 class LoggedSteps:
@@ -74,7 +77,13 @@ class LoggedSteps:
         stopped: The conversation and id of each call that the loop detector would have stopped.
     """
 
-    def __init__(self, compacted_tools: Counter[str], is_read: Callable[[ToolRequest], bool]) -> None:
+    def __init__(
+        self,
+        compacted_tools: Counter[str],
+        is_read: Callable[[ToolRequest], bool],
+        read_ahead: ReadAheadEstimate | None = None,
+    ) -> None:
+        self._read_ahead = read_ahead
         self._tools, self._is_read = compacted_tools, is_read
         self.stopped: LRUCache[tuple[str, str], None] = LRUCache(_MAX_REMEMBERED)
         self._transcripts = open_conversations()
@@ -164,6 +173,15 @@ class LoggedSteps:
         return read
 
     def _add(self, transcript: _Transcript, message: _Message, conversation: Conversation) -> None:
+        self._learn(transcript, message.items, conversation)
+        self._extend(transcript, message, conversation)
+
+    def _learn(self, transcript: _Transcript, items: list[Item], conversation: Conversation) -> None:
+        if self._read_ahead:
+            transcript.reading = transcript.reading or self._read_ahead.start()
+            self._read_ahead.add(transcript.reading, items, conversation)
+
+    def _extend(self, transcript: _Transcript, message: _Message, conversation: Conversation) -> None:
         transcript.history = _extended(transcript.history, message)
         transcript.characters += sum(map(len, message.content))
         transcript.at, transcript.role = _number(message.fields, "time"), message.role
@@ -213,8 +231,12 @@ class LoggedSteps:
         )
         self._find_reusable(step, usage, transcript)
         request = (conversation.user, model, transcript.opening, transcript.history)
+        items = [item for message in answer for item in message.items]
+        if self._read_ahead and transcript.reading:
+            self._read_ahead.mark(step, transcript.reading, items, conversation)
+        self._learn(transcript, items, conversation)
         for message in answer:
-            self._add(transcript, message, conversation)
+            self._extend(transcript, message, conversation)
         if transcript.is_stopped:
             step.skipped_by = "loops"
         elif conversation.user and not transcript.has_written and not usage.reasoning_tokens:

@@ -3,7 +3,9 @@
 import dataclasses
 from typing import NamedTuple
 
+from governor_core.chain.step import Saving
 from governor_core.insight.bill.steps import TracedStep
+from governor_core.spend import savings
 from governor_core.spend.prices import Price
 from governor_core.spend.savings import MIN_CACHED_TOKENS
 from governor_core.usage import Usage
@@ -55,6 +57,9 @@ def priced(step: TracedStep, usage: Usage, price: Price | None) -> Priced:
         shorter = _shortened(after, total, min(total, before))
         shares.append(Share(cause, dollars(after, shorter), after.input_tokens - shorter.input_tokens))
         after = shorter
+    if step.read_ahead:  # cached in the same proportion as the rest of the request
+        added = savings.of_shorter_request(Saving("read_ahead", input_tokens=step.read_ahead), after)
+        shares.append(Share("read_ahead", dollars(Usage(), added), -step.read_ahead))
     # Tokens that would be removed are not also counted as read from the cache.
     gained = max(0, after.cached_tokens - usage.cached_tokens)
     uncached = min(gained, cached.cached_tokens - usage.cached_tokens)

@@ -44,6 +44,7 @@ class TracedStep:
         reusable_if_stable: The same, if `changed_part` had not changed.
         removable_before: The part of `removable` that the previous request had too.
         skipped_by: The cause under which the whole call would be saved, if any.
+        read_ahead: The tokens that read-ahead would add, of results that the model has not asked for.
     """
 
     model: str | None
@@ -60,6 +61,7 @@ class TracedStep:
     removable: Removable = field(default_factory=Removable)
     removable_before: Removable = field(default_factory=Removable)
     skipped_by: str | None = None
+    read_ahead: int = 0
 
 
 @dataclass(slots=True)

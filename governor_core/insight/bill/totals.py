@@ -12,6 +12,7 @@ from governor_core.chain.route import MAX_NAME
 from governor_core.insight.bill import advice, pricing
 from governor_core.insight.bill.figures import Bill, Cause
 from governor_core.insight.bill.logged_steps import LoggedSteps
+from governor_core.insight.bill.read_ahead import ReadAheadEstimate
 from governor_core.insight.bill.recorded_steps import RecordedSteps
 from governor_core.insight.bill.steps import TracedStep
 from governor_core.insight.player import Player
@@ -65,8 +66,10 @@ class Totals:
     def __init__(self, player: Player) -> None:
         self._subjects: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._recorded = RecordedSteps(self._subjects["compaction"], self._add_recorded_step)
+        declarations = player.governor._engine.services.declarations
+        read_ahead = player.read_ahead and ReadAheadEstimate(player.read_ahead, declarations)
         self._logged = LoggedSteps(
-            self._subjects["compaction"], lambda asked: player.is_read(asked.tool, asked.args)
+            self._subjects["compaction"], lambda asked: player.is_read(asked.tool, asked.args), read_ahead
         )
         self._prices = player.prices
         self._price = functools.lru_cache(1024)(self._find_price)
@@ -149,7 +152,10 @@ class Totals:
         if found.assumes_cache:
             self._assumed.add("assumes_cache")
         for share in found.shares:
-            model.causes[share.cause].add(share.usd, share.tokens, seconds if step.skipped_by else 0.0)
+            is_cost = share.cause == "read_ahead" and not step.skipped_by
+            model.causes[share.cause].add(
+                share.usd, share.tokens, seconds if step.skipped_by else 0.0, int(not is_cost)
+            )
             if share.cause == "broken_prefix" and step.changed_part:
                 self._subjects[share.cause][step.changed_part] += share.tokens
 

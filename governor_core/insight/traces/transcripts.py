@@ -28,7 +28,7 @@ def transcripts(logs: Traces) -> list[Transcript]:
     by_history: dict[int, int] = {}
     for path in paths_in(logs):
         for items, name, user in _logged(path):
-            history, listed = hash((name, user)), _as_messages(items)
+            history, listed = hash((name, user)), as_messages(items)
             for message in listed:
                 if history in by_history:  # this record continues that one
                     found[by_history.pop(history)] = None
@@ -64,7 +64,8 @@ def _logged(path: str) -> Iterator[tuple[list[Item], str | None, str | None]]:
     yield from ((items, *whose) for whose, items in single.items())
 
 
-def _as_messages(items: Iterable[Item]) -> list[Message]:
+def as_messages(items: Iterable[Item]) -> list[Message]:
+    """Converts a log's items, and joins each call to the model's message before it."""
     listed: list[Message] = []
     for item in items:
         if isinstance(item, ToolResult):
