@@ -74,7 +74,14 @@ class RuleStore:
 
     def learn(self, evidence: Table, shown: Iterable[Rule], user: str) -> None:
         """Records what one step of a user's conversation has taught."""
-        new = [rule for rule in shown if rule not in self.view.table]
+        table = self.view.table
+        new = [rule for rule in shown if rule not in table]
+        # The conversation that first showed a rule had its calls before the rule could count them.
+        evidence = {
+            rule: situations
+            for rule, situations in evidence.items()
+            if table.get(rule) or any(each.calls > 0 for each in situations.values())
+        }
 
         def change(learnt: Learnt) -> None:
             learnt.note(new, user)

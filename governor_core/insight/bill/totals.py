@@ -67,7 +67,7 @@ class Totals:
         self._subjects: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._recorded = RecordedSteps(self._subjects["compaction"], self._add_recorded_step)
         declarations = player.governor._engine.services.declarations
-        read_ahead = player.read_ahead and ReadAheadEstimate(player.read_ahead, declarations)
+        read_ahead = ReadAheadEstimate(player.read_ahead, declarations) if player.read_ahead else None
         self._logged = LoggedSteps(
             self._subjects["compaction"], lambda asked: player.is_read(asked.tool, asked.args), read_ahead
         )
