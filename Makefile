@@ -5,6 +5,7 @@ INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 
 .PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
+.PHONY: bench-prompt-cache
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -78,6 +79,9 @@ bench-inbound: $(VENV)/demo.installed
 
 bench-context: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.context $(TRACES)
+
+bench-prompt-cache: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.prompt_cache $(DATA) $(ARGS)
 
 bench-read-ahead: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.read_ahead $(DATA) $(ARGS)

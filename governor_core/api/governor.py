@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
     from governor_core.health import Health
     from governor_core.inbound.pipeline import Pipeline
+    from governor_core.prompt_cache.settings import PromptCache
     from governor_core.read_ahead.settings import ReadAhead
     from governor_core.replay.settings import Replay
     from governor_core.selection.catalogue import Catalogue
@@ -61,6 +62,7 @@ class Governor:
         prices: A `Price` for each model's name or glob. They come before those of the `prices` extra.
         own_steps: How a model is shown the calls that the governor made in its place: as `"calls"`, or as
             `"results"` attached to the message before. `"auto"` uses results for a model that reasons.
+        prompt_cache: Uses the provider's own prompt cache, and reports what breaks it.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
@@ -87,6 +89,7 @@ class Governor:
         limits: Iterable[SpendLimit] | SpendLimit | None = None,
         prices: Mapping[str, Price] | None = None,
         own_steps: Literal["auto", "calls", "results"] = "auto",
+        prompt_cache: PromptCache | None = None,
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
         verify: float = 0,
@@ -108,6 +111,7 @@ class Governor:
             context,
             prices=Prices(prices),
             limits=checked_limits(limits),
+            prompt_cache=prompt_cache,
             read_ahead=read_ahead,
         )
         options.check()

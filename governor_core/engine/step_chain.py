@@ -50,7 +50,9 @@ STEP_STAGES = (
     StepStage("context", False, True, lambda c, _: c.context and c.context.steps),
     StepStage("replay", True, True, lambda c, _: c.replay),
     StepStage("spend limits", True, True, lambda c, _: c.limiter),
+    StepStage("found tools", False, True, lambda c, selection: c.selector.route_calls if selection else None),
     StepStage("own steps", True, False, lambda c, _: c.own_steps),
+    StepStage("prompt cache", True, True, lambda c, _: c.prompt_cache),
     StepStage("count", True, False, lambda c, _: c.meter.count),
 )
 

@@ -21,7 +21,7 @@ from llama_index.core.base.llms.types import CachePoint, TextBlock, ToolCallBloc
 from llama_index.core.llms import ChatMessage
 from llama_index.core.tools import BaseTool, ToolSelection
 
-from governor_adapters.llamaindex import _compat
+from governor_adapters.llamaindex import _compat, caching
 from governor_adapters.llamaindex.endings import ReplyLog
 from governor_adapters.llamaindex.results import plain_json, to_block, to_part
 from governor_adapters.llamaindex.wrapper import GovernedTool
@@ -29,6 +29,7 @@ from governor_core import Read
 from governor_core.adapter import ModelCodec, ModelName, Tool
 from governor_core.transcript import (
     Answer,
+    CachePlan,
     Message,
     ModelRequest,
     OutputFormat,
@@ -64,6 +65,7 @@ class Prompt(NamedTuple):
     history: list[ChatMessage]
     notes: list[Any]
     tools: Sequence[Any]
+    cache: CachePlan | None = None
 
 
 class Response(NamedTuple):
@@ -101,7 +103,20 @@ class Codec(ModelCodec[Prompt, Response]):
         noted = {id(note) for note in request.notes}
         messages = list(map(to_native, edited.messages))
         at = next((at for at, each in enumerate(edited.messages) if id(each.native) in noted), len(messages))
-        return Prompt(messages[:at], messages[at:], [each.native for each in edited.tools])
+        # The converter for OpenAI's APIs refuses a `CachePoint`.
+        if edited.cache and edited.client and edited.client.api == "anthropic":
+            caching.mark_messages(edited.cache, messages)
+        return Prompt(messages[:at], messages[at:], [each.native for each in edited.tools], edited.cache)
+
+    def with_calls(self, response: Response, calls: Sequence[ToolUse]) -> Response:
+        # The agent runs `tool_calls`. Its notes keep the model's own words.
+        selections = [
+            call.model_copy(update={"tool_name": use.name, "tool_kwargs": use.arguments})
+            if call.tool_name != use.name
+            else call
+            for call, use in zip(response.output.tool_calls, calls, strict=True)
+        ]
+        return response._replace(output=response.output.model_copy(update={"tool_calls": selections}))
 
     def to_answer(self, request: Prompt, response: Response) -> Answer:
         output, log, note = response.output, response.log or ReplyLog(), response.note
@@ -130,6 +145,8 @@ class Codec(ModelCodec[Prompt, Response]):
 
     def from_answer(self, request: Prompt, answer: Answer) -> Response:
         is_react = isinstance(self.agent, ReActAgent)
+        if caching.client_of(self.agent.llm).api == "anthropic":  # its LLM sends arguments as they are
+            answer = dataclasses.replace(answer, hints=(*answer.hints, _ARGUMENTS_AS_DICTS))
         return Response(_to_output(_in_react_form(answer) if is_react else answer, self.agent.name))
 
 
@@ -170,6 +187,7 @@ def describe(
             kind.__module__ != "llama_index.llms.openai.base" for kind in type(agent.llm).__mro__
         ),
         has_other_tools=agent.tool_retriever is not None and output is None,
+        client=caching.client_of(agent.llm),
     )
 
 
@@ -185,7 +203,7 @@ def offer_of(tool: BaseTool) -> ToolOffer:
 
 
 def to_native(message: Message) -> Any:
-    original = message.native
+    original = _with_calls(message.native, message.calls) if message.rerouted else message.native
     if not message.edited:
         return original
     if isinstance(original, ObservationReasoningStep):
@@ -199,7 +217,29 @@ def to_native(message: Message) -> Any:
     if original is None:
         return ChatMessage(role=message.role, blocks=blocks)
     calls = [block for block in original.blocks if isinstance(block, ToolCallBlock)]
-    return original.model_copy(update={"blocks": [*blocks, *calls]})
+    blocks += calls
+    # A cache point keeps its distance from the start, and stays last if it was.
+    points = [(at, block) for at, block in enumerate(original.blocks) if isinstance(block, CachePoint)]
+    for at, point in points if blocks else ():
+        blocks.insert(len(blocks) if at == len(original.blocks) - 1 else at, point)
+    return original.model_copy(update={"blocks": blocks})
+
+
+def _with_calls(message: Any, uses: Sequence[ToolUse]) -> Any:
+    """Returns a note or a message with other names and arguments for its calls."""
+    if isinstance(message, ActionReasoningStep):
+        is_same = message.action == uses[0].name
+        return (
+            message
+            if is_same
+            else message.model_copy(update={"action": uses[0].name, "action_input": uses[0].arguments})
+        )
+    blocks, remaining = list(message.blocks), iter(uses)
+    for at, block in enumerate(blocks):
+        if isinstance(block, ToolCallBlock) and (use := next(remaining)).name != block.tool_name:
+            arguments = use.arguments if isinstance(block.tool_kwargs, dict) else json.dumps(use.arguments)
+            blocks[at] = block.model_copy(update={"tool_name": use.name, "tool_kwargs": arguments})
+    return message.model_copy(update={"blocks": blocks})
 
 
 def with_names_as_ids(prompt: Prompt) -> Prompt:
@@ -227,7 +267,7 @@ def with_names_as_ids(prompt: Prompt) -> Prompt:
     sent = list(map(renamed, messages))
     if all(map(operator.is_, sent, messages)):
         return prompt
-    return Prompt(sent[: len(prompt.history)], sent[len(prompt.history) :], prompt.tools)
+    return Prompt(sent[: len(prompt.history)], sent[len(prompt.history) :], prompt.tools, prompt.cache)
 
 
 def _hints_of(output: AgentOutput) -> list[str]:
@@ -332,6 +372,7 @@ def to_neutral(message: ChatMessage | BaseReasoningStep) -> Message:
         reasoned=bool(ModelCodec.reasoning_in(beside)),
         extra={name: beside[name] for name in _BESIDE_BLOCKS if beside.get(name)},
         native=message,
+        breakpoints=caching.breakpoints_of(message),
     )
 
 
