@@ -19,7 +19,7 @@ from governor_core import (
     Write,
     insight,
 )
-from governor_core.read_ahead import places
+from governor_core.read_ahead import learner, places
 from governor_core.read_ahead.rule_store import RECORD
 from governor_core.stores.protocol import Record
 from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, ToolUse, own_call_id
@@ -253,6 +253,14 @@ def test_our_own_and_replayed_steps_are_no_evidence(trained, make):
         [[*found, Message("assistant", calls=[use("get_user", "user_9", own_call_id("read_ahead"))])]]
     )
     assert gov.read_ahead.rules() == []
+
+
+@pytest.mark.parametrize("kind", [None, "read_ahead", "replayed", "confirmed"])
+def test_only_a_step_of_the_model_shows_a_rule(kind):
+    found = [Message("assistant", calls=[use("find_user", "x")]), Message("tool", "user_9", call_id="model")]
+    step = Message("assistant", calls=[use("get_user", "user_9", own_call_id(kind) if kind else "model")])
+    tools = learner.Tools(lambda call: True, lambda call: False)
+    assert len(learner.read([*found, step], {}, tools, False).shown) == (kind is None)
 
 
 def test_held_back_conversations_retire_a_rule_that_stops_being_right(trained):
