@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
 .PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
-	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
+	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
 .PHONY: bench-prompt-cache
 
 demo: $(VENV)/demo.installed
@@ -82,6 +82,9 @@ bench-context: $(VENV)/dev.installed
 
 bench-prompt-cache: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.prompt_cache $(DATA) $(ARGS)
+
+bench-read-ahead: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.read_ahead $(DATA) $(ARGS)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -32,11 +32,13 @@ from governor_core.telemetry.recording.settings import Recording
 
 if TYPE_CHECKING:
     from governor_core.api.answers import Answers
+    from governor_core.api.read_ahead import ReadAheadRules
     from governor_core.api.statistics import Stats
     from governor_core.context.settings import ContextBudget
     from governor_core.health import Health
     from governor_core.inbound.pipeline import Pipeline
     from governor_core.prompt_cache.settings import PromptCache
+    from governor_core.read_ahead.settings import ReadAhead
     from governor_core.replay.settings import Replay
     from governor_core.selection.catalogue import Catalogue
 
@@ -53,6 +55,7 @@ class Governor:
             store object.
         namespace: Keeps this application's data apart from others in the same store.
         replay: Switches on the replay of answers.
+        read_ahead: Learns which reads follow which results, and makes them without asking the model.
         inbound: Steps that screen each of a user's messages, such as `Pipeline.default()`.
         context: Budgets what tools put into the context: repeats, images and long results.
         limits: End a run once a turn, a session, a user or everyone has spent too much on model calls.
@@ -80,6 +83,7 @@ class Governor:
         store: str | Store | Any = "memory://",
         namespace: str = "default",
         replay: Replay | None = None,
+        read_ahead: ReadAhead | None = None,
         inbound: Pipeline | None = None,
         context: ContextBudget | None = None,
         limits: Iterable[SpendLimit] | SpendLimit | None = None,
@@ -108,6 +112,7 @@ class Governor:
             prices=Prices(prices),
             limits=checked_limits(limits),
             prompt_cache=prompt_cache,
+            read_ahead=read_ahead,
         )
         options.check()
         if isinstance(recording, str | os.PathLike):
@@ -159,6 +164,12 @@ class Governor:
         """Says how well each tool works."""
         health: Health = imports.load("governor_core.health").Health(self._engine)
         return health
+
+    @functools.cached_property
+    def read_ahead(self) -> ReadAheadRules:
+        """Lists, switches, learns and exports the rules of read-ahead."""
+        rules: ReadAheadRules = imports.load("governor_core.api.read_ahead").ReadAheadRules(self._engine)
+        return rules
 
     @property
     def inbound(self) -> Pipeline | None:

@@ -21,6 +21,7 @@ from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
 from governor_core.policy.resilience import Breaker, Retry
 from governor_core.prompt_cache.settings import PromptCache
+from governor_core.read_ahead.settings import ReadAhead
 from governor_core.replay.settings import NearMatch, Replay
 from governor_core.spend.prices import Price
 from governor_core.spend.settings import SpendLimit
@@ -67,6 +68,7 @@ def read(
         nested = {
             "tools": _for_each_value(_declaration),
             "replay": _replay,
+            "read_ahead": _reader_for(ReadAhead),
             "inbound": _pipeline,
             "context": _context,
             "limits": _limits,

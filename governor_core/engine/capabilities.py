@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from governor_core.own_steps.stage import OwnSteps
     from governor_core.prompt_cache.settings import PromptCache
     from governor_core.prompt_cache.stage import PromptCaching
+    from governor_core.read_ahead.settings import ReadAhead
+    from governor_core.read_ahead.stage import ReadAheadStage
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
 # For each optional capability, the module and the class of its settings, and an example of them.
 _SETTINGS = {
     "replay": ("replay.settings", "Replay", "Replay(ttl=3600)"),
+    "read_ahead": ("read_ahead.settings", "ReadAhead", "ReadAhead(tools=['get_*'])"),
     "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
     "context": ("context.settings", "ContextBudget", "ContextBudget()"),
     "prompt_cache": ("prompt_cache.settings", "PromptCache", "PromptCache()"),
@@ -53,6 +56,7 @@ class Options(NamedTuple):
     prices: Prices = Prices()
     limits: tuple[SpendLimit, ...] = ()
     prompt_cache: PromptCache | None = None
+    read_ahead: ReadAhead | None = None
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -99,6 +103,12 @@ class Capabilities:
         if options.prompt_cache is not None:
             self.prompt_cache = _load("prompt_cache.stage").PromptCaching(
                 services, options.prompt_cache, self.meter.find_price
+            )
+        self.read_ahead: ReadAheadStage | None = None
+        if options.read_ahead is not None:
+            is_limited = self.limiter and self.limiter.is_reached
+            self.read_ahead = _load("read_ahead.stage").ReadAheadStage(
+                services, options.read_ahead, is_limited
             )
         self._selector: dict[None, Selector] = {}
 
