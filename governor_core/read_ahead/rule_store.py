@@ -12,6 +12,7 @@ from typing import NamedTuple
 import orjson
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.errors import StoreError
 from governor_core.read_ahead import learner, rules
 from governor_core.read_ahead.learnt import FORMAT, Learnt
@@ -57,7 +58,7 @@ class RuleStore:
     def _after_fork(self) -> None:
         # The parent process sends the counts that were made before the fork.
         self._unsent, self._sending, self._batch = Learnt(), Learnt(), ""
-        self._lock, self._syncing = threading.Lock(), threading.Lock()
+        self._lock, self._syncing = new_lock(), new_lock()
         self._timer: threading.Timer | None = None
         self._synced_at = -INTERVAL
 

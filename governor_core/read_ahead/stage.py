@@ -2,11 +2,11 @@
 
 import contextlib
 import dataclasses
-import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
 from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Saving, Step
 from governor_core.errors import StoreError
@@ -49,7 +49,7 @@ class ReadAheadStage:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     async def __call__(self, call_next: CallNext, step: Step) -> Answer:
         if self.rules.is_cold:
