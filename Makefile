@@ -3,9 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
-.PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-capacity bench-near \
-	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight soak
-.PHONY: bench-prompt-cache
+.PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
+	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
+.PHONY: bench-prompt-cache bench-capacity
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -85,6 +85,9 @@ bench-context: $(VENV)/dev.installed
 
 bench-prompt-cache: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.prompt_cache $(DATA) $(ARGS)
+
+bench-read-ahead: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.read_ahead $(DATA) $(ARGS)
 
 soak: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from governor_core.policy.resilience import Batch, Breaker, Retry
     from governor_core.policy.tool import Injected
     from governor_core.prompt_cache.settings import PromptCache
+    from governor_core.read_ahead.settings import ReadAhead
     from governor_core.replay.settings import NearMatch, Replay
     from governor_core.replay.stored import Pair
     from governor_core.selection.catalogue import Catalogue
@@ -60,6 +61,7 @@ __all__ = [
     "Price",
     "PromptCache",
     "Read",
+    "ReadAhead",
     "Recording",
     "Replay",
     "ReplayStats",
@@ -94,6 +96,7 @@ _HOMES = {
     "outcome": "Outcome Status",
     "policy.effects": "Poll Read Write",
     "telemetry.recording.settings": "Recording",
+    "read_ahead.settings": "ReadAhead",
     "replay.settings": "NearMatch Replay",
     "replay.stored": "Pair",
     "policy.resilience": "Batch Breaker Retry",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from governor_core._util import imports, validate
+from governor_core._util.runtime import Runtime
 from governor_core.cache.cache import Cache
 from governor_core.cache.nesting import Nesting
 from governor_core.cache.verify import Verifier
@@ -16,6 +17,7 @@ from governor_core.execution.circuit_breaker import Breakers
 from governor_core.once.stage import Once
 from governor_core.spend.meter import Meter
 from governor_core.spend.prices import Prices
+from governor_core.stores.client.client import StoreScope
 
 if TYPE_CHECKING:
     from governor_core.context.settings import ContextBudget
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from governor_core.own_steps.stage import OwnSteps
     from governor_core.prompt_cache.settings import PromptCache
     from governor_core.prompt_cache.stage import PromptCaching
+    from governor_core.read_ahead.settings import ReadAhead
+    from governor_core.read_ahead.stage import ReadAheadStage
     from governor_core.replay.settings import Replay
     from governor_core.replay.stage import Replayer
     from governor_core.selection.stage import Selector
@@ -34,6 +38,7 @@ if TYPE_CHECKING:
 # For each optional capability, the module and the class of its settings, and an example of them.
 _SETTINGS = {
     "replay": ("replay.settings", "Replay", "Replay(ttl=3600)"),
+    "read_ahead": ("read_ahead.settings", "ReadAhead", "ReadAhead(tools=['get_*'])"),
     "inbound": ("inbound.pipeline", "Pipeline", "Pipeline.default()"),
     "context": ("context.settings", "ContextBudget", "ContextBudget()"),
     "prompt_cache": ("prompt_cache.settings", "PromptCache", "PromptCache()"),
@@ -51,6 +56,7 @@ class Options(NamedTuple):
     prices: Prices = Prices()
     limits: tuple[SpendLimit, ...] = ()
     prompt_cache: PromptCache | None = None
+    read_ahead: ReadAhead | None = None
 
     def check(self) -> None:
         for name, (module, kind, example) in _SETTINGS.items():
@@ -98,6 +104,12 @@ class Capabilities:
             self.prompt_cache = _load("prompt_cache.stage").PromptCaching(
                 services, options.prompt_cache, self.meter.find_price
             )
+        self.read_ahead: ReadAheadStage | None = None
+        if options.read_ahead is not None:
+            is_limited = self.limiter and self.limiter.is_reached
+            self.read_ahead = _load("read_ahead.stage").ReadAheadStage(
+                services, options.read_ahead, is_limited
+            )
         self._selector: dict[None, Selector] = {}
 
     @property
@@ -108,6 +120,13 @@ class Capabilities:
             made = _load("selection.stage").Selector(self.services, self.breakers, bool(self.prompt_cache))
             self._selector.setdefault(None, made)
         return self._selector[None]
+
+    async def finish(self, runtime: Runtime) -> None:
+        """Waits for the verifications that are running, and sends the spending that is still unsent."""
+        if self.verifier is not None:
+            await self.verifier.finish(runtime)
+        if self.limiter is not None:
+            await self.limiter.accounts.send_unsent(StoreScope(runtime))
 
     def inbound_or_empty(self) -> InboundStages:
         """With no pipeline, the stages of an empty one refuse a write that needs confirmation."""

@@ -8,6 +8,7 @@ from governor_core.insight.review import Moment
 from governor_core.insight.simulation import Savings, Simulation, simulate
 from governor_core.insight.stale import StaleHit
 from governor_core.insight.traces.call import TraceError
+from governor_core.insight.traces.transcripts import transcripts
 
 __all__ = [
     "Bill",
@@ -22,4 +23,5 @@ __all__ = [
     "instrument",
     "report",
     "simulate",
+    "transcripts",
 ]

@@ -1,12 +1,11 @@
 """Remembers the latest requests as hashes, to find the one that a new request should have extended."""
 
-import threading
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.keys.digests import Caller
 from governor_core.prompt_cache.planning import opening_length
 from governor_core.prompt_cache.prefix import Difference, Prefix, first_difference, prefix_of, template_of
@@ -39,7 +38,7 @@ class History:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def add(self, caller: Caller, request: ModelRequest) -> Comparison:
         """Compares a request with the one before it in its conversation, and remembers it."""

@@ -6,13 +6,12 @@ instead, so its approvals and all the governor's rules apply as to any other cal
 
 import dataclasses
 import json
-import threading
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
-from cachetools import LRUCache
-
 from governor_core._util import forks
+from governor_core._util.interrupts import new_lock
+from governor_core._util.lru import LRUCache
 from governor_core.chain.call import running_call
 from governor_core.chain.step import CallNext, Step
 from governor_core.keys import digests
@@ -34,7 +33,7 @@ class Searches:
         forks.watch(self)
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def keep(self, caller: Caller, query: str, found: Sequence[ToolOffer]) -> None:
         described = [

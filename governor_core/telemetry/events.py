@@ -3,7 +3,6 @@
 import dataclasses
 import inspect
 import logging
-import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from enum import StrEnum
 from typing import Any, Literal, Protocol, TypeAlias
 
 from governor_core._util import forks, validate
+from governor_core._util.interrupts import new_lock
 from governor_core.keys.digests import Caller
 from governor_core.telemetry.counters import SPENDING, Counters
 
@@ -37,6 +37,7 @@ class EventKind(StrEnum):
     BLOCK = "block"  # a user's message was blocked by the pipeline
     PARK = "park"  # a write did not run, and waits for the user's confirmation
     CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
+    READ_AHEAD = "read_ahead"  # the governor made predictable reads in the model's place
     SHAPE = "shape"  # repeats or long results were left out of a request
     PREFIX_BREAK = "prefix_break"  # a request changed what the provider's prompt cache held
     INVALIDATE = "invalidate"  # the application invalidated results, cleared the cache or forgot an answer
@@ -173,7 +174,7 @@ class Events:
         return any(values for _, values in self.listeners.values())
 
     def _after_fork(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def subscribe(self, listener: Listener, values: bool, spend: bool = False) -> Callable[[], None]:
         validate.function("listener", listener, "one Event")

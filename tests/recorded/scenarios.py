@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from examples.demo import DECLARATIONS, Shop
 from governor_adapters import langchain, llamaindex, openai
-from governor_core import Governor, Replay
+from governor_core import Governor, ReadAhead, Replay
 from governor_core.inbound import Pipeline, injection_llm
+from governor_core.transcript import Message, ToolUse
 from tests.support.drivers import DRIVERS, chat_openai, openai_client, openai_like
 
 RECORDED_DRIVERS = [
@@ -62,6 +63,22 @@ def play_replay(driver, endpoint, tape):
                 gov.invalidate("order:B456")
             seen.append((agent.ask("Look up order B456.", "alice", chat), tape.play_count, shop.tool_runs))
     return seen
+
+
+def play_read_ahead(endpoint):
+    """So small a model cannot pass an id from a result to a call, so the id comes from the question."""
+
+    def logged(order_id):
+        step = Message("assistant", calls=[ToolUse("lookup_order", {"order_id": order_id})])
+        return [Message("user", f"Where is order {order_id}?"), step]
+
+    shop, settings = Shop(), ReadAhead("lookup_order", from_messages=True, hold_back=0)
+    with Governor(DECLARATIONS, read_ahead=settings) as gov:
+        gov.read_ahead.learn(logged(f"A10{number}") for number in range(5))
+        agent = DRIVERS["openai-chat"](
+            endpoint, gov, [shop.get_weather, shop.lookup_order, shop.cancel_order]
+        )
+        return agent.ask("Look up order B456.", "alice"), shop.tool_runs, gov.stats().spend
 
 
 def play_react_replay(endpoint):

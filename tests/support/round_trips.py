@@ -6,14 +6,17 @@ import itertools
 import threading
 from unittest import mock
 
-from governor_core import ContextBudget, Governor, NearMatch, Replay
-from governor_core.engine.run import Run
+from governor_core import ContextBudget, Governor, NearMatch, PromptCache, Replay
+from governor_core._util.runtime import BLOCKING, run_sync
+from governor_core.chain.step import Step
 from governor_core.inbound import Pipeline
 from governor_core.selection.settings import Selection
 from governor_core.stores.redis.connections import Connections
 from governor_core.transcript import Answer
 from tests.support.models import request
 from tests.support.workers import TOOLS
+
+BACKGROUND = ("toolgovernor-outbox", "toolgovernor-closing")
 
 _numbers = itertools.count()
 
@@ -25,7 +28,7 @@ def counted():
 
     def counting(connections, calls):
         thread = threading.current_thread()
-        if not isinstance(thread, threading.Timer) and thread.name != "toolgovernor-outbox":
+        if not isinstance(thread, threading.Timer) and thread.name not in BACKGROUND:
             trips.append([arguments[1] for _, arguments in calls])
         return run(connections, calls)
 
@@ -38,7 +41,10 @@ def with_everything_on(url):
         return [[float(index == hash(text) % 512) for index in range(512)] for text in texts]
 
     replay = Replay(near=NearMatch(embed, threshold=1.0))
-    return Governor(TOOLS, store=url, replay=replay, inbound=Pipeline.default(), context=ContextBudget())
+    context, cache = ContextBudget(compact="*"), PromptCache(provider="openai")
+    return Governor(
+        TOOLS, store=url, replay=replay, inbound=Pipeline.default(), context=context, prompt_cache=cache
+    )
 
 
 def new_session(gov):
@@ -53,8 +59,9 @@ def call(gov, name):
 def step(gov):
     """A first question, with tool selection, which only an adapter can ask for."""
     session = new_session(gov)
-    run = Run(gov._engine, session._current_caller(), session._turn())
-    return run.step(lambda: request("Where is my order?"), lambda edited: Answer("Here."), Selection(k=1))
+    asked, caller, turn = request("Where is my order?"), session._current_caller(), session._turn()
+    step = Step(BLOCKING, caller, turn, lambda: asked, lambda edited: Answer("Here."))
+    return run_sync(gov._engine.step(step, Selection(k=1)))
 
 
 def actions(gov):

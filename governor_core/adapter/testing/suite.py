@@ -11,6 +11,7 @@ from governor_core.adapter.testing.scenarios.insight import InsightScenarios
 from governor_core.adapter.testing.scenarios.loops import LoopScenarios
 from governor_core.adapter.testing.scenarios.once import OnceScenarios
 from governor_core.adapter.testing.scenarios.prompt_cache import PromptCacheScenarios
+from governor_core.adapter.testing.scenarios.read_ahead import ReadAheadScenarios
 from governor_core.adapter.testing.scenarios.replay import ReplayScenarios
 from governor_core.adapter.testing.scenarios.selection import SelectionScenarios
 from governor_core.adapter.testing.scenarios.spend import SpendScenarios
@@ -29,6 +30,7 @@ class AdapterSuite(
     SelectionScenarios,
     PromptCacheScenarios,
     ReplayScenarios,
+    ReadAheadScenarios,
     InsightScenarios,
     SpendScenarios,
 ):
