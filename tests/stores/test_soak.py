@@ -4,7 +4,10 @@ from benchmarks.soak.__main__ import parse, soak
 from benchmarks.soak.check import BROKEN_PROMISES, LONG_PAUSE, RECOVERY, check
 from benchmarks.soak.history import Entry, Kind
 
-SMALL = "--calls 400 --seconds 60 --resources 10 --processes 2 --burst 30 --timeout 20 --once-seconds 0.002 --settle-every 0.2"
+SMALL = (
+    "--calls 400 --seconds 60 --resources 10 --processes 2 --burst 30 --timeout 20 "
+    "--once-seconds 0.002 --settle-every 0.2"
+)
 STALE, LEAKS, DOUBLED, FALSE_REPORTS = BROKEN_PROMISES
 
 
