@@ -94,7 +94,7 @@ class Replayer:
             raise
         if answer.limit:  # the model was not called, so this is neither a miss nor a bypass
             return answer
-        if progress.kind in (EventKind.HIT, EventKind.JOIN):
+        if progress.kind in (EventKind.HIT, EventKind.JOIN) and not self._shadow:
             step.savings.append(Saving("replay", 0, *progress.tokens_saved, 1, progress.saved))
         self._events.emit(
             progress.kind,

@@ -106,6 +106,14 @@ def test_a_replayed_step_spends_nothing_and_saves_what_it_would_have_cost(make, 
     assert (spend.model_calls, spend.saved["replay"].model_calls, spend.usd_saved) == (1, 1, approx(saved))
 
 
+def test_shadow_mode_pays_for_a_step_that_it_would_have_replayed(make):
+    gov = make(prices=PRICES, replay=Replay(), shadow=True)
+    for _ in range(2):
+        step(gov.session(user="alice"))
+    stats = gov.stats()
+    assert (stats.spend.model_calls, stats.spend.saved, stats.replay.tokens_saved) == (2, {}, 5500)
+
+
 @pytest.mark.parametrize(("cached", "rate"), [(0, 10), (5000, 1)])
 def test_removed_text_is_priced_like_the_text_that_was_sent(make, cached, rate):
     gov, messages = make(prices=PRICES, context=ContextBudget()), [Message("user", "Hi")]
