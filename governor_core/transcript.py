@@ -307,6 +307,7 @@ class Answer:
         parsed: The value of a replayed final answer, where the request has an output format.
         usage: The tokens of the call in detail. Without it, `input_tokens` and `output_tokens` are counted.
         limit: The spend limit that stopped the run, in words, if one did.
+        from_cache: Whether the framework's own cache gave it, so that no model was called or paid.
     """
 
     text: str = ""
@@ -325,6 +326,7 @@ class Answer:
     native: Any = field(default=None, compare=False, repr=False)
     usage: Usage | None = field(default=None, compare=False)
     limit: str | None = None
+    from_cache: bool = field(default=False, compare=False)
 
     @property
     def mark(self) -> str:

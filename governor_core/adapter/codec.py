@@ -56,6 +56,10 @@ class ModelCodec(ABC, Generic[Request, Response]):
             {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens}
         )
 
+    def is_from_cache(self, response: Response) -> bool:
+        """Says whether the framework's own cache gave a response, which then does not count as spend."""
+        return False
+
     def model_of(self, request: Request) -> ModelName:
         """Returns the model that a request asks for, so that it can be priced."""
         return ModelName.found_in(self.describe(request).model.get)

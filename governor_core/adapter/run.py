@@ -213,11 +213,11 @@ class Run:
             return dataclasses.replace(described, unseen=unseen or described.unseen, client=client)
 
         def to_answer(response: Response) -> Answer:
-            usage = _usage_of(codec, request, response)
+            usage, cached = _usage_of(codec, request, response), codec.is_from_cache(response)
             if not has_stages and selection is None:  # nothing would read the translation
-                return Answer(native=_Live(response), usage=usage)
+                return Answer(native=_Live(response), usage=usage, from_cache=cached)
             return dataclasses.replace(
-                codec.to_answer(request, response), native=_Live(response), usage=usage
+                codec.to_answer(request, response), native=_Live(response), usage=usage, from_cache=cached
             )
 
         def ask(edited: ModelRequest | None) -> Any:

@@ -59,6 +59,8 @@ class Limiter:
             self._services.events.emit(EventKind.LIMIT, reached, None, step.caller, model=step.model.name)
             return await call_next(step) if self._shadow else _stop(payer, reached)
         answer = await call_next(step)
+        if answer.from_cache:
+            return answer
         if metered := [each for each, limits in accounts.items() if any(x.usd or x.tokens for x in limits)]:
             await self._charge(step, answer, metered)
         return answer

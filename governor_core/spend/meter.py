@@ -39,6 +39,8 @@ class Meter:
             lost = Cost(step.model.name, seconds=max(0.0, self._clock() - started))
             unwinding(lambda: self._emit(EventKind.SPEND, reason, step, lost, model_calls=1, failed=True))
             raise
+        if answer.from_cache:
+            return answer
         usage = _usage_of(answer)
         await self.record(step, usage, max(0.0, self._clock() - started))
         if usage is None or answer.input_tokens:

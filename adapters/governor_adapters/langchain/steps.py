@@ -99,6 +99,11 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
         about = reply.response_metadata
         return Usage.parsed(reply.usage_metadata, about.get("model_name") or about.get("model"))
 
+    def is_from_cache(self, response: ModelResponse[Any]) -> bool:
+        # LangChain's LLM cache keeps a reply's tokens, and adds this field at a hit.
+        usages = (getattr(message, "usage_metadata", None) or {} for message in response.result)
+        return any(usage.get("total_cost") == 0 for usage in usages)
+
     def model_of(self, request: ModelRequest[Any]) -> ModelName:
         model: Any = request.model
         settings = request.model_settings
