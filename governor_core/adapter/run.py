@@ -110,22 +110,22 @@ class Run:
 
     def call(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one tool call. Give the same `step` to all the calls of one model response."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return self._inner.call(call, step)
 
     async def acall(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """`call` for async code."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return await self._inner.acall(call, step)
 
     def call_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs all the calls of one model response. Reads run together, and each write runs alone."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return run_sync(self._engine.call_many(BLOCKING, self._inner.caller, self._inner.turn, calls))
 
     async def acall_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """`call_many` for async code."""
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return await self._engine.call_many(ASYNC, self._inner.caller, self._inner.turn, calls)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
@@ -133,7 +133,7 @@ class Run:
 
         End the observation with `returned(result)`, `raised(error)` or `lost()`.
         """
-        self._warn_if_limits_cannot_work()
+        self._warn_if_no_steps()
         return self._engine.observe(self._inner.caller, tool, args)
 
     def count(self, model: ModelName, usage: Usage | None, seconds: float) -> None:
@@ -247,9 +247,25 @@ class Run:
         ]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
-    def _warn_if_limits_cannot_work(self) -> None:
-        if (limiter := self._engine.capabilities.limiter) is not None and self._engine.is_on(None):
-            limiter.warn_if_no_steps()
+    def _warn_if_no_steps(self) -> None:
+        """Is called at a tool call. An agent whose steps are governed has taken one by then."""
+        capabilities = self._engine.capabilities
+        if capabilities.meter.expects_steps:
+            return
+        off = ["Spend limits"] if capabilities.limiter else []
+        off += ["PromptCache"] if capabilities.prompt_cache else []
+        if (
+            (context := capabilities.context)
+            and context.settings.compact
+            and not capabilities.shapes_requests
+        ):
+            off.append("ContextBudget(compact=)")
+        if off and self._engine.is_on(None):
+            self._engine.services.warnings.once(
+                f"{' and '.join(off)} cannot work here, as this adapter sees tool calls but no model step. "
+                "Use one that governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex "
+                "agent or run_tools, or send your own model calls through session.step."
+            )
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
         """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""
@@ -272,6 +288,7 @@ class Run:
 
     async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
+        self._engine.capabilities.shapes_requests = True
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
         if own_steps := self._engine.capabilities.own_steps:

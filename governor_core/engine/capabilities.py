@@ -98,6 +98,7 @@ class Capabilities:
             self.prompt_cache = _load("prompt_cache.stage").PromptCaching(
                 services, options.prompt_cache, self.meter.find_price
             )
+        self.shapes_requests = False  # whether an adapter without steps has had a request shaped
         self._selector: dict[None, Selector] = {}
 
     @property

@@ -65,15 +65,6 @@ class Limiter:
             await self._charge(step, answer, metered)
         return answer
 
-    def warn_if_no_steps(self) -> None:
-        """Is called at an adapter's tool call. An agent whose steps are governed has taken one by then."""
-        if not self._meter.expects_steps:
-            self._services.warnings.once(
-                "Spend limits cannot work here, as this adapter sees tool calls but no model step. Use one "
-                "that governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex agent or "
-                "run_tools, or send your own model calls through session.step."
-            )
-
     def _payer(self, step: Step) -> _Payer:
         inner = running_call()
         calls = [] if inner is None else [*reversed(inner.ancestors), inner]

@@ -1,14 +1,15 @@
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
+from langchain_core.caches import InMemoryCache
 from langchain_core.tools import tool
 from pydantic import BaseModel
 
 from governor_adapters.langchain import GovernorMiddleware
 from governor_adapters.llamaindex import GovernedFunctionAgent
 from governor_adapters.llamaindex.steps import usage_in
-from governor_adapters.openai import run_tools
-from governor_core import GovernorWarning, SpendLimit, UnknownPrice
+from governor_adapters.openai import ToolHook, run_tools
+from governor_core import ContextBudget, GovernorWarning, PromptCache, SpendLimit, UnknownPrice
 from governor_core.adapter.testing.model import replies
 from governor_core.transcript import Usage
 from tests.support.drivers import DRIVERS, chat_openai, openai_client, openai_like
@@ -78,6 +79,32 @@ def test_an_adapter_that_sees_no_step_warns_once(make, server, question, driver)
         agent.ask(question)
         agent.ask(question, chat="other")
     assert sum(each.category is GovernorWarning for each in caught) == 1
+
+
+@pytest.mark.parametrize(
+    "option", [{"prompt_cache": PromptCache()}, {"context": ContextBudget(compact=["*"])}]
+)
+def test_what_changes_a_request_warns_where_no_request_is_seen(make, server, question, option):
+    agent = DRIVERS["langchain-toolnode"](server.endpoint, make(**option), [get_order])
+    with pytest.warns(GovernorWarning, match=r"^(PromptCache|ContextBudget\(compact=\)) cannot work here"):
+        agent.ask(question)
+
+
+def test_compaction_does_not_warn_where_a_hook_shapes_requests(make, server, question, recwarn):
+    gov = make(context=ContextBudget(compact=["*"]))
+    ToolHook(gov.session(), [get_order]).shaped([{"role": "user", "content": "Hi"}])
+    DRIVERS["openai-hook"](server.endpoint, gov, [get_order]).ask(question)
+    assert not [each for each in recwarn if each.category is GovernorWarning]
+
+
+def test_a_reply_from_langchains_own_cache_is_not_spend(make, server):
+    gov = make(limits=[SpendLimit(tokens=20, per="everyone")])
+    model = chat_openai(server.endpoint).model_copy(update={"cache": InMemoryCache()})
+    agent = create_agent(model, middleware=[GovernorMiddleware(gov)])
+    question = server.on("Hello", "Hi.")
+    assert [agent.invoke({"messages": question})["messages"][-1].text for _ in range(4)] == ["Hi."] * 4
+    spend = gov.stats().spend
+    assert (len(server.views), spend.model_calls, spend.input_tokens) == (1, 1, 10)
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])
