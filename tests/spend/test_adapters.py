@@ -1,8 +1,11 @@
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.caches import InMemoryCache
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 from pydantic import BaseModel
 
 from governor_adapters.langchain import GovernorMiddleware
@@ -95,6 +98,19 @@ def test_compaction_does_not_warn_where_a_hook_shapes_requests(make, server, que
     ToolHook(gov.session(), [get_order]).shaped([{"role": "user", "content": "Hi"}])
     DRIVERS["openai-hook"](server.endpoint, gov, [get_order]).ask(question)
     assert not [each for each in recwarn if each.category is GovernorWarning]
+
+
+def test_a_turn_that_pauses_for_approval_of_its_first_call_keeps_its_count(make, server, question):
+    gov = make(limits=[SpendLimit(model_calls=1, per="turn")])
+    middleware = [HumanInTheLoopMiddleware({"get_order": True}), GovernorMiddleware(gov)]
+    agent = create_agent(
+        chat_openai(server.endpoint), [get_order], middleware=middleware, checkpointer=InMemorySaver()
+    )
+    config = {"configurable": {"thread_id": "1"}}
+    assert agent.invoke({"messages": question}, config)["__interrupt__"]
+    result, last = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), config)["messages"][-2:]
+    assert (result.text, last.response_metadata.get("toolgovernor")) == ("open", "spend_limit")
+    assert len(server.views) == 1
 
 
 def test_a_reply_from_langchains_own_cache_is_not_spend(make, server):

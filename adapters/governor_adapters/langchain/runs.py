@@ -130,13 +130,15 @@ def _messages_in(state: Any) -> Sequence[Any]:
 
 
 def _position(messages: Sequence[Any]) -> tuple[str | None, str | None, bool]:
-    """The ids of the last final answer and of the user's message since, and whether tools ran after that."""
-    question, resumed = None, False
+    """The ids of the last final answer and of the user's message since, and whether work on it began."""
+    question, resumed, has_calls = None, False, False
     for message in reversed(messages):
         kinds = type(message).__mro__  # `isinstance` is slow when a pydantic model does not match
         if AIMessage in kinds and not message.tool_calls:
             return message.id, question, resumed
         if question is None and HumanMessage in kinds:
-            question = message.id
+            # A run that paused for approval of its first calls has no result yet.
+            question, resumed = message.id, resumed or (has_calls and message.id is not None)
+        has_calls = has_calls or AIMessage in kinds
         resumed = resumed or (question is None and ToolMessage in kinds)
     return None, question, resumed
