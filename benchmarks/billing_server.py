@@ -92,10 +92,11 @@ def _anthropic(body: Json, say: Say, bill: Bill) -> tuple[Json, list[Json]]:
     }
     ending = {"stop_reason": say.finish or ("tool_use" if say.calls else "end_turn"), "stop_sequence": None}
     start = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": body["model"]}
+    totals = {name: count for name, count in usage.items() if name != "cache_creation"}
     events = [
         {"type": "message_start", "message": {**start, "content": [], "usage": usage}},
         *(event for index, block in enumerate(content) for event in _block_events(index, block)),
-        {"type": "message_delta", "delta": ending, "usage": usage},
+        {"type": "message_delta", "delta": ending, "usage": totals},
         {"type": "message_stop"},
     ]
     return {**start, **ending, "content": content, "usage": usage}, events

@@ -76,6 +76,7 @@ class Step:
     can_reroute = False  # whether the adapter can replace the calls in a message and in a response
     unlisted: frozenset[str] = frozenset()  # the tools that the model reaches only through a search
     rerouted = False  # whether a stage replaced the calls in the model's answer
+    caches_for_an_hour = False  # whether all of the request's breakpoints are known to ask for that
     cost: Cost | None = None  # set once the model has answered
 
     def __init__(

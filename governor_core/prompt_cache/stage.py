@@ -59,8 +59,10 @@ class PromptCaching:
             self._services.warnings.once(f"PromptCache adds nothing to this model's requests, because {why}")
             return
         step.edit(dataclasses.replace(request, cache=plan))
+        own = own_breakpoints(request)
+        step.caches_for_an_hour = {each.ttl for each in (*plan.breakpoints, *own)} == {"1h"}
         # OpenAI caches unasked, and the application's own breakpoints would have earned a discount too.
-        if plan.provider == "anthropic" and not own_breakpoints(request):
+        if plan.provider == "anthropic" and not own:
             step.savings.append(Saving("prompt_cache", provider_cache=True))
 
     async def _report(self, step: Step, compared: Comparison) -> None:

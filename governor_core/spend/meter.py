@@ -42,6 +42,9 @@ class Meter:
         if answer.from_cache:
             return answer
         usage = _usage_of(answer)
+        if usage and step.caches_for_an_hour and not usage.cache_write_1h_tokens:
+            # Only a stream's first event says how long a write lasts, and LangChain reads the last.
+            usage = dataclasses.replace(usage, cache_write_1h_tokens=usage.cache_write_tokens)
         await self.record(step, usage, max(0.0, self._clock() - started))
         if usage is None or answer.input_tokens:
             return answer

@@ -200,6 +200,15 @@ def test_the_saving_is_the_discount_less_the_cost_of_writing(server):
     assert gov.stats().spend.saved["prompt_cache"].usd == pytest.approx(saved)
 
 
+@pytest.mark.parametrize("ttl", ["5m", "1h"])
+def test_a_streamed_write_is_priced_by_how_long_it_lasts(server, ttl):
+    prices = {CLAUDE: Price(input=1e6, output=0, cached=1e5, cache_write=1.25e6, cache_write_1h=2e6)}
+    gov = Governor(prompt_cache=PromptCache(ttl=ttl), prices=prices)
+    server.replies.append(many(1))
+    langchain(claude(server, streaming=True), gov, "Hi")
+    assert gov.stats().spend.usd == pytest.approx(sum(bill.input_cost for bill in server.bills))
+
+
 def test_an_answer_stored_without_prompt_caching_is_replayed_with_it(server, tmp_path):
     for cache in (None, PromptCache()):
         with Governor(replay=Replay(), prompt_cache=cache, store=f"sqlite:///{tmp_path}/g.db") as gov:
