@@ -90,7 +90,7 @@ def breakpoints_in(value: object) -> list[str]:
 
 def with_breakpoint(content: str | Sequence[Any], fields: Mapping[str, Any], text_type: str) -> list[Any]:
     """Returns a copy of a message's content with these fields on its last block."""
-    blocks = [content] if isinstance(content, str) else list(content)
+    blocks: list[Any] = [content] if isinstance(content, str) else list(content)
     blocks = [{"type": text_type, "text": each} if isinstance(each, str) else each for each in blocks]
     return [*blocks[:-1], {**blocks[-1], **fields}]
 
