@@ -213,11 +213,11 @@ class Run:
             return dataclasses.replace(described, unseen=unseen or described.unseen, client=client)
 
         def to_answer(response: Response) -> Answer:
-            usage = _usage_of(codec, request, response)
+            usage, cached = _usage_of(codec, request, response), codec.is_from_cache(response)
             if not has_stages and selection is None:  # nothing would read the translation
-                return Answer(native=_Live(response), usage=usage)
+                return Answer(native=_Live(response), usage=usage, from_cache=cached)
             return dataclasses.replace(
-                codec.to_answer(request, response), native=_Live(response), usage=usage
+                codec.to_answer(request, response), native=_Live(response), usage=usage, from_cache=cached
             )
 
         def ask(edited: ModelRequest | None) -> Any:
@@ -248,11 +248,25 @@ class Run:
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
     def _warn_if_no_steps(self) -> None:
-        if (limiter := self._engine.capabilities.limiter) is not None and self._engine.is_on(None):
-            limiter.warn_if_no_steps()
+        """Is called at a tool call. An agent whose steps are governed has taken one by then."""
         capabilities = self._engine.capabilities
-        if capabilities.read_ahead and not capabilities.meter.expects_steps and self._engine.is_on(None):
-            capabilities.read_ahead.warn_of_no_steps()
+        if capabilities.meter.expects_steps:
+            return
+        off = ["Spend limits"] if capabilities.limiter else []
+        off += ["PromptCache"] if capabilities.prompt_cache else []
+        off += ["ReadAhead"] if capabilities.read_ahead else []
+        if (
+            (context := capabilities.context)
+            and context.settings.compact
+            and not capabilities.shapes_requests
+        ):
+            off.append("ContextBudget(compact=)")
+        if off and self._engine.is_on(None):
+            self._engine.services.warnings.once(
+                f"{' and '.join(off)} cannot work here, as this adapter sees tool calls but no model step. "
+                "Use one that governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex "
+                "agent or run_tools, or send your own model calls through session.step."
+            )
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
         """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""
@@ -275,6 +289,7 @@ class Run:
 
     async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
+        self._engine.capabilities.shapes_requests = True
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
         if own_steps := self._engine.capabilities.own_steps:

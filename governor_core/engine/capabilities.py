@@ -110,6 +110,7 @@ class Capabilities:
             self.read_ahead = _load("read_ahead.stage").ReadAheadStage(
                 services, options.read_ahead, is_limited
             )
+        self.shapes_requests = False  # whether an adapter without steps has had a request shaped
         self._selector: dict[None, Selector] = {}
 
     @property

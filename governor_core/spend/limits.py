@@ -56,6 +56,8 @@ class Limiter:
             self._services.events.emit(EventKind.LIMIT, reached, None, step.caller, model=step.model.name)
             return await call_next(step) if self._shadow else _stop(payer, reached)
         answer = await call_next(step)
+        if answer.from_cache:
+            return answer
         if metered := [each for each, limits in accounts.items() if any(x.usd or x.tokens for x in limits)]:
             await self._charge(step, answer, metered)
         return answer
@@ -63,15 +65,6 @@ class Limiter:
     async def is_reached(self, step: Step) -> bool:
         """Returns whether a limit would stop this step. It charges nothing."""
         return await self._check(step, self._limits_by_account(self._payer(step))) is not None
-
-    def warn_if_no_steps(self) -> None:
-        """Is called at an adapter's tool call. An agent whose steps are governed has taken one by then."""
-        if not self._meter.expects_steps:
-            self._services.warnings.once(
-                "Spend limits cannot work here, as this adapter sees tool calls but no model step. Use one "
-                "that governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex agent or "
-                "run_tools, or send your own model calls through session.step."
-            )
 
     def _payer(self, step: Step) -> _Payer:
         inner = running_call()
