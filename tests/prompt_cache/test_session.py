@@ -27,8 +27,8 @@ def plan(given, settings=None, **options):
 def breaks(*requests, same_session=True):
     gov, events = Governor(prompt_cache=PromptCache()), []
     gov.subscribe(events.append)
-    for number, each in enumerate(requests):
-        gov.session("chat" if same_session else str(number)).step(each, lambda sent: "Fine.")
+    for each in requests:
+        gov.session("chat" if same_session else None).step(each, lambda sent: "Fine.")
     return [event for event in events if event.kind == "prefix_break"]
 
 
