@@ -27,7 +27,7 @@ def test_many_unused_declarations_cost_few_searches_and_few_warnings(make, form,
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.simplefilter("always")
-        make(declared)._engine.declarations.check_against([Tool(f"get_n{n}_x") for n in range(300)])
+        make(declared)._engine.services.declarations.check_against([Tool(f"get_n{n}_x") for n in range(300)])
     assert searches.call_count == (20 if undone else 10) and matches.call_count <= 1500
     assert len(caught) < 25 and "1,190 more declarations match none" in str(caught[-1].message)
 
