@@ -5,7 +5,7 @@ INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 
 .PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
-.PHONY: bench-prompt-cache
+.PHONY: bench-prompt-cache bench-capacity
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -58,6 +58,9 @@ bench-traces: $(VENV)/demo.installed
 bench-stores: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.stores $(ARGS)
 	$(BIN)/python -m benchmarks.sqlite_load
+
+bench-capacity: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.capacity
 
 bench-load: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.load $(ARGS)
