@@ -87,6 +87,16 @@ class _GovernedAgent(BaseWorkflowAgent):
             self.tools = [*others, *builtin]
         self._govern_tools()
 
+    @property
+    def gateway(self) -> Binding:
+        """Another name for `binding`, which has the agent's `governor` and `user`."""
+        return self.binding
+
+    @property
+    def selection(self) -> Selection | None:
+        """The `select` option, as a `Selection`."""
+        return self.binding.selection
+
     async def get_tools(self, input_str: str | None = None) -> Sequence[AsyncBaseTool]:
         self._govern_tools()
         return await super().get_tools(input_str)

@@ -62,6 +62,11 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
             self._wrapped[name] = wrap(self._offers[name].native, self.binding)
         return [self._wrapped[name] for name in known]
 
+    @property
+    def gateway(self) -> Binding:
+        """Another name for `binding`, which has the retriever's `governor` and `user`."""
+        return self.binding
+
     def retrieve(self, str_or_query_bundle: Any) -> list[Any]:
         """Returns the tools for a question, or the one tool of exactly that name."""
         text = getattr(str_or_query_bundle, "query_str", str_or_query_bundle)
