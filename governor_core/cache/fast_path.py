@@ -35,6 +35,12 @@ _CACHED, _DEBUG = Status.CACHED, logging.DEBUG
 _dumps, _new, _root = marshal.dumps, object.__new__, logging.getLogger()
 
 
+class _TextHit(Outcome[Any]):
+    """The outcome of a hit on a stored text, of which only the value has to be set."""
+
+    status, reason, notice = _CACHED, FRESH, None
+
+
 class ResultCheck(Protocol):
     def __call__(self, outcome: Outcome[Any], request: Any, /) -> bool:
         """Whether a stage must see this result, so that only the chain may serve it."""
@@ -133,8 +139,7 @@ class FastPath:
                 self._remember(fast, marshalled, memo)
         payload: bytes | str = entry.payload
         if type(payload) is str:
-            outcome: Outcome[Any] = _new(Outcome)  # `results.unpack`, with no call of Python code
-            outcome.status, outcome.reason, outcome.notice = _CACHED, FRESH, None
+            outcome: Outcome[Any] = _new(_TextHit)  # `results.unpack`, with no call of Python code
             outcome._value = payload
         elif (unpacked := _unpacked(entry)) is not None:
             outcome = unpacked

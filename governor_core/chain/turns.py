@@ -179,6 +179,6 @@ class Turns:
 
     def reweigh(self, turn: Turn) -> None:
         with self._lock:
-            turn.weight = min(2 * len(turn.calls), _MAX_CALLS_REMEMBERED)
+            turn.weight = min(4 * len(turn.calls), _MAX_CALLS_REMEMBERED)
             if turn.key is not None and self._turns.get(turn.key) is turn:
                 self._turns[turn.key] = turn

@@ -141,7 +141,7 @@ class Engine:
         """Governs the calls of one model step: reads run together, and a write runs alone in its place."""
         step = os.urandom(8)
         outcomes: list[Outcome[Any]] = []
-        for are_writes, group in itertools.groupby(requests, self._is_write):
+        for are_writes, group in itertools.groupby(requests, self._is_write if requests[1:] else bool):
             for together in ([each] for each in group) if are_writes else [list(group)]:
                 cohort = Cohort()
                 begun = [self.call(runtime, caller, turn, each, step, cohort) for each in together]

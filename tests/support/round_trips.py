@@ -61,7 +61,7 @@ def step(gov):
     session = new_session(gov)
     asked, caller, turn = request("Where is my order?"), session._current_caller(), session._turn()
     step = Step(BLOCKING, caller, turn, lambda: asked, lambda edited: Answer("Here."))
-    return run_sync(gov._engine.step(step, Selection(k=1)))
+    return run_sync(gov._engine.step(step, Selection(k=1, fixed=False)))
 
 
 def actions(gov):
