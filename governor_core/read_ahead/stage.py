@@ -74,13 +74,6 @@ class ReadAheadStage:
                 self._learn(step, prepared, answer.message)
         return answer
 
-    def warn_of_no_steps(self) -> None:
-        self._services.warnings.once(
-            "ReadAhead cannot work here, as this adapter sees tool calls but no model step. Use one that "
-            "governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex agent or run_tools, "
-            "or send your own model calls through session.step."
-        )
-
     @contextlib.contextmanager
     def _never_failing(self) -> Iterator[None]:
         """Turns an error into a warning, since the model can always take the step itself."""
