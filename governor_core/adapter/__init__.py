@@ -11,6 +11,7 @@ from governor_core.adapter.endings import Ending
 from governor_core.adapter.rendering import Rendered, render
 from governor_core.adapter.run import Run
 from governor_core.chain.step import ModelName
+from governor_core.engine.coverage import Traffic
 from governor_core.keys.origin import identity_of
 from governor_core.policy.tool import HookLevel, Reply, Tool, ToolCall
 
@@ -25,6 +26,7 @@ __all__ = [
     "Run",
     "Tool",
     "ToolCall",
+    "Traffic",
     "classifier",
     "identity_of",
     "render",

@@ -11,6 +11,7 @@ from governor_core.api import session as sessions
 from governor_core.api.governor import Governor
 from governor_core.api.session import Session
 from governor_core.chain.call import running_call
+from governor_core.engine.coverage import DEFAULT_FIX, Traffic, checked_traffic
 from governor_core.engine.engine import Engine
 from governor_core.engine.run import Run as EngineRun
 from governor_core.execution import hooks
@@ -28,7 +29,9 @@ class Binding:
     Args:
         user: The user's id, or a function that finds it in the framework's context. See `find_user`.
         select: Offers the model only the tools that fit: a `Selection`, or how many a question may add.
-        sends_steps: Says that the adapter calls `Run.step`, even if a resumed run begins with a tool call.
+        sees: What the adapter passes through its runs: `"messages"` to `admit`, `"steps"` to `step`, and
+            `"calls"` to `call`. The governor warns of a capability that needs what no adapter sees.
+        fix: A sentence for that warning, which says what to use instead.
     """
 
     def __init__(
@@ -37,27 +40,30 @@ class Binding:
         *,
         user: Name | Callable[[Any], Any] | None = None,
         select: Selection | int | None = None,
+        sees: Iterable[Traffic] = ("calls",),
+        fix: str = DEFAULT_FIX,
         sends_steps: bool = False,
     ) -> None:
         if not isinstance(governor, Governor):
             raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
         if not callable(user):
             checked_name("user", user)
-        self._set_up(governor._engine, governor, user, selection_from(select))
-        governor._engine.capabilities.meter.expects_steps |= sends_steps
+        self._set_up(governor._engine, governor, user, selection_from(select), fix)
+        self._engine.capabilities.coverage.saw(*checked_traffic(sees), *["steps"] * sends_steps)
 
     @classmethod
-    def of_session(cls, session: Session) -> Self:
+    def of_session(cls, session: Session, *, fix: str = DEFAULT_FIX) -> Self:
         """Makes a binding whose runs are all in one session, for an application that manages it."""
         if not isinstance(session, Session):
             raise TypeError(f"session must come from governor.session(...); got a {type(session).__name__}")
         binding = cls.__new__(cls)
-        binding._set_up(session._engine, session, None, None)
+        binding._set_up(session._engine, session, None, None, fix)
         return binding
 
     def _set_up(
-        self, engine: Engine, source: Governor | Session, user: Any, selection: Selection | None
+        self, engine: Engine, source: Governor | Session, user: Any, selection: Selection | None, fix: str
     ) -> None:
+        self._fix = fix
         self._engine, self._source, self._user, self._selection = engine, source, user, selection
         self._borrowed_users: list[Any] = []
         self._before_borrowing: Self | None = None
@@ -192,9 +198,11 @@ class Binding:
         """
         session = self._find_session(conversation, user, named_by)
         if turn is None:
-            return Run(sessions.new_run(session), self._selection)
+            return Run(sessions.new_run(session), self._selection, self._fix)
         question = turn if question is None else question
-        return Run(sessions.named_run(session, turn, question, resumed, invocation), self._selection)
+        return Run(
+            sessions.named_run(session, turn, question, resumed, invocation), self._selection, self._fix
+        )
 
     def current_run(
         self,
@@ -213,14 +221,14 @@ class Binding:
             runner = sessions.run_in(sessions.session_of_call(self._engine, self._given_or_bound(user)))
         else:
             runner = sessions.run_in(self._find_session(conversation, user, named_by))
-        return Run(runner, self._selection)
+        return Run(runner, self._selection, self._fix)
 
     def outer_run(self, call: ToolCall) -> Run | None:
         """Returns the run of an outer hook that is already governing this same call, or None."""
         outer = running_call()
         if outer is None or outer.owner is not self._engine.services or not hooks.would_continue(outer, call):
             return None
-        return Run(EngineRun(self._engine, outer.caller, outer.turn), self._selection)
+        return Run(EngineRun(self._engine, outer.caller, outer.turn), self._selection, self._fix)
 
     def _find_session(self, conversation: Name | None, user: Name | None, named_by: NamedBy) -> Session:
         if isinstance(self._source, Session):

@@ -52,10 +52,10 @@ class Run:
     give it to its framework together with the notice.
     """
 
-    __slots__ = ("_engine", "_inner", "_selection")
+    __slots__ = ("_engine", "_fix", "_inner", "_selection")
 
-    def __init__(self, inner: EngineRun, selection: Selection | None) -> None:
-        self._inner, self._engine, self._selection = inner, inner._engine, selection
+    def __init__(self, inner: EngineRun, selection: Selection | None, fix: str) -> None:
+        self._inner, self._engine, self._selection, self._fix = inner, inner._engine, selection, fix
 
     @property
     def user(self) -> str | None:
@@ -110,22 +110,22 @@ class Run:
 
     def call(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """Governs one tool call. Give the same `step` to all the calls of one model response."""
-        self._warn_if_no_steps()
+        self._check_coverage()
         return self._inner.call(call, step)
 
     async def acall(self, call: ToolCall, step: object = None) -> Outcome[Any]:
         """`call` for async code."""
-        self._warn_if_no_steps()
+        self._check_coverage()
         return await self._inner.acall(call, step)
 
     def call_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """Governs all the calls of one model response. Reads run together, and each write runs alone."""
-        self._warn_if_no_steps()
+        self._check_coverage()
         return run_sync(self._engine.call_many(BLOCKING, self._inner.caller, self._inner.turn, calls))
 
     async def acall_many(self, calls: Sequence[ToolCall]) -> list[Outcome[Any]]:
         """`call_many` for async code."""
-        self._warn_if_no_steps()
+        self._check_coverage()
         return await self._engine.call_many(ASYNC, self._inner.caller, self._inner.turn, calls)
 
     def observe(self, tool: Tool, args: Arguments) -> Observation | None:
@@ -133,7 +133,7 @@ class Run:
 
         End the observation with `returned(result)`, `raised(error)` or `lost()`.
         """
-        self._warn_if_no_steps()
+        self._check_coverage()
         return self._engine.observe(self._inner.caller, tool, args)
 
     def count(self, model: ModelName, usage: Usage | None, seconds: float) -> None:
@@ -187,6 +187,7 @@ class Run:
         return await offers.search(ASYNC, self._inner.turn, selection, tools, query)
 
     async def _admit(self, runtime: Runtime, messages: Iterable[Message]) -> Admitted:
+        self._engine.capabilities.coverage.saw("messages")
         inbound = self._engine.capabilities.inbound
         if inbound is None or not self._engine.acts:
             return Admitted({})
@@ -201,6 +202,8 @@ class Run:
         send: Callable[[Request], Any],
         select: bool,
     ) -> Response:
+        self._engine.capabilities.coverage.saw("steps")
+        self._check_coverage()
         selection = self._selection if select else None
         has_stages = self._engine.step_chain(None).reads_answers
         change = codec.unseen_change(request) if has_stages else None
@@ -247,26 +250,9 @@ class Run:
         ]
         return codec.from_answer(request, dataclasses.replace(answer, calls=tuple(calls)))
 
-    def _warn_if_no_steps(self) -> None:
-        """Is called at a tool call. An agent whose steps are governed has taken one by then."""
-        capabilities = self._engine.capabilities
-        if capabilities.meter.expects_steps:
-            return
-        off = ["Spend limits"] if capabilities.limiter else []
-        off += ["PromptCache"] if capabilities.prompt_cache else []
-        off += ["ReadAhead"] if capabilities.read_ahead else []
-        if (
-            (context := capabilities.context)
-            and context.settings.compact
-            and not capabilities.shapes_requests
-        ):
-            off.append("ContextBudget(compact=)")
-        if off and self._engine.is_on(None):
-            self._engine.services.warnings.once(
-                f"{' and '.join(off)} cannot work here, as this adapter sees tool calls but no model step. "
-                "Use one that governs the whole agent, such as GovernorMiddleware, a governed LlamaIndex "
-                "agent or run_tools, or send your own model calls through session.step."
-            )
+    def _check_coverage(self) -> None:
+        if (coverage := self._engine.capabilities.coverage).missing and self._engine.is_on(None):
+            coverage.check(self._fix)
 
     def _report_unseen(self, change: tuple[str, str] | None) -> str | None:
         """Warns of the capabilities that an unseen change turns off, and returns the reason to record."""
@@ -289,7 +275,7 @@ class Run:
 
     async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
-        self._engine.capabilities.shapes_requests = True
+        self._engine.capabilities.coverage.saw("requests")
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
         if own_steps := self._engine.capabilities.own_steps:

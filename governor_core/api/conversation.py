@@ -112,6 +112,7 @@ class SessionConversation:
     ) -> Admission:
         if not isinstance(text, str):
             raise TypeError(f"admit takes a message's text; got a {type(text).__name__}")
+        self._engine.capabilities.coverage.saw("messages")
         caller = self._current_caller()
         if platform is not None or sender is not None or is_bot is not False:
             caller, self._has_senders = self._as_sender(platform, sender, is_bot), True

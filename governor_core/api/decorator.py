@@ -8,7 +8,10 @@ from typing import Any
 
 from governor_core._util import validate
 from governor_core.api.session import run_in, session_of_call
+from governor_core.chain.call import running_call
+from governor_core.engine.coverage import DEFAULT_FIX
 from governor_core.engine.engine import Engine
+from governor_core.engine.run import Run
 from governor_core.keys.origin import origin_of
 from governor_core.policy.effects import Declaration
 from governor_core.policy.tool import HookLevel, Tool, ToolCall, defaults_in, is_async, parameters_of
@@ -68,11 +71,19 @@ def govern(
         )
 
     def governed(*positional: Any, **named: Any) -> Any:
-        return run_in(session_of_call(engine)).call(request(positional, named)).or_raise().value
+        return _run(engine).call(request(positional, named)).or_raise().value
 
     async def agoverned(*positional: Any, **named: Any) -> Any:
-        return (await run_in(session_of_call(engine)).acall(request(positional, named))).or_raise().value
+        return (await _run(engine).acall(request(positional, named))).or_raise().value
 
     wrapper = functools.wraps(function)(agoverned if is_async(function) else governed)
     vars(wrapper)["__governed__"] = (wrapper, function)
     return wrapper
+
+
+def _run(engine: Engine) -> Run:
+    run, coverage = run_in(session_of_call(engine)), engine.capabilities.coverage
+    # Outside a session it may be a script that calls, and inside another call an adapter has checked.
+    if coverage.missing and not run.caller.is_sessionless and running_call() is None and engine.is_on(None):
+        coverage.check(DEFAULT_FIX)
+    return run

@@ -162,6 +162,7 @@ class Session(SessionConversation):
     def _step(self, runtime: Runtime, given: object, ask: Callable[[ModelRequest], Any]) -> Work[Answer]:
         request = transcript.check(given)
         validate.function("ask", ask, "a ModelRequest")
+        self._engine.capabilities.coverage.saw("steps")
         step = Step(
             runtime,
             self._current_caller(),

@@ -12,6 +12,7 @@ from governor_core.cache.verify import Verifier
 from governor_core.cache.writes import Polls
 from governor_core.chain.loops import Loops
 from governor_core.chain.services import Services
+from governor_core.engine.coverage import Coverage
 from governor_core.execution.batch import Batches
 from governor_core.execution.circuit_breaker import Breakers
 from governor_core.once.stage import Once
@@ -110,7 +111,7 @@ class Capabilities:
             self.read_ahead = _load("read_ahead.stage").ReadAheadStage(
                 services, options.read_ahead, is_limited
             )
-        self.shapes_requests = False  # whether an adapter without steps has had a request shaped
+        self.coverage = Coverage(options, services.warnings, config.shadow)
         self._selector: dict[None, Selector] = {}
 
     @property

@@ -24,7 +24,6 @@ class Meter:
         self.prices = prices
         self._events, self._clock, self._tracker = services.events, services.clock, services.tracker
         self._has_failed = False
-        self.expects_steps = False  # whether a step has come, or an adapter has said that it sends them
         # By the model that was asked for: the name that answered, and its long requests that used no cache.
         self._answered_as: dict[str | None, str | None] = {}
         self._uncached: dict[str | None, float] = {}
@@ -66,7 +65,6 @@ class Meter:
 
     async def report_savings(self, call_next: CallNext, step: Step) -> Answer:
         """The first stage. It prices `step.savings` once the step's real usage is known."""
-        self.expects_steps = True
         answer = await call_next(step)
         for saving in step.savings:
             if saving.model_calls:

@@ -35,7 +35,7 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self, governor: Governor, *, user: User = None, select: Selection | int | None = None
     ) -> None:
         super().__init__()
-        self._binding = bind(governor, user, select, sends_steps=True)
+        self._binding = bind(governor, user, select, sees=("messages", "steps", "calls"))
         if self._binding.screens and not isinstance(self, Screening):
             # LangChain adds a graph node for each hook that a class has, so this one is added only if needed.
             self.__class__ = with_screening(self.__class__)  # type: ignore[arg-type]

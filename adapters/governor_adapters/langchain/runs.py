@@ -3,7 +3,7 @@
 import inspect
 import threading
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 from cachetools import LRUCache
@@ -13,10 +13,11 @@ from langchain_core.runnables import ensure_config
 from governor_adapters._shared import Name
 from governor_adapters.langchain import _compat
 from governor_core import Governor, Injected, Selection
-from governor_core.adapter import Binding, Run
+from governor_core.adapter import Binding, Run, Traffic
 
 User: TypeAlias = Name | Callable[[Any], Name | None] | None
 
+_FIX = "Give create_agent a GovernorMiddleware."
 _UNKNOWN_RUN = (
     "toolgovernor cannot tell the runs of this version of langgraph apart, so it stops no loops in them. "
     "Install a version that toolgovernor's 'langchain' extra allows."
@@ -31,11 +32,15 @@ _controls: LRUCache[int, tuple[object, str]] = LRUCache(10_000)
 
 
 def bind(
-    governor: Governor, user: User, select: Selection | int | None = None, *, sends_steps: bool = False
+    governor: Governor,
+    user: User,
+    select: Selection | int | None = None,
+    *,
+    sees: Iterable[Traffic] = ("calls",),
 ) -> Binding:
     if inspect.iscoroutinefunction(user):
         raise TypeError("user must be a plain function of the runtime, not an async one")
-    return Binding(governor, user=user, select=select, sends_steps=sends_steps)
+    return Binding(governor, user=user, select=select, sees=sees, fix=_FIX)
 
 
 class RunView:

@@ -75,7 +75,9 @@ class _GovernedAgent(BaseWorkflowAgent):
         **kwargs: Any,
     ) -> None:
         super().__init__(
-            *args, binding=Binding(governor, user=user, select=select, sends_steps=True), **kwargs
+            *args,
+            binding=Binding(governor, user=user, select=select, sees=("messages", "steps", "calls")),
+            **kwargs,
         )
         if self.tools and self.tool_retriever is None:
             self.tools = list(govern_tools(self.tools, governor, user=user))

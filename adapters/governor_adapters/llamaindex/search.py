@@ -11,7 +11,7 @@ from governor_adapters._shared import catalogue
 from governor_adapters.llamaindex import runs
 from governor_adapters.llamaindex.runs import User
 from governor_adapters.llamaindex.steps import offer_of
-from governor_adapters.llamaindex.wrapper import wrap
+from governor_adapters.llamaindex.wrapper import USE_AN_AGENT, wrap
 from governor_core import Catalogue, Governor, Selection
 from governor_core.adapter import Binding
 
@@ -35,7 +35,7 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
     def __init__(
         self, tools: Tools, governor: Governor, select: Selection | int = 5, *, user: User = None
     ) -> None:
-        self.binding = Binding(governor, user=user, select=select)
+        self.binding = Binding(governor, user=user, select=select, fix=USE_AN_AGENT)
         self._selection = self.binding.selection or Selection()
         self._offers = {offer.name: offer for offer in (offer_of(wrap(tool, self.binding)) for tool in tools)}
         self._shared = self

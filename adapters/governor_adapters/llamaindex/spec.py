@@ -8,7 +8,7 @@ from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSp
 
 from governor_adapters._shared import is_async
 from governor_adapters.llamaindex.runs import User
-from governor_adapters.llamaindex.wrapper import govern_tools, wrap
+from governor_adapters.llamaindex.wrapper import USE_AN_AGENT, govern_tools, wrap
 from governor_core import Governor
 from governor_core.adapter import Binding
 
@@ -26,7 +26,7 @@ class GovernedToolSpec(BaseToolSpec):
                 f"spec must be a BaseToolSpec; got a {type(spec).__name__}. For tools, use govern_tools."
             )
         self._spec = spec
-        self._binding = Binding(governor, user=user)
+        self._binding = Binding(governor, user=user, fix=USE_AN_AGENT)
         self.spec_functions = getattr(spec, "spec_functions", [])
 
     def to_tool_list(self, *args: Any, **kwargs: Any) -> list[FunctionTool]:

@@ -18,6 +18,7 @@ _NO_EVENTS = (
     "toolgovernor cannot tell tool calls apart in this version of llama-index-workflows, so one cut-off call "
     "refuses all those of its step. Install a version that toolgovernor's 'llamaindex' extra allows."
 )
+USE_AN_AGENT = "Use GovernedFunctionAgent or GovernedReActAgent."
 
 
 def govern_tools(
@@ -31,7 +32,7 @@ def govern_tools(
     Args:
         user: The user's id, or a function of the `Context`, plain or async, that returns it.
     """
-    binding = Binding(governor, user=user)
+    binding = Binding(governor, user=user, fix=USE_AN_AGENT)
     if not isinstance(tools, Iterable):
         raise TypeError("tools must be a list of tools; for one tool, write govern_tools([tool], governor)")
     wrapped = [wrap(tool, binding) for tool in tools]

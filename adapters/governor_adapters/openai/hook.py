@@ -14,6 +14,11 @@ from governor_core.adapter import Binding
 from governor_core.inbound import Admission
 from governor_core.transcript import ModelRequest
 
+_FIX = (
+    "Use run_tools. In a loop of your own, pass each message to hook.admit and each request to hook.shaped; "
+    "the other capabilities need session.step."
+)
+
 
 class ToolHook:
     """Answers a model's tool calls, for either API. Make one for each conversation.
@@ -23,7 +28,7 @@ class ToolHook:
     """
 
     def __init__(self, session: Session, tools: Iterable[ToolLike]) -> None:
-        self._binding = Binding.of_session(session)
+        self._binding = Binding.of_session(session, fix=_FIX)
         self._session = session
         self._toolbox = Toolbox(tools, self._binding.builtin_tools)
         self.outcomes: list[Outcome[Any]] = []

@@ -25,7 +25,7 @@ def govern_functions(
     """
     if callable(user):
         raise TypeError("user must be the user's id: the runner passes nothing that a function could read")
-    binding = Binding(governor, user=user)
+    binding = Binding(governor, user=user, fix="Use run_tools in place of the SDK's runner.")
     described = [(function, _describe(function)) for function in functions]
     binding.register(tool for _, tool in described)
     return [

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Literal, TypeAlias, TypeVar
 
@@ -84,6 +85,8 @@ class Scenarios:
             map(importlib.util.find_spec, ("bm25s", "Stemmer"))
         ):
             pytest.skip("tool selection needs toolgovernor's 'search' extra")
+        if not (self.sees_model_steps and self.governs_model_calls):
+            warnings.filterwarnings("ignore", ".* cannot work here")  # pytest resets it after the test
         server = _shared_server()
         server.reset()
         environment = Environment(server, self.make_agent)
