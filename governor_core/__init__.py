@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from governor_core.policy.effects import Poll, Read, Write
     from governor_core.policy.etags import file_etag
     from governor_core.policy.files import file_tools
+    from governor_core.policy.loop_settings import Loops
     from governor_core.policy.resilience import Batch, Breaker, Retry
     from governor_core.policy.tool import Injected
     from governor_core.prompt_cache.settings import PromptCache
@@ -51,6 +52,7 @@ __all__ = [
     "GovernorWarning",
     "ImageTool",
     "Injected",
+    "Loops",
     "NearMatch",
     "NoResult",
     "NotApplied",
@@ -93,6 +95,7 @@ _HOMES = {
     "telemetry.events": "Event EventKind",
     "policy.files": "file_tools",
     "api.governor": "Governor",
+    "policy.loop_settings": "Loops",
     "outcome": "Outcome Status",
     "policy.effects": "Poll Read Write",
     "telemetry.recording.settings": "Recording",

@@ -21,6 +21,7 @@ from governor_core.keys import codec
 from governor_core.once.attempts import Attempt
 from governor_core.outcome import NOTHING
 from governor_core.policy.effects import Declaration, Effect, Poll, Read, Write
+from governor_core.policy.loop_settings import Loops, checked_loops
 from governor_core.quality.ranking import Scores
 from governor_core.spend.prices import Price, Prices
 from governor_core.spend.settings import SpendLimit, checked_limits
@@ -66,7 +67,7 @@ class Governor:
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
-        loops: Whether to warn of loops and stop them.
+        loops: Whether to warn of loops and stop them, or a `Loops` that says when.
         clock: Gives epoch seconds, for expiry and timings. The order of calls does not depend on it.
         grace: How long the resources of a write that raised or was cancelled stay uncached.
         join_timeout: How long a read waits for an equal one in flight before it runs by itself.
@@ -93,7 +94,7 @@ class Governor:
         recording: Recording | str | os.PathLike[str] | None = None,
         shadow: bool = False,
         verify: float = 0,
-        loops: bool = True,
+        loops: bool | Loops = True,
         clock: Callable[[], float] | None = None,
         grace: Duration = 60,
         join_timeout: Duration = 120,
@@ -124,7 +125,7 @@ class Governor:
             clock=clock,
             shadow=validate.flag("shadow", shadow),
             verify=validate.fraction("verify", verify),
-            loops=validate.flag("loops", loops),
+            loops=checked_loops(loops),
             grace=validate.seconds("grace", grace),
             join_timeout=validate.seconds("join_timeout", join_timeout, zero=False),
             max_value_bytes=validate.count("max_value_bytes", max_value_bytes),

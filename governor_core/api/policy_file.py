@@ -19,6 +19,7 @@ from governor_core.policy import toml_limits
 from governor_core.policy.effects import Effect, Poll, Read, Running, Write
 from governor_core.policy.files import file_tools
 from governor_core.policy.hints import reads_by_server
+from governor_core.policy.loop_settings import Loops
 from governor_core.policy.resilience import Breaker, Retry
 from governor_core.prompt_cache.settings import PromptCache
 from governor_core.read_ahead.settings import ReadAhead
@@ -37,7 +38,7 @@ _MAX_BYTES = 16 * 1024 * 1024
 _MAX_QUOTED = 1000
 _EFFECTS: dict[str, Callable[..., Effect]] = {"read": Read, "poll": Poll, "write": Write}
 _FUNCTION_OPTIONS = frozenset(
-    "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact".split()
+    "clock is_error is_mistake etag batch mask hooks choose on_answer classifier redact normalise".split()
 )
 
 
@@ -72,6 +73,7 @@ def read(
             "inbound": _pipeline,
             "context": _context,
             "limits": _limits,
+            "loops": _loops,
             "prices": _for_each_value(_reader_for(Price)),
             "prompt_cache": _reader_for(PromptCache),
             "recording": _recording,
@@ -199,6 +201,15 @@ def _limits(key: Key, given: object) -> list[SpendLimit]:
     if not isinstance(given, list):
         raise _InvalidKey(key, "it must be a list of tables, each under the heading [[limits]]")
     return [_reader_for(SpendLimit)((*key, str(number)), each) for number, each in enumerate(given, 1)]
+
+
+def _loops(key: Key, given: object) -> Any:
+    """Reads `loops`. TOML has no None, so `stop_at = false` stands for it."""
+    if isinstance(given, bool):
+        return given
+    if not isinstance(given, dict):
+        raise _InvalidKey(key, f"it must be true, false or a table such as {{ stop_at = 8 }}; got {given!r}")
+    return _reader_for(Loops, stop_at=lambda _, value: None if value is False else value)(key, given)
 
 
 def _recording(key: Key, given: object) -> Any:

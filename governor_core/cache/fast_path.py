@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from governor_core.cache import keying, results
 from governor_core.cache.entries import FRESH, staleness
-from governor_core.chain.loops import Loops
+from governor_core.chain.loops import LoopDetector
 from governor_core.chain.report import step_name
 from governor_core.chain.route import Route
 from governor_core.chain.services import Services
@@ -83,7 +83,9 @@ def fast_route(route: Route) -> FastRoute | None:
 
 
 class FastPath:
-    def __init__(self, services: Services, loops: Loops | None, needs_chain: ResultCheck | None) -> None:
+    def __init__(
+        self, services: Services, loops: LoopDetector | None, needs_chain: ResultCheck | None
+    ) -> None:
         store = services.client.store
         self._client = services.client
         self._memory = store if isinstance(store, MemoryStore) and services.client.is_infallible else None

@@ -3,24 +3,25 @@
 from typing import Any
 
 from governor_core.chain.call import Call, CallNext
-from governor_core.chain.turns import Repeats, Turn, Turns
+from governor_core.chain.services import Services
+from governor_core.chain.turns import Repeats, Turn
 from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.declarations import Policy
 from governor_core.policy.effects import Poll, Write
-from governor_core.stores.protocol import Clock
+from governor_core.policy.loop_settings import Loops
 from governor_core.telemetry.events import EventKind, LoopVerdict
 
-WARN_AT = 3
-STOP_AT = 5
+_HOW_TO_ALLOW = "(The developer can allow a tool's repeats with Loops(exempt=).)"
 
 
-class Loops:
+class LoopDetector:
     """The stage that counts a turn's repeats. The fast path calls `reason_to_refresh` and `count` too."""
 
-    def __init__(self, turns: Turns, clock: Clock) -> None:
-        self._turns = turns
-        self._clock = clock
+    def __init__(self, services: Services, settings: Loops) -> None:
+        self._turns = services.turns
+        self._clock = services.clock
+        self._settings = settings
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
         turn = call.turn
@@ -65,7 +66,7 @@ class Loops:
             times = max(repeats.counts.values(), default=0) if repeats.progress == turn.progress else 0
         if repeats.volatile:
             return "its result changed earlier in this turn"
-        if times + (step is None or repeats.step != step) >= WARN_AT:
+        if times + (step is None or repeats.step != step) >= self._settings.warn_at:
             return "a repeat that may be a loop is run afresh"
         return None
 
@@ -99,9 +100,11 @@ class Loops:
                     repeats.unchanged_since = self._clock()
             if isinstance(policy, Poll):
                 verdict = self._check_poll(turn, outcome, tool, repeats, policy)
+            elif self._settings.exempt and self._settings.exempts(tool):
+                verdict, repeats.counts = None, {}
             else:
                 times = 0 if result is None else _count_repeat(turn, repeats, result, step, began)
-                verdict = _warn_or_stop(turn, outcome, tool, times, policy) if times >= WARN_AT else None
+                verdict = self._warn_or_stop(turn, outcome, tool, times, policy)
         if turn.needs_reweighing():
             self._turns.reweigh(turn)
         return verdict
@@ -111,9 +114,28 @@ class Loops:
     ) -> LoopVerdict | None:
         # Waiting is progress until the deadline, so a `sleep` between polls is no loop either.
         turn.progress += 1
-        if repeats.seen and self._clock() - repeats.unchanged_since >= poll.deadline:
-            return _stop(turn, outcome, f"{_quoted(tool)} gave the same result for {poll.deadline:g} seconds")
-        return None
+        is_overdue = repeats.seen and self._clock() - repeats.unchanged_since >= poll.deadline
+        if not is_overdue or self._settings.exempts(tool):
+            return None
+        why = f"{_quoted(tool)} gave the same result for {poll.deadline:g} seconds"
+        return _warn(outcome, why, "") if self._settings.stop_at is None else _stop(turn, outcome, why)
+
+    def _warn_or_stop(
+        self, turn: Turn, outcome: Outcome[Any], tool: str, times: int, policy: Policy | None
+    ) -> LoopVerdict | None:
+        if times < self._settings.warn_at:
+            return None
+        how = "with the same arguments and the same result" if policy else "and does not exist"
+        stop_at = self._settings.stop_at
+        if stop_at is not None and times >= stop_at:
+            verdict = _stop(turn, outcome, f"{_quoted(tool)} was called {times} times {how}")
+        else:
+            then = f" The turn will be stopped at {stop_at}." if stop_at else ""
+            verdict = _warn(outcome, f"{_quoted(tool)} has been called {times} times {how}", then)
+        # A write may be meant to repeat, as a key press is. A read's warning is for the model alone.
+        if isinstance(policy, Write) or (policy and turn.stopped):
+            _add_notice(outcome, _HOW_TO_ALLOW)
+        return verdict
 
 
 def _count_repeat(turn: Turn, repeats: Repeats, result: str, step: object, began: int) -> int:
@@ -129,17 +151,8 @@ def _count_repeat(turn: Turn, repeats: Repeats, result: str, step: object, began
     return times + 1
 
 
-def _warn_or_stop(
-    turn: Turn, outcome: Outcome[Any], tool: str, times: int, policy: Policy | None
-) -> LoopVerdict | None:
-    how = "with the same arguments and the same result" if policy else "and does not exist"
-    if times >= STOP_AT:
-        return _stop(turn, outcome, f"{_quoted(tool)} was called {times} times {how}")
-    _add_notice(
-        outcome,
-        f"Loop warning: {_quoted(tool)} has been called {times} times {how}. Try something else, "
-        f"or answer with what you have. The turn will be stopped at {STOP_AT}.",
-    )
+def _warn(outcome: Outcome[Any], why: str, then: str) -> LoopVerdict:
+    _add_notice(outcome, f"Loop warning: {why}. Try something else, or answer with what you have.{then}")
     return "warned"
 
 

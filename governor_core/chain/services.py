@@ -9,6 +9,7 @@ from governor_core.errors import Warnings
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Declaration
 from governor_core.policy.hints import Trust
+from governor_core.policy.loop_settings import Loops
 from governor_core.quality.ranking import Ranking
 from governor_core.quality.tracker import HealthTracker
 from governor_core.stores.client.client import StoreClient
@@ -22,7 +23,7 @@ class Config(NamedTuple):
 
     namespace: str
     clock: Callable[[], float] | None
-    loops: bool
+    loops: Loops | None
     grace: float
     join_timeout: float
     max_value_bytes: int

@@ -10,7 +10,7 @@ from governor_core.cache.cache import Cache
 from governor_core.cache.nesting import Nesting
 from governor_core.cache.verify import Verifier
 from governor_core.cache.writes import Polls
-from governor_core.chain.loops import Loops
+from governor_core.chain.loops import LoopDetector
 from governor_core.chain.services import Services
 from governor_core.engine.coverage import Coverage
 from governor_core.execution.batch import Batches
@@ -79,7 +79,7 @@ class Capabilities:
         self.breakers = Breakers(services.tracker, services.events, services.clock)
         self.meter = Meter(services, options.prices)
         self.batches = Batches()
-        self.loops = Loops(services.turns, services.clock) if config.loops else None
+        self.loops = LoopDetector(services, config.loops) if config.loops else None
         self.verifier = Verifier(services) if config.verify and not config.shadow else None
         self.replay: Replayer | None = None
         self.inbound: InboundStages | None = None

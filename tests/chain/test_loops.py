@@ -1,6 +1,6 @@
 import pytest
 
-from governor_core import NoResult, Poll, Read, Write
+from governor_core import Governor, Loops, NoResult, PolicyError, Poll, Read, Write
 from tests.support.doubles import Counter, in_thread
 
 TOOLS = {
@@ -165,3 +165,61 @@ def test_a_known_write_whose_result_cannot_be_compared_hides_no_loop(session):
         session.call("undeclared", {}, object)
         session.call("write", {}, Counter("Error: failed"))
     assert session.stopped
+
+
+def in_turn(gov):
+    session = gov.session()
+    session.new_turn()
+    return session
+
+
+@pytest.mark.parametrize("name", ["read", "write"])
+@pytest.mark.parametrize(
+    ("loops", "expected"),
+    [
+        (Loops(), "..wwS---"),
+        (Loops(warn_at=2, stop_at=3), ".wS-----"),
+        (Loops(warn_at=6, stop_at=7), ".....wS-"),
+        (Loops(stop_at=None), "..wwwwww"),
+        (Loops(exempt=["rea?", "write"]), "........"),
+        (Loops(exempt="other"), "..wwS---"),
+    ],
+)
+def test_the_thresholds_and_the_exempt_tools(make, name, loops, expected):
+    session = in_turn(make(TOOLS, loops=loops))
+    assert verdicts(session.call(name, {}, Counter("ok")) for _ in range(8)) == expected
+
+
+def test_the_notices_name_the_way_to_allow_a_repeat(session):
+    outcomes = [session.call("press_key", {"key": "Down"}, Counter("ok")) for _ in range(5)]
+    assert all("Loops(exempt=)" in each.notice for each in outcomes[2:])
+
+
+@pytest.mark.parametrize(
+    ("loops", "expected"), [(Loops(stop_at=None), "..ww"), (Loops(exempt="poll"), "....")]
+)
+def test_a_poll_past_its_deadline_follows_the_settings(make, clock, loops, expected):
+    session, outcomes = in_turn(make(TOOLS, loops=loops)), []
+    for _ in range(4):
+        outcomes.append(session.call("poll", {}, Counter("pending")))
+        clock.advance(400)
+    assert verdicts(outcomes) == expected
+    assert not any("stopped" in (each.notice or "") for each in outcomes)
+
+
+def test_the_settings_in_a_policy_file(tmp_path):
+    path = tmp_path / "governor.toml"
+    path.write_text('[loops]\nwarn_at = 2\nstop_at = false\nexempt = ["press_*"]')
+    with Governor.from_file(path) as gov:
+        session = in_turn(gov)
+        assert verdicts(session.call("press_key", {}, Counter("ok")) for _ in range(6)) == "......"
+        assert verdicts(session.call("click", {}, Counter("ok")) for _ in range(6)) == ".wwwww"
+    for text, problem in [
+        ("loops = 5", "loops: it must be true, false or a table"),
+        ("loops = { warn_at = 6 }", "must be at least warn_at"),
+        ("loops = { stop_at = true }", "must be a whole number"),
+        ("loops = { exmept = [] }", "Did you mean 'exempt'"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(PolicyError, match=problem):
+            Governor.from_file(path)
