@@ -61,7 +61,7 @@ class Cache:
             state.bypass(_FAILING)
             return None
         now = self._clock()
-        state.survey = survey
+        state.survey, state.looked_at = survey, now
         state.dependencies = Dependencies(survey.now, state.marks, now + state.ttl, state.share)
         if survey.held:
             state.bypass(f"{survey.cause} is running or may still land")

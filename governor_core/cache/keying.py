@@ -1,10 +1,12 @@
 """Works out a read's cache key, its audience and the marks that it watches."""
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from governor_core._util.runtime import ThreadJob
+from governor_core.cache import from_result
 from governor_core.cache.state import CacheState
 from governor_core.chain.call import Call
 from governor_core.chain.route import Route
@@ -14,8 +16,10 @@ from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests, marks
 from governor_core.keys.digests import Share
 from governor_core.keys.marks import Marks
+from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments, Read
 from governor_core.policy.etags import NoEtag
+from governor_core.policy.templates import Known
 from governor_core.policy.tool import Injected, is_async
 
 
@@ -55,7 +59,7 @@ class Keying:
             identity_of(call.route, call.digest, watched, varied, shadow=call.shadow),
             (*watched, *own_marks(call.route, call.args, call.digest, self._max_bytes)),
             share,
-            read.ttl,
+            math.inf if callable(read.ttl) else read.ttl,
             refresh=call.decision.refresh,
             varied=varied,
             function=call.request.function,
@@ -98,15 +102,36 @@ def identity_of(
     return identity if route.is_keyed_by_arguments else digests.digest_of(identity, varied, *watched)
 
 
-def _watched(call: Call, read: Read) -> Marks:
+def complete(state: CacheState, call: Call, outcome: Outcome[Any]) -> None:
+    """Adds to a new result's dependencies what could not be known at the lookup. Raises `Uncacheable`.
+
+    Its stamp stays that of the lookup, so a write to one of these resources since then keeps it unstored.
+    """
+    read, dependencies = call.policy, state.dependencies
+    assert isinstance(read, Read) and dependencies is not None
+    if call.route.marking.needs_more:
+        watched = _watched(call, read, from_result.known_after(call, outcome))
+        dependencies = dependencies._replace(marks=tuple(dict.fromkeys((*dependencies.marks, *watched))))
+    if callable(read.ttl):
+        try:
+            state.ttl = from_result.ttl_of(read.ttl, call, outcome)
+        except Exception as error:
+            raise Uncacheable(f"its ttl function failed with {type(error).__name__}") from error
+        dependencies = dependencies._replace(expires=min(dependencies.expires, state.looked_at + state.ttl))
+    state.dependencies = dependencies
+
+
+def _watched(call: Call, read: Read, known: Known | None = None) -> Marks:
+    marking = call.route.marking
     try:
-        watched = call.route.marking.watched(call.args)
+        watched = marking.watched(call.args) if known is None else marking.watched_with(call.args, known)
     except Exception as error:
         raise Uncacheable(f"its resources function failed with {type(error).__name__}") from error
     if read.etag is None:
         return watched
     # The etag may be following a file of the same name in our own folder.
-    named = (text for each in read._templates if each.may_be_a_file for text in each.fill(call.args))
+    files = (each for each in read._templates if each.may_be_a_file)
+    named = (text for each in files for text in each.fill(call.args, known or Known()))
     return (*watched, *dict.fromkeys(mark for text in named for mark in marks.watched_under_any_root(text)))
 
 

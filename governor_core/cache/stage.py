@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 from governor_core.cache.cache import Cache
-from governor_core.cache.keying import Keying, Uncacheable, etag_of
+from governor_core.cache.keying import Keying, Uncacheable, complete, etag_of
 from governor_core.cache.state import CacheState, Computed
 from governor_core.chain.call import Call, CallNext
 from governor_core.chain.services import Services
@@ -40,10 +40,12 @@ async def _compute(call_next: CallNext, call: Call, state: CacheState) -> Comput
     if call.children.running:
         call.bypass("a call that it made was still running")
     is_result = outcome.has_value and not outcome.failed
-    if is_result and call.policy.etag is not None and call.bypass_reason is None:
+    if is_result and call.bypass_reason is None:
         try:
-            if await etag_of(call) != state.etag:
+            if call.policy.etag is not None and await etag_of(call) != state.etag:
                 call.bypass("its etag changed while it ran")
+            elif call.route.marking.needs_more or callable(call.policy.ttl):
+                complete(state, call, outcome)
         except Uncacheable as why:
             call.bypass(str(why))
     state.bypass(call.bypass_reason)

@@ -43,12 +43,14 @@ class CacheState:
         identity: The key, less its audience.
         marks: The changes that make the result stale.
         share: The audience.
+        ttl: How long the result may be served. Infinite until a function of the result has said.
         refresh: Why a stored result must not be served.
         varied: A digest of the injected inputs that are part of the key.
         function: The tool's function, whose return annotation may name the classes in a stored result.
         enclosing: The uses of the cache that are waiting for this one, innermost first.
         is_queued: Tells whether the computation is still waiting for a thread.
         survey: The state of the marks at the last lookup.
+        looked_at: The time of that lookup, from which `ttl` counts.
         entry: The entry that was served, or that was made of the new result.
         miss_reason: Why no stored result was served.
         bypass_reason: Why the result is neither stored nor shared.
@@ -74,6 +76,7 @@ class CacheState:
     kind: EventKind = EventKind.BYPASS
     key: str = ""
     survey: Survey | None = None
+    looked_at: float = 0.0
     dependencies: Dependencies | None = None
     entry: Entry | None = None
     miss_reason: str = ""

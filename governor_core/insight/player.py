@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from governor_core._util.runtime import BLOCKING, run_sync
 from governor_core.api import policy_file
 from governor_core.api.governor import Governor
+from governor_core.cache.from_result import known_from
 from governor_core.cache.stage import ReadStage
 from governor_core.chain.route import MAX_NAME
 from governor_core.chain.turns import Turn
@@ -41,6 +42,7 @@ _STAGES = [
     if row.name != "health"
 ]
 _UNRECORDED = "\0unrecorded "
+_NO_DATA = object()
 _CACHED, _EXECUTED = Status.CACHED, Status.EXECUTED
 _MAX_REMEMBERED = 20_000
 _MAX_UNDONE = 10_000
@@ -82,7 +84,7 @@ class Player:
         self._last = TracedCall("", None, None, "", "")
         self._caller = Caller("", None)
         self._turn: Turn | None = None
-        self._written: list[tuple[Tool, dict[str, Any]]] = []
+        self._written: list[list[str] | None] = []
 
     def play(self, call: TracedCall) -> tuple[Outcome[Any], bool | None] | None:
         """What the governor does, and for a hit that can be checked whether it is stale. None for no call."""
@@ -105,10 +107,8 @@ class Player:
         result = call.result if call.recorded is None else call.comparable
         outcome = self._send(tool, args, call, result)
         if outcome.status is not _CACHED:
-            if call.world is not None and len(self._written) <= _MAX_UNDONE:
-                self._written.append((tool, args))
-            if outcome.status is not _EXECUTED:
-                self._change(tool, args, call)
+            if call.world is not None or outcome.status is not _EXECUTED:
+                self._note_write(tool, args, call, outcome)
             return outcome, None
         served = outcome.value
         if not call.ran or result is NOTHING or (type(served) is str and served.startswith(_UNRECORDED)):
@@ -131,7 +131,12 @@ class Player:
             value = f"{_UNRECORDED}{next(self._unique)}" if result is NOTHING else result
             if call.recorded is not None and call.recorded.get("storable") is False:
                 return Reply(value=value, unstorable="its arguments or its result cannot be stored")
-            return Reply(value=value, failed=True) if call.raised else value
+            if call.raised:
+                return Reply(value=value, failed=True)
+            if result is not NOTHING and result is call.result:
+                return value
+            # The value is only a stand-in, in which no resource or ttl must be looked for.
+            return Reply(value=value, data=_NO_DATA if call.result in (NOTHING, None) else call.result)
 
         begun = self._engine.call(
             BLOCKING, self._caller, self._turn, ToolCall(tool=tool, args=args, invoke=invoke), call.step
@@ -151,19 +156,21 @@ class Player:
         """The next episode begins from its world's first state."""
         written, self._written = self._written, []
         resources = {"*"} if len(written) > _MAX_UNDONE else set()
-        for tool, args in written:
-            policy = self._engine.services.declarations.policy_for(tool, args)[0]
-            if not isinstance(policy, Read):
-                named = _resources(policy, args)
-                resources.update(["*"] if named is None else named)
+        for named in written:
+            resources.update(["*"] if named is None else named)
         if resources:
             self._invalidate(marks.changed_from_outside(list(resources)), "a new episode")
 
-    def _change(self, tool: Tool, args: dict[str, Any], call: TracedCall) -> None:
-        """The governor would have held it back, but in the trace it ran, and later results show that."""
+    def _note_write(self, tool: Tool, args: dict[str, Any], call: TracedCall, outcome: Outcome[Any]) -> None:
         policy = self._engine.services.declarations.policy_for(tool, args)[0]
-        if not isinstance(policy, Read):
-            self._invalidate(marks.changed_by_write(_resources(policy, args), self._caller.reader), call.tool)
+        if isinstance(policy, Read):
+            return
+        named = _resources(policy, args, call, failed=call.raised or outcome.failed)
+        if call.world is not None and len(self._written) <= _MAX_UNDONE:
+            self._written.append(named)
+        # The governor would have held it back, but in the trace it ran, and later results show that.
+        if outcome.status is not _EXECUTED:
+            self._invalidate(marks.changed_by_write(named, self._caller.reader), call.tool)
 
     def _invalidate(self, changed: marks.Marks, cause: str) -> None:
         self._engine.services.client.enqueue(self._engine.services.client.hold(changed, cause).end())
@@ -184,9 +191,10 @@ def _tool(name: str, world: str | None) -> Tool:
     return Tool(name, HookLevel.SESSION, origin=world)
 
 
-def _resources(policy: Effect, args: dict[str, Any]) -> list[str] | None:
+def _resources(policy: Effect, args: dict[str, Any], call: TracedCall, *, failed: bool) -> list[str] | None:
+    is_needed = not failed and any(each.needs_result for each in policy._templates)
     try:
-        return policy._named_resources(args)
+        return policy._named_resources(args, known_from(call.user, call.result if is_needed else None))
     except Exception:
         return ["*"]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from governor_core._util.runtime import pause
 from governor_core.cache import results
-from governor_core.cache.writes import changed_marks
+from governor_core.cache.writes import changed_marks, narrowed_marks
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused, running_call
 from governor_core.chain.services import Services
 from governor_core.chain.tries import (
@@ -172,7 +172,7 @@ class Once:
         record.use_idempotency_key(state.idempotency_key)
         record.keys, record.marks = [key.name for key in wanted], changed_marks(call)
         self._keep_alive(record)
-        attempt = _Claimed(record, wanted)
+        attempt, main = _Claimed(record, wanted), state.idempotency_key
 
         outcome: Outcome[Any] | None = None
 
@@ -196,7 +196,7 @@ class Once:
         outcome = refusal or await call_next(call)
         if call.policy.undone_by and _has_surely_ended(call):
             with contextlib.suppress(StoreError):
-                await self.undo.note_end(call.scope, record)
+                await self.undo.note_outcome(call, record, outcome, main)
         if has_timed_out(call.tries) and outcome.failed:
             end_when_over()
         else:
@@ -304,7 +304,7 @@ class Once:
         if call.paused:
             ended.state, ended.resume = AttemptState.PAUSED, _resume_name(call)
         elif outcome is not None and effect is WriteEffect.APPLIED:
-            ended.state = AttemptState.DONE
+            ended.state, ended.marks = AttemptState.DONE, narrowed_marks(call) or ended.marks
             with contextlib.suppress(Unrepresentable):
                 ended.result = results.pack(outcome, self._config.max_value_bytes)
         elif last_try.failure is not None:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Self
 
 import orjson
 
+from governor_core.cache.from_result import known_after, known_before
 from governor_core.chain.call import Call, CallNext
 from governor_core.chain.tries import WriteEffect, effect_of
 from governor_core.errors import StoreError, Warnings
@@ -23,12 +24,12 @@ from governor_core.once.attempts import AttemptRecord
 from governor_core.outcome import Outcome
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Write
-from governor_core.policy.templates import template
+from governor_core.policy.templates import Known, template
 from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import Record, Stamp, StoreCall
 
 _FORMAT = 1
-_UNDO, _UNDOABLE, _FREED = "undo:", "undoable:", "freed:"
+_UNDO, _UNDOABLE, _LATEST, _FREED = "undo:", "undoable:", "undoable:latest:", "freed:"
 # Past the window, for as long as payment services commonly remember an idempotency key.
 _KEPT_BEYOND = 86400.0
 _ANYONE = "anyone"
@@ -69,14 +70,14 @@ class Undo:
         windows = self._declarations.undone_by(call.tool.name)
         if not windows or not self._has_resources(call):
             return await call_next(call)
-        # A resource that no argument fills says nothing of whose write was undone, but for the caller's own.
-        specific, every = _paths(call, "undo", only_specific=True), _paths(call, "undo")
-        by_audience = {_ANYONE: specific, call.caller.audiences["user"]: every if every != specific else []}
+        by_audience = _undone_paths(call, known_before(call))
         began = None
         with contextlib.suppress(StoreError):
             began = await self._now(call.scope)
         outcome = await call_next(call)
         if began is not None and effect_of(call.tries) is WriteEffect.APPLIED:
+            if call.route.marking.needs_result:
+                by_audience = _undone_paths(call, known_after(call, outcome))
             with contextlib.suppress(StoreError):  # the claim then stays, which is the safe side
                 for (pattern, window), (audience, paths) in itertools.product(
                     windows.items(), by_audience.items()
@@ -91,16 +92,35 @@ class Undo:
         if self._has_resources(call) and (paths := _written_paths(call)):
             await self._put(call.scope, _UNDOABLE + attempt.id, _Note(paths, None).packed(), attempt.window)
 
-    async def note_end(self, scope: StoreScope, attempt: AttemptRecord) -> None:
+    async def note_end(
+        self, scope: StoreScope, attempt: AttemptRecord, paths: list[Resource] | None = None
+    ) -> _Note | None:
         """Notes that an attempt can no longer land, so that an undo from now on reverses it."""
-        if (note := await self._read(scope, _UNDOABLE + attempt.id)) and not self._client.is_behind:
-            ended = note._replace(stamp=await self._now(scope))
-            await self._put(scope, _UNDOABLE + attempt.id, ended.packed(), attempt.window)
+        if not (note := await self._read(scope, _UNDOABLE + attempt.id)) or self._client.is_behind:
+            return None
+        ended = _Note(paths or note.paths, await self._now(scope))
+        await self._put(scope, _UNDOABLE + attempt.id, ended.packed(), attempt.window)
+        return ended
+
+    async def note_outcome(
+        self, call: Call, attempt: AttemptRecord, outcome: Outcome[Any], main: str
+    ) -> None:
+        """`note_end`, with the resources that the result names. `main` is the same for all equal writes."""
+        if not call.route.marking.needs_result:
+            await self.note_end(call.scope, attempt)
+        elif note := await self.note_end(
+            call.scope, attempt, _written_paths(call, known_after(call, outcome))
+        ):
+            # The next equal write cannot work these out, and may come when the attempt is forgotten.
+            await self._put(call.scope, _LATEST + main, note.packed(), attempt.window)
 
     async def has_reversed(self, call: Call, attempt: AttemptRecord, is_own: bool) -> bool:
         """Whether a tool in the call's `undone_by` has succeeded on the attempt's resources since."""
         assert isinstance(call.policy, Write)
         note = await self._read(call.scope, _UNDOABLE + attempt.id) if call.policy.undone_by else None
+        return await self._is_reversed(call, note, is_own)
+
+    async def _is_reversed(self, call: Call, note: _Note | None, is_own: bool) -> bool:
         if note is None or note.stamp is None:
             return False
         return any(
@@ -121,7 +141,12 @@ class Undo:
 
     async def idempotency_key(self, call: Call, main: str) -> str:
         """`main`, unless an equal write was reversed: downstream would answer with that one's result."""
-        assert isinstance(call.policy, Write)
+        assert isinstance(call.policy, Write) and call.policy.once_within
+        if call.policy.undone_by and call.route.marking.needs_result:
+            latest = await self._read(call.scope, _LATEST + main)
+            if latest is not None and await self._is_reversed(call, latest, True):
+                reversal = digests.digest(latest.packed()).encode()
+                await self._put(call.scope, _FREED + main, reversal, call.policy.once_within)
         if freed := await self._client.request(call.scope, self._client.store.read, _FREED + main):
             reversals = [freed.data.hex()]
         else:
@@ -164,20 +189,28 @@ class Undo:
             expected = present.token
 
 
-def _written_paths(call: Call) -> list[Resource]:
+def _undone_paths(call: Call, known: Known) -> dict[str, list[Resource]]:
+    """A resource that all of a tool's calls share tells of no write but the caller's own."""
+    specific, every = _paths(call, known, "undo", only_specific=True), _paths(call, known, "undo")
+    return {_ANYONE: specific, call.caller.audiences["user"]: every if every != specific else []}
+
+
+def _written_paths(call: Call, known: Known | None = None) -> list[Resource]:
     """A resource that all of a write's calls share, such as "balance", counts only if it has no other."""
-    return _paths(call, "write", only_specific=True) or _paths(call, "write")
+    known = known or known_before(call)
+    return _paths(call, known, "write", only_specific=True) or _paths(call, known, "write")
 
 
-def _paths(call: Call, side: str, *, only_specific: bool = False) -> list[Resource]:
+def _paths(call: Call, known: Known, side: str, *, only_specific: bool = False) -> list[Resource]:
     declared = [
         each if callable(each) else each.removesuffix(":*").removesuffix("/*")
         for each in call.policy.resources or ()
-        if not only_specific or callable(each) or template(each).arguments
+        if not only_specific or callable(each) or template(each).arguments or template(each).needs_result
     ]
     try:
         return [
-            _exact_path(text, side) for text in Write(resources=declared)._named_resources(call.args) or ()
+            _exact_path(text, side)
+            for text in Write(resources=declared)._named_resources(call.args, known) or ()
         ]
     except Exception:
         return []

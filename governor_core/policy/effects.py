@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from governor_core._util import validate
 from governor_core._util.validate import Duration
-from governor_core.keys.digests import SHARES, Share
+from governor_core.keys.digests import SHARES, Share, narrowest
 from governor_core.policy.resilience import Batch, Breaker, Retry
-from governor_core.policy.templates import MAX_RESOURCES, Template, template
+from governor_core.policy.templates import MAX_RESOURCES, NOTHING_KNOWN, Known, Template, template
 
 Arguments: TypeAlias = Mapping[str, Any]
 ResourceFunction: TypeAlias = Callable[[Arguments], str | Iterable[str] | None]
@@ -86,13 +86,13 @@ class Effect:
     def _templates(self) -> list[Template]:
         return [template(each) for each in self.resources or () if isinstance(each, str)]
 
-    def _named_resources(self, args: Arguments) -> list[str] | None:
+    def _named_resources(self, args: Arguments, known: Known = NOTHING_KNOWN) -> list[str] | None:
         """Returns one call's resources, or None if they are unknown. A user's function may raise."""
         if self.resources is None:
             return None
         named: list[str] = []
         for each in self.resources:
-            found = template(each).fill(args) if isinstance(each, str) else each(args)
+            found = template(each).fill(args, known) if isinstance(each, str) else each(args)
             if found is None:
                 raise TypeError("a resources function returned None")
             named += validate.texts("what a resources function returns", found)
@@ -121,7 +121,9 @@ class Read(Effect):
 
     Args:
         ttl: How long a result is served. With 0 none is stored, but equal concurrent calls still merge.
+            It may be a function of the result, which returns None for one that must not be stored.
         resources: What it reads: templates such as `"order:{order_id}"`, or functions of the arguments.
+            A template may also hold `{$result.path}`, and `{$user}`, which limits `share` to the user.
             Left out, they are unknown, and any write by the same user invalidates the result.
         share: Who may be served a result: the same `"session"`, the same `"user"`, or `"everyone"`.
         ignore: Arguments that do not affect the result.
@@ -136,7 +138,7 @@ class Read(Effect):
         running: `timeout`, `retry`, `breaker` and the rest of `Running`.
     """
 
-    ttl: float
+    ttl: float | Callable[[Any], Duration | None]
     share: Share
     version: str | None
     origin: str | None
@@ -147,7 +149,7 @@ class Read(Effect):
     def __init__(
         self,
         *,
-        ttl: Duration = 300,
+        ttl: Duration | Callable[[Any], Duration | None] = 300,
         resources: Resources = None,
         share: Share = "session",
         ignore: str | Iterable[str] = (),
@@ -166,8 +168,12 @@ class Read(Effect):
             validate.function("Read(etag=)", etag, "the arguments, such as file_etag('path')")
         if type(version) is int:
             version = str(version)
+        if any(each.needs_user for each in self._templates):  # so the result depends on who asks
+            share = narrowest(share, "user")
         self._set(
-            ttl=validate.seconds("Read(ttl=)", ttl),
+            ttl=self._plain_function("ttl", ttl, "the result")
+            if callable(ttl)
+            else validate.seconds("Read(ttl=)", ttl),
             share=share,
             version=None if version is None else validate.text("Read(version=)", version),
             origin=None if origin is None else validate.text("Read(origin=)", origin),
@@ -218,7 +224,8 @@ class Write(Effect):
 
     Args:
         resources: What it changes. `[]` means nothing that is cached. Left out, they are unknown, and
-            every read of the same user is invalidated.
+            every read of the same user is invalidated. A template may hold `{$user}` and `{$result.path}`.
+            Until the write has succeeded, the second stands for every value.
         once_within: Equal arguments from one user take effect at most once, until this long after the
             attempt ends. A repeat gets the first result, or is refused if the outcome is unknown.
         once_key: The only arguments that tell two once-only writes apart. By default all do.

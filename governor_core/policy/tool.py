@@ -201,6 +201,7 @@ class Reply:
         value: The result. It is tested for errors, and stored.
         extra: Anything else that is needed to rebuild the result, such as an artifact. It is stored too.
         shown: What the model reads, without random ids, if that is not `value`. Loop detection compares it.
+        data: Where `{$result}` and a `ttl` function look, if not in `value`. It is never stored.
         native: The framework's own object, for the caller that ran the tool. It is never stored.
         rendered: Whether the framework may have turned the tool's value into text.
         failed: The framework's error flag, which stands for an exception that it caught.
@@ -212,6 +213,7 @@ class Reply:
     value: Any
     extra: Any = None
     shown: Any = None
+    data: Any = None
     native: Any = None
     rendered: bool = False
     failed: bool = False

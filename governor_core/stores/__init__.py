@@ -5,7 +5,7 @@ import importlib.util
 from typing import TYPE_CHECKING
 
 from governor_core.stores.memory import MemoryStore
-from governor_core.stores.protocol import Change, Entry, Record, Size, Stamp, Store, Survey
+from governor_core.stores.protocol import Change, Entry, ProvisionalChange, Record, Size, Stamp, Store, Survey
 
 if TYPE_CHECKING:
     from governor_core.stores.redis.store import RedisStore
@@ -15,6 +15,7 @@ __all__ = [
     "Change",
     "Entry",
     "MemoryStore",
+    "ProvisionalChange",
     "Record",
     "RedisStore",
     "SQLiteStore",

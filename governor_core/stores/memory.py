@@ -23,6 +23,7 @@ from governor_core.stores.protocol import (
     Size,
     Stamp,
     Survey,
+    actual_marks,
     check_namespace,
     new_tuple,
 )
@@ -309,9 +310,10 @@ class MemoryStore:
 
     def _release(self, change: Change) -> None:
         changed = (self._advance(), change.cause)
-        for mark in change.marks:
+        for mark in actual_marks(change) or change.marks:
             self._marks[mark] = changed
             self._marks.move_to_end(mark)
+        for mark in change.marks:
             if (holders := self._holds.get(mark)) is not None:
                 holders.pop(change.id, None)
                 if not holders:

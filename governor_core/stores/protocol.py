@@ -92,6 +92,24 @@ class Change(NamedTuple):
     cause: str
 
 
+class ProvisionalChange(Change):
+    """A write that holds more marks than it may turn out to change.
+
+    A store that treats it as any `Change` is correct, and only loses hits.
+
+    Attributes:
+        actual: Given to `end` after a success. These marks change, whether or not they were held, and the
+            others are only released. With None, and if its lease runs out, all that it held change.
+    """
+
+    actual: Marks | None = None
+
+
+def actual_marks(change: Change) -> Marks | None:
+    """The marks that `end` changes in place of those that the write held, if it names any."""
+    return change.actual if isinstance(change, ProvisionalChange) else None
+
+
 class Record(NamedTuple):
     """A small piece of state that processes agree on, such as a once-only attempt.
 

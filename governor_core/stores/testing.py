@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from governor_core.keys.marks import Marks
-from governor_core.stores.protocol import Change, Entry, Record, Stamp, Store, Survey
+from governor_core.stores.protocol import Change, Entry, ProvisionalChange, Record, Stamp, Store, Survey
 
 __all__ = ["StoreSuite"]
 
@@ -102,6 +102,17 @@ class StoreSuite:
             assert opened.store.lookup("a", (), "ann")[1].cause == "a test's write"
             entry, survey = opened.store.lookup("b", ("=c",), "ann")
             assert entry is not None and not survey.allows(entry.stamp)
+
+    def test_a_provisional_write_holds_its_marks_and_changes_what_it_names_at_its_end(self) -> None:
+        for actual in (("=a",), None):
+            with self._opened() as opened:
+                opened.save("a", opened.entry(("=all", "=a")))
+                change = ProvisionalChange(*_change("=all"))
+                opened.store.begin(change, _LONG, 60)
+                assert opened.survey("=all").held
+                change.actual = actual
+                opened.store.end(change, 0)
+                assert opened.fresh("a") is None and not opened.survey("=all", "=a").held
 
     def test_a_personal_mark_is_its_readers_alone(self) -> None:
         with self._opened() as opened:

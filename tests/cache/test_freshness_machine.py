@@ -7,6 +7,8 @@ import asyncio
 import contextlib
 import contextvars
 import itertools
+import json
+from collections import Counter
 from dataclasses import dataclass, field
 
 import pytest
@@ -16,21 +18,34 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from governor_core import Governor, Read, Write
 from governor_core._util.runtime import Async, Blocking
+from governor_core.cache.from_result import known_from
+from governor_core.cache.keying import complete
+from governor_core.policy.templates import Known
 from tests.support.doubles import Clock
 
 pytestmark = pytest.mark.every_store
 
-CELLS = ["a:1", "a:2", "b:1"]
+CELLS = ["a:1", "a:2", "b:1", "home:alice", "home:bob"]
 GRACE = 60
 users = st.sampled_from(["alice", "bob", None])
-paths = st.sampled_from([*CELLS, "a", "*"])
+paths = st.sampled_from([*CELLS[:4], "a", "*"])
 TOOLS = {
     "read": Read(ttl=10_000, resources="{path}", share="everyone"),
     "vague_read": Read(ttl=10_000, share="everyone"),
     "private_read": Read(ttl=10_000, resources="{path}", share="user"),
     "outer_read": Read(ttl=10_000, resources=[], share="everyone"),
+    "found_read": Read(ttl=10_000, resources="{$result.kind}:{$result.cells.id}", share="everyone"),
+    "outer_found_read": Read(ttl=10_000, resources=[], share="everyone"),
+    "timed_read": Read(ttl=lambda seen: seen["lasts"], resources="{path}", share="everyone"),
+    "outer_timed_read": Read(ttl=10_000, resources=[], share="everyone"),
+    "own_read": Read(ttl=10_000, resources="home:{$user}", share="everyone"),
     "write": Write(resources="{path}"),
+    "found_write": Write(resources="{$result.kind}:{$result.cells.id}"),
+    "own_write": Write(resources="home:{$user}"),
 }
+INNER = {"outer_read": "private_read", "outer_found_read": "found_read", "outer_timed_read": "timed_read"}
+ALL_READS = [name for name, each in TOOLS.items() if isinstance(each, Read)]
+ENDINGS = ["succeeds", "succeeds", "succeeds", "names nothing", "returns an error", "times out"]
 
 
 class Pause:
@@ -39,18 +54,29 @@ class Pause:
 
 
 def covered(path):
-    return [cell for cell in CELLS if path in ("*", cell, cell[0])]
+    return [cell for cell in CELLS if path in ("*", cell, cell.partition(":")[0])]
+
+
+def home_of(user):
+    return f"home:{user}" if user else "home"
+
+
+def naming(path):
+    """The part of a result that names the cells of a path, and has no name for all of them."""
+    cells = [{"id": cell.partition(":")[2]} for cell in covered(path)]
+    return {} if path == "*" else {"kind": path.partition(":")[0], "cells": cells}
 
 
 @dataclass
 class Task:
     coroutine: object
     on_done: object
+    on_cancel: object
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
 
 
 class Freshness(RuleBasedStateMachine):
-    hits = 0
+    hits = None
     store_url = "memory://"
     _runs = itertools.count()
 
@@ -65,6 +91,7 @@ class Freshness(RuleBasedStateMachine):
         self.settled = []  # (cell, version, writer, whether it named its resources) of writes that are over
         self.may_land = []
         self.tasks = []
+        self.asked = []
 
     def teardown(self):
         for task in self.tasks:
@@ -72,8 +99,8 @@ class Freshness(RuleBasedStateMachine):
                 task.context.run(task.coroutine.throw, asyncio.CancelledError())
         self.gov.close()
 
-    def start(self, coroutine, on_done, finish):
-        task = Task(coroutine, on_done)
+    def start(self, coroutine, on_done, finish, on_cancel=lambda: None):
+        task = Task(coroutine, on_done, on_cancel)
         self.tasks.append(task)
         for _ in range(4 if finish else 1):
             if task in self.tasks:
@@ -91,11 +118,12 @@ class Freshness(RuleBasedStateMachine):
         self.world.update(dict.fromkeys(covered(path), version))
         return [(cell, version, writer, named) for cell in covered(path)]
 
-    @rule(
-        user=users, path=paths, tool=st.sampled_from([n for n in TOOLS if n != "write"]), finish=st.booleans()
-    )
+    @rule(user=users, path=paths, tool=st.sampled_from(ALL_READS), finish=st.booleans())
     def read(self, user, path, tool, finish):
-        session = self.gov.session("chat", user=user)
+        session, asked_at = self.gov.session("chat", user=user), self.clock()
+        args = {} if tool == "own_read" else {"path": path}
+        path = args.get("path", home_of(user))
+        self.asked.append((user, path, tool))
         reaches_all = tool != "vague_read"
         owed = [
             (cell, version)
@@ -103,43 +131,69 @@ class Freshness(RuleBasedStateMachine):
             if cell in covered(path) and (writer in (user, "outside") or (named and reaches_all))
         ]
 
-        async def look(path):
-            seen = {"for": user, **self.world}
+        async def look(path=path):
+            seen = {"for": user, "at": self.clock(), "lasts": 30, **naming(path), **self.world}
             await Pause()
             return seen
 
         async def look_through_another(path):
-            return (await session.acall("private_read", {"path": path}, look)).value
+            return (await session.acall(INNER[tool], {"path": path}, look)).value
 
         def check(outcome):
-            Freshness.hits += outcome.status != "executed"
+            Freshness.hits[tool] += outcome.status != "executed"
             assert all(outcome.value[cell] >= version for cell, version in owed), (outcome, owed)
-            assert tool in ("read", "vague_read") or outcome.value["for"] == user
+            if tool in ("private_read", "outer_read", "own_read"):
+                assert outcome.value["for"] == user
+            if "timed" in tool and outcome.status == "cached":
+                assert asked_at < outcome.value["at"] + outcome.value["lasts"]
 
-        function = look_through_another if tool == "outer_read" else look
-        self.start(session.acall(tool, {"path": path}, function), check, finish)
+        function = look_through_another if tool in INNER else look
+        self.start(session.acall(tool, args, function), check, finish)
 
-    @rule(user=users, path=paths, named=st.booleans(), times_out=st.booleans(), finish=st.booleans())
-    def write(self, user, path, named, times_out, finish):
-        changes = []
+    @precondition(lambda self: self.asked)
+    @rule(user=users)
+    def read_all_again(self, user):
+        """Most random reads are of something new, which can be neither a hit nor stale."""
+        for asker, path, tool in list(dict.fromkeys(self.asked))[-4:]:
+            self.read(user if tool == "own_read" else asker, path, tool, finish=True)
+
+    @rule(
+        user=users,
+        path=paths,
+        name=st.sampled_from(["write", "undeclared", "found_write", "found_write", "own_write"]),
+        ending=st.sampled_from(ENDINGS),
+        finish=st.booleans(),
+    )
+    def write(self, user, path, name, ending, finish):
+        changes, named = [], name != "undeclared"
+        path = home_of(user) if name == "own_write" else path
 
         async def tool(path):
             await Pause()
-            if times_out:
+            if ending == "times out":
                 self.may_land.append((self.clock() + GRACE, path, user, named))
                 raise TimeoutError
             changes.extend(self.change(path, user, named))
             await Pause()
+            if ending == "returns an error":  # having changed other cells than those that it names
+                return {"error": "it failed half way", **naming("b:1")}
+            return json.dumps({} if ending == "names nothing" else naming(path))
 
-        call = self.gov.session("chat", user=user).acall(
-            "write" if named else "undeclared", {"path": path}, tool
-        )
-        self.start(call, lambda _: self.settled.extend(changes), finish)
+        call = self.gov.session("chat", user=user).acall(name, {"path": path}, tool)
+        self.start(call, lambda _: self.settled.extend(changes), finish, lambda: self.settled.extend(changes))
 
     @precondition(lambda self: self.tasks)
     @rule(index=st.integers(0, 7))
     def resume(self, index):
         self.advance(self.tasks[index % len(self.tasks)])
+
+    @precondition(lambda self: self.tasks)
+    @rule(index=st.integers(0, 7))
+    def cancel(self, index):
+        task = self.tasks.pop(index % len(self.tasks))
+        with pytest.raises(asyncio.CancelledError):
+            task.context.run(task.coroutine.throw, asyncio.CancelledError())
+        task.on_cancel()
 
     @precondition(lambda self: self.may_land)
     @rule()
@@ -177,19 +231,46 @@ def test_no_read_is_stale_and_none_leaks(store_url, monkeypatch):
     monkeypatch.setattr(
         Freshness, "store_url", store_url + ("?max_entries=4&max_marks=6" if in_memory else "&max_marks=6")
     )
-    Freshness.hits = 0
+    Freshness.hits = Counter()
     run_state_machine_as_test(
         Freshness, settings=settings(max_examples=250 if in_memory else 100, stateful_step_count=50)
     )
-    assert Freshness.hits > 20  # a governor that never hits would pass the rest
+    # A governor that never hits would pass the rest.
+    assert all(Freshness.hits[tool] for tool in ALL_READS), Freshness.hits
 
 
-def test_the_machine_catches_a_governor_that_ignores_writes(monkeypatch):
-    monkeypatch.setattr(
-        "governor_core.policy.mark_templates.MarkTemplates.changed", lambda self, args, reader: ()
+def trusting_any_result(call, outcome):
+    return known_from(call.caller.user, outcome.value if outcome.has_value else None)
+
+
+def restamped(state, call, outcome):
+    complete(state, call, outcome)
+    state.dependencies = state.dependencies._replace(
+        stamp=call.owner.client.store.lookup(None, (), "")[1].now
     )
+
+
+BREAKAGES = {
+    "writes are ignored": ("policy.mark_templates.MarkTemplates.changed", lambda self, args, reader: ()),
+    "a failed write's result is trusted": ("cache.writes.known_after", trusting_any_result),
+    "a missing path names one resource": ("policy.templates._ANY", "unknown"),
+    "a read does not watch what its result names": (
+        "policy.mark_templates.MarkTemplates.watched_with",
+        lambda self, args, known: (),
+    ),
+    "a read counts from when its resources are known": ("cache.stage.complete", restamped),
+    "the user is ignored by writes": ("cache.writes.known_before", lambda call: Known("nobody")),
+    "a ttl function is ignored": ("cache.from_result.ttl_of", lambda *arguments: 10_000),
+}
+
+
+@pytest.mark.parametrize("breakage", BREAKAGES)
+def test_the_machine_catches_a_broken_rule(monkeypatch, breakage):
+    Freshness.hits = Counter()
+    target, broken = BREAKAGES[breakage]
+    monkeypatch.setattr(f"governor_core.{target}", broken)
     with pytest.raises(AssertionError):
         quick = settings(
-            max_examples=250, stateful_step_count=50, phases=["generate"], report_multiple_bugs=False
+            max_examples=1000, stateful_step_count=50, phases=["generate"], report_multiple_bugs=False
         )
         run_state_machine_as_test(Freshness, settings=quick)

@@ -9,7 +9,15 @@ import time
 from collections.abc import Callable
 
 from governor_core.keys.marks import Marks
-from governor_core.stores.protocol import Change, Clock, Record, Store, StoreCall, new_tuple
+from governor_core.stores.protocol import (
+    Change,
+    Clock,
+    ProvisionalChange,
+    Record,
+    Store,
+    StoreCall,
+    new_tuple,
+)
 
 # How long the store treats a silent process as alive. Leases are renewed three times as often.
 LEASE = 3.0
@@ -66,10 +74,21 @@ class WriteHold(Operation):
     def __init__(self, id: str, marks: Marks, cause: str, clock: Clock, grace: float) -> None:
         super().__init__()
         self.change = new_tuple(Change, (id, marks, _printable(cause)))
+        self._narrowed: ProvisionalChange | None = None
         self._logged: Change | None = None
         self._clock = clock
         self._grace = grace
         self._grace_ends: float | None = None
+
+    def make_provisional(self) -> None:
+        """Says, before it is first sent, that `narrow` may follow."""
+        self.change = ProvisionalChange(*self.change)
+
+    def narrow(self, marks: Marks) -> None:
+        """Makes its end change these marks, and only release those that it holds."""
+        narrowed = ProvisionalChange(*self.change)
+        narrowed.actual = marks
+        self._narrowed = narrowed
 
     def log(self, marks: Marks, entry: str) -> None:
         """Adds marks that are changed at its end, and are never held."""
@@ -91,7 +110,8 @@ class WriteHold(Operation):
     def calls(self, store: Store, running: bool) -> list[StoreCall]:
         if running:
             return [("begin", (self.change, lease_on(store), self._grace))]
-        ending, logged = ("end", (self.change, self.grace_left)), self._logged
+        grace, logged = self.grace_left, self._logged
+        ending = ("end", (self.change if grace else self._narrowed or self.change, grace))
         return [ending] if logged is None else [ending, ("end", (logged, 0.0))]
 
     def note_sent(self, running: bool, at: float) -> None:

@@ -125,17 +125,32 @@ local function still_held(holds)
     if holds.grace or next(holds.writers) then return holds end
 end
 
+-- Whether a write that failed or lost its worker has held a mark, which must then change.
+local function is_in_doubt(holds)
+    for _, writer in pairs(holds.writers) do
+        if writer[1] <= real_time() then return true end
+    end
+    return holds.grace ~= nil
+end
+
 -- Gives marks the next tick. `revise`, if given, edits each one's holds and returns its new cause.
-local function change(marks, revise)
+-- The marks in the set `only_held` keep their tick, which is 0 for one that has never changed.
+local function change(marks, revise, only_held)
     advance()
     local added, at = 0, whole(tick)
     for _, mark in ipairs(marks) do
-        local _, holds, cause = parse(redis.call('HGET', state, mark))
+        local changed, holds, cause = parse(redis.call('HGET', state, mark))
         holds = holds or {writers = {}}
+        local stays = only_held and only_held[mark] and changed and not is_in_doubt(holds)
         if revise then cause = revise(mark, holds) end
         holds = still_held(holds)
         if holds then holds.moved = nil end
-        added = added + redis.call('HSET', state, mark, at .. ' ' .. (holds and cjson.encode(holds) or '-') .. ' ' .. cause)
+        if stays and changed == 0 and not holds then
+            added = added - redis.call('HDEL', state, mark)
+        else
+            local value = (stays and whole(changed) or at) .. ' ' .. (holds and cjson.encode(holds) or '-')
+            added = added + redis.call('HSET', state, mark, value .. ' ' .. cause)
+        end
     end
     redis.call('HSET', state, '#' .. at, table.concat(marks, ','))
     redis.call('HINCRBY', state, 'marks', added)
@@ -210,6 +225,7 @@ if operation == 'save' then
 end
 
 -- Begins, renews or ends a write. Arguments: id, marks, cause, lease (empty to end it), grace, max_marks.
+-- A provisional write has one more: the only marks that change now, so none until it ends.
 if operation == 'change' then
     local own, lease, grace, max_marks = '!' .. ARGV[4], tonumber(ARGV[7]), tonumber(ARGV[8]), tonumber(ARGV[9])
     local _, own_holds, held_before = parse(open({own})[8])
@@ -230,6 +246,14 @@ if operation == 'change' then
         if not is_named[mark] and not was_held[mark] then marks[#marks + 1] = mark end
         was_held[mark] = true
     end
+    local only_held = ARGV[10] and {}
+    if only_held then
+        for _, mark in ipairs(marks) do only_held[mark] = true end
+        for _, mark in ipairs(split(ARGV[10], '', {})) do
+            if only_held[mark] == nil then marks[#marks + 1] = mark end
+            only_held[mark] = false
+        end
+    end
     if lease then marks[#marks + 1] = own end
 
     change(marks, function(mark, holds)
@@ -249,7 +273,7 @@ if operation == 'change' then
             holds.grace = math.max(holds.grace or 0, clock() + grace)
         end
         return ARGV[6]
-    end)
+    end, only_held)
     if not lease and redis.call('HDEL', state, own) == 1 then redis.call('HINCRBY', state, 'marks', -1) end
     keep_for(grace + 3600)
 
@@ -260,7 +284,7 @@ if operation == 'change' then
         if oldest >= tick or not (too_many or tick - oldest > 2 * max_marks) then break end
         for _, mark in ipairs(split(redis.call('HGET', state, '#' .. whole(oldest)) or '', '', {})) do
             local changed, holds = parse(redis.call('HGET', state, mark))
-            if changed == oldest and holds then
+            if holds and (changed == oldest or (changed == 0 and is_in_doubt(holds))) then
                 change({mark})
             elseif changed == oldest then
                 raise_floor(oldest, 'a loss of older bookkeeping')

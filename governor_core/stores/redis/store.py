@@ -21,6 +21,7 @@ from governor_core.stores.protocol import (
     Change,
     Clock,
     Entry,
+    ProvisionalChange,
     Record,
     Size,
     Stamp,
@@ -196,9 +197,10 @@ class RedisStore:
 
     def _change(self, change: Change, lease: bytes, grace: float) -> _Command:
         named = (change.id.encode(), ",".join(change.marks).encode(), change.cause.encode())
-        return self._call(
-            b"change", (), *named, lease, b"%r" % grace, b"%d" % self._max_marks
-        ), lambda _: None
+        arguments = [*named, lease, b"%r" % grace, b"%d" % self._max_marks]
+        if isinstance(change, ProvisionalChange) and (lease or change.actual):
+            arguments.append(b"" if lease else ",".join(change.actual or ()).encode())
+        return self._call(b"change", (), *arguments), lambda _: None
 
     def _measured(self) -> dict[str, tuple[str, int]]:
         """Each entry's tool and size, by its key."""

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable
 
 from governor_core.keys.marks import PERSONAL, Marks, for_reader
-from governor_core.stores.protocol import FORGOTTEN, Change, Clock, Stamp, Survey
+from governor_core.stores.protocol import FORGOTTEN, Change, Clock, Stamp, Survey, actual_marks
 
 _TRIM_EVERY = 64
 _EXPIRED_AT_ONCE = 32
@@ -71,7 +71,8 @@ class MarkTable:
 
     def end(self, db: sqlite3.Connection, change: Change, grace: float) -> None:
         marks = self._ids(change.marks)
-        tick = self._release(db, change.id, marks, change.cause)
+        actual = actual_marks(change)
+        tick = self._release(db, change.id, marks, change.cause, self._ids(actual) if actual else None)
         if grace:
             self._hold(db, change.id, marks, change.cause, self._clock() + grace, None)
         # The tick decides when to clean up, since a counter in a short-lived process might never get there.
@@ -117,14 +118,17 @@ class MarkTable:
                 _UPDATE_MARKS, {"space": self._space, "tick": 0, "cause": cause, "held": 1, "marks": marks}
             )
 
-    def _release(self, db: sqlite3.Connection, change_id: str, marks: str, cause: str) -> int:
+    def _release(
+        self, db: sqlite3.Connection, change_id: str, marks: str, cause: str, actual: str | None = None
+    ) -> int:
         was_held = db.execute("DELETE FROM holds WHERE id = ?", (change_id,)).rowcount
         db.execute("UPDATE spaces SET tick = tick + 1 WHERE id = ?", (self._space,))
         (tick,) = db.execute("SELECT tick FROM spaces WHERE id = ?", (self._space,)).fetchone()
-        db.execute(
-            _UPDATE_MARKS,
-            {"space": self._space, "tick": tick, "cause": cause, "held": -was_held, "marks": marks},
-        )
+        update = {"space": self._space, "tick": tick, "cause": cause, "held": -was_held, "marks": marks}
+        if actual is not None:
+            db.execute(_UPDATE_MARKS, {**update, "tick": 0})
+            update |= {"held": 0, "marks": actual}
+        db.execute(_UPDATE_MARKS, update)
         return int(tick)
 
     def _trim(self, db: sqlite3.Connection) -> None:

@@ -1,0 +1,107 @@
+"""Finds a tool's own data inside JSON text, content blocks, MCP results and the frameworks' wrappers.
+
+A wrapper has fields of its own, such as a block's random `id`. They must never be taken for the tool's.
+"""
+
+import ast
+import contextlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+_MAX_JSON = 4 * 1024 * 1024
+_MAX_LITERAL = 20_000
+_MAX_WRAPPINGS = 6
+_MAX_BLOCKS = 256
+# By class name, since the core imports no framework. The first field that is set holds the data.
+_WRAPPERS = {
+    "ToolMessage": ("content",),
+    "ToolOutput": ("raw_output", "content"),
+    "ToolReturn": ("return_value",),
+}
+_MCP_CLASSES = frozenset({"CallToolResult", "ToolResult"})
+_STRUCTURED = ("structured_content", "structuredContent")
+_MCP_FIELDS = frozenset({"content", *_STRUCTURED, "isError", "is_error", "meta", "_meta", "resultType"})
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
+_MEDIA_BLOCKS = ("image", "image_url", "input_image", "audio", "video")
+_FILE_BLOCKS = ("file", "input_file", "text-plain", "resource", "resource_link")
+_BLOCK_CONTENTS = ("base64", "data", "url", "image_url", "source", "resource", "uri", "file_id", "text")
+
+
+def readings(value: object, depth: int = 0) -> list[Any]:
+    """Returns what the tool may have returned, likeliest first. Text comes after the data that it encodes."""
+    if depth > _MAX_WRAPPINGS:
+        return []
+    if isinstance(value, bytes):
+        return readings(value.decode(errors="replace"), depth + 1) if len(value) <= _MAX_JSON else []
+    if isinstance(value, str):
+        return [*(each for data in decoded(value) for each in readings(data, depth + 1)), value]
+    if isinstance(value, list | tuple):
+        return _of_blocks(value, depth) if any(map(_kind_of_block, value[:_MAX_BLOCKS])) else [value]
+    if _kind_of_block(value):
+        return _of_blocks([value], depth)
+    classes = [each.__name__ for each in type(value).__mro__]
+    if fields := next(filter(None, map(_WRAPPERS.get, classes)), None):
+        return readings(_first(value, fields), depth + 1)
+    if _MCP_CLASSES.isdisjoint(classes) and not _is_mcp_result(value):
+        return [value]
+    structured = _first(value, _STRUCTURED)
+    # A server puts a value that is no object under "result".
+    is_wrapped = isinstance(structured, Mapping) and structured.keys() == {"result"}
+    return [
+        *(readings(structured["result"], depth + 1) if is_wrapped else ()),
+        *([] if structured is None else [structured]),
+        *readings(member(value, "content"), depth + 1),
+        value,
+    ]
+
+
+def decoded(text: str) -> list[Any]:
+    """Parses JSON text, or a short `str()` of a dict or a list. Returns a list of one value or none."""
+    if len(text) <= _MAX_JSON:
+        with contextlib.suppress(ValueError, RecursionError):
+            return [json.loads(text)]  # orjson would round an id of over 64 bits
+    if len(text) <= _MAX_LITERAL and text.startswith(("{'", "[{'", "['")) and "\\" not in text:
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return [ast.literal_eval(text)]
+    return []
+
+
+def member(holder: object, name: str) -> Any:
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+
+
+def _first(holder: object, names: tuple[str, ...]) -> Any:
+    return next((found for name in names if (found := member(holder, name)) is not None), None)
+
+
+def _is_mcp_result(value: object) -> bool:
+    if not isinstance(value, Mapping) or not _MCP_FIELDS.issuperset(value):
+        return False
+    content = value.get("content")
+    has_blocks = isinstance(content, list) and any(map(_kind_of_block, content[:_MAX_BLOCKS]))
+    return has_blocks or _first(value, _STRUCTURED) is not None
+
+
+def _kind_of_block(value: object) -> str | None:
+    kind = _first(value, ("type", "block_type"))
+    if not isinstance(kind, str):
+        return None
+    if kind in _TEXT_BLOCKS:
+        return kind if isinstance(member(value, "text"), str) else None
+    is_block = (kind in _MEDIA_BLOCKS or kind in _FILE_BLOCKS) and _first(value, _BLOCK_CONTENTS) is not None
+    return kind if is_block else None
+
+
+def _of_blocks(blocks: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:
+    """Several text blocks are the items of a list. One that cannot be read may hold anything."""
+    items = [
+        member(block, "text") if kind in _TEXT_BLOCKS else block if isinstance(block, str) else None
+        for block in blocks[: _MAX_BLOCKS + 1]
+        if (kind := _kind_of_block(block)) not in _MEDIA_BLOCKS
+    ]
+    if len(blocks) > _MAX_BLOCKS or not items:
+        return []
+    if len(items) == 1:
+        return readings(items[0], depth + 1)
+    return [[next(iter(readings(item, depth + 1)), None) for item in items]]
