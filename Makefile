@@ -5,7 +5,7 @@ INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 
 .PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
-.PHONY: bench-prompt-cache bench-capacity
+.PHONY: bench-advice bench-prompt-cache bench-capacity
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -50,7 +50,10 @@ bench: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.end_to_end
 
 bench-insight: $(VENV)/demo.installed
-	$(BIN)/python -m benchmarks.insight $(TRACES)
+	$(BIN)/python -m benchmarks.insight
+
+bench-advice: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.advice $(TRACES)
 
 bench-traces: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.traces $(TRACES)

@@ -1,8 +1,6 @@
-"""Times `governor simulate` on a made-up trace, and checks `advise` against labelled effects.
+"""Times `governor simulate` on a made-up trace.
 
-python -m benchmarks.insight [FOLDER]
-
-FOLDER is as for benchmarks.traces.
+python -m benchmarks.insight
 """
 
 import argparse
@@ -15,10 +13,6 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-
-from benchmarks.traces import load
-from governor_core.insight.advice import gather
-from governor_core.insight.proposals import propose
 
 POLICY = """
 [tools."get_*"]
@@ -74,32 +68,11 @@ def time_simulate(calls):
     print({name: found[name] for name in ("calls", "hits", "stale")}, f"{seconds:.0f} s, {peak:.0f} MB")
 
 
-def check_advice(folder):
-    counts = Counter()
-    for source, labels, _ in load(folder):
-        evidence = gather(folder / source / "episodes.jsonl.gz").tools
-        for tool, proposal in propose(evidence).items():
-            effect = labels[tool]["effect"]
-            counts[f"labelled {effect}"] += 1
-            if proposal.effect is not None:
-                counts[f"labelled {effect}, proposed {proposal.effect}"] += 1
-            if proposal.effect == "read":
-                basis = (
-                    "within a session" if evidence[tool].repeats["session", True] else "between sessions only"
-                )
-                counts[f"labelled {effect}, proposed read, on repeats {basis}"] += 1
-    for name in sorted(counts):
-        print(f"{name:72}{counts[name]:5}")
-
-
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--calls", type=int, default=1_000_000)
     options = parser.parse_args(argv)
     time_simulate(options.calls)
-    if options.folder:
-        check_advice(options.folder)
 
 
 if __name__ == "__main__":

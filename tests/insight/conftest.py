@@ -1,4 +1,6 @@
 import json
+import re
+import tomllib
 
 import pytest
 
@@ -31,6 +33,14 @@ def episode(calls=DAY, **fields):
         for turn, (tool, order, result) in enumerate(calls)
     ]
     return {"user": "Where is my order?", "calls": made, **fields}
+
+
+def uncommented(advice):
+    return re.sub(r"(?m)^# (\w+ = )", r"\1", advice)
+
+
+def proposed(advice):
+    return tomllib.loads(uncommented(advice))["tools"]
 
 
 def figures(simulation):

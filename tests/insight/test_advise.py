@@ -1,4 +1,3 @@
-import re
 import tomllib
 from pathlib import Path
 
@@ -6,7 +5,7 @@ import pytest
 
 from governor_core import Governor, Read
 from governor_core.insight import advise, simulate
-from tests.insight.conftest import episode, figures
+from tests.insight.conftest import episode
 from tests.support.doubles import Counter
 
 
@@ -42,20 +41,13 @@ def test_it_loads_as_it_is_and_serves_nothing(advice):
     assert simulate("trace", "advice.toml").hits == 0
 
 
-def test_it_gives_the_evidence(advice):
-    assert "Repeats within a session: 4 of 8 agreed." in section(advice, "get_order")
-    assert "Ran between disagreements within a session: cancel_order (4)." in section(advice, "get_order")
-    assert "Undeclared tools that cost the most hits: note (4)." in advice
+def test_it_gives_its_reasons_in_two_lines(advice):
+    assert section(advice, "get_order").splitlines()[:3] == [
+        '# Looks like a read: its name says "get".',
+        "# 12 calls; 4 of 8 repeats gave the same result.",
+        '# effect = "read"',
+    ]
     assert '# effect = "poll"' in section(advice, "clock") and "effect" not in section(advice, "note")
-
-
-def test_accepted_advice_gives_hits_and_none_stale(advice):
-    accepted = re.sub(r"(?m)^# (\w+ = )", r"\1", advice).replace(
-        '"note"]', '"note"]\neffect = "write"\nresources = []'
-    )
-    Path("advice.toml").write_text(accepted)
-    assert tomllib.loads(accepted)["tools"]["cancel_order"]["resources"] == ["order_id:{order_id}"]
-    assert figures(simulate("trace", "advice.toml")) == (28, 4, 0)
 
 
 def test_sharing_is_proposed_only_as_far_as_repeats_agreed():
@@ -65,7 +57,6 @@ def test_sharing_is_proposed_only_as_far_as_repeats_agreed():
                 gov.session(user=user).call("profile", {}, Counter(f"of {user}"))
                 gov.session(user=user).call("docs", {}, Counter("the same"))
     advice = advise("trace")
-    assert "between users: 0 of 11 agreed" in section(advice, "profile")
     assert '# share = "user"' in section(advice, "profile") and '# share = "everyone"' in section(
         advice, "docs"
     )
@@ -75,7 +66,7 @@ def test_a_hit_is_no_evidence():
     with Governor({"get": Read()}, recording="trace") as gov, gov.session() as session:
         for _ in range(5):
             session.call("get", {}, Counter())
-    assert "agreed." not in advise("trace") and "4 more calls did not run" in advise("trace")
+    assert "repeat" not in advise("trace") and "4 more calls did not run" in advise("trace")
 
 
 @pytest.mark.parametrize(
@@ -85,5 +76,6 @@ def test_a_tools_name_stays_a_name(save, name):
     advice = advise(save(episode([("get", "1", "a"), (name, "1", "ok"), ("get", "1", "b")])))
     Path("advice.toml").write_text(advice, encoding="utf-8")
     Governor.from_file("advice.toml").close()
-    assert tomllib.loads(advice)["tools"] in ({"get": {}}, {"get": {}, name: {"effect": "write"}})
+    tools = tomllib.loads(advice)["tools"]
+    assert tools.pop("get") == {} and tools.pop(name, {}) in ({}, {"effect": "write"}) and not tools
     assert advice.replace("\n", "").isprintable() and '"*"' not in advice

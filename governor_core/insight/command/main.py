@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from governor_core.errors import GovernorWarning, StoreError
 from governor_core.insight.command import on_stores, on_traces
 from governor_core.insight.command.on_stores import UsageError
+from governor_core.keys.digests import SHARES
 from governor_core.telemetry.display.table import printable
 
 _TRACE = "a recording, episodes, a message log or OTLP JSON, plain or gzipped; - is standard input"
@@ -83,8 +84,27 @@ def _parser() -> argparse.ArgumentParser:
     each.add_argument("--fail-on-stale", action="store_true", help="exit with 1 if a hit is stale")
     each.add_argument("--html", metavar="FILE", help="write one self-contained page")
 
-    each = command(on_traces.advise, "print a policy file for traces, with its evidence")
-    each.add_argument("traces", nargs="+", metavar="TRACE", help=_TRACE)
+    each = command(on_traces.advise, "print a policy file for traces, tool definitions or both")
+    each.add_argument("traces", nargs="*", metavar="TRACE", help=_TRACE)
+    each.add_argument(
+        "--tools",
+        action="append",
+        metavar="FILE",
+        help="tool definitions, as JSON for OpenAI or Anthropic or from MCP's tools/list; may be repeated",
+    )
+    each.add_argument(
+        "--accept",
+        action="append",
+        default=[],
+        metavar="NAMES",
+        help="the reads to accept: names or globs, separated by commas; may be repeated",
+    )
+    each.add_argument(
+        "--share",
+        choices=SHARES,
+        default="session",
+        help="how widely an accepted read may be shared, where the traces support it; by default session",
+    )
 
     each = command(on_traces.report, "report on traces, or on a store", has_json=True)
     each.add_argument("traces", nargs="*", metavar="SOURCE", help=f"a store's URL or file, or {_TRACE}")

@@ -47,8 +47,13 @@ def simulate(options: Namespace) -> int:
 
 
 def advise(options: Namespace) -> None:
+    if not options.traces and options.tools is None:
+        raise UsageError("give a trace, or tool definitions with --tools")
+    accept = [name.strip() for names in options.accept for name in names.split(",") if name.strip()]
     with _progress(options.traces) as progress:
-        advice = insight.advise(options.traces, progress=progress)
+        advice = insight.advise(
+            options.traces, tools=options.tools, accept=accept, share=options.share, progress=progress
+        )
     if isinstance(sys.stdout, io.TextIOWrapper):  # TOML is UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
     sys.stdout.write(advice)

@@ -40,6 +40,10 @@ def paths_in(traces: Traces) -> list[str]:
     return paths
 
 
+def opened(path: str) -> contextlib.AbstractContextManager[Any]:
+    return contextlib.nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb")
+
+
 def read(
     traces: Traces, progress: Progress | None = None, on_logged: OnLogged | None = None
 ) -> Iterator[TracedCall]:
@@ -89,7 +93,7 @@ class _TraceFile:
     def __iter__(self) -> Generator[TracedCall, None, None]:
         path, calls, without_arguments, values = self._path, 0, 0, None
         try:
-            with self._opened() as file:
+            with opened(path) as file:
                 values = Values(
                     as_text(file, self._progress, lambda: self._warn("its gzip is cut short")), self._warn
                 )
@@ -114,13 +118,6 @@ class _TraceFile:
         orphans, self._conversations.orphans = self._conversations.orphans, 0
         if orphans:
             self._warn(f"{orphans:,} results match no call in the log, and are left out")
-
-    def _opened(self) -> contextlib.AbstractContextManager[Any]:
-        return (
-            contextlib.nullcontext(sys.stdin.buffer)
-            if self._path == STANDARD_INPUT
-            else open(self._path, "rb")
-        )
 
     def _calls_in(self, value: Any, line: int) -> Iterable[TracedCall]:
         """Passes one JSON object to the reader for its format."""

@@ -19,6 +19,7 @@ _MAX_CALLS = 150_000
 _SESSION_OVERHEAD = 8  # the memory of an empty session, measured in remembered calls
 _MAX_IN_SESSION = 2000
 _MAX_PATTERNS = 4000
+_MAX_ARGUMENTS = 100
 _SAMPLE_SIZE = 3
 
 
@@ -32,12 +33,11 @@ class ToolEvidence:
     Attributes:
         repeats: The number of repeats, by their scope and whether they agreed.
         between: Repeats within a session, by the tools that ran in between and whether they agreed.
-        anywhere: Disagreements between sessions, by each tool that ran in between in any session.
-        linked: Disagreements within a session, by a tool that ran in between and an argument they shared.
         names_kept: The total size of the sets in `between`, which accepts no new set beyond a limit.
         failed_repeats: Calls that failed after an equal call had succeeded in the same session.
         arguments: The hashes of a few distinct sets of arguments.
         results: The hashes of a few distinct results.
+        argument_names: The names of the arguments that it was given.
         soonest_change: The shortest time in which one user's result changed between sessions.
     """
 
@@ -45,12 +45,11 @@ class ToolEvidence:
     failures: int = 0
     repeats: Counter[tuple[RepeatScope, bool]] = field(default_factory=Counter)
     between: Counter[tuple[frozenset[str], bool]] = field(default_factory=Counter)
-    anywhere: Counter[str] = field(default_factory=Counter)
-    linked: Counter[tuple[str, str]] = field(default_factory=Counter)
     names_kept: int = 0
     failed_repeats: int = 0
     arguments: set[int] = field(default_factory=set)
     results: set[int] = field(default_factory=set)
+    argument_names: dict[str, None] = field(default_factory=dict)
     soonest_change: float | None = None
 
     @property
@@ -68,15 +67,14 @@ class _SeenCall(NamedTuple):
 
 
 class _Session:
-    """Records when each tool, each call and each argument value was last seen in one session."""
+    """Records when each tool and each call was last seen in one session."""
 
     def __init__(self) -> None:
         self.tools: dict[str, int] = {}
         self.calls: dict[int, _SeenCall] = {}
-        self.values: dict[int, int] = {}
 
     def __len__(self) -> int:
-        return len(self.calls) + len(self.values)
+        return len(self.calls)
 
 
 class Evidence:
@@ -85,7 +83,6 @@ class Evidence:
     def __init__(self) -> None:
         self.tools: dict[str, ToolEvidence] = {}
         self.calls = self.served = 0
-        self._latest: dict[str, int] = {}
         self._seen: LRUCache[int, _SeenCall] = LRUCache(_MAX_CALLS)
         self._sessions: LRUCache[tuple[str, str | None], _Session] = LRUCache(_MAX_CALLS, _weight)
 
@@ -101,12 +98,11 @@ class Evidence:
         failed = call.raised or error_results.looks_like_error(call.comparable)
         tool.calls += 1
         tool.failures += failed
+        if not failed and len(tool.argument_names) < _MAX_ARGUMENTS:
+            tool.argument_names.update(dict.fromkeys(call.args or ()))
         if call.args is not None and (failed or call.comparable is not NOTHING):
             self._compare(call, tool, session, failed)
-        session.tools[call.tool] = self._latest[call.tool] = self.calls
-        session.values.update(
-            {_argument_key(call.tool, *each): self.calls for each in (call.args or {}).items()}
-        )
+        session.tools[call.tool] = self.calls
         self._sessions[call.conversation, call.user] = session
 
     def _compare(self, call: TracedCall, tool: ToolEvidence, session: _Session, failed: bool) -> None:
@@ -120,7 +116,7 @@ class Evidence:
             if len(few) < _SAMPLE_SIZE:
                 few.add(new)
         if earlier := session.calls.get(key):
-            _count_within_session(call, tool, session, earlier, now)
+            _count_within_session(tool, session, earlier, now)
         else:
             own = None if call.user is None else self._seen.get(hash((key, call.user)))
             if earlier := own or self._seen.get(key):
@@ -140,36 +136,22 @@ class Evidence:
         tool.repeats[scope, earlier.result == now.result] += 1
         if earlier.result == now.result:
             return
-        tool.anywhere.update(name for name, number in self._latest.items() if number > earlier.number)
         if scope == "user" and now.at is not None and earlier.at is not None:
             took = abs(now.at - earlier.at)
             tool.soonest_change = took if tool.soonest_change is None else min(took, tool.soonest_change)
 
 
-def _count_within_session(
-    call: TracedCall, tool: ToolEvidence, session: _Session, earlier: _SeenCall, now: _SeenCall
-) -> None:
+def _count_within_session(tool: ToolEvidence, session: _Session, earlier: _SeenCall, now: _SeenCall) -> None:
     agreed = earlier.result == now.result
     tool.repeats["session", agreed] += 1
     between = frozenset(name for name, number in session.tools.items() if number > earlier.number)
     if (between, agreed) in tool.between or tool.names_kept + len(between) < _MAX_PATTERNS or not between:
         tool.names_kept += len(between) * ((between, agreed) not in tool.between)
         tool.between[between, agreed] += 1
-    if agreed or len(tool.linked) >= _MAX_PATTERNS:
-        return
-    for name, value in (call.args or {}).items():
-        value_hash = _hash(value)
-        for other in between:
-            if session.values.get(hash((other, name, value_hash)), 0) > earlier.number:
-                tool.linked[other, name] += 1
 
 
 def _weight(session: _Session) -> int:
     return min(len(session) + _SESSION_OVERHEAD, _MAX_CALLS)
-
-
-def _argument_key(tool: str, name: str, value: Any) -> int:
-    return hash((tool, name, _hash(value)))
 
 
 def _hash(value: Any) -> int:

@@ -1,0 +1,1 @@
+"""Works out a declaration for each tool, for `governor advise`."""
