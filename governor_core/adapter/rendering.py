@@ -1,7 +1,9 @@
 """Decides what a model is shown of a tool call's outcome."""
 
+import json
 from typing import Any, Literal, NamedTuple
 
+from governor_core.adapter.plain_data import plain_data
 from governor_core.context import blocks
 from governor_core.outcome import Outcome, Status
 from governor_core.transcript import Part
@@ -42,6 +44,16 @@ class Rendered(NamedTuple):
         if isinstance(result, list):
             return [*result, {"type": text_type, "text": self.notice}]
         return f"{result}\n\n{self.notice}" if result else self.notice
+
+    @staticmethod
+    def text_of(value: object) -> str:
+        """Returns a text as it is, and any other result as JSON, with tables and arrays in full."""
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=plain_data)
+
+    @staticmethod
+    def plain_data(value: object) -> Any:
+        """A JSON encoder's `default`: the whole data of a table or an array, and `str` of anything else."""
+        return plain_data(value)
 
     @staticmethod
     def parts_in_list(outcome: Outcome[Any]) -> list[Part]:

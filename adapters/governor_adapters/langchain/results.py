@@ -1,7 +1,6 @@
 """Translates a LangChain tool's result to a `Reply`, and an `Outcome` back."""
 
 import dataclasses
-import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 
 from governor_core import Outcome, ToolTimeout
-from governor_core.adapter import Reply, render
+from governor_core.adapter import Rendered, Reply, render
 
 _KEPT = ("artifact", "additional_kwargs", "response_metadata")
 _EXTRA = "langchain"
@@ -50,7 +49,7 @@ def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
         return ToolMessage(shown.notice or outcome.reason, tool_call_id=call_id, name=name, status=status)
     elif shown.source == "value":
         stored = (outcome.extra or {}).get(_EXTRA)
-        content = _as_text(outcome.value) if stored is None else outcome.value
+        content = Rendered.text_of(outcome.value) if stored is None else outcome.value
         result = ToolMessage(content, tool_call_id=call_id, **{"name": name, **(stored or {})})
     else:
         result = outcome.or_raise().native
@@ -95,7 +94,3 @@ def _without_ids(content: str | list[Any]) -> str | list[Any]:
         {key: value for key, value in block.items() if key != "id"} if isinstance(block, dict) else block
         for block in content
     ]
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -8,7 +8,7 @@ from llama_index.core.llms import TextBlock
 from llama_index.core.tools import ToolOutput
 
 from governor_core import Outcome
-from governor_core.adapter import Reply, render
+from governor_core.adapter import Rendered, Reply, render
 from governor_core.transcript import Attachment, Part
 
 _EXTRA = "llamaindex"
@@ -74,7 +74,7 @@ def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> To
         output = outcome.native
     elif shown.source == "value":
         stored = (outcome.extra or {}).get(_EXTRA)
-        blocks = [str(outcome.value)] if stored is None else stored
+        blocks = [Rendered.text_of(outcome.value)] if stored is None else stored
         rebuilt = [TextBlock(text=block) if isinstance(block, str) else block for block in blocks]
         output = ToolOutput(name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value)
     else:

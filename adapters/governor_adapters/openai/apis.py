@@ -1,14 +1,13 @@
 """Sends one model request and reads its reply, on Chat Completions or on Responses."""
 
 import difflib
-import functools
 import json
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from openai import OpenAIError
-from openai.lib.streaming.chat import ChatCompletionStreamState
 
+from governor_adapters.openai.chat_stream import ChatStream, text_of
 from governor_adapters.openai.endings import ending_of_response, pending_in
 from governor_adapters.openai.result import Usage
 from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item, asked_in
@@ -66,31 +65,19 @@ class Exchange(Protocol):
 
 class Chat:
     def __init__(self) -> None:
-        self._usage: Any = None
-        self._finished = False
-
-    @functools.cached_property
-    def _stream(self) -> ChatCompletionStreamState[Any]:
-        return ChatCompletionStreamState()
+        self._stream = ChatStream()
 
     def send(self, client: Any, items: list[Item], params: Item) -> Any:
         counted = {"stream_options": {"include_usage": True}} if params.get("stream") else {}
         return client.chat.completions.create(messages=items, **{**counted, **params})
 
     def read_event(self, event: Any) -> str:
-        self._usage = event.usage or self._usage
-        if not event.choices:
-            return ""
-        self._stream.handle_chunk(event)
-        self._finished = self._finished or bool(event.choices[0].finish_reason)
-        return getattr(event.choices[0].delta, "content", None) or ""
+        return self._stream.add(event)
 
     def streamed(self) -> Any:
-        if not self._finished:
+        if not self._stream.finished:
             raise OpenAIError("the stream ended before the model had finished")
-        response = self._stream.current_completion_snapshot
-        response.usage = self._usage
-        return response
+        return self._stream.completion()
 
     def read(self, response: Any) -> ModelReply:
         if not response.choices:
@@ -110,7 +97,7 @@ class Chat:
         finish: Finish = "refused" if message.get("refusal") and not ending.cut_off else ending.finish
         pending = [message["function_call"]] if message.get("function_call") else []
         pending += [call for call in calls if asked_in(call) is None]
-        text = message["content"] or message.get("refusal") or ""
+        text = text_of(message["content"]) or message.get("refusal") or ""
         usage = _usage(response.usage, "prompt", "completion")
         return ModelReply([message], calls, text, finish, usage, response, has_more, ending, pending)
 

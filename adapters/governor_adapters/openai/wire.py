@@ -102,7 +102,11 @@ def _serialised(value: object) -> Output:
     if isinstance(value, list) and _is_parts(value):
         return value
     try:
-        return to_json(value, fallback=str, bytes_mode="base64").decode()
+        return to_json(value, fallback=Rendered.plain_data, bytes_mode="base64").decode()
+    except Exception:  # pydantic cannot write some values, such as pandas' `NaT`
+        pass
+    try:
+        return Rendered.text_of(value)
     except Exception:  # cyclic or too deep. The tool has run, so the model must be told so.
         try:
             return repr(value)
