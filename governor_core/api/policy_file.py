@@ -52,9 +52,15 @@ class _InvalidKey(Exception):
 
 
 def read(
-    path: str | os.PathLike[str], governor: Callable[..., Any], overridden: Collection[str]
+    path: str | os.PathLike[str],
+    governor: Callable[..., Any],
+    overridden: Collection[str],
+    edit: Callable[[dict[str, Any]], None] = lambda table: None,
 ) -> dict[str, Any]:
-    """Returns the file's options as keyword arguments for `governor`. Raises `OSError` or `PolicyError`."""
+    """Returns the file's options as keyword arguments for `governor`. Raises `OSError` or `PolicyError`.
+
+    `edit` may change the file's table first, for a caller that has other defaults.
+    """
     try:
         table = _parse_toml(Path(path).expanduser())
         if not table:  # a failed copy can leave an empty file, and once-only writes would then repeat
@@ -66,6 +72,7 @@ def read(
             raise _InvalidKey(
                 ("format",), f"this toolgovernor reads format {FORMAT}, and the file has {version!r}"
             )
+        edit(table)
         nested = {
             "tools": _for_each_value(_declaration),
             "replay": _replay,

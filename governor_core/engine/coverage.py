@@ -11,14 +11,17 @@ from governor_core.errors import Warnings
 if TYPE_CHECKING:
     from governor_core.engine.capabilities import Options
 
-Traffic: TypeAlias = Literal["messages", "steps", "calls"]
+Traffic: TypeAlias = Literal["messages", "steps", "calls", "results"]
 
 DEFAULT_FIX = (
     "Use an adapter that governs the whole agent, or pass your own messages to session.admit and your own "
     "model calls to session.step."
 )
 # A request can be shaped without being a step, as `ToolHook.shaped` does.
-_LACKS = {"steps": "no model step", "requests": "no model step", "messages": "no message from the user"}
+_LACKS = dict.fromkeys(("steps", "requests", "results"), "no model step") | {
+    "messages": "no message from the user"
+}
+_IMPLIED = {"steps": ("requests", "results"), "requests": ("results",)}
 
 
 class Coverage:
@@ -38,15 +41,15 @@ class Coverage:
         }
         needs = {"steps": [name for name, given in steps.items() if given]}
         if not is_shadow:  # which does without these two
-            needs["requests"] = _shaping_in(options)
+            needs |= _shaping_in(options)
             needs["messages"] = ["the inbound pipeline"] if options.inbound is not None else []
         self.missing = {kind: names for kind, names in needs.items() if names}
 
     def saw(self, *kinds: str) -> None:
         if self.missing:
-            seen = (*kinds, "requests") if "steps" in kinds else kinds
-            for kind in seen:
-                self.missing.pop(kind, None)
+            for kind in kinds:
+                for each in (kind, *_IMPLIED.get(kind, ())):
+                    self.missing.pop(each, None)
 
     def check(self, fix: str) -> None:
         """Is called at a tool call or a model step. What comes before one of those has come by then."""
@@ -67,9 +70,12 @@ def checked_traffic(sees: Iterable[Traffic]) -> tuple[str, ...]:
     return kinds
 
 
-def _shaping_in(options: Options) -> list[str]:
+def _shaping_in(options: Options) -> dict[str, list[str]]:
     if (budget := options.context) is None:
-        return []
+        return {}
     # Pointers are on by default, so a budget that was set up for something else has not asked for them.
     wants_pointers = budget == type(budget)()
-    return ["ContextBudget(compact=)"] * bool(budget.compact) + ["ContextBudget(repeats=)"] * wants_pointers
+    return {
+        "results": ["ContextBudget(compact=)"] * bool(budget.compact),
+        "requests": ["ContextBudget(repeats=)"] * wants_pointers,
+    }

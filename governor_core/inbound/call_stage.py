@@ -17,7 +17,7 @@ from governor_core.inbound.profiles import ProfileSelector
 from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
 from governor_core.policy.effects import Write
-from governor_core.policy.tool import HookLevel
+from governor_core.policy.tool import Consent, HookLevel
 from governor_core.telemetry.events import EventKind
 
 _ASK = (
@@ -79,6 +79,8 @@ class CallScreening:
             return await call_next(call)
         if _is_confirmed_outside(call):
             return await call_next(call)
+        if call.request.ask_user is not None:
+            return await self._after_asking(call_next, call, await call.request.ask_user())
         confirming, conversation = self._pipeline._builtin(Confirmations), self._conversation(call)
         if confirming is None:
             self._warnings.once(
@@ -101,6 +103,18 @@ class CallScreening:
             with contextlib.suppress(StoreError):
                 await confirming.give_back(conversation, confirmed)
         return outcome
+
+    async def _after_asking(self, call_next: CallNext, call: Call, consent: Consent) -> Outcome[Any]:
+        if consent == "yes":
+            call.attach(_Confirmed())
+            return await call_next(call)
+        if consent == "asked":
+            call.decision.kind = EventKind.PARK
+            return Outcome(Status.REFUSED, "it waits for the user's confirmation")
+        if consent == "no":
+            return refused(call, "the user declined it", f"{NOT_RUN} The user declined it.")
+        notice = f"{NOT_RUN} It needs the user's confirmation, and this client cannot ask for that."
+        return refused(call, "the client cannot ask for confirmation", notice)
 
     async def _park(
         self, confirming: Confirmations, conversation: ConversationState, call: Call, digest: str

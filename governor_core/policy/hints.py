@@ -31,7 +31,7 @@ class TrustedHints:
 
     def __init__(self, trusted: Trust, warnings: Warnings) -> None:
         self._reads = reads_by_server(trusted)
-        self._for_any_server = _DEFAULT_READ if trusted is True else None
+        self._for_any_server = _DEFAULT_READ if trusted is True else self._reads.pop("*", None)
         self._unchecked = set(self._reads)
         self._has_seen_an_agent = False
         self._warnings = warnings

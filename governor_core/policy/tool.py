@@ -5,10 +5,10 @@ import functools
 import inspect
 import re
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 from governor_core._util import runtime
 from governor_core.keys import codec, codec_classes
@@ -21,6 +21,9 @@ PAGER = "read_cut_result"
 # The built-in tools with which a model finds and calls the tools that a fixed selection left out.
 SEARCH, CALL_FOUND = "search_more_tools", "call_found_tool"
 BUILTIN = (PAGER, SEARCH, CALL_FOUND)
+
+# With "asked", the question is on its way to the user, and the call will be made again with the answer.
+Consent: TypeAlias = Literal["yes", "no", "asked", "cannot ask"]
 
 _BINDING_ERROR = re.compile(
     r"\(\) (missing \d+ required|got an unexpected keyword|got multiple values|takes )"
@@ -166,6 +169,8 @@ class ToolCall:
             content blocks in its value.
         converted: Returns the arguments as the tool's own validation converts them, or raises.
         cut_off: Whether the provider cut off the reply before this call was complete. The call is refused.
+        ask_user: For an async caller that can reach the user itself, asks them about a `Write(confirm=True)`.
+            It returns `"yes"`, `"no"`, `"cannot ask"`, or `"asked"` if the call will come again.
     """
 
     tool: Tool
@@ -181,6 +186,7 @@ class ToolCall:
     parts_of: Callable[[Any], list[Any]] | None = None
     converted: Callable[[], Mapping[str, Any]] | None = None
     cut_off: bool = False
+    ask_user: Callable[[], Awaitable[Consent]] | None = None
 
     @staticmethod
     def can_key(value: object) -> bool:
