@@ -66,6 +66,7 @@ class Governor:
         prompt_cache: Uses the provider's own prompt cache, and reports what breaks it.
         recording: Appends every event, with its values, to a JSON Lines file: a path, or a `Recording`.
         shadow: Runs every call as if there were no governor, and only reports what it would have done.
+            Names or globs of tools put only those tools' declarations on trial.
         verify: The share of hits to run again in the background and compare, from 0 to 1.
         loops: Whether to warn of loops and stop them, or a `Loops` that says when.
         clock: Gives epoch seconds, for expiry and timings. The order of calls does not depend on it.
@@ -92,7 +93,7 @@ class Governor:
         own_steps: Literal["auto", "calls", "results"] = "auto",
         prompt_cache: PromptCache | None = None,
         recording: Recording | str | os.PathLike[str] | None = None,
-        shadow: bool = False,
+        shadow: bool | str | Iterable[str] = False,
         verify: float = 0,
         loops: bool | Loops = True,
         clock: Callable[[], float] | None = None,
@@ -123,7 +124,8 @@ class Governor:
         config = Config(
             namespace=validate.text("namespace", namespace),
             clock=clock,
-            shadow=validate.flag("shadow", shadow),
+            shadow=shadow is True,
+            shadow_tools=() if isinstance(shadow, bool) else _shadow_tools(shadow),
             verify=validate.fraction("verify", verify),
             loops=checked_loops(loops),
             grace=validate.seconds("grace", grace),
@@ -401,3 +403,10 @@ class Governor:
             )
         resources = [resource for each in given for resource in validate.texts("a resource", each)]
         return invalidation.invalidate(self._engine, runtime, resources, tool, arguments)
+
+
+def _shadow_tools(given: object) -> tuple[str, ...]:
+    try:
+        return validate.texts("shadow", given)
+    except TypeError:
+        raise TypeError(f"shadow must be True, False, or names or globs of tools; got {given!r}") from None

@@ -66,7 +66,7 @@ def _marks_of_call(engine: Engine, name: str, args: Arguments) -> marks.Marks:
     if len(args) > _MAX_OPTIONAL_ARGUMENTS:
         return (marks.of_tool(name),)
     ignored, limit = (
-        engine.services.declarations.policy_for(Tool(name), args)[0].ignore,
+        engine.services.declarations.declared_for(Tool(name), args)[0].ignore,
         engine.services.config.max_value_bytes,
     )
     left_out = (some for count in range(len(args) + 1) for some in itertools.combinations(args, count))

@@ -61,6 +61,8 @@ def _inherit(parent: Call, child: Call, outcome: Outcome[Any] | None) -> str | N
         return "a call that it made failed"
     if child.owner is not parent.owner or child.caller.user != parent.caller.user:
         return "it made a call as another user or through another governor"
+    if child.route.on_trial and not parent.shadow:
+        return "it made a read that is in shadow mode"
     if child.policy.etag is not None:
         return "it made a read that has an etag"
     state, inner = parent.state(CacheState), child.state(CacheState)

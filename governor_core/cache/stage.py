@@ -24,7 +24,7 @@ class ReadStage:
         if state is None:
             return await call_next(call)
         compute = functools.partial(_compute, call_next, call, call.attach(state))
-        outcome = await self._cache.get_or_compute(state, compute, merge=self._merge)
+        outcome = await self._cache.get_or_compute(state, compute, merge=self._merge and not call.shadow)
         if state.kind is not EventKind.BYPASS:
             call.decision.kind = state.kind
         if state.entry is not None and state.kind in (EventKind.HIT, EventKind.JOIN):

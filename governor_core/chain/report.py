@@ -5,6 +5,7 @@ from typing import Any
 
 from governor_core._util.runtime import unwinding
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.shadow import OnTrial
 from governor_core.chain.tries import WriteEffect, effect_of
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests
@@ -53,6 +54,7 @@ async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any
         raised=outcome.failed
         and (outcome.error is not None or bool(last_try.reply and last_try.reply.failed)),
         wrong=decision.wrong,
+        shadow=call.state(OnTrial) is not None,
         turn=call.turn and call.turn.token,
         step=step_name(call.step),
         retries=max(0, len(call.tries) - 1),

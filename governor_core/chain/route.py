@@ -19,16 +19,20 @@ class Route:
     Attributes:
         undeclared: Why the tool is treated as undeclared, if it is.
         counts: The tool's counters.
+        on_trial: Whether shadow mode applies to this tool by name.
         identity: For a read, the start of its cache keys.
         is_keyed_by_arguments: Whether that, a call's digest and the audience are the whole key.
     """
 
-    def __init__(self, tool: Tool, policy: Policy, undeclared: str | None, counts: Counts) -> None:
+    def __init__(
+        self, tool: Tool, policy: Policy, undeclared: str | None, counts: Counts, on_trial: bool = False
+    ) -> None:
         self.tool = tool
         self.name = tool.name[:MAX_NAME]
         self.policy = policy
         self.undeclared = undeclared
         self.counts = counts
+        self.on_trial = on_trial
         self.marking = MarkTemplates(policy)
         self.health_key = health_keys.key_of(tool, policy)
         if isinstance(policy, Read):

@@ -31,6 +31,7 @@ class Config(NamedTuple):
     shadow: bool
     verify: float
     own_steps: str = "auto"
+    shadow_tools: tuple[str, ...] = ()
 
 
 class Services:
@@ -40,7 +41,9 @@ class Services:
         self.config = config
         self.clock = config.clock or time.time
         self.warnings = Warnings()
-        self.declarations = Declarations(declared, config.trust_read_only_hint, self.warnings)
+        self.declarations = Declarations(
+            declared, config.trust_read_only_hint, self.warnings, config.shadow_tools
+        )
         self.events = Events(config.namespace, self.clock, config.shadow)
         self.turns = Turns()
         self.client = StoreClient(store, self.events, self.clock, config.grace)

@@ -1,11 +1,24 @@
 """Shadow mode: lets the stages decide, runs the call whatever they decide, and says if they were right."""
 
+import copy
 import dataclasses
 from typing import Any
 
 from governor_core.chain.call import Call, CallNext
 from governor_core.outcome import Outcome, Status
 from governor_core.telemetry.events import EventKind
+
+
+class OnTrial:
+    """Marks a call that reached the stages of a declaration that is on trial."""
+
+
+async def trial(call_next: CallNext, call: Call) -> Outcome[Any]:
+    """Shadow mode for one tool. The stages before this one do not follow its declaration, and still act."""
+    call.attach(OnTrial())
+    tried = copy.copy(call)  # it shares the call's decision, tries and state
+    vars(tried).update(shadow=True, is_sampled=False)
+    return await shadow(call_next, tried)
 
 
 async def shadow(call_next: CallNext, call: Call) -> Outcome[Any]:

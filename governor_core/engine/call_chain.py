@@ -10,7 +10,7 @@ from governor_core.chain.call import Call, CallNext, Stage, chained
 from governor_core.chain.cleanup import clean_up_on_error
 from governor_core.chain.cut_off import refuse_cut_off
 from governor_core.chain.report import report, traced
-from governor_core.chain.shadow import shadow
+from governor_core.chain.shadow import shadow, trial
 from governor_core.engine.capabilities import Capabilities
 from governor_core.execution.blame import count_try
 from governor_core.execution.execute import execute
@@ -33,6 +33,7 @@ class CallKind(NamedTuple):
     in_middleware: bool
     nested: bool
     cut_off: bool
+    on_trial: bool = False
 
 
 def kind_of(call: Call) -> CallKind:
@@ -50,6 +51,7 @@ def kind_of(call: Call) -> CallKind:
         in_middleware=call.tool.level is HookLevel.MIDDLEWARE,
         nested=call.parent is not None,
         cut_off=call.request.cut_off,
+        on_trial=call.route.on_trial,
     )
 
 
@@ -78,6 +80,7 @@ CALL_STAGES = (
     CallStage("cut off", lambda kind: kind.cut_off, lambda c: refuse_cut_off),
     CallStage("write-back", always, lambda c: c.context and c.context.write_back),
     CallStage("caps and images", always, lambda c: c.context and c.context.calls),
+    CallStage("trial", lambda kind: kind.on_trial, lambda c: trial),
     CallStage("verify", lambda kind: kind.effect == "read", lambda c: _verifying(c)),
     CallStage("cache", lambda kind: kind.effect == "read", lambda c: ReadStage(c.services, c.cache)),
     CallStage("confirm", lambda kind: kind.needs_confirmation, lambda c: c.inbound_or_empty().calls.confirm),

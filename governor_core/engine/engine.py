@@ -258,7 +258,8 @@ class Engine:
         self._refuse_if_closed()
         tool = Tool(given, HookLevel.SESSION) if isinstance(given, str) else given
         route = self._route(tool, {}) if self.services.declarations.is_fixed(tool) else None
-        found = _KnownTool(tool, route, fast_route(route) if route and self._may_skip_chain(tool) else None)
+        is_plain = route is not None and not route.on_trial and self._may_skip_chain(tool)
+        found = _KnownTool(tool, route, fast_route(route) if route and is_plain else None)
         if len(tool.name) <= MAX_NAME:
             known[key] = known[id(tool)] = found
             if isinstance(key, str):
@@ -274,8 +275,12 @@ class Engine:
         return tool.exists and self.is_on(tool.name) and not is_watched
 
     def _route(self, tool: Tool, args: Arguments) -> Route:
-        policy, undeclared = self.services.declarations.policy_for(tool, args)
-        return Route(tool, policy, undeclared, self.services.events.counters.of(tool.name[:MAX_NAME]))
+        declarations, counters = self.services.declarations, self.services.events.counters
+        policy, undeclared = declarations.declared_for(tool, args)
+        counts = counters.of(tool.name[:MAX_NAME])
+        if on_trial := declarations.is_on_trial(tool.name, policy):
+            counters.keep_local(tool.name[:MAX_NAME])
+        return Route(tool, policy, undeclared, counts, on_trial)
 
     def _described(self, runtime: Runtime, name: str, args: object, function: Any) -> ToolCall:
         name = validate.text("a tool's name", name)
@@ -288,7 +293,7 @@ class Engine:
 
     def _is_write(self, request: ToolCall) -> bool:
         route = self._know(request.tool).route or self._route(request.tool, _with_defaults(request))
-        return isinstance(route.policy, Write)
+        return isinstance(route.policy, Write) or route.on_trial
 
     def _new_call(
         self, scope: StoreScope, caller: Caller, turn: Turn | None, request: ToolCall, **options: Any

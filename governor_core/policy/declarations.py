@@ -1,7 +1,7 @@
 """Finds the declaration that applies to a call, and warns about declarations that look mistaken."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeAlias
 
@@ -35,7 +35,13 @@ class OptionalDefaultName(DefaultName):
 class Declarations:
     """A governor's declarations, looked up by exact name, then by glob, then by MCP read-only hint."""
 
-    def __init__(self, declared: Mapping[str, Declaration], trusted: Trust, warnings: Warnings) -> None:
+    def __init__(
+        self,
+        declared: Mapping[str, Declaration],
+        trusted: Trust,
+        warnings: Warnings,
+        shadowed: Sequence[str] = (),
+    ) -> None:
         if not isinstance(declared, Mapping):
             raise TypeError(
                 "tools must map names to declarations, such as {'get_order': Read(ttl=60)}; "
@@ -47,6 +53,9 @@ class Declarations:
         self._globs = globs.GlobIndex(filter(globs.is_glob, self._declared))
         self._hints = TrustedHints(trusted, warnings)
         self._warnings = warnings
+        self._shadowed = frozenset(shadowed)
+        self._shadowed_globs = globs.GlobIndex(filter(globs.is_glob, shadowed))
+        self._unchecked_shadowed = self._shadowed
         self._decorated: dict[str, str] = {}
         defaults = {name: name.expects_match for name in declared if isinstance(name, DefaultName)}
         self._default_names = {name for name, expects_match in defaults.items() if expects_match}
@@ -85,7 +94,21 @@ class Declarations:
         elif callable(declaration):
             self.may_have_once_only = True
 
+    def is_on_trial(self, name: str, policy: Policy) -> bool:
+        """Whether `shadow=` names this tool. A glob never takes away the protection of a write."""
+        if not self._shadowed or name in BUILTIN:
+            return False
+        is_protected = isinstance(policy, Write) and bool(policy.once_within or policy.confirm)
+        return name in self._shadowed or (not is_protected and bool(self._shadowed_globs.matching(name)))
+
     def policy_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
+        """`declared_for`, for whatever acts on a policy. A read that is on trial counts as undeclared."""
+        declared = self.declared_for(tool, args)
+        if self._shadowed and isinstance(declared[0], Read) and self.is_on_trial(tool.name, declared[0]):
+            return _UNDECLARED, "it is in shadow mode"
+        return declared
+
+    def declared_for(self, tool: Tool, args: Arguments) -> tuple[Policy, str | None]:
         """Returns the policy of one call, and the reason if the call is treated as undeclared."""
         declaration = tool.declaration or self._find(tool.name)
         if isinstance(declaration, Read | Poll | Write):
@@ -108,7 +131,7 @@ class Declarations:
 
     def fixed_policy(self, tool: Tool) -> Policy | None:
         """Returns the policy of all of a tool's calls, or None if a function decides it for each."""
-        return self.policy_for(tool, {})[0] if self.is_fixed(tool) else None
+        return self.declared_for(tool, {})[0] if self.is_fixed(tool) else None
 
     @property
     def has_once_only(self) -> bool:
@@ -124,6 +147,15 @@ class Declarations:
             if isinstance(declaration := self._find(tool.name), Effect):
                 self.check_templates(tool.name, declaration, tool.parameters)
         self._check_undoers(names)
+        if names and self._unchecked_shadowed:
+            shadowed, self._unchecked_shadowed = self._unchecked_shadowed, frozenset()
+            self._warnings.once_each(
+                sorted(globs.unmatched(shadowed, [*self._declared, *names])),
+                lambda pattern: (
+                    f"shadow= names {pattern!r}, which matches no tool.{validate.suggestion(pattern, names)}"
+                ),
+                "entries of shadow= match no tool",
+            )
         if names and self._default_names:
             defaults, self._default_names = self._default_names, set()
             if defaults.isdisjoint(names):

@@ -32,13 +32,13 @@ class Totals:
 
     def forget_unsent(self) -> None:
         """Discards unsent counts in a forked child, because the parent process sends them."""
-        self._sent, self._sending = self._counters.snapshot(), None
+        self._sent, self._sending = self._counters.to_share(), None
 
     def send(self, store: Store) -> None:
         """Sends the counts that are new since the last successful send."""
         if self._sending is not None:  # resend a failed batch unchanged, so a repeat is detected
             self._send_batch(store, self._sending)
-        if (counted := self._counters.snapshot()) != self._sent:
+        if (counted := self._counters.to_share()) != self._sent:
             self._send_batch(store, _Batch(os.urandom(6).hex(), counted))
 
     def _send_batch(self, store: Store, batch: _Batch) -> None:

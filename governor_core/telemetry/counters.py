@@ -39,6 +39,7 @@ class Counters:
     def __init__(self, *, with_models: bool = True) -> None:
         self.by_model: Counters = Counters(with_models=False) if with_models else self
         self._counts: dict[str, Counts] = {STEPS: _initial_counts()}
+        self._local: set[str] = set()
         self._after_fork()
         forks.watch(self)
 
@@ -77,6 +78,14 @@ class Counters:
         for name, amount in amounts.items():
             counts.setdefault(name, 0)
             counts[name] += amount
+
+    def keep_local(self, tool: str) -> None:
+        """Leaves a tool out of the store's totals, as its counts tell only what would have been done."""
+        if tool in self._counts:
+            self._local.add(tool)
+
+    def to_share(self) -> dict[str, Counts]:
+        return {tool: counts for tool, counts in self.snapshot().items() if tool not in self._local}
 
     def snapshot(self) -> dict[str, Counts]:
         return {tool: counts.copy() for tool, counts in self._counts.copy().items() if any(counts.values())}

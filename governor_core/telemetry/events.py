@@ -205,10 +205,11 @@ class Events:
     ) -> None:
         """Reports one decision. `fields` are the remaining fields of `Event`."""
         loop, wrong = fields.get("loop"), fields.get("wrong")
+        shadow = fields.pop("shadow", False) or self._shadow
         self.counters.count_event(kind, reason, tool, fields)
         level = logging.WARNING if wrong else logging.INFO if loop else _LEVELS.get(kind, logging.DEBUG)
         if logger.isEnabledFor(level) and kind not in SPENDING:
-            notes = ((f"loop {loop}", loop), ("shadow", self._shadow), ("wrong", wrong))
+            notes = ((f"loop {loop}", loop), ("shadow", shadow), ("wrong", wrong))
             noted = "".join(f" ({note})" for note, holds in notes if holds)
             # %r is used because a model chooses tool names and could put a line break in one.
             logger.log(level, "%s %r: %r%s", kind, tool, reason, noted)
@@ -224,7 +225,7 @@ class Events:
             tool=tool,
             session=caller.session if caller else None,
             user=caller.user if caller else None,
-            shadow=self._shadow,
+            shadow=shadow,
             **fields,
         )
         for listener, wants_values in listeners.values():
