@@ -40,7 +40,8 @@ async def hold_marks(services: Services, call_next: CallNext, call: Call) -> Out
     def ended() -> WriteHold:
         if not hold.running:
             return hold
-        may_have_changed = effect_of(call.tries) is not WriteEffect.NOT_APPLIED and not call.paused
+        is_waiting = call.paused and not may_still_land(call.tries)
+        may_have_changed = effect_of(call.tries) is not WriteEffect.NOT_APPLIED and not is_waiting
         if may_have_changed and services.declarations.may_have_once_only:
             entry = marks.log_entry(call.tool.name, call.decision.attempt_id)
             hold.log(marks.of_writes(narrowed_marks(call) or changed), entry)

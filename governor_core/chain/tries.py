@@ -50,6 +50,7 @@ class Try:
         reached: The innermost hook that the call has passed on its way to the tool.
         inner_error: What the tool raised there, before middleware could turn it into a result.
         raised_inside: Whether the tool failed there, and may have had an effect.
+        in_background: Whether it paused with a task handle, so that its work goes on.
         nested_error: What the last write that the tool itself made raised.
     """
 
@@ -65,6 +66,7 @@ class Try:
     reached: HookLevel | None = None
     inner_error: Exception | None = None
     raised_inside: bool = False
+    in_background: bool = False
     nested_error: Exception | None = None
 
 
@@ -80,7 +82,7 @@ def effect_of(tries: Sequence[Try]) -> WriteEffect:
 def may_still_land(tries: Sequence[Try]) -> bool:
     """Whether a try may take effect after the call has returned. One that was retried always may."""
     was_retried = effect_of(tries[:-1]) is not WriteEffect.NOT_APPLIED
-    return was_retried or any(each.status in _MAY_LAND_LATER for each in tries)
+    return was_retried or any(each.status in _MAY_LAND_LATER or each.in_background for each in tries)
 
 
 def has_timed_out(tries: Sequence[Try]) -> bool:

@@ -11,6 +11,7 @@ from governor_core.execution.batch import Batches
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import error_results
 from governor_core.policy.effects import Poll, Write
+from governor_core.policy.interim import Interim, interim_of
 from governor_core.policy.tool import Reply, ToolCall
 from governor_core.stores.protocol import Clock
 
@@ -115,6 +116,10 @@ def _classify(call: Call, this_try: Try, ending: Ending, outcome: Outcome[Any]) 
         was_rejected = this_try.status is TryStatus.REJECTED
         is_rejected = was_rejected or _changed_nothing(call, this_try, call.request, ending)
         return TryStatus.REJECTED if is_rejected else TryStatus.RAISED
+    if (interim := interim_of(outcome.value)) is not None:
+        call.bypass("the result cannot be stored: it is an interim one")
+        this_try.in_background = interim is Interim.TASK
+        return TryStatus.RAISED if this_try.raised_inside else TryStatus.PAUSED
     status = TryStatus.SUCCEEDED
     try:
         outcome.failed = _is_error(call, this_try.reply, outcome.value)

@@ -28,7 +28,8 @@ def of_another_caller(call: Call) -> Outcome[Any]:
 def of_unfinished(call: Call, earlier: AttemptRecord, *, is_retry: bool) -> Outcome[Any]:
     """`is_retry` says that the repeat comes from inside the call that holds the claim."""
     if earlier.state is AttemptState.PAUSED:
-        return refused(call, "an equal call is paused", f"{NOT_RUN} The same call is waiting for approval.")
+        notice = f"{NOT_RUN} The same call is waiting for approval, or goes on as a task."
+        return refused(call, "an equal call is paused", notice)
     if earlier.state is AttemptState.RUNNING and not is_retry:
         return refused(call, "an equal call is still running", f"{NOT_RUN} The same call is still running.")
     notice = (

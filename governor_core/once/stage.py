@@ -29,6 +29,7 @@ from governor_core.once.undo import Undo
 from governor_core.outcome import Outcome
 from governor_core.policy import blame
 from governor_core.policy.effects import Write
+from governor_core.policy.interim import Interim, interim_of
 from governor_core.policy.tool import HookLevel
 from governor_core.quality.counts import sanitise_error
 from governor_core.stores.client.client import StoreScope
@@ -37,6 +38,7 @@ from governor_core.stores.protocol import LOSS, Record
 
 # Longer than a lease, so that a repeat learns whether the first attempt's worker is dead.
 _LONGEST_WAIT = 5.0
+_ANY_EQUAL_CALL = "any"
 
 
 def idempotency_key() -> str:
@@ -302,7 +304,7 @@ class Once:
         ended = dataclasses.replace(attempt.record, state=AttemptState.UNKNOWN)
         effect, last_try = effect_of(call.tries), call.last_try
         if call.paused:
-            ended.state, ended.resume = AttemptState.PAUSED, _resume_name(call)
+            ended.state, ended.resume = AttemptState.PAUSED, _resumed_by(call, outcome)
         elif outcome is not None and effect is WriteEffect.APPLIED:
             ended.state, ended.marks = AttemptState.DONE, narrowed_marks(call) or ended.marks
             with contextlib.suppress(Unrepresentable):
@@ -356,8 +358,12 @@ def _shares_a_key(call: Call, other: Call) -> bool:
 
 
 def _is_resumed_by(earlier: AttemptRecord, call: Call) -> bool:
-    is_paused = earlier.state is AttemptState.PAUSED and not earlier.is_withheld
-    return is_paused and earlier.resume is not None and earlier.resume == _resume_name(call)
+    if earlier.state is not AttemptState.PAUSED or earlier.resume is None:
+        return False
+    if earlier.resume == _ANY_EQUAL_CALL:  # a caller outside any session has no private key
+        state = call.state(_OnceState)
+        return not earlier.is_withheld or (state is not None and state.keys == set(earlier.all_keys))
+    return not earlier.is_withheld and earlier.resume == _resume_name(call)
 
 
 def _take_over(attempt: _Claimed, paused: AttemptRecord) -> None:
@@ -376,6 +382,14 @@ def _is_outermost(call: Call) -> bool:
 
 def _may_wait(call: Call) -> bool:
     return call.runtime.may_wait() and _is_outermost(call) and not call.shadow
+
+
+def _resumed_by(call: Call, outcome: Outcome[Any] | None) -> str | None:
+    """An MCP client answers a question in a new request. A task goes on by itself, so nothing resumes it."""
+    interim = interim_of(outcome.value) if outcome is not None and outcome.has_value else None
+    if interim is None:
+        return _resume_name(call)
+    return _ANY_EQUAL_CALL if interim is Interim.INPUT_REQUIRED else None
 
 
 def _resume_name(call: Call) -> str | None:
