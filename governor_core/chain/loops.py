@@ -118,7 +118,10 @@ class LoopDetector:
         if not is_overdue or self._settings.exempts(tool):
             return None
         why = f"{_quoted(tool)} gave the same result for {poll.deadline:g} seconds"
-        return _warn(outcome, why, "") if self._settings.stop_at is None else _stop(turn, outcome, why)
+        return _warn(outcome, why, "") if self._stop_at(turn) is None else _stop(turn, outcome, why)
+
+    def _stop_at(self, turn: Turn) -> int | None:
+        return None if turn.only_warns else self._settings.stop_at
 
     def _warn_or_stop(
         self, turn: Turn, outcome: Outcome[Any], tool: str, times: int, policy: Policy | None
@@ -126,7 +129,7 @@ class LoopDetector:
         if times < self._settings.warn_at:
             return None
         how = "with the same arguments and the same result" if policy else "and does not exist"
-        stop_at = self._settings.stop_at
+        stop_at = self._stop_at(turn)
         if stop_at is not None and times >= stop_at:
             verdict = _stop(turn, outcome, f"{_quoted(tool)} was called {times} times {how}")
         else:

@@ -56,6 +56,7 @@ class Turn:
         progress: Goes up with each sign of progress.
         counted: Goes up with each counted call.
         stopped: Why the turn was stopped, in words for the model and the user.
+        only_warns: Whether a loop must not stop it, as nobody could then start the next turn.
         interrupted: Whether it was the user who stopped it.
         invocation: Names the framework's `invoke` that it is part of, which may hold several turns.
         last_stop: The token of the user's last stop command from before the turn began, once that is known.
@@ -76,6 +77,7 @@ class Turn:
         "last_stop",
         "lock",
         "on_served",
+        "only_warns",
         "progress",
         "stopped",
         "token",
@@ -90,7 +92,7 @@ class Turn:
         self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
         self.progress = self.counted = 0
         self.stopped: str | None = None
-        self.acted = self.interrupted = False
+        self.acted = self.interrupted = self.only_warns = False
         self.token = f"turn {next(_numbers)}"
         self.invocation: str | None = None
         self.last_stop: str | None = None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from governor_core.errors import GovernorWarning, StoreError
-from governor_core.insight.command import on_stores, on_traces
+from governor_core.insight.command import on_servers, on_stores, on_traces
 from governor_core.insight.command.on_stores import UsageError
 from governor_core.keys.digests import SHARES
 from governor_core.telemetry.display.table import printable
@@ -28,7 +28,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the `governor` command, and returns its exit code."""
-    options = _parser().parse_args(argv)
+    words, server = on_servers.split_off_server(sys.argv[1:] if argv is None else argv)
+    options = _parser().parse_args(words, argparse.Namespace(server=server))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -58,7 +59,9 @@ def _print_message(kind: str, message: object) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
-        prog="governor", description="Checks policies on traces, and manages a store.", epilog=_EXITS
+        prog="governor",
+        description="Checks policies on traces, manages a store, and governs an MCP server.",
+        epilog=_EXITS,
     )
     parser.add_argument(
         "--version", action="version", version=f"governor {importlib.metadata.version('toolgovernor')}"
@@ -85,6 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     each.add_argument("--html", metavar="FILE", help="write one self-contained page")
 
     each = command(on_traces.advise, "print a policy file for traces, tool definitions or both")
+    each.epilog = f"End with -- COMMAND... to take the definitions from a stdio MCP server. {_EXITS}"
     each.add_argument("traces", nargs="*", metavar="TRACE", help=_TRACE)
     each.add_argument(
         "--tools",
@@ -113,6 +117,21 @@ def _parser() -> argparse.ArgumentParser:
         "--session", metavar="ID", help="the session whose timeline is shown; by default the first"
     )
     each.add_argument("--html", metavar="FILE", help="write one self-contained page")
+
+    each = command(on_servers.mcp, "govern the tool calls of a stdio MCP server, as a proxy before it")
+    each.usage = "%(prog)s [--policy FILE] [--user NAME] [--max-line MIB] -- COMMAND..."
+    each.add_argument("misplaced", nargs="*", metavar="COMMAND", help="the server's command line, after --")
+    each.add_argument("--policy", metavar="FILE", help="the policy file; without one, nothing is cached")
+    each.add_argument(
+        "--user", metavar="NAME", help="whose calls they are; by default this account on this host"
+    )
+    each.add_argument(
+        "--max-line",
+        type=int,
+        default=on_servers.MAX_LINE_MIB,
+        metavar="MIB",
+        help="the longest message; by default %(default)s",
+    )
 
     each = on_store(command(on_stores.invalidate, "invalidate results after a change outside the agent"))
     each.add_argument("resources", nargs="*", metavar="RESOURCE", help="such as order:7")

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from governor_core import insight
 from governor_core.insight import text_report
+from governor_core.insight.command import on_servers
 from governor_core.insight.command.on_stores import UsageError, is_database, opened
 from governor_core.insight.traces.reader import Progress
 from governor_core.telemetry.display.table import printable
@@ -47,8 +48,12 @@ def simulate(options: Namespace) -> int:
 
 
 def advise(options: Namespace) -> None:
+    if options.server is not None:
+        if options.tools is not None:
+            raise UsageError("give tool definitions with --tools or a server's command, not both")
+        options.tools = {"tools": on_servers.tools_of(options.server)}
     if not options.traces and options.tools is None:
-        raise UsageError("give a trace, or tool definitions with --tools")
+        raise UsageError("give a trace, or tool definitions with --tools, or a server's command after --")
     accept = [name.strip() for names in options.accept for name in names.split(",") if name.strip()]
     with _progress(options.traces) as progress:
         advice = insight.advise(
