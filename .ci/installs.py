@@ -40,8 +40,9 @@ def get(order: int) -> str:
 gov = Governor({"get": Read()}, store="sqlite:///governor.db", recording="trace")
 session = gov.session()
 assert [session.call("get", {"order": 7}, get).status for _ in range(2)] == ["executed", "cached"]
-def governor(*words):
-    return subprocess.check_output([sys.executable.removesuffix("python") + "governor", *words], text=True)
+def governor(*words, input=""):
+    program = sys.executable.removesuffix("python") + "governor"
+    return subprocess.check_output([program, *words], text=True, input=input)
 """
 CHECKS = {
     "": """
@@ -50,6 +51,8 @@ assert names == {"toolgovernor", "cachetools", "orjson", "tenacity"}, names
 for package in ("governor_core", "governor_adapters"):
     assert importlib.resources.files(package).joinpath("py.typed").is_file()
 assert "Savings" in governor("report", "trace") and "[tools" in governor("advise", "trace")
+ping = '{"jsonrpc": "2.0", "method": "notifications/initialized"}\\n'
+assert governor("mcp", "--", "cat", input=ping) == ping
 from governor_core.inbound import Pipeline
 everything = Governor(inbound=Pipeline.default(), replay=Replay(), context=ContextBudget())
 assert not everything.session().admit("Hi").blocked
@@ -61,6 +64,15 @@ else:
     sys.exit("a framework came with the bare install")
 """,
     "cli": """assert "\\u2500" in governor("report", "trace") or "-+-" in governor("report", "trace")""",
+    "fastmcp": """
+import asyncio, fastmcp
+from governor_adapters.fastmcp import GovernorMiddleware
+server = fastmcp.FastMCP(tools=[get], middleware=[GovernorMiddleware(gov)])
+async def twice():
+    async with fastmcp.Client(server) as client:
+        return [(await client.call_tool("get", {"order": 7})).data for _ in range(2)]
+assert asyncio.run(twice()) == ["open"] * 2 and gov.stats().hits == 2
+""",
     "images": """
 import base64, io, PIL.Image
 PIL.Image.new("RGB", (4000, 3000)).save(file := io.BytesIO(), "PNG")

@@ -9,7 +9,13 @@ from governor_core import Governor, GovernorWarning, Read
 from governor_core.adapter import Binding, render
 
 ROOT = Path(__file__).parents[2]
-PUBLIC = {"governor_core", "governor_core.adapter", "governor_core.inbound", "governor_core.transcript"}
+PUBLIC = {
+    "governor_core",
+    "governor_core.adapter",
+    "governor_core.adapter.mcp",
+    "governor_core.inbound",
+    "governor_core.transcript",
+}
 
 
 def nodes_under(folder):
