@@ -153,7 +153,7 @@ class Run:
         return await self._confirmed(ASYNC, tools)
 
     def shape(self, request: ModelRequest) -> ModelRequest:
-        """Applies the context budget and `own_steps` to a request, for an adapter without `step`."""
+        """Applies notes, the context budget and `own_steps` to a request, for an adapter without `step`."""
         return run_sync(self._shape(BLOCKING, request))
 
     async def ashape(self, request: ModelRequest) -> ModelRequest:
@@ -276,6 +276,12 @@ class Run:
     async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())
         self._engine.capabilities.coverage.saw("requests")
+        if (inbound := self._engine.capabilities.inbound) is not None and self._engine.acts:
+            conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
+            if (
+                noted := await inbound.steps.with_notes(conversation, request.messages)
+            ) is not request.messages:
+                step.edit(dataclasses.replace(request, messages=noted))
         if (context := self._engine.capabilities.context) is not None and self._engine.acts:
             await context.steps.shape(step)
         if own_steps := self._engine.capabilities.own_steps:

@@ -1,15 +1,16 @@
-"""The methods of `Session` that deal with what its user says: admitting messages, and yes-or-no questions."""
+"""The methods of `Session` that deal with what its user says: messages, confirmations and questions."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from governor_core._util import imports, validate
 from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core._util.validate import Duration, Name
+from governor_core.chain.call import running_call
 from governor_core.chain.turns import Turn
 from governor_core.engine.engine import Engine
 from governor_core.keys.digests import Caller
@@ -17,8 +18,8 @@ from governor_core.keys.origin import identity_of
 
 if TYPE_CHECKING:
     from governor_core.chain.conversation import ConversationState
-    from governor_core.inbound.confirm import Parked
     from governor_core.inbound.message import Admission
+    from governor_core.inbound.parked import Parked
 
 # Who last spoke in this thread or task, by session object. Others may be speaking through the same one.
 _SPEAKING: ContextVar[Mapping[str | None, Caller]] = ContextVar("toolgovernor_speaking")
@@ -52,6 +53,29 @@ class SessionConversation:
     async def aparked(self) -> list[Parked]:
         """`parked` for async code."""
         return await self._parked(ASYNC)
+
+    def confirm(self, ids: str | Iterable[str] | None = None) -> list[Parked]:
+        """Confirms the sender's parked writes, for a button. They run in the agent's next turn.
+
+        With `ids`, from `Parked.id`, it confirms exactly those calls, and otherwise it does what a plain yes
+        does. Returns the calls that it confirmed, so a second click returns none. Raises `StoreError`.
+        """
+        return run_sync(self._press(BLOCKING, ids, confirms=True))
+
+    async def aconfirm(self, ids: str | Iterable[str] | None = None) -> list[Parked]:
+        """`confirm` for async code."""
+        return await self._press(ASYNC, ids, confirms=True)
+
+    def decline(self, ids: str | Iterable[str] | None = None) -> list[Parked]:
+        """Drops the sender's parked writes, or those with these `ids`, and has the model told of it.
+
+        Returns the calls that it dropped. Raises `StoreError`.
+        """
+        return run_sync(self._press(BLOCKING, ids, confirms=False))
+
+    async def adecline(self, ids: str | Iterable[str] | None = None) -> list[Parked]:
+        """`decline` for async code."""
+        return await self._press(ASYNC, ids, confirms=False)
 
     def put_question(self, question: str, *, expires: Duration = 600) -> str:
         """Says that the application has asked the sender for a yes or no, which `human_gate` will take.
@@ -93,7 +117,21 @@ class SessionConversation:
         return caller
 
     async def _parked(self, runtime: Runtime) -> list[Parked]:
-        return list(await _inbound("confirm").parked_calls(self._conversation(runtime)))
+        return list(await _inbound("parked").parked_calls(self._conversation(runtime)))
+
+    async def _press(
+        self, runtime: Runtime, given: str | Iterable[str] | None, confirms: bool
+    ) -> list[Parked]:
+        ids = None if given is None else frozenset(validate.texts("ids", given))
+        if confirms and running_call() is not None:
+            raise RuntimeError(
+                "confirm() was called inside a tool, where a model could confirm its own write"
+            )
+        conversation, inbound = self._conversation(runtime), self._engine.capabilities.inbound
+        confirming = inbound and inbound.calls.confirmations
+        if not confirming:
+            return []
+        return await (confirming.confirm if confirms else confirming.decline)(conversation, ids)
 
     async def _answer_to(self, runtime: Runtime, question_id: str) -> bool | None:
         answer: bool | None = await _inbound("human").answer_to(self._conversation(runtime), question_id)

@@ -50,33 +50,42 @@ class ConversationState:
     async def read(self, key: str) -> Fields | None:
         return self._fields_of(await self._request(self.client.store.read, key))
 
-    async def change(self, key: str, change: Callable[[Fields | None], Fields | None]) -> Fields | None:
-        """Replaces a record atomically, or with None removes it. Returns what was there before."""
+    async def change(
+        self,
+        key: str,
+        change: Callable[[Fields | None], Fields | None],
+        linger: float = _LINGER,
+        *,
+        with_expired: bool = False,
+    ) -> Fields | None:
+        """Replaces a record atomically, or with None removes it. Returns what was there before.
+
+        The store keeps a record for `linger` seconds after it expires, and only `with_expired` sees it then.
+        """
         store = self.client.store
         present = await self._request(store.read, key)
         for _ in range(_ATTEMPTS):
-            before = self._fields_of(present)
+            before = self._fields_of(present, with_expired)
             after = change(before)
             if after == before:
                 return before
             # Never deleted, since a swap succeeds where there is no record, whatever token it expects.
             fields, lasts = after or {}, (after or before or {})["expires"] - self.clock()
             data = json.dumps({**fields, "format": FORMAT}).encode()
-            new = Record(os.urandom(8).hex(), data, max(lasts, 0) + _LINGER)
+            new = Record(os.urandom(8).hex(), data, max(lasts, 0) + (linger if after else _LINGER))
             present = await self._request(store.swap, key, present and present.token, new, False)
             if present is None:
-                return before if before and before["expires"] > self.clock() else None
+                return before if before and (with_expired or before["expires"] > self.clock()) else None
         raise StoreError("a conversation's state is being changed by too many at once")
 
     async def _request(self, method: Callable[..., Record | None], *arguments: object) -> Record | None:
         with self.scope.unbounded():  # a slow store must not hide a stop command or a confirmation
             return await self.client.request(self.scope, method, *arguments)
 
-    def _fields_of(self, record: Record | None) -> Fields | None:
+    def _fields_of(self, record: Record | None, with_expired: bool = False) -> Fields | None:
         try:
             fields: Fields = json.loads(record.data) if record else {}
-            return (
-                fields if fields and fields["format"] == FORMAT and fields["expires"] > self.clock() else None
-            )
+            is_known = fields and fields["format"] == FORMAT
+            return fields if is_known and (fields["expires"] > self.clock() or with_expired) else None
         except (ValueError, LookupError, TypeError):
             return None

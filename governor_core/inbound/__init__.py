@@ -2,12 +2,13 @@
 
 from governor_core.inbound.bots import bot_loop_guard
 from governor_core.inbound.classifier import injection_llm
-from governor_core.inbound.confirm import Parked, two_phase_confirm
+from governor_core.inbound.confirm import two_phase_confirm
 from governor_core.inbound.guardrail import io_guardrail
 from governor_core.inbound.human import human_gate
 from governor_core.inbound.injection import injection_guard
 from governor_core.inbound.interrupt import prequeue_interrupt
 from governor_core.inbound.message import DROP, Admission, Block, InboundMessage
+from governor_core.inbound.parked import Parked
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.profiles import Profile, mcp_profile
 from governor_core.inbound.rewrite import pre_dispatch_rewrite

@@ -9,7 +9,7 @@ from governor_core.chain.conversation import ConversationState
 from governor_core.chain.services import Services
 from governor_core.chain.turns import Turn
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.inbound import confirm
+from governor_core.inbound import parked
 from governor_core.inbound.confirm import Confirmations
 from governor_core.inbound.interrupt import StopCommands, check_for_stop
 from governor_core.inbound.pipeline import Pipeline
@@ -22,7 +22,12 @@ from governor_core.telemetry.events import EventKind
 
 _ASK = (
     f"{NOT_RUN} It needs the user's confirmation. Tell them exactly what it would do, ask them to answer "
-    "yes or no, and end your turn. Do not call it again before they have answered."
+    "yes or no, and end your turn. Do not call it again before they have answered. If they agree and you are "
+    "not shown its result, call it again with exactly the same arguments."
+)
+_ALSO_WAITING = (
+    "These calls were waiting too, and have not run: {calls}. If the user agreed to one, call it again with "
+    "exactly the same arguments."
 )
 
 
@@ -40,6 +45,10 @@ class CallScreening:
         self._warnings = services.warnings
         self._clock = services.clock
         self._max_bytes = services.config.max_value_bytes
+
+    @property
+    def confirmations(self) -> Confirmations | None:
+        return self._pipeline._builtin(Confirmations)
 
     def may_refuse(self, turn: Turn | None) -> bool:
         """Whether these stages might refuse a read, so that it must not take the fast path."""
@@ -81,7 +90,9 @@ class CallScreening:
             return await call_next(call)
         if call.request.ask_user is not None:
             return await self._after_asking(call_next, call, await call.request.ask_user())
-        confirming, conversation = self._pipeline._builtin(Confirmations), self._conversation(call)
+        confirming, conversation = self.confirmations, self._conversation(call)
+        if call.request.is_approved is not None and call.request.is_approved():
+            return await self._run_approved(call_next, call)
         if confirming is None:
             self._warnings.once(
                 f"{call.tool.name!r} is declared confirm=True, but nothing can confirm it, so it is refused. "
@@ -89,8 +100,7 @@ class CallScreening:
             )
             return refused(call, "nothing can confirm it", f"{NOT_RUN} It cannot be confirmed here.")
         try:
-            # With the arguments that `ignore=` names, since it is exactly these that were confirmed.
-            digest = digests.call_digest(call.tool.name, call.args, (), self._max_bytes)
+            digest = self._digest_of(call)
             if (confirmed := await confirming.use(conversation, digest)) is None:
                 return await self._park(confirming, conversation, call, digest)
         except (StoreError, Unrepresentable) as why:
@@ -101,7 +111,10 @@ class CallScreening:
         outcome = await call_next(call)
         if call.paused:
             with contextlib.suppress(StoreError):
-                await confirming.give_back(conversation, confirmed)
+                await confirming.give_back(conversation, confirmed.call)
+        elif confirmed.allowed and confirmed.call["state"] == "issued" and outcome.notice is None:
+            # The model did not make this call, and may take it for all that the user agreed to.
+            outcome.notice = _ALSO_WAITING.format(calls=parked.describe(confirmed.allowed))
         return outcome
 
     async def _after_asking(self, call_next: CallNext, call: Call, consent: Consent) -> Outcome[Any]:
@@ -116,6 +129,18 @@ class CallScreening:
         notice = f"{NOT_RUN} It needs the user's confirmation, and this client cannot ask for that."
         return refused(call, "the client cannot ask for confirmation", notice)
 
+    async def _run_approved(self, call_next: CallNext, call: Call) -> Outcome[Any]:
+        """Runs a call that a person approves in the framework. A later yes must not run it again."""
+        if (confirming := self.confirmations) is not None:
+            with contextlib.suppress(StoreError, Unrepresentable):
+                await confirming.use(self._conversation(call), self._digest_of(call), any_state=True)
+        call.attach(_Confirmed())
+        return await call_next(call)
+
+    def _digest_of(self, call: Call) -> str:
+        # With the arguments that `ignore=` names, since it is exactly these that were confirmed.
+        return digests.call_digest(call.tool.name, call.args, (), self._max_bytes)
+
     async def _park(
         self, confirming: Confirmations, conversation: ConversationState, call: Call, digest: str
     ) -> Outcome[Any]:
@@ -125,11 +150,11 @@ class CallScreening:
                 "conversation id. Run each turn inside `with governor.session(id, user=...)`."
             )
         step = os.urandom(8).hex() if call.step is None else digests.digest_of(repr(call.step))
-        fields = confirm.as_fields(call.tool.name, call.request.args, digest, self._max_bytes)
+        fields = parked.as_fields(call, digest, step, self._max_bytes)
         turns = [each.turn for each in (call, *call.ancestors) if each.turn]
-        replaced = await confirming.park(conversation, fields, step, turns[-1].invocation if turns else None)
+        replaced = await confirming.park(conversation, fields, turns[-1].invocation if turns else None)
         call.decision.kind = EventKind.PARK
-        notice = f"{_ASK} It replaces the call that was waiting before." if replaced else _ASK
+        notice = f"{_ASK} It replaces {parked.describe(replaced)}, which was dropped." if replaced else _ASK
         return Outcome(Status.REFUSED, "it waits for the user's confirmation", notice=notice)
 
     def _conversation(self, call: Call) -> ConversationState:

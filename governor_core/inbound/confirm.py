@@ -1,117 +1,151 @@
-"""Two-phase confirmation: a `Write(confirm=True)` call is parked (held) until its owner says yes.
+"""Two-phase confirmation: a `Write(confirm=True)` call is parked (held) until its owner says yes."""
 
-Each participant in a conversation has a separate record, so nobody can confirm another's calls. A call's
-state goes from `parked` to `confirmed`, and then to `issued` if the governor gives it to the agent without
-asking the model. The call is removed from the record when it runs.
-"""
-
-import base64
-import contextlib
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+import functools
+import numbers
+from collections.abc import Callable, Collection, Container, Iterable
+from typing import NamedTuple
 
 from governor_core._util import validate
 from governor_core._util.validate import Duration
 from governor_core.chain.conversation import ConversationState, Fields
-from governor_core.errors import StoreError, Unrepresentable
-from governor_core.inbound import replies
+from governor_core.errors import StoreError
+from governor_core.inbound import answers, callbacks, notes, replies
 from governor_core.inbound.message import InboundMessage
+from governor_core.inbound.opening_yes import is_hedged, opens_with_yes
+from governor_core.inbound.parked import Parked, as_parked, calls_in, describe, key_of, with_calls
 from governor_core.inbound.step import Builtin, Gate, Verdict
-from governor_core.keys import codec
+from governor_core.telemetry.events import logger
 
-_TOPIC = "parked"
 MAX_CALLS = 50
 _MAX_YES_POSITIONS = 20
 _MAX_FAILED_CANCELS = 100_000
+# How long an expired call is kept, so that the model can be told of it when the user answers at last.
+_KEPT_EXPIRED = 86400.0
+_DROPPED = (
+    "These calls needed the user's confirmation, and were dropped without being run because {why}: {calls}. "
+    "If the user still wants one, call it again and ask them."
+)
+_NOT_A_YES = "the next message was not a clear yes"
 
 
-@dataclass(frozen=True, slots=True)
-class Parked:
-    """A write that is waiting for its owner's confirmation, or that is confirmed and has not run yet."""
+class Taken(NamedTuple):
+    """A confirmed call that is about to run, and the others that wait for the model to ask again."""
 
-    tool: str
-    arguments: Mapping[str, Any]
-    confirmed: bool
-    expires_at: float
+    call: Fields
+    allowed: list[Parked]
 
 
 class Confirmations(Builtin):
     """Implements `two_phase_confirm`: parks, confirms, issues and cancels calls in the store."""
 
-    def __init__(self, yes: frozenset[str], expires: float) -> None:
+    def __init__(
+        self,
+        yes: frozenset[str],
+        expires: float,
+        opening_yes: bool,
+        classifier: Callable[[str], object] | None,
+        timeout: float | None,
+    ) -> None:
         super().__init__(self._on_message)
         self.expires = expires
         self._yes = yes
+        self._own_yeses = None if yes == replies.phrases("yes", replies.YES) else yes
+        self._opening_yes = opening_yes
+        self._classifier = classifier
+        self._timeout = timeout
         # Keys of records whose cancellation may not have reached the store. A later yes must not count.
         self._failed_cancels: dict[str, None] = {}
 
-    async def cancel(self, conversation: ConversationState) -> bool:
-        """Cancels all of the sender's waiting calls, and returns whether there were any."""
-        key = _key(conversation)
+    async def cancel(
+        self, conversation: ConversationState, why: str = _NOT_A_YES, rule: answers.Rule = answers.no
+    ) -> list[Parked] | None:
+        """Drops the sender's waiting calls and returns them, or None if the store fails."""
+        key = key_of(conversation)
         try:
-            cancelled = await conversation.change(key, lambda record: None)
+            rule = answers.no if key in self._failed_cancels else rule
+            _, dropped = await self._answer(conversation, rule, why)
         except StoreError:
             self._failed_cancels[key] = None
             if len(self._failed_cancels) > _MAX_FAILED_CANCELS:
                 self._failed_cancels = dict.fromkeys(list(self._failed_cancels)[_MAX_FAILED_CANCELS // 2 :])
-            return False
+            return None
         self._failed_cancels.pop(key, None)
-        return bool(cancelled)
+        return dropped
 
-    async def park(self, conversation: ConversationState, call: Fields, step: str, run: str | None) -> bool:
-        """Parks a call, and returns whether it replaced calls that an earlier step had parked.
+    async def confirm(self, conversation: ConversationState, ids: Collection[str] | None) -> list[Parked]:
+        """Confirms the calls with these ids, or with None does what a plain yes does. Raises `StoreError`."""
+        if key_of(conversation) in self._failed_cancels:
+            await self.decline(conversation, None)
+            return []
+        confirmed, _ = await self._answer(conversation, answers.confirm_button(ids), "")
+        return confirmed
 
-        Those calls are dropped because the user may never have been asked about them.
-        """
+    async def decline(self, conversation: ConversationState, ids: Collection[str] | None) -> list[Parked]:
+        """Drops the calls with these ids, or with None all. Raises `StoreError`."""
+        dropped = await self.cancel(conversation, "the user declined", answers.decline_button(ids))
+        if dropped is None:
+            raise StoreError(
+                "the store is failing, so other workers may not know that the calls were declined"
+            )
+        return dropped
+
+    async def park(self, conversation: ConversationState, call: Fields, run: str | None) -> list[Parked]:
+        """Parks a call, and returns the calls of earlier steps that it replaces as their correction."""
+
+        def is_corrected(each: Fields, record: Fields) -> bool:
+            # A call that release 0.1.0 parked has no subject, and any later step replaced it.
+            is_earlier = each["state"] == "parked" and each.get("step", record["step"]) != call["step"]
+            is_other = each["digest"] != call["digest"]
+            return is_earlier and is_other and each.get("subject", call["subject"]) == call["subject"]
 
         def parked(record: Fields | None) -> Fields:
-            is_same_step = record is not None and record["step"] == step
-            kept = [each for each in _calls_in(record) if is_same_step or each["state"] != "parked"]
-            kept = [each for each in kept if each["digest"] != call["digest"]]
+            kept = [
+                each
+                for each in calls_in(record)
+                if record and each["digest"] != call["digest"] and not is_corrected(each, record)
+            ]
             if len(kept) >= MAX_CALLS:
                 raise StoreError("too many calls are waiting for confirmation")
-            calls = [*kept, {**call, "state": "parked"}]
-            return {"calls": calls, "step": step, "run": run, "expires": conversation.clock() + self.expires}
+            expires = conversation.clock() + self.expires
+            return {"calls": [*kept, call], "step": call["step"], "run": run, "expires": expires}
 
-        if _key(conversation) in self._failed_cancels:
+        if key_of(conversation) in self._failed_cancels:
             await self.cancel(conversation)
-        before = await conversation.change(_key(conversation), parked)
-        others = [
-            each
-            for each in _calls_in(before)
-            if each["state"] == "parked" and each["digest"] != call["digest"]
-        ]
-        return bool(before and others and before["step"] != step)
+        before = await self._change(conversation, parked)
+        return as_parked(before, [each for each in calls_in(before) if before and is_corrected(each, before)])
 
-    async def use(self, conversation: ConversationState, digest: str) -> Fields | None:
+    async def use(
+        self, conversation: ConversationState, digest: str, *, any_state: bool = False
+    ) -> Taken | None:
         """Removes and returns the confirmed call with this digest, if any. Only one caller receives it."""
 
         def matches(call: Fields) -> bool:
-            return bool(call["digest"] == digest and call["state"] != "parked")
+            return bool(call["digest"] == digest and (any_state or call["state"] != "parked"))
 
-        if _key(conversation) in self._failed_cancels:
+        if key_of(conversation) in self._failed_cancels:
             return None
-        before = await conversation.change(
-            _key(conversation),
-            lambda record: _with_calls(record, [c for c in _calls_in(record) if not matches(c)]),
+        before = await self._change(
+            conversation, lambda record: with_calls(record, [c for c in calls_in(record) if not matches(c)])
         )
-        return next(filter(matches, _calls_in(before)), None)
+        call = next(filter(matches, calls_in(before)), None)
+        allowed = [each for each in calls_in(before) if each["state"] == "allowed" and each is not call]
+        return Taken(call, as_parked(before, allowed)) if call else None
 
     async def give_back(self, conversation: ConversationState, call: Fields) -> None:
         """Restores the confirmation of a call that paused and will be made again."""
         new_record = {"step": "", "expires": conversation.clock() + self.expires}
-        await conversation.change(
-            _key(conversation),
+        await self._change(
+            conversation,
             lambda record: {
                 **(record or new_record),
-                "calls": [*_calls_in(record), {**call, "state": "issued"}],
+                "calls": [*calls_in(record), {**call, "state": "issued"}],
             },
         )
 
     def prefetch(self, conversation: ConversationState) -> None:
-        """Prefetches what `issue` reads."""
-        conversation.prefetch(_key(conversation))
+        """Prefetches what `issue` and the notes read."""
+        conversation.prefetch(key_of(conversation))
+        notes.prefetch(conversation)
 
     async def issue(
         self, conversation: ConversationState, tools: Container[str] | None, limit: int = MAX_CALLS
@@ -124,47 +158,106 @@ class Confirmations(Builtin):
         def due(record: Fields | None) -> list[Fields]:
             return [
                 each
-                for each in _calls_in(record)
+                for each in calls_in(record)
                 if each["state"] == "confirmed" and (tools is None or each["tool"] in tools)
             ][:limit]
 
         def issued(record: Fields | None) -> Fields | None:
             chosen = due(record)
-            return _with_calls(
-                record, [{**c, "state": "issued"} if c in chosen else c for c in _calls_in(record)]
+            return with_calls(
+                record, [{**c, "state": "issued"} if c in chosen else c for c in calls_in(record)]
             )
 
-        before = (
-            None
-            if _key(conversation) in self._failed_cancels
-            else await conversation.change(_key(conversation), issued)
-        )
-        return _as_parked(before, due(before))
+        if key_of(conversation) in self._failed_cancels:
+            return []
+        before = await self._change(conversation, issued)
+        return as_parked(before, due(before))
 
     async def _on_message(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
-        """Confirms the sender's parked calls if the message is a yes, and otherwise cancels them."""
+        """Confirms or allows the sender's parked calls if the message is a yes, and otherwise drops them."""
+        rule = None
+        if key_of(conversation) not in self._failed_cancels:
+            is_plain = replies.as_phrase(message.text) in self._yes
+            if is_plain or self._may_be_other_yes(message.text):
+                try:
+                    if not await self._record_yes(conversation):
+                        return None
+                    if is_plain or await self._classify(message, conversation):
+                        rule = answers.plain_yes if is_plain else answers.other_yes
+                        await self._on_yes(message, conversation, rule)
+                except StoreError:
+                    rule = answers.plain_yes if is_plain else None  # the model will ask again
+        if rule is None and await self.cancel(conversation, rule=functools.partial(_not_a_yes, message.text)):
+            message.diagnostics["two_phase_confirm"] = "cancelled"
+        return None
+
+    async def _on_yes(
+        self, message: InboundMessage, conversation: ConversationState, rule: answers.Rule
+    ) -> None:
         run = conversation.turn.invocation if conversation.turn else None
 
-        def can_confirm(record: Fields | None) -> bool:
-            """Rejects a yes from the run that parked the calls: a graph node sent it, not a person."""
-            return record is not None and (run is None or record.get("run") != run)
+        def unless_same_run(call: Fields, record: Fields) -> Fields | None:
+            """Ignores a yes from the run that parked the calls: a graph node sent it, not a person."""
+            return call if run is not None and record.get("run") == run else rule(call, record)
 
-        def confirmed(record: Fields | None) -> Fields | None:
-            calls = [{**c, "state": "confirmed"} if c["state"] == "parked" else c for c in _calls_in(record)]
-            if record is None or not can_confirm(record) or calls == record["calls"]:
-                return record
-            return {**record, "calls": calls, "expires": conversation.clock() + self.expires}
+        changed, _ = await self._answer(conversation, unless_same_run, "their turn has ended")
+        if changed:
+            message.diagnostics["two_phase_confirm"] = "confirmed"
 
-        if replies.as_phrase(message.text) not in self._yes or _key(conversation) in self._failed_cancels:
-            if await self.cancel(conversation):
-                message.diagnostics["two_phase_confirm"] = "cancelled"
-            return None
-        with contextlib.suppress(StoreError):  # the model will ask again
-            if await self._record_yes(conversation) and can_confirm(
-                await conversation.change(_key(conversation), confirmed)
-            ):
-                message.diagnostics["two_phase_confirm"] = "confirmed"
-        return None
+    def _may_be_other_yes(self, text: str) -> bool:
+        if self._classifier is not None:
+            return True
+        return self._opening_yes and opens_with_yes(text, self._own_yeses)
+
+    async def _classify(self, message: InboundMessage, conversation: ConversationState) -> bool:
+        """Returns False if there is a classifier, and it is not needed or does not find a yes."""
+        if self._classifier is None:
+            return True
+        if await conversation.read(key_of(conversation)) is None:
+            return False
+        runtime = conversation.scope.runtime
+        try:
+            work = functools.partial(callbacks.run, runtime, self._classifier, message.text)
+            score = await callbacks.with_timeout(runtime, work, self._timeout)
+            if not isinstance(score, numbers.Real) or not 0 <= float(score) <= 1:
+                raise TypeError("the classifier must return True, False or a number from 0 to 1")
+        except Exception as error:  # only its type is logged, as its text could quote the user
+            message.diagnostics.setdefault("errors", {})["two_phase_confirm"] = error
+            logger.warning(
+                "the classifier of two_phase_confirm raised %s; that is a no", type(error).__name__
+            )
+            return False
+        return float(score) >= 0.5
+
+    async def _answer(
+        self, conversation: ConversationState, rule: answers.Rule, why: str
+    ) -> tuple[list[Parked], list[Parked]]:
+        """Applies a rule, and returns the calls that changed state and those that were dropped."""
+        now = conversation.clock()
+        moved: list[Fields] = []
+        dropped: list[Fields] = []
+
+        def answered(record: Fields | None) -> Fields | None:
+            is_live = record is not None and record["expires"] > now
+            pairs = [(call, rule(call, record) if record and is_live else None) for call in calls_in(record)]
+            moved[:] = [new for old, new in pairs if new and new["state"] != old["state"]]
+            dropped[:] = [old for old, new in pairs if new is None]
+            renewed = {**record, "expires": now + self.expires} if record and moved else record
+            return with_calls(renewed, [new for _, new in pairs if new])
+
+        before = await conversation.change(key_of(conversation), answered, _KEPT_EXPIRED, with_expired=True)
+        if before is None:
+            return [], []
+        # One that was issued may have been run by a layer that the governor does not see.
+        if never_run := as_parked(before, [call for call in dropped if call["state"] != "issued"]):
+            why = why if before["expires"] > now else "they expired"
+            await notes.add(conversation, _DROPPED.format(why=why, calls=describe(never_run)))
+        return as_parked({"expires": now + self.expires}, moved), as_parked(before, dropped)
+
+    async def _change(
+        self, conversation: ConversationState, change: Callable[[Fields | None], Fields | None]
+    ) -> Fields | None:
+        return await conversation.change(key_of(conversation), change, _KEPT_EXPIRED)
 
     async def _record_yes(self, conversation: ConversationState) -> bool:
         """Records this yes, and returns whether it is the first at its position in the transcript.
@@ -184,45 +277,35 @@ class Confirmations(Builtin):
         return conversation.position not in (before or {}).get("positions", ())
 
 
-def two_phase_confirm(*, expires: Duration = 600, yes: str | Iterable[str] = replies.YES) -> Gate:
-    """Confirms parked `Write(confirm=True)` calls on their owner's yes. Any other message cancels them."""
+def _not_a_yes(text: str, call: Fields, record: Fields) -> Fields | None:
+    return None if not call.get("button") or is_hedged(text) else answers.neutral(call, record)
+
+
+def two_phase_confirm(
+    *,
+    expires: Duration = 600,
+    yes: str | Iterable[str] = replies.YES,
+    opening_yes: bool = True,
+    classifier: Callable[[str], object] | None = None,
+    timeout: Duration | None = 15,
+) -> Gate:
+    """Confirms parked `Write(confirm=True)` calls on their owner's yes. Any other message drops them.
+
+    Args:
+        yes: The whole messages that are a plain yes. If you give your own, only they can open a yes.
+        opening_yes: Whether a message that opens with a yes, and holds no condition, contrast or question,
+            lets the model make the parked calls again.
+        classifier: Decides that instead, for each message that is no plain yes while calls wait. It is a
+            function of the text, plain or async, that returns a bool or a number from 0 to 1.
+        timeout: How long the classifier may take. If it fails, the message is not a yes.
+    """
+    if classifier is not None:
+        validate.function("classifier", classifier, "a message's text")
     confirmations = Confirmations(
-        replies.phrases("yes", yes), validate.seconds("expires", expires, zero=False)
+        replies.phrases("yes", yes),
+        validate.seconds("expires", expires, zero=False),
+        validate.flag("opening_yes", opening_yes),
+        classifier,
+        None if timeout is None else validate.seconds("timeout", timeout, zero=False),
     )
     return Gate("two_phase_confirm", confirmations, enabled=lambda message: not message.nested)
-
-
-def as_fields(tool: str, arguments: Mapping[str, Any], digest: str, max_bytes: int) -> Fields:
-    """Returns a call in its stored form. Raises `Unrepresentable` if its arguments cannot be encoded."""
-    packed = base64.b64encode(codec.encode(dict(arguments), max_bytes)).decode()
-    return {"tool": tool, "arguments": packed, "digest": digest}
-
-
-async def parked_calls(conversation: ConversationState) -> list[Parked]:
-    """Returns the sender's calls that are parked, or are confirmed and have not run yet."""
-    record = await conversation.read(_key(conversation))
-    return _as_parked(record, _calls_in(record))
-
-
-def _as_parked(record: Fields | None, calls: Iterable[Fields]) -> list[Parked]:
-    """Decodes stored calls, and skips any whose arguments cannot be decoded."""
-    found = []
-    for call in calls if record else ():
-        assert record is not None
-        with contextlib.suppress(Unrepresentable):
-            arguments = codec.decode(base64.b64decode(call["arguments"]))
-            found.append(Parked(call["tool"], arguments, call["state"] != "parked", record["expires"]))
-    return found
-
-
-def _key(conversation: ConversationState) -> str:
-    return conversation.key_for(_TOPIC, conversation.caller.speaker)
-
-
-def _calls_in(record: Fields | None) -> list[Fields]:
-    return record["calls"] if record else []
-
-
-def _with_calls(record: Fields | None, calls: list[Fields]) -> Fields | None:
-    """Returns the record with its calls replaced, or None (which removes it) if no calls are left."""
-    return {**record, "calls": calls} if record and calls else None

@@ -6,6 +6,7 @@ last message. A turn stops if it is, or if the token has changed since the turn 
 
 import contextlib
 import os
+import re
 from collections.abc import Iterable
 
 from governor_core._util import validate
@@ -17,6 +18,8 @@ from governor_core.inbound.step import Builtin, Guard, Verdict
 
 _TOPIC = "stop"
 _TTL = 3600.0
+# In a group, Telegram adds the bot's name to a command.
+_ADDRESSED = re.compile(r"(/\w+)@\w+")
 
 
 class StopCommands(Builtin):
@@ -29,7 +32,9 @@ class StopCommands(Builtin):
 
     async def _on_message(self, message: InboundMessage, conversation: ConversationState) -> Verdict:
         key = conversation.key_for(_TOPIC)
-        if replies.as_phrase(message.text) not in self._commands:
+        phrase = replies.as_phrase(message.text)
+        addressed = _ADDRESSED.fullmatch(phrase)
+        if phrase not in self._commands and not (addressed and addressed[1] in self._commands):
             with contextlib.suppress(StoreError):
                 latest = await conversation.change(key, lambda stop: stop and {**stop, "is_last": False})
                 if conversation.turn is not None and conversation.turn.last_stop is None:

@@ -4,12 +4,12 @@ import contextlib
 import dataclasses
 from collections.abc import Sequence
 
-from governor_core.chain.call import outermost_caller
+from governor_core.chain.call import outermost_caller, running_call
 from governor_core.chain.conversation import ConversationState
 from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
 from governor_core.errors import StoreError
-from governor_core.inbound import history
+from governor_core.inbound import history, notes
 from governor_core.inbound.confirm import MAX_CALLS, Confirmations
 from governor_core.inbound.interrupt import StopCommands, check_for_stop
 from governor_core.inbound.message import WITHHELD
@@ -46,6 +46,7 @@ class StepScreening:
         """Applies earlier rewrites and the tool profile to the request, and makes any confirmed calls."""
         conversation, request = self._conversation(step), step.request
         messages, tools = await _as_admitted(conversation, request.messages), request.tools
+        messages = await self.with_notes(conversation, messages)
         profiling = self._pipeline._builtin(ProfileSelector)
         if profiling and (picked := await profiling.current_profile(conversation)):
             tools = tuple(tool for tool in tools if self._is_in(picked[1], tool))
@@ -55,6 +56,14 @@ class StepScreening:
         return await self.confirmed_calls(conversation, offered, request.parallel_calls) or await call_next(
             step
         )
+
+    async def with_notes(
+        self, conversation: ConversationState, messages: Sequence[Message]
+    ) -> Sequence[Message]:
+        """Adds what the model must be told of dropped calls. That is not for a subagent."""
+        if self._pipeline._builtin(Confirmations) is None or running_call() is not None:
+            return messages
+        return await notes.apply(conversation, messages)
 
     async def confirmed_calls(
         self, conversation: ConversationState, tools: Sequence[str] | None, parallel: bool

@@ -171,6 +171,8 @@ class ToolCall:
         cut_off: Whether the provider cut off the reply before this call was complete. The call is refused.
         ask_user: For an async caller that can reach the user itself, asks them about a `Write(confirm=True)`.
             It returns `"yes"`, `"no"`, `"cannot ask"`, or `"asked"` if the call will come again.
+        is_approved: Says whether a person has approved this very call in the framework, so that a
+            `Write(confirm=True)` need not ask them again.
     """
 
     tool: Tool
@@ -187,6 +189,7 @@ class ToolCall:
     converted: Callable[[], Mapping[str, Any]] | None = None
     cut_off: bool = False
     ask_user: Callable[[], Awaitable[Consent]] | None = None
+    is_approved: Callable[[], bool] | None = None
 
     @staticmethod
     def can_key(value: object) -> bool:

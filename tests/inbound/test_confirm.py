@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from governor_core import GovernorWarning, Replay, Write
-from governor_core.inbound import Guard, Pipeline
+from governor_core.errors import StoreError
+from governor_core.inbound import Guard, Pipeline, two_phase_confirm
 from governor_core.transcript import ToolOffer
 from tests.support.doubles import PATIENCE, Counter, in_thread
 from tests.support.models import Model, request, use
@@ -155,3 +156,110 @@ def test_a_bystander_who_speaks_through_the_same_session_object_does_not_become_
     ):
         room.admit("yes", **who)
         assert room.call("pay", TEN, pay).status == status
+
+
+def shown(session, *texts):
+    """The first message that the model is sent."""
+    sent = []
+    session.step(request(*texts), lambda asked: sent.append(asked.messages[0].text) or "ok")
+    return sent[0]
+
+
+def test_an_opening_yes_allows_exactly_that_call_once_and_only_in_its_turn(ann, other, pay):
+    there = other.session("chat", user="ann")
+    assert there.admit("Yes, please proceed.").diagnostics["two_phase_confirm"] == "confirmed"
+    assert not ann.step(request("Yes, please proceed.", tools=[ToolOffer("pay")]), Model()).calls
+    tries = ({**TEN, "amount": 11}, TEN, TEN)
+    assert [there.call("pay", args, pay).status for args in tries] == ["refused", "executed", "refused"]
+    there.admit("Yes, pay it"), there.admit("Yes, thank you")
+    assert there.call("pay", TEN, pay).status == "refused" and pay.runs == 1
+
+
+def test_a_button_confirms_once_on_any_worker_and_for_the_owner_alone(ann, other, pay):
+    assert other.session("chat", user="bob").confirm() == other.session("chat", user="bob").decline() == []
+    there = other.session("chat", user="ann")
+    assert [(each.arguments, each.confirmed) for each in there.confirm()] == [(TEN, True)]
+    assert there.confirm() == []
+    assert [ann.call("pay", TEN, pay).status for _ in "12"] == ["executed", "refused"]
+
+
+@pytest.mark.memory_only
+class TestButtons:
+    def test_a_stale_id_confirms_nothing(self, ann, pay):
+        (old,) = ann.parked()
+        ann.confirm(old.id), ann.call("pay", TEN, pay), ann.call("pay", TEN, pay)
+        assert ann.confirm(old.id) == [] and ann.call("pay", TEN, pay).status == "refused" and pay.runs == 1
+
+    async def test_ids_pick_the_calls(self, gov, pay):
+        session = gov.session("chat", user="ann")
+        for order in "789":
+            await session.acall("pay", {"order_id": order}, pay)
+        seven, eight, _ = await session.aparked()
+        assert await session.adecline([eight.id]) == [eight] and len(await session.aconfirm(seven.id)) == 1
+        made = session.step(request("Pay", tools=[ToolOffer("pay")]), Model()).calls
+        assert made == [use("pay", order_id="7")]
+        assert [(await session.acall("pay", {"order_id": each}, pay)).has_value for each in "789"] == [
+            1,
+            0,
+            0,
+        ]
+
+    @pytest.mark.parametrize(
+        ("texts", "status"),
+        [(["(clicked Confirm)"], "executed"), (["Wait, don't"], "refused"), (["Hello", "Hello"], "refused")],
+    )
+    def test_it_outlasts_the_message_that_starts_its_turn_unless_that_objects(self, ann, pay, texts, status):
+        ann.confirm()
+        for text in texts:
+            ann.admit(text)
+        assert ann.call("pay", TEN, pay).status == status
+
+    def test_a_tool_cannot_press_one(self, ann):
+        with pytest.raises(RuntimeError, match="inside a tool"):
+            ann.call("delegate", {}, ann.confirm)
+
+    def test_an_expired_call_is_not_confirmed(self, ann, pay, clock):
+        clock.advance(601)
+        assert ann.confirm() == [] and ann.call("pay", TEN, pay).status == "refused"
+
+    def test_a_decline_that_the_store_missed_still_holds(self, ann, gov, pay, monkeypatch):
+        def down(*arguments):
+            raise OSError("down")
+
+        with monkeypatch.context() as patch, pytest.raises(StoreError):
+            patch.setattr(type(gov._engine.services.client.store), "swap", down)
+            ann.decline()
+        assert ann.confirm() == [] and ann.call("pay", TEN, pay).status == "refused"
+
+
+@pytest.mark.parametrize(
+    ("answer", "why"),
+    [
+        (lambda session, clock: session.admit("Yes, but use my other card"), "not a clear yes"),
+        (lambda session, clock: session.decline(), "the user declined"),
+        (lambda session, clock: (clock.advance(601), session.admit("yes")), "they expired"),
+    ],
+)
+def test_the_model_is_told_of_a_dropped_call(ann, clock, answer, why):
+    answer(ann, clock)
+    told = shown(ann, "Hm")
+    assert told.startswith("Hm\n\n") and why in told and 'pay({"amount": 10, "note": "a"})' in told
+    assert ann.parked() == [] and shown(ann, "Hm", "And?") == told
+
+
+@pytest.mark.memory_only
+@pytest.mark.parametrize(("verdict", "status"), [(True, "executed"), (0.2, "refused"), ("yes", "refused")])
+def test_a_classifier_judges_other_messages_while_a_call_waits(make, pay, verdict, status):
+    asked = []
+    step = two_phase_confirm(classifier=lambda text: asked.append(text) or verdict)
+    session = make(DECLARED, inbound=Pipeline.default(step)).session("chat")
+    session.admit("Pay"), session.call("pay", TEN, pay), session.admit("Make it so")
+    assert session.call("pay", TEN, pay).status == status and asked == ["Make it so"]
+
+
+@pytest.mark.memory_only
+@pytest.mark.parametrize("options", [{"opening_yes": False}, {"yes": "I am sure"}])
+def test_opening_yeses_can_be_turned_off(make, pay, options):
+    session = make(DECLARED, inbound=Pipeline.default(two_phase_confirm(**options))).session("chat")
+    session.call("pay", TEN, pay), session.admit("Yes, please proceed.")
+    assert session.call("pay", TEN, pay).status == "refused"

@@ -61,7 +61,8 @@ class ScriptedServer(ThreadingHTTPServer):
         view, is_react = requests.read(body)
         self.views.append(view)
         try:
-            script = self.scripts[view.question]
+            said = view.question.partition("\n\n[toolgovernor] ")[0]  # without a note of the governor's
+            script = self.scripts.get(view.question) or self.scripts[said]
         except KeyError:
             expected = list(self.scripts)
             raise LookupError(f"the model was asked {view.question!r}, not one of {expected}") from None
