@@ -54,9 +54,9 @@ class Conversation:
                 (self.steps[-1][3] if self.steps else self.opening).append(message)
             before = each.get("time")
 
-    @property
-    def half(self):
-        return hashlib.sha256(self.customer.encode()).digest()[0] % 2
+    def half(self, split=0):
+        """0 or 1, by a hash of the customer. Each number in `split` divides the customers differently."""
+        return hashlib.sha256(f"{split or ''}{self.customer}".encode()).digest()[0] % 2
 
 
 class Service:
@@ -165,11 +165,12 @@ def row(name, without, with_it):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of services, each with conversations.jsonl.gz")
-    parser.add_argument("--swap", action="store_true", help="learn on the other half")
+    parser.add_argument("--splits", type=int, help="add up this many other splits, each played both ways")
     arguments = parser.parse_args()
     services = [Service(path.parent) for path in sorted(arguments.data.glob("*/conversations.jsonl.gz"))]
     if not services:
         parser.error(f"no folder of {arguments.data} has a conversations.jsonl.gz")
+    splits = [(split + 1, half) for split in range(arguments.splits or 0) for half in (0, 1)] or [(0, 0)]
     for from_messages in (False, True):
         print(f"\nfrom_messages={from_messages}\n")
         print(
@@ -178,12 +179,14 @@ def main():
         print("|---" * 7 + "|")
         totals = Counter(), Counter()
         for service in services:
-            learning = [each for each in service.conversations if each.half == arguments.swap]
-            measuring = [each for each in service.conversations if each.half != arguments.swap]
-            counts = measure(service, learning, measuring, from_messages)
-            print(row(service.name, *counts))
-            for total, each in zip(totals, counts, strict=True):
-                total.update(each)
+            counts = Counter(), Counter()
+            for split, half in splits:
+                learning = [each for each in service.conversations if each.half(split) == half]
+                measuring = [each for each in service.conversations if each.half(split) != half]
+                for at, each in enumerate(measure(service, learning, measuring, from_messages)):
+                    counts[at].update(each)
+                    totals[at].update(each)
+            print(row(service.name, *counts), flush=True)
         print(row("All", *totals))
 
 

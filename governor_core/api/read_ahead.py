@@ -49,11 +49,12 @@ class ReadAheadRules:
         view, listed = self._store.view, []
         for rule, situations in view.table.items():
             state: Literal["proven", "learning", "unreliable", "off"] = "learning"
+            scores = [rules.evidence_for(situations, each) for each in situations]
             if rule.id in view.off:
                 state = "off"
-            elif any(each.is_proven(self._settings.min_rate) for each in situations.values()):
+            elif any(each.is_proven(self._settings.min_rate) for each in scores):
                 state = "proven"
-            elif any(each.is_proven(0) for each in situations.values()):
+            elif any(each.is_proven(0) for each in [*scores, *situations.values()]):
                 state = "unreliable"
             listed.append(
                 LearntRule(rule.id, rule.after, rule.tool, dict(rule.arguments), state, dict(situations))

@@ -134,6 +134,11 @@ class Declarations:
         return self.declared_for(tool, {})[0] if self.is_fixed(tool) else None
 
     @property
+    def write_names(self) -> list[str]:
+        """The names and globs that are declared as writes."""
+        return [name for name, each in self._declared.copy().items() if isinstance(each, Write)]
+
+    @property
     def has_once_only(self) -> bool:
         return any(isinstance(each, Write) and each.once_within for each in self._declared.values())
 

@@ -5,6 +5,7 @@ shadow mode all go through `Reading`.
 """
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,15 +23,20 @@ _MAX_ARGUMENTS = 6
 _MAX_RULES_PER_CALL = 8
 _MAX_FIELDS = 30
 _MIN_NAME = 4
+_WORD = re.compile(r"[a-z]+")
 
 Index: TypeAlias = Mapping[str | None, Sequence[Rule]]
 
 
 class Tools(NamedTuple):
-    """What the declarations say of a call: whether it may be made ahead, and whether it may change data."""
+    """What the declarations say: whether a call may be made ahead, and whether it may change data.
+
+    `actions` holds the verbs that begin the names of the writes.
+    """
 
     is_allowed: Callable[[ToolUse], bool]
     is_write: Callable[[ToolUse], bool]
+    actions: frozenset[str] = frozenset()
 
 
 class Case(NamedTuple):
@@ -66,6 +72,12 @@ class _Source:
             ]
         return self.rows[rule]
 
+    def has_only_ids_of(self, rule: Rule) -> bool:
+        """Whether a rule's call uses every id of this message. Names count only if the rule uses them."""
+        shapes = [shape for _, shape in rule.arguments]
+        unused = set(places.NAME_SHAPES).difference(shapes)
+        return len(shapes) == sum(len(found) for shape, found in self.places.items() if shape not in unused)
+
 
 class Reading:
     """One pass over a conversation.
@@ -84,7 +96,7 @@ class Reading:
         self.own_results: list[tuple[int, list[Case]]] = []
         self._sources: list[_Source] = []  # since the last write
         self._fresh: list[_Source] = []  # since the last step
-        self._said = ""
+        self._said = self._action = ""
         self._looked_for: dict[places.Value, bool] = {}
         self._said_shapes: set[str] = set()
         self._made: set[Hashable] = set()  # since the last write
@@ -146,14 +158,13 @@ class Reading:
             if rule.is_of_list:
                 item, position = how or f"{position} item with {others}", position if how else "later"
             elif source.tool is None:
-                item = (
-                    "only id"
-                    if sum(map(len, source.places.values())) == len(rule.arguments)
-                    else "one of several ids"
-                )
+                item = "only id" if source.has_only_ids_of(rule) else "one of several ids"
             else:
                 item = "single value"
-            yield f"{item}, {moment}, {history}{', after write' * self._wrote}", call
+            situation = f"{item}, {moment}, {history}{', after write' * self._wrote}"
+            if how == "described" and self._action:  # an exchange may need its details, and a return not
+                situation += f", to {self._action}"
+            yield situation, call
 
     def _how_named(self, row: Sequence[Found]) -> str | None:
         """Whether the user has named an item, by its value or by another of its fields."""
@@ -182,6 +193,9 @@ class Reading:
         self._looked_for = {}
         self._said_shapes.update(source.places)
         self._user_spoke = True
+        self._action = next(
+            filter(self._tools.actions.__contains__, _WORD.findall(text.lower())), self._action
+        )
         if self._from_messages:
             self._add_source(source)
 

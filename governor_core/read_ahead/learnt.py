@@ -93,11 +93,12 @@ def learn(
 ) -> Learnt:
     """Returns what these conversations teach. One pass finds the rules, and a second scores them."""
     new = Learnt()
-    for number, (messages, user) in enumerate(transcripts):
-        new.note(learner.read(messages, {}, tools, from_messages).shown, user or f"conversation {number}")
+    named = [(each.messages, each.user or f"conversation {at}") for at, each in enumerate(transcripts)]
+    for messages, user in named:
+        new.note(learner.read(messages, {}, tools, from_messages).shown, user)
     index = learner.index_of({*known, *Learnt().plus(new).table})
-    for messages, _ in transcripts:
-        new.count(learner.read(messages, index, tools, from_messages).evidence)
+    for messages, user in named:
+        new.count(rules.of_user(learner.read(messages, index, tools, from_messages).evidence, user))
     return new
 
 

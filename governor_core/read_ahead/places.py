@@ -23,8 +23,12 @@ _MIN_ID = 4
 # A key with a digit or any other sign may be an id, so a path never spells it out.
 _FIELD = re.compile(r"[A-Za-z_][A-Za-z_-]{0,39}")
 _WORD = re.compile(r"#?[A-Za-z0-9]+(?:[_@.+-][A-Za-z0-9]+)*")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{1,30}(?: [A-Z][a-z]{1,30})+\b")
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _ODD_ESCAPE = re.compile(r"""\\[^\\'"nrtxuU]""")
+
+# The shapes of the two words of a name.
+NAME_SHAPES = ("Aa _", "_ Aa")
 
 Value: TypeAlias = str | int
 
@@ -68,12 +72,15 @@ def in_result(text: str) -> Places:
 
 
 def in_message(text: str) -> Places:
-    """Returns the words of a message that look like ids, by their shape."""
+    """Returns the words of a message that look like ids or like a person's name, by their shape."""
     places: Places = {}
     for index, word in enumerate(dict.fromkeys(_WORD.findall(text[:MAX_MESSAGE]))):
         is_id = "@" in word or word.isupper() or any(each.isdigit() for each in word)
         if is_id and _MIN_ID <= len(word) <= _MAX_VALUE:
             places.setdefault(shape_of(word), []).append(Found(word, (index,)))
+    for index, name in enumerate(dict.fromkeys(_CAPITALISED.findall(text[:MAX_MESSAGE]))):
+        for shape, word in zip(NAME_SHAPES, name.split()[-2:], strict=True):
+            places.setdefault(shape, []).append(Found(word, (index,)))
     return places
 
 

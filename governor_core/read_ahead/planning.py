@@ -8,7 +8,7 @@ from governor_core.policy.effects import Read, Write
 from governor_core.policy.tool import Tool
 from governor_core.read_ahead.learner import Case, Tools, key_of
 from governor_core.read_ahead.rule_store import View
-from governor_core.read_ahead.rules import Evidence, evidence_for
+from governor_core.read_ahead.rules import Evidence, evidence_for, verbs_of
 from governor_core.read_ahead.settings import ReadAhead
 from governor_core.transcript import Message, ModelRequest, ToolOffer, ToolUse
 
@@ -35,7 +35,8 @@ class Declared:
     ) -> None:
         self._settings, self._declarations, self._is_log = settings, declarations, offers is None
         self._offers = {offer.name: offer for offer in offers or ()}
-        self.tools = Tools(self._is_allowed, lambda call: isinstance(self._policy(call), Write))
+        actions = verbs_of(declarations.write_names)
+        self.tools = Tools(self._is_allowed, lambda call: isinstance(self._policy(call), Write), actions)
 
     def needs_confirmation(self, call: ToolUse) -> bool:
         policy = self._policy(call)

@@ -86,7 +86,7 @@ class RuleStore:
 
         def change(learnt: Learnt) -> None:
             learnt.note(new, user)
-            learnt.count(evidence)
+            learnt.count(rules.of_user(evidence, user))
 
         if new or evidence:
             self.record(change)

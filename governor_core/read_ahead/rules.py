@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, NamedTuple, TypeAlias
 
 from governor_core._util import validate
@@ -11,6 +12,8 @@ from governor_core.keys.digests import digest_of
 from governor_core.read_ahead import places
 
 MIN_CASES = 5
+# One customer's habits must not prove a rule for all the others.
+_MIN_USERS, _CASES_PER_USER, _USER_BITS = 3, 2, 32
 # Counts are scaled down to this many cases, so that recent ones can outweigh the old.
 MAX_CASES = 100
 
@@ -69,6 +72,7 @@ class Evidence(NamedTuple):
         wanted: Those of the calls that the model went on to make.
         steps: The model calls that did nothing else.
         characters: The total length of the wanted calls' results.
+        users: A bit for each user whose calls were wanted. All users share 32 bits, so it identifies nobody.
     """
 
     cases: float = 0
@@ -76,6 +80,7 @@ class Evidence(NamedTuple):
     wanted: float = 0
     steps: float = 0
     characters: float = 0
+    users: int = 0
 
     @property
     def rate(self) -> float:
@@ -93,7 +98,8 @@ class Evidence(NamedTuple):
         return self.characters / self.wanted if self.wanted > 0 else 0.0
 
     def plus(self, other: "Evidence", weight: float = 1) -> "Evidence":
-        return Evidence(*(mine + weight * theirs for mine, theirs in zip(self, other, strict=True)))
+        counts = (mine + weight * theirs for mine, theirs in zip(self[:-1], other[:-1], strict=True))
+        return Evidence._make((*counts, self.users | other.users))
 
     def is_proven(self, min_rate: float) -> bool:
         return self.cases >= MIN_CASES and self.rate >= min_rate
@@ -114,12 +120,32 @@ def add(table: Table, rule: Rule, situation: str, evidence: Evidence) -> None:
     situations[situation] = situations.get(situation, Evidence()).plus(evidence)
 
 
+def of_user(table: Table, user: str) -> Table:
+    """Returns a table's evidence, marked as coming from one user."""
+    bit = 1 << int(digest_of(user)[:8], 16) % _USER_BITS
+    return {
+        rule: {name: each._replace(users=bit * (each.wanted > 0)) for name, each in situations.items()}
+        for rule, situations in table.items()
+    }
+
+
 def evidence_for(situations: Mapping[str, Evidence], situation: str) -> Evidence:
-    """Returns a situation's evidence. One with few cases borrows from the situations most like it.
+    """Returns a situation's evidence, or none if too few of the rule's users have shown it."""
+    everyone = reduce(or_, (each.users for each in situations.values()), 0)
+    needed = min(_MIN_USERS, everyone.bit_count())
+    own = situations.get(situation, Evidence())
+    if own.cases > 0 and own.users.bit_count() < needed:
+        counted = _CASES_PER_USER * max(1, own.users.bit_count())
+        own = Evidence().plus(own, min(1, counted / own.cases))
+    evidence = _filled_up(own, situation, situations)
+    return evidence if evidence.users.bit_count() >= needed else Evidence()
+
+
+def _filled_up(own: Evidence, situation: str, situations: Mapping[str, Evidence]) -> Evidence:
+    """A situation with few cases borrows from the situations most like it.
 
     A situation lists its traits by importance, so those that begin with the same traits are the most alike.
     """
-    own = situations.get(situation, Evidence())
     if own.cases >= MIN_CASES:
         return own
     traits = situation.split(", ")
@@ -141,7 +167,8 @@ def merged(old: Table, new: Table) -> Table:
         for situation, evidence in situations.items():
             total = table[rule].get(situation, Evidence()).plus(evidence)
             scale = MAX_CASES / max(total.cases, MAX_CASES)
-            table[rule][situation] = Evidence._make(max(0, round(each * scale, 3)) for each in total)
+            counts = (max(0, round(each * scale, 3)) for each in total[:-1])
+            table[rule][situation] = Evidence._make((*counts, total.users))
     return table
 
 
@@ -196,13 +223,19 @@ def from_fields(given: Iterable[object]) -> Table:
 def _evidence(what: str, counts: object) -> Evidence:
     if (
         not isinstance(counts, list | tuple)
-        or len(counts) != len(Evidence._fields)
+        or len(counts) not in (len(Evidence._fields) - 1, len(Evidence._fields))  # `users` is optional
         or not all(type(each) in (int, float) and 0 <= each < 1e15 for each in counts)
+        or type(Evidence(*counts).users) is not int
     ):
         raise ValueError(
             f"the evidence of {what} must be lists of {', '.join(Evidence._fields)}; got {counts!r}"
         )
     return Evidence(*counts)
+
+
+def verbs_of(names: Iterable[str]) -> frozenset[str]:
+    """Returns the first word of each of these tools' names."""
+    return frozenset(found[0].lower() for name in names if (found := _WORDS.search(name)))
 
 
 def _words(names: Iterable[str]) -> set[str]:

@@ -30,7 +30,7 @@ class ReadAhead:
         tools: str | Iterable[str],
         *,
         from_messages: bool = False,
-        min_rate: float = 0.65,
+        min_rate: float = 0.55,
         hold_back: float = 0.1,
         max_calls: int = 8,
         max_steps: int = 4,
