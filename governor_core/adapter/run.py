@@ -13,6 +13,7 @@ from governor_core.execution.observe import Observation
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments
 from governor_core.policy.tool import Tool, ToolCall
+from governor_core.selection.exchanges import exchanges_in
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
 from governor_core.telemetry.events import logger
@@ -161,13 +162,16 @@ class Run:
         return await self._shape(ASYNC, request)
 
     def offer(
-        self, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
+        self, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str | Message]
     ) -> list[ToolOffer]:
-        """Chooses the tools for the user's questions so far, for a framework that asks before its step."""
+        """Chooses the tools for the user's questions so far, for a framework that asks before its step.
+
+        Give the model's messages among them, so that a reply such as "yes" is read with what it answers.
+        """
         return run_sync(self._offer(BLOCKING, selection, tools, questions))
 
     async def aoffer(
-        self, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
+        self, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str | Message]
     ) -> list[ToolOffer]:
         """`offer` for async code."""
         return await self._offer(ASYNC, selection, tools, questions)
@@ -289,7 +293,11 @@ class Run:
         return step.request
 
     async def _offer(
-        self, runtime: Runtime, selection: Selection, tools: Sequence[ToolOffer], questions: Sequence[str]
+        self,
+        runtime: Runtime,
+        selection: Selection,
+        tools: Sequence[ToolOffer],
+        questions: Sequence[str | Message],
     ) -> list[ToolOffer]:
         if not self._engine.acts:
             return list(tools)
@@ -299,7 +307,12 @@ class Run:
                 "and select= instead, or pass Selection(fixed=False)."
             )
         return await self._engine.capabilities.selector.offers.offer(
-            StoreScope(runtime), self._inner.caller, self._inner.turn, selection, tools, questions
+            StoreScope(runtime),
+            self._inner.caller,
+            self._inner.turn,
+            selection,
+            tools,
+            exchanges_in(questions),
         )
 
 

@@ -33,6 +33,7 @@ class Catalogue:
         embedding = imports.load("governor_core.embedding")
         index = imports.load("governor_core.selection.index")
         self._analyse = index.analyse
+        self._is_fragment = imports.load("governor_core.selection.words").is_fragment
 
         if isinstance(tools, Mapping | str) or not isinstance(tools, Iterable):
             raise TypeError(f"tools must be a list of dicts; got a {type(tools).__name__}")
@@ -106,6 +107,17 @@ class Catalogue:
             (text,) = self._analyse([request[:MAX_REQUEST]], None)
         return (
             [(self._names[row], score) for row, score in self._index.best(text, count)] if self._names else []
+        )
+
+    def _terms(self, text: str, *, fragments: bool = True) -> set[str]:
+        """Returns the distinct search terms of a text."""
+        terms = self._analyse([text[:MAX_REQUEST]], None)[0].words
+        return {term for term in terms if fragments or not self._is_fragment(term)}
+
+    def _unmatched(self, terms: set[str], tools: Iterable[str]) -> set[str]:
+        """Returns the terms that are in the description of none of these tools."""
+        return terms.difference(
+            *(self._index.words(self._rows[name]) for name in tools if name in self._rows)
         )
 
     def _index_history(self) -> None:

@@ -1,12 +1,13 @@
 """Lets a model find and call tools that are not in its list, so that the list never has to change.
 
 The model calls such a tool through `call_found_tool`. The agent is given a plain call of the real tool
-instead, so its approvals and all the governor's rules apply as to any other call.
+instead, so its approvals and all the governor's rules apply as to any other call. A list that grows needs
+only the search, whose finds are added to it.
 """
 
 import dataclasses
 import json
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from governor_core._util import forks
@@ -20,6 +21,7 @@ from governor_core.policy.tool import CALL_FOUND, SEARCH
 from governor_core.transcript import Answer, Message, ToolOffer, ToolUse
 
 _MAX_CHARACTERS = 8_000_000
+_ADDED = "These tools are now listed, and you can call them: "
 _NOTHING_FOUND = "No other tool matches. Try other words, or use the tools that you have."
 
 
@@ -41,9 +43,16 @@ class Searches:
             for tool in found
         ]
         text = json.dumps(described, ensure_ascii=False, separators=(",", ":"), default=str)
-        text = f"Call any of these through {CALL_FOUND}.\n{text}" if found else _NOTHING_FOUND
+        self._keep(caller, query, f"Call any of these through {CALL_FOUND}.\n{text}" if found else None)
+
+    def keep_names(self, caller: Caller, query: str, found: Sequence[ToolOffer]) -> None:
+        """`keep` for a list that grows, to which the next step adds the tools in `names_found`."""
+        names = " ".join(tool.name for tool in found)
+        self._keep(caller, query, _ADDED + names if found else None)
+
+    def _keep(self, caller: Caller, query: str, text: str | None) -> None:
         with self._lock:
-            self._results[_key(caller, query)] = text[: _MAX_CHARACTERS // 2]
+            self._results[_key(caller, query)] = (text or _NOTHING_FOUND)[: _MAX_CHARACTERS // 2]
 
     def _as_tools(self) -> list[Callable[..., str]]:
         """Builds the two tools. Their docstrings are the descriptions that models are sent."""
@@ -63,6 +72,19 @@ class Searches:
         search.__name__ = search.__qualname__ = SEARCH
         call_found.__name__ = call_found.__qualname__ = CALL_FOUND
         return [search, call_found]
+
+
+def queries_in(answer: Answer) -> Iterator[str]:
+    for use in answer.calls:
+        query = None if isinstance(use.arguments, str) else use.arguments.get("query")
+        if use.name == SEARCH and isinstance(query, str):
+            yield query
+
+
+def names_found(messages: Sequence[Message]) -> list[str]:
+    """Reads what searches found from the transcript, which every worker has."""
+    results = (message.text for message in messages if message.role == "tool")
+    return [name for text in results for name in text.partition(_ADDED)[2].partition("\n")[0].split()]
 
 
 async def route_calls(call_next: CallNext, step: Step) -> Answer:

@@ -64,6 +64,10 @@ class Index:
         """Returns a new index of the same tools with this history, which maps rows to requests."""
         return Index(self._tools, history, self._description_scorer)
 
+    def words(self, row: int) -> list[str]:
+        """Returns the words of a tool's description."""
+        return self._tools[row].words
+
     def best(self, request: Text, count: int) -> list[tuple[int, float]]:
         """Returns the rows and scores of at least `count` tools (or all, if there are fewer), best first."""
         count = max(count, _MIN_RESULTS)

@@ -20,7 +20,8 @@ from governor_core.policy.declarations import Declarations
 from governor_core.policy.tool import Tool
 from governor_core.quality.ranking import Ranking
 from governor_core.selection.catalogue import MAX_REQUEST, Catalogue
-from governor_core.selection.choosing import choose
+from governor_core.selection.choosing import choose, choose_for_exchange, may_need_others, request_in
+from governor_core.selection.exchanges import Exchange
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreClient, StoreScope
 from governor_core.stores.protocol import OFFERS, Clock
@@ -108,20 +109,23 @@ class Offers:
         turn: Turn | None,
         selection: Selection,
         tools: Sequence[ToolOffer],
-        questions: Sequence[str],
+        exchanges: Sequence[Exchange],
         needed: Sequence[str] = (),
         transcript_id: str | None = None,
         *,
+        search_tool: ToolOffer | None = None,
         flush: bool = True,
     ) -> list[ToolOffer]:
         """Returns the tools to offer the model, after adding any that the latest question needs.
 
-        `questions` are the user's messages so far, and `needed` are the tools that the request itself names.
+        `needed` are the tools that the request itself names. `search_tool` is added once a question may be
+        about a tool that is left out.
         `transcript_id` is a digest of the transcript before the last question, as the previous turn gave it
         to `save_for_next_turn`. Without `flush`, saving the list is left to the scope's next round trip.
         """
         runtime, by_name = scope.runtime, {tool.name: tool for tool in tools if tool.local}
         self._warn_of_unknown(selection, tools)
+        questions, last = [each.question for each in exchanges], (exchanges or [Exchange("")])[-1]
         keys = _store_keys(caller, questions)
         offered = await self._load(scope, caller, _keys_to_load(caller, questions, transcript_id))
         before = (len(offered.names), offered.asked[-1:])
@@ -130,7 +134,7 @@ class Offers:
             fixed = _always_offered(selection, catalogue, by_name.values())
             offered.names.update((name, None) for name in by_name if name in fixed)
             await self._add_matches(
-                runtime, offered, catalogue, selection.k, by_name.keys() - fixed, questions
+                runtime, offered, catalogue, selection.k, by_name.keys() - fixed, exchanges
             )
         except Exception as error:
             reason = f"every tool is offered, as the search raised {type(error).__name__}"
@@ -139,18 +143,21 @@ class Offers:
         equivalents = [
             name for each in offered.names if each in by_name for name in self._equivalents(by_name[each])
         ]
+        if search_tool is not None:
+            if by_name.keys() - offered.names and may_need_others(catalogue, last.question, offered.names):
+                offered.names[search_tool.name] = None
+            by_name[search_tool.name] = search_tool
         offered.names.update((name, None) for name in (*needed, *equivalents) if name in by_name)
-        _learn_on_success(
-            turn, selection, catalogue, questions[-1] if questions else "", offered.names.keys() - fixed
-        )
+        request = request_in(catalogue, last)
+        _learn_on_success(turn, selection, catalogue, request, offered.names.keys() - fixed)
         chosen = [by_name[name] for name in offered.names if name in by_name]
         if before != (len(offered.names), offered.asked[-1:]) or offered.key != keys[0]:
             await self._save(scope, caller, [keys[0], keys[-1]], offered)
             if flush:
                 await self._client.flush(scope)
-            self._events.emit(
-                EventKind.SELECT, f"{len(chosen)} of {len(by_name)} tools are offered", None, caller
-            )
+            own = {tool.name for tool in tools if tool.local}
+            reason = f"{len(own & offered.names.keys())} of {len(own)} tools are offered"
+            self._events.emit(EventKind.SELECT, reason, None, caller)
         return [*(tool for tool in tools if not tool.local), *chosen]
 
     async def offer_once(
@@ -160,12 +167,13 @@ class Offers:
         turn: Turn | None,
         selection: Selection,
         tools: Sequence[ToolOffer],
-        questions: Sequence[str],
+        exchanges: Sequence[Exchange],
     ) -> Container[str]:
         """Returns the names of the tools that were picked for the conversation's first question."""
         # Each of the agents in one session has a list of its own.
         agent = digests.digest_of(str(selection.k), *selection.pinned, "", *sorted(t.name for t in tools))
-        by_question = digests.digest_of("fixed offers", caller.reader, agent, *questions[:1])
+        first = exchanges[0] if exchanges else Exchange("")
+        by_question = digests.digest_of("fixed offers", caller.reader, agent, *first)
         by_session = caller.key_for(digests.digest_of("fixed offers", agent), "session")
         key = by_question if caller.lasts_one_run or not caller.has_id else by_session
         self._warn_of_unknown(selection, tools)
@@ -179,10 +187,11 @@ class Offers:
             if offered.key is None:
                 offered.names = dict.fromkeys(sorted(always))
                 await self._add_matches(
-                    scope.runtime, offered, catalogue, selection.k, names - always, questions[:1]
+                    scope.runtime, offered, catalogue, selection.k, names - always, [first]
                 )
-            if len(questions) == 1:
-                _learn_on_success(turn, selection, catalogue, questions[0], offered.names.keys() - always)
+            if len(exchanges) == 1:
+                request = request_in(catalogue, first)
+                _learn_on_success(turn, selection, catalogue, request, offered.names.keys() - always)
             reason, failed = f"{len(names & offered.names.keys())} of {len(names)} tools are offered", False
         except Exception as error:
             offered = offered if offered.key else _Offered(dict.fromkeys(sorted(names)))
@@ -210,20 +219,17 @@ class Offers:
         catalogue: Catalogue,
         count: int,
         among: set[str],
-        questions: Sequence[str],
+        exchanges: Sequence[Exchange],
     ) -> None:
-        """Adds to `offered` the best tools for each question that has not been searched for yet."""
+        """Adds to `offered` the best tools for each exchange that has not been searched for yet."""
         toolset = digests.digest_of(*sorted(among))
-        # If nothing is stored for the conversation, its earlier questions are searched for too.
-        for question in questions[-1:] if offered.asked else questions[-_MAX_QUESTIONS:] or [""]:
-            if (asked := digests.digest_of(toolset, question)[:12]) in offered.asked:
+        # If nothing is stored for the conversation, its earlier exchanges are searched for too.
+        for exchange in exchanges[-1:] if offered.asked else exchanges[-_MAX_QUESTIONS:] or [Exchange("")]:
+            if (asked := digests.digest_of(toolset, *exchange)[:12]) in offered.asked:
                 continue
-            found = await choose(
-                runtime, self._ranking, catalogue, question, count, among=among, offered=offered.names
+            chosen = await choose_for_exchange(
+                runtime, self._ranking, catalogue, exchange, count, among, offered.names
             )
-            # "Yes" matches nothing and adds nothing, unless the model would be left with no tool.
-            matching = {name for name, score in found if score > 0}
-            chosen = matching or ({name for name, _ in found} if among.isdisjoint(offered.names) else set())
             # In the catalogue's order, so that a change of health alone reorders nothing.
             offered.names.update((name, None) for name in catalogue.names if name in chosen)
             offered.asked = [*offered.asked, asked][-_MAX_QUESTIONS:]

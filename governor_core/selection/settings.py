@@ -12,7 +12,7 @@ class Selection:
     """Offers a model only the tools that fit what the user asked. It needs the extra `search`.
 
     Args:
-        k: The most tools that one question adds to those offered.
+        k: The most tools that one message, or one search by the model, adds to those offered.
         pinned: Tools that are always offered. They do not count towards `k`.
         embedder: Makes the search hybrid. It takes the same values as the embedder of `NearMatch`.
         catalogue: Your own catalogue, such as one with a history, to replace that of the agent's tools.

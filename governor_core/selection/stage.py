@@ -10,6 +10,7 @@ from governor_core.keys import digests
 from governor_core.policy.effects import Read
 from governor_core.policy.tool import CALL_FOUND, SEARCH
 from governor_core.selection import found_tools
+from governor_core.selection.exchanges import Exchange, exchanges_in
 from governor_core.selection.offers import Offers
 from governor_core.selection.reasoning import binds_reasoning
 from governor_core.selection.settings import Selection
@@ -41,7 +42,8 @@ class Selector:
     async def prefetch(self, call_next: CallNext, step: Step) -> Answer:
         """An earlier stage, which lets the step's first round trip load the conversation's list of tools."""
         if self._client.store.shared and step.request.tools:
-            self.offers.prefetch(step.scope, step.caller, *_questions_and_trail(step))
+            exchanges, trail = _exchanges_and_trail(step)
+            self.offers.prefetch(step.scope, step.caller, [each.question for each in exchanges], trail)
         return await call_next(step)
 
     async def __call__(self, selection: Selection, call_next: CallNext, step: Step) -> Answer:
@@ -58,11 +60,11 @@ class Selector:
                 "This agent cannot search for tools, so its list of selected tools grows, which breaks the "
                 "prompt cache and Claude's thinking. Leave out select=, or pass Selection(fixed=False)."
             )
-        return await self._offer_growing_list(selection, call_next, step)
+        return await self._offer_growing_list(selection, call_next, step, searching)
 
     @staticmethod
     def remove_search_tools(step: Step) -> list[ToolOffer]:
-        """Takes the two built-in tools out of a request, and returns them. Only a fixed list has them."""
+        """Takes the two built-in tools out of a request, and returns them for a list to add."""
         request = step.request
         searching = [tool for tool in request.tools if tool.name in (SEARCH, CALL_FOUND)]
         if searching:
@@ -74,8 +76,8 @@ class Selector:
         self, selection: Selection, call_next: CallNext, step: Step, searching: Sequence[ToolOffer]
     ) -> Answer:
         request, tools = step.request, step.request.tools
-        questions = [message.text for message in request.messages if message.role == "user"]
-        picked = await self.offers.offer_once(step.scope, step.caller, step.turn, selection, tools, questions)
+        exchanges = exchanges_in(request.messages)
+        picked = await self.offers.offer_once(step.scope, step.caller, step.turn, selection, tools, exchanges)
         forced = set(_texts_in(request.model.get("tool_choice")))  # a provider refuses one that is not listed
         step.unlisted = frozenset(t.name for t in tools if t.local and t.name not in picked) - forced
         listed = [tool for tool in tools if tool.name not in step.unlisted]
@@ -89,46 +91,50 @@ class Selector:
         if (removed := length_of(tools) - length_of(step.request.tools)) > 0:
             step.savings.append(Saving("selection", characters=removed))
         answer = await call_next(step)
-        for use in answer.calls:
-            query = None if isinstance(use.arguments, str) else use.arguments.get("query")
-            if use.name == SEARCH and isinstance(query, str):
-                found = await self.offers.search(
-                    step.runtime, step.turn, selection, tools, query, among=step.unlisted
-                )
-                self.searches.keep(step.caller, query, [tool for tool, _ in found])
+        for query in found_tools.queries_in(answer):
+            found = await self.offers.search(step.runtime, step.turn, selection, tools, query, step.unlisted)
+            self.searches.keep(step.caller, query, [tool for tool, _ in found])
         return answer
 
-    async def _offer_growing_list(self, selection: Selection, call_next: CallNext, step: Step) -> Answer:
+    async def _offer_growing_list(
+        self, selection: Selection, call_next: CallNext, step: Step, searching: Sequence[ToolOffer]
+    ) -> Answer:
         request, messages = step.request, step.request.messages
         # Providers refuse a request that calls or forces a tool which it does not offer.
         needed = [use.name for message in messages for use in message.calls]
         needed += _texts_in(request.model.get("tool_choice"))
-        questions, trail = _questions_and_trail(step)
+        needed += found_tools.names_found(messages) if SEARCH in needed else ()
+        exchanges, trail = _exchanges_and_trail(step)
         tools = await self.offers.offer(
             step.scope,
             step.caller,
             step.turn,
             selection,
             request.tools,
-            questions,
+            exchanges,
             needed,
             trail,
+            search_tool=next((tool for tool in searching if tool.name == SEARCH), None),
             flush=False,
         )
         step.edit(dataclasses.replace(request, tools=tuple(tools)))
         if removed := length_of(request.tools) - length_of(tools):
             step.savings.append(Saving("selection", characters=max(0, removed)))
         answer = await call_next(step)
+        for query in found_tools.queries_in(answer):
+            others = {tool.name for tool in request.tools if tool.local} - {tool.name for tool in tools}
+            found = await self.offers.search(step.runtime, step.turn, selection, request.tools, query, others)
+            self.searches.keep_names(step.caller, query, [tool for tool, _ in found])
         if step.caller.lasts_one_run and not answer.calls:
             await self.offers.save_for_next_turn(step.scope, step.caller, _trail([*messages, answer.message]))
         return answer
 
 
-def _questions_and_trail(step: Step) -> tuple[list[str], str | None]:
+def _exchanges_and_trail(step: Step) -> tuple[list[Exchange], str | None]:
     messages = step.request.messages
     asked_at = [index for index, message in enumerate(messages) if message.role == "user"]
     trail = _trail(messages[: asked_at[-1]]) if step.caller.lasts_one_run and asked_at[1:] else None
-    return [messages[index].text for index in asked_at], trail
+    return exchanges_in(messages), trail
 
 
 def _trail(messages: Sequence[Message]) -> str:

@@ -3,6 +3,7 @@
 import logging
 import re
 import threading
+import unicodedata
 from collections.abc import Sequence
 
 import bm25s
@@ -13,12 +14,21 @@ from bm25s.stopwords import STOPWORDS_EN
 from governor_core.embedding import Vectors
 
 _CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_WORD = re.compile(r"[^\W_]{2,}")
-# Chinese, Japanese and Thai put no spaces between words, so each pair of characters counts as a word.
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2,}")
-# The usual stop words, and words that appear in requests of every kind.
+# The vowel signs of Indic scripts are not letters to `re`, and would split their words.
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff]){2,}")
+# Accents, and the vowel marks of Hebrew and Arabic, which writers often leave out.
+_OPTIONAL_MARKS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words, and Korean none before
+# a particle. So each pair of characters counts as a word.
+_UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")
+_SYLLABLE = re.compile(r"[\u3400-\u9fff\uac00-\ud7a3]")  # one of these can be a word
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u1f00-\U0010ffff]")
+_FRAGMENT = "#"
+_FRAGMENT_LENGTH = 3
+# The usual stop words, words that appear in requests of every kind, and those of a bare reply.
 _STOP_WORDS = frozenset(STOPWORDS_EN).union(
-    "me my we our you your can could would please help need want like do does what how some any".split()
+    "me my we our you your can could would please help need want like do does what how some any".split(),
+    "yes yeah yep ok okay sure thanks thank hi hello".split(),
 )
 _thread_local = threading.local()
 
@@ -36,14 +46,25 @@ def spaced(name: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Returns the stemmed, lower-case words of a text, without stop words."""
+    """Returns the search terms of a text: its stemmed, lower-case words, without stop words.
+
+    The stemmer knows only English. In scripts other than Latin, fragments of a word match its other forms.
+    """
     if not hasattr(_thread_local, "stemmer"):
         _thread_local.stemmer = Stemmer.Stemmer("english")
-    text = _UNSPACED.sub(_as_pairs, _CAMEL_CASE_BOUNDARY.sub(" ", text)).lower()
-    stems: list[str] = _thread_local.stemmer.stemWords(
-        [w for w in _WORD.findall(text) if w not in _STOP_WORDS]
-    )
-    return stems
+    text, others = _CAMEL_CASE_BOUNDARY.sub(" ", text), []
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text)))
+        others = [term for run in _UNSPACED.findall(text) for term in _pairs_and_syllables(run)]
+        text = _UNSPACED.sub(" ", text)
+    words = [word for word in _WORD.findall(text.casefold()) if word not in _STOP_WORDS]
+    others += [term for word in words if _OTHER_SCRIPT.search(word) for term in _fragments(word)]
+    return [*_thread_local.stemmer.stemWords(words), *others]
+
+
+def is_fragment(term: str) -> bool:
+    """Whether a term is only part of a word, so that a match of it may be chance."""
+    return term.startswith(_FRAGMENT)
 
 
 class WordIndex:
@@ -63,6 +84,13 @@ class WordIndex:
         return scores / max(float(scores.max()), 1e-9)
 
 
-def _as_pairs(run: re.Match[str]) -> str:
-    """Splits text that has no spaces into overlapping pairs of characters."""
-    return "".join(f" {run[0][start : start + 2]} " for start in range(len(run[0]) - 1))
+def _pairs_and_syllables(run: str) -> list[str]:
+    pairs = [run[start : start + 2] for start in range(len(run) - 1)]
+    return [*pairs, *(_FRAGMENT + each for each in _SYLLABLE.findall(run))]
+
+
+def _fragments(word: str) -> list[str]:
+    """Returns the overlapping runs of letters in a word. Its start is marked, since endings vary more."""
+    word = f" {word}"
+    starts = range(len(word) - _FRAGMENT_LENGTH + 1)
+    return [_FRAGMENT + word[start : start + _FRAGMENT_LENGTH] for start in starts]

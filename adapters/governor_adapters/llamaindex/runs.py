@@ -71,10 +71,10 @@ def context_of_step() -> Any:
     return Context.get_step_context() if isinstance(current_event(), AgentSetup) else None
 
 
-def earlier_questions() -> list[str]:
-    """The user's messages before the last, in the agent's step that is running."""
+def earlier_messages() -> list[Any]:
+    """The chat messages before the user's last, in the agent's step that is running."""
     shown = event.input if isinstance(event := current_event(), AgentSetup) else []
-    return [message.content or "" for message in shown if message.role == "user"][:-1]
+    return shown[: max((at for at, message in enumerate(shown) if message.role == "user"), default=0)]
 
 
 def is_calling_a_tool() -> bool:

@@ -10,7 +10,7 @@ from llama_index.core.tools import BaseTool, FunctionTool
 from governor_adapters._shared import catalogue
 from governor_adapters.llamaindex import runs
 from governor_adapters.llamaindex.runs import User
-from governor_adapters.llamaindex.steps import offer_of
+from governor_adapters.llamaindex.steps import offer_of, to_neutral
 from governor_adapters.llamaindex.wrapper import USE_AN_AGENT, wrap
 from governor_core import Catalogue, Governor, Selection
 from governor_core.adapter import Binding
@@ -73,7 +73,7 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
         if runs.is_calling_a_tool() or text in self._offers:  # an agent asks by name when it runs a tool
             return self._tools([text])
         chosen = self.binding.current_run().offer(
-            self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
+            self._selection, list(self._offers.values()), [*map(to_neutral, runs.earlier_messages()), text]
         )
         return self._tools(each.name for each in chosen)
 
@@ -87,6 +87,6 @@ class GovernedToolRetriever(ObjectRetriever[Any]):
         else:
             run = self.binding.current_run()
         chosen = await run.aoffer(
-            self._selection, list(self._offers.values()), [*runs.earlier_questions(), text]
+            self._selection, list(self._offers.values()), [*map(to_neutral, runs.earlier_messages()), text]
         )
         return self._tools(each.name for each in chosen)
