@@ -130,15 +130,28 @@ def test_ids_beyond_64_bits_stay_apart(save):
     assert figures(simulate(trace, "policy.toml")) == (2, 0, 0)
 
 
-def test_an_empty_file_is_a_warning(save):
-    with pytest.warns(GovernorWarning, match="holds no tool call"):
-        assert simulate(save(b"")).calls == 0
+@pytest.mark.parametrize(
+    ("content", "seen"),
+    [
+        (b"", "it is empty"),
+        ({"calls": []}, "it has only episodes (1)"),
+        ({"role": "user", "content": "Hi"}, "it has only messages of the kind 'user' (1)"),
+        ({"type": "heart\x1bbeat"}, "it has only items of the kind 'heart\\x1bbeat' (1)"),
+        ({"toolgovernor": 1, "kind": "store"}, "it has only recorded events of the kind 'store' (1)"),
+    ],
+)
+def test_a_file_with_no_call_is_an_error_unless_it_is_one_of_several(save, command, content, seen):
+    for name in ("simulate", "advise", "report"):
+        code, output, errors = command(name, save(content))
+        assert (code, output) == (1, "") and f"trace: it holds no tool call with a result; {seen}" in errors
+    with pytest.warns(GovernorWarning, match="trace: it holds no tool call"):
+        assert simulate(["trace", save(episode(), name="other")]).calls == 5
 
 
 KEYS = (
     "toolgovernor kind tool arguments result at seconds time_saved calls args turn role type content "
     "tool_calls function name id tool_call_id messages input output choices message kwargs data lc "
-    "resourceSpans"
+    "resourceSpans run_type inputs outputs extra child_runs runs observations context span_id attributes"
 ).split()
 WORDS = [
     "hit",
@@ -170,7 +183,7 @@ def test_no_json_raises_anything_but_a_trace_error(save, junk, as_ours):
     try:
         found = simulate(save(*lines), "policy.toml")
     except TraceError as error:
-        assert str(error).startswith("trace, line ")
+        assert str(error).startswith(("trace, line ", "trace: it holds no tool call"))
     else:
         assert found.calls >= found.hits >= found.stale
 

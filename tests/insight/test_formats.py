@@ -80,7 +80,7 @@ def test_null_ids_are_answered_in_order(save):
 
 def test_a_result_without_its_call_is_a_warning(save):
     with pytest.warns(GovernorWarning) as caught:
-        simulate(save({"role": "tool", "tool_call_id": "a", "content": ""}))
+        simulate(save({"role": "tool", "tool_call_id": "a", "content": ""}, *exchange(1)))
     assert "1 results match no call" in str(caught[-1].message)
 
 

@@ -35,6 +35,7 @@ class TracedCall:
         world: Names the initial backend state. Every conversation of a world starts from that state.
         recorded: The parsed line, if the trace is a toolgovernor recording.
         ran: Whether the tool really ran, so that the result is known to be right.
+        description: The tool's description, if the trace has it.
     """
 
     tool: str
@@ -55,6 +56,12 @@ class TracedCall:
     is_call: bool = True
     file: str = ""
     line: int = 0
+    description: str = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """`NOTHING` would be unpickled as another object, so `...` stands for it."""
+        values = (getattr(self, name) for name in self.__match_args__)
+        return _unpickled, tuple(... if each is NOTHING else each for each in values)
 
     @property
     def comparable(self) -> Any:
@@ -71,6 +78,12 @@ class TracedCall:
         if self.result is NOTHING:
             return 0
         return len(self.result if type(self.result) is str else json.dumps(self.result, ensure_ascii=False))
+
+
+def _unpickled(*values: Any) -> TracedCall:
+    call = TracedCall(*values)
+    call.result = NOTHING if call.result is ... else call.result
+    return call
 
 
 def arguments_in(given: object) -> dict[str, Any]:
