@@ -72,7 +72,7 @@ class Evidence(NamedTuple):
         wanted: Those of the calls that the model went on to make.
         steps: The model calls that did nothing else.
         characters: The total length of the wanted calls' results.
-        users: A bit for each user whose calls were wanted. All users share 32 bits, so it identifies nobody.
+        users: A bit for each user who had a case. All users share 32 bits, so it identifies nobody.
     """
 
     cases: float = 0
@@ -124,7 +124,7 @@ def of_user(table: Table, user: str) -> Table:
     """Returns a table's evidence, marked as coming from one user."""
     bit = 1 << int(digest_of(user)[:8], 16) % _USER_BITS
     return {
-        rule: {name: each._replace(users=bit * (each.wanted > 0)) for name, each in situations.items()}
+        rule: {name: each._replace(users=bit * (each.cases > 0)) for name, each in situations.items()}
         for rule, situations in table.items()
     }
 
