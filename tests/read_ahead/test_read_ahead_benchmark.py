@@ -3,7 +3,8 @@
 import gzip
 import json
 
-from benchmarks.read_ahead import Service, measure
+from benchmarks.read_ahead import measure
+from benchmarks.recorded import Service
 
 
 def conversation(n, wants_order=True):
