@@ -21,6 +21,10 @@ _HOW_TO_ACCEPT = (
     "A write that is declared a read gets skipped, so reads are commented out until you accept them. "
     "Uncomment those that change nothing, or run again with --accept 'get_*,search'."
 )
+_FOR_PROXY = (
+    "A host's own editor and shell bypass the proxy, so each read has ttl = 0: equal calls merge, and no "
+    "result is stored. Raise it to the seconds for which an old result will do."
+)
 
 
 def advise(
@@ -30,6 +34,7 @@ def advise(
     accept: str | Iterable[str] = (),
     share: Share = "session",
     progress: Progress | None = None,
+    for_proxy: bool = False,
 ) -> str:
     """Returns the text of a valid policy file, in which each read is commented out unless it is accepted.
 
@@ -42,6 +47,8 @@ def advise(
         accept: Names or globs of the proposed reads to accept. A name also accepts an undecided tool.
         share: How widely an accepted read may be shared, where the traces support it.
         progress: A function that is called with the number of bytes read since its last call.
+        for_proxy: Whether the policy is for `governor mcp`, which does not see every write. Each read
+            then has `ttl = 0`, for you to raise.
     """
     patterns = validate.texts("advise(accept=)", accept)
     validate.choice("advise(share=)", share, SHARES)
@@ -59,6 +66,10 @@ def advise(
     _accept(proposals, patterns)
     heading = [f"Advice for {counted(len(known), 'tool')}, from {counted(evidence.calls, 'call')}."]
     heading.append(_HOW_TO_ACCEPT)
+    if for_proxy:
+        heading.append(_FOR_PROXY)
+        for proposal in proposals.values():
+            proposal.ttl = 0
     if evidence.served:
         heading.append(
             f"{evidence.served:,} more calls did not run, and show nothing. Record in shadow mode."

@@ -1,4 +1,4 @@
-"""The one private part of FastMCP that the adapter uses."""
+"""The private parts of FastMCP and the MCP SDK that the adapter uses."""
 
 import contextlib
 import dataclasses
@@ -8,6 +8,11 @@ from typing import Any
 from fastmcp import Context
 
 _ROUND = ("requestState", "inputResponses")
+
+
+def stream_of(context: Context) -> object:
+    """Returns an object that lasts as long as a stdio or in-memory client is connected, or None."""
+    return getattr(getattr(context.session, "_connection", None), "outbound", None)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,9 @@ from fastmcp.server.dependencies import get_access_token
 from fastmcp.server.sessions import current_principal
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
+from governor_adapters.fastmcp import _compat
+from governor_core.adapter import identity_of
+
 
 def principal(context: Context) -> str | None:
     """Returns the authenticated principal, or None."""
@@ -18,8 +21,8 @@ def principal(context: Context) -> str | None:
     return f"{current_principal()} {subject}"
 
 
-def conversation_of(context: Context, user: object, process: str) -> str | None:
-    """Returns the MCP session, or else the user, or else the process if it serves a single client."""
+def conversation_of(context: Context, user: object) -> str | None:
+    """Returns the MCP session, or else the user, or else the connection of a client that has its own."""
     request = context.request_context
     http = request.request if request else None
     if request is not None and request.protocol_version not in MODERN_PROTOCOL_VERSIONS:
@@ -30,4 +33,5 @@ def conversation_of(context: Context, user: object, process: str) -> str | None:
             return context.session_id
     if user is not None:
         return f"mcp user {user}"
-    return process if http is None else None
+    stream = _compat.stream_of(context) if request is not None and http is None else None
+    return None if stream is None else identity_of(stream)

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import uuid
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextvars import ContextVar
 from typing import Any
@@ -53,7 +52,7 @@ class GovernorMiddleware(Middleware):
                 raise TypeError(f"{name} must be a function of FastMCP's Context; got {given!r}")
         self._binding = server_binding(governor, user)
         self._conversation, self._turn = conversation, turn
-        self._turns, self._process = IdleTurns(self._binding), f"mcp process {uuid.uuid4().hex}"
+        self._turns = IdleTurns(self._binding)
         self._described: dict[tuple[str, ...], tuple[object, Tool]] = {}
         self._is_registered = False
 
@@ -128,7 +127,7 @@ class GovernorMiddleware(Middleware):
     async def _run(self, ctx: Context) -> Run:
         user = await self._binding.afind_user(ctx)
         given = self._conversation(ctx) if self._conversation else None
-        conversation = callers.conversation_of(ctx, user, self._process) if given is None else str(given)
+        conversation = callers.conversation_of(ctx, user) if given is None else str(given)
         if conversation is None:
             self._binding.warn(
                 "A client has neither a user nor a session, so only reads with share='everyone' are cached "

@@ -57,7 +57,12 @@ def advise(options: Namespace) -> None:
     accept = [name.strip() for names in options.accept for name in names.split(",") if name.strip()]
     with _progress(options.traces) as progress:
         advice = insight.advise(
-            options.traces, tools=options.tools, accept=accept, share=options.share, progress=progress
+            options.traces,
+            tools=options.tools,
+            accept=accept,
+            share=options.share,
+            progress=progress,
+            for_proxy=options.server is not None,
         )
     if isinstance(sys.stdout, io.TextIOWrapper):  # TOML is UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8")
