@@ -18,6 +18,7 @@ from governor_core.telemetry.events import logger
 
 _MAX_RELAYED = 10_000
 _MAX_QUOTED = 2000
+_LONGEST_DELAY = 0.1
 _QUESTIONS = ("elicitation/create", "sampling/createMessage")
 # After each of these, an equal call may have another result.
 _CHANGES = (
@@ -46,6 +47,8 @@ class Relay:
         self._governed: dict[asyncio.Task[bytes], _Governed] = {}
         # The client's other requests that the server has not answered.
         self._relayed: LRUCache[object, Json] = LRUCache(_MAX_RELAYED)
+        # The calls that the server has answered, and whose responses are not yet with the client.
+        self._answered: set[object] = set()
         self._ending: str | None = None
 
     async def from_client(self, line: bytes) -> None:
@@ -84,11 +87,13 @@ class Relay:
         if isinstance(parsed, dict) and "method" not in parsed:
             response = Response(parsed, line)
             if self._server.take(response):
-                await asyncio.sleep(0)  # so that a later notification does not overtake it
+                self._answered.add(wire.key_of(parsed["id"]))
                 return
             if self._server.is_late(response) and wire.key_of(parsed.get("id")) not in self._relayed:
                 self._calls.tools.forget_results()  # a write that was given up may have landed only now
                 return
+        if self._answered:
+            await self._send_responses_first()
         for each in messages:
             await self._note_from_server(each)
         self._to_client.send(line)
@@ -113,8 +118,17 @@ class Relay:
         for request in self._relayed.values():
             self._to_client.send(wire.line_of(wire.error(request["id"], wire.CONNECTION_CLOSED, why)))
 
+    async def _send_responses_first(self) -> None:
+        """Keeps the server's order, unless a call is retried or its store is slow."""
+        keys, self._answered = self._answered, set()
+        if tasks := [task for task, each in self._governed.items() if wire.key_of(each.request_id) in keys]:
+            await asyncio.wait(tasks, timeout=_LONGEST_DELAY)
+
     def _respond(self, task: "asyncio.Task[bytes]") -> None:
         request_id, notice = self._governed.pop(task)
+        self._answered.discard(wire.key_of(request_id))
+        if not self._governed:
+            self._answered.clear()  # of the ids that retries had
         error = functools.partial(wire.error, request_id)
         if task.cancelled():
             if not notice:  # a client that has cancelled a request expects no response

@@ -1,5 +1,6 @@
 """Keeps what a server has said of its tools, and describes them to the governor."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 
@@ -26,7 +27,10 @@ class ServerTools:
             self._server, self._described = name, {}
         if method != "tools/list" or not isinstance(tools := result.get("tools"), list):
             return
-        self._listed |= {each["name"]: each for each in tools if isinstance(member(each).get("name"), str)}
+        listed = {each["name"]: each for each in tools if isinstance(member(each).get("name"), str)}
+        if any(self._listed.get(name, each) != each for name, each in listed.items()):
+            self.forget_results()
+        self._listed |= listed
         self._described = {}
         if not result.get("nextCursor"):
             self._binding.register([self.describe(name, ()) for name in self._listed])
@@ -41,11 +45,11 @@ class ServerTools:
                 self._described = {}
             listed = self._listed.get(name)
             schema = member(listed, "inputSchema")
-            tool = self._described[name, *format] = Tool.describe(
-                name,
-                schema if isinstance(schema.get("properties"), dict) else {},
-                function=self._origin,
-                format=(*format, self._generation),
+            # The schema is no part of the key, as a client may list the tools only after its first call.
+            tool = self._described[name, *format] = dataclasses.replace(
+                Tool.describe(name, {}, function=self._origin, format=(*format, self._generation)),
+                json_schema=schema,
+                parameters=frozenset(member(schema, "properties")) if "properties" in schema else None,
                 server=self._server or "default",
                 read_only_hint=member(listed, "annotations").get("readOnlyHint") is True,
             )
