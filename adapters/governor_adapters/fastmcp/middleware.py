@@ -23,6 +23,10 @@ from governor_core.adapter.mcp import IdleTurns, McpCall, server_binding
 
 _MAX_DESCRIBED = 4096
 _HOOKS = ("__call__", "on_message", "on_request", "on_call_tool")
+_UNKNOWN_CLIENT = (
+    "A client has neither a user nor a session, so only reads with share='everyone' are cached for it, and "
+    "its loops are not seen. Give the server auth=, or GovernorMiddleware user=."
+)
 # The governor, the name and the arguments of the call that is on its way to a mounted server.
 _DELEGATED: ContextVar[object] = ContextVar("toolgovernor_delegated", default=None)
 
@@ -129,11 +133,10 @@ class GovernorMiddleware(Middleware):
         given = self._conversation(ctx) if self._conversation else None
         conversation = callers.conversation_of(ctx, user) if given is None else str(given)
         if conversation is None:
-            self._binding.warn(
-                "A client has neither a user nor a session, so only reads with share='everyone' are cached "
-                "for it, and its loops are not seen. Give the server auth=, or GovernorMiddleware user=."
-            )
-            return self._binding.current_run(user=None)
+            run = self._binding.current_run(user=None)
+            if ctx.request_context is not None and run.user is None:
+                self._binding.warn(_UNKNOWN_CLIENT)
+            return run
         if self._turn is None or (turn := self._turn(ctx)) is None:
             return self._turns.run(conversation, user)
         return self._binding.run(conversation=conversation, user=user, turn=turn)
