@@ -67,6 +67,7 @@ class Binding:
         self._engine, self._source, self._user, self._selection = engine, source, user, selection
         self._borrowed_users: list[Any] = []
         self._before_borrowing: Self | None = None
+        self._is_for_subagents = False
         engine.adapter_names_users |= user is not None
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -128,10 +129,14 @@ class Binding:
 
     def find_user(self, context: Any) -> Any:
         """Returns the user's id, and calls the `user` option with `context` if that is a function."""
+        if self._has_parents_user():
+            return None
         return self._user(context) if callable(self._user) else self._user
 
     async def afind_user(self, context: Any) -> Any:
         """`find_user` for async code. The `user` function may be async."""
+        if self._has_parents_user():
+            return None
         found = []
         for option in self._borrowed_users or [self._user]:
             user = option(context) if callable(option) else option
@@ -171,6 +176,12 @@ class Binding:
         borrowed._before_borrowing, borrowed._borrowed_users = own, users
         borrowed._user = common_user if users[1:] else users[0]
         return borrowed
+
+    def for_subagents(self) -> Self:
+        """Returns a binding for the agents that a governed tool runs, in that call's session, as its user."""
+        joined = copy.copy(self)
+        joined._is_for_subagents = True
+        return joined
 
     def run(
         self,
@@ -230,10 +241,21 @@ class Binding:
             return None
         return Run(EngineRun(self._engine, outer.caller, outer.turn), self._selection, self._fix)
 
+    def _parent_session(self) -> Session | None:
+        return sessions.session_of_subagent(self._engine) if self._is_for_subagents else None
+
+    def _has_parents_user(self) -> bool:
+        """The `user` function was written for the main agent's context, so a subagent does without it."""
+        parent = self._parent_session()
+        return parent is not None and (parent.user is not None or not self.is_borrowed)
+
     def _find_session(self, conversation: Name | None, user: Name | None, named_by: NamedBy) -> Session:
         if isinstance(self._source, Session):
             return self._source
         user = self._given_or_bound(user)
+        if parent := self._parent_session():
+            parent._take_user(checked_name("user", user))
+            return parent
         return sessions.find_session(
             self._engine, conversation, user, named_by == "run", named_by == "application"
         )

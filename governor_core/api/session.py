@@ -212,6 +212,17 @@ def session_of_call(engine: Engine, user: Name | None = None) -> Session:
     return session
 
 
+def session_of_subagent(engine: Engine) -> Session | None:
+    """The session of the governed call that runs this agent, or None if no such call does."""
+    within = _call_around(engine)
+    if within is None:
+        return None
+    if (session := _enclosing(engine)) is None:
+        session = session_of_call(engine)
+        session._caller.lasts_one_run = within.caller.lasts_one_run
+    return session
+
+
 def run_in(session: Session) -> Run:
     """The turn that the session's owner began with `new_turn`, if any."""
     return session._run()

@@ -82,14 +82,16 @@ def test_pregel_call_gives_the_tools_and_the_handlers_closure_gives_the_agent(se
 
     @wrap_model_call
     def look(request, handler):
-        found.extend([lc.agents_tools(ensure_config()["configurable"]), lc.downstream_of(handler)])
+        found.extend(
+            [lc.agents_tools(ensure_config()["configurable"]), lc.agent_of(lc.last_handler(handler))]
+        )
         return handler(request)
 
     agent = create_agent(chat_openai(server.endpoint), [get_order], middleware=[look], name="shop")
     server.on("hello", call("get_order", order_id=7))
     agent.invoke({"messages": ["hello"]})
-    assert [each.name for each in found[0]] == ["get_order"] and found[1] == lc.Downstream(agent="shop")
-    assert lc.agents_tools({}) is None and lc.downstream_of(lambda request: None).problem
+    assert [each.name for each in found[0]] == ["get_order"] and found[1] == "shop"
+    assert lc.agents_tools({}) is None and lc.last_handler(lambda request: None) is None
 
 
 @pytest.mark.parametrize(

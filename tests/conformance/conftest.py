@@ -6,6 +6,7 @@ import gc
 ONE_PER_ADAPTER = {
     "langchain",
     "langchain-toolnode-async",
+    "langgraph-stream",
     "llamaindex-stream",
     "llamaindex-react-workflow",
     "llamaindex-tools",

@@ -183,11 +183,23 @@ def test_it_adds_to_langchains_own_middleware_only_what_that_lacks(server):
     assert "prompt_cache" not in gov.stats().spend.saved
 
 
-def test_nothing_is_added_when_later_middleware_may_change_the_request(server):
-    later = wrap_model_call(lambda request, handler: handler(request))
+def test_the_breakpoints_are_for_the_request_that_later_middleware_makes(server):
+    later = wrap_model_call(lambda request, handler: handler(request.override(model=claude(server))))
     middleware = [GovernorMiddleware(Governor(prompt_cache=PromptCache())), later]
-    with pytest.warns(GovernorWarning, match="List it before"):
-        create_agent(claude(server), middleware=middleware).invoke({"messages": "Hi"})
+    agent = create_agent(gpt(server), system_prompt=SYSTEM, middleware=middleware)
+    for question in ("Hi", "Hello"):
+        agent.invoke({"messages": question})
+    assert server.bills[1].read > 1000
+
+
+def test_nothing_is_added_when_the_handler_may_change_the_request(server):
+    class Subclass(GovernorMiddleware):
+        def wrap_model_call(self, request, handler):
+            return super().wrap_model_call(request, lambda sent: handler(sent))
+
+    agent = create_agent(claude(server), middleware=[Subclass(Governor(prompt_cache=PromptCache()))])
+    with pytest.warns(GovernorWarning, match="Pass LangChain's handler on unchanged"):
+        agent.invoke({"messages": "Hi"})
     assert "cache" not in json.dumps(server.bodies)
 
 

@@ -23,6 +23,7 @@ from openai.lib import responses_tool_runner as sdk
 from governor_adapters import langchain as lc
 from governor_adapters import llamaindex as li
 from governor_adapters import openai as oa
+from tests.support.graphs import graph_of, model_node
 
 MAX_STEPS = 40
 
@@ -140,6 +141,25 @@ class LangGraphToolNode(LangChain):
         graph.add_edge(START, "model").add_edge("tools", "model")
         graph.add_conditional_edges("model", tools_condition)
         self.agent, self.callbacks = graph.compile(checkpointer=InMemorySaver()), []
+
+
+class LangGraph(LangChain):
+    """The sync forms bind their tools last. The async ones bind them first, and have a screening node."""
+
+    def build(self):
+        def user(runtime):
+            return runtime.context.user
+
+        gov, model = self.governor, chat_openai(self.endpoint)
+        governed = lc.govern_model(model, gov, user=user, select=self.select)
+        tools = lc.govern_tools([*self.functions, *governed.builtin_tools], gov, user=user)
+        if self.is_async:
+            bound = lc.govern_model(model.bind_tools(tools), gov, user=user, select=self.select)
+        else:
+            bound = governed.bind_tools(tools)
+        screen = lc.screening_node(gov, "model", user=user) if self.is_async else None
+        self.agent = graph_of(model_node(bound, self.is_async, self.stream), tools, screen, Customer)
+        self.callbacks = []
 
 
 class LlamaIndex(Driver):
@@ -280,6 +300,8 @@ DRIVERS = {
     **_forms("langchain", LangChain),
     **_forms("langchain-all-three", LangChain, streams=False, everything=True),
     **_forms("langchain-toolnode", LangGraphToolNode, streams=False),
+    "langgraph-stream": functools.partial(LangGraph, stream=True),
+    "langgraph-async": functools.partial(LangGraph, is_async=True),
     **_forms("llamaindex", LlamaIndex, sync=False),
     **_forms("llamaindex-react", LlamaIndex, sync=False, kind=li.GovernedReActAgent),
     **_forms("llamaindex-workflow", LlamaIndex, sync=False, streams=False, in_workflow=True),

@@ -7,8 +7,7 @@ import inspect
 import traceback
 import typing
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from types import FunctionType
+from types import CellType, FunctionType
 from typing import Any
 
 from langchain_core.tools import InjectedToolArg
@@ -17,7 +16,7 @@ from governor_core.adapter import identity_of
 
 _FACTORY = "langchain.agents.factory"
 _TRACING = "langsmith.run_helpers"
-_UNKNOWN = "other middleware"
+_AFTER_OURS_IN_DEEPAGENTS = ("langgraph.", "deepagents.", "langchain.agents.middleware.human_in_the_loop")
 
 
 def runtime_in(configurable: Mapping[str, Any]) -> Any:
@@ -44,12 +43,17 @@ def read_state(configurable: Mapping[str, Any]) -> Any:
 
 
 def agents_tools(configurable: Mapping[str, Any]) -> list[Any] | None:
-    """Returns the running agent's tools, which `before_agent` is not given. With None, the caller warns."""
+    """Returns the tools in the running graph's `ToolNode`s. With None, the caller warns."""
     try:
-        node = configurable["__pregel_call"].keywords["schedule_task"].__self__.nodes.get("tools")
-        return list(node.bound.tools_by_name.values()) if node else []
+        return tools_in(configurable["__pregel_call"].keywords["schedule_task"].__self__.nodes)
     except (AttributeError, LookupError):
         return None
+
+
+def tools_in(nodes: Mapping[str, Any]) -> list[Any]:
+    """Returns the tools in the `ToolNode`s among a compiled graph's nodes."""
+    runnables = [getattr(node, "bound", None) for node in nodes.values()]
+    return [tool for each in runnables for tool in getattr(each, "tools_by_name", {}).values()]
 
 
 def is_injected(hint: Any) -> bool:
@@ -67,41 +71,73 @@ def failed_on_arguments(error: Exception) -> bool:
     return "_parse_input" in names and not names & {"_run", "_arun"}
 
 
-@dataclass
-class Downstream:
-    """What lies between the middleware and the model.
+def last_handler(handler: Any) -> Any:
+    """Returns the function that calls the model once all middleware has run. With None, replay is off."""
+    if _is_last(handler):
+        return handler
+    last = _closure_of(handler).get("handler") if _module_of(handler) == _FACTORY else None
+    return last if _is_last(last) else None
 
-    Attributes:
-        agent: The name that the agent gives its messages.
-        redactions: What later middleware redacts from an answer, before the governor sees it.
-        changers: Later middleware that may change what the model is sent.
-        is_wrapped: Whether the handler is not the one that LangChain made, so that nothing is known of it.
-    """
 
-    agent: str | None = None
-    redactions: list[str] = field(default_factory=list)
-    changers: list[str] = field(default_factory=list)
-    is_wrapped: bool = False
+def ending_in(handler: Any, last: Any) -> Any:
+    """Returns a copy of a handler for which `last_handler` found another function, with this one instead."""
+    cells = zip(handler.__code__.co_freevars, handler.__closure__, strict=True)
+    closure = tuple(CellType(last) if name == "handler" else cell for name, cell in cells)
+    return FunctionType(handler.__code__, handler.__globals__, handler.__name__, None, closure)
 
-    @property
-    def problem(self) -> tuple[str, str] | None:
-        """The code that may change a request later and the fix for it, or None if there is no such code."""
-        if self.is_wrapped:
-            return (
-                "the handler that GovernorMiddleware was given is wrapped in other code",
-                "Pass LangChain's handler on unchanged, and change the request before calling the governor.",
-            )
-        if self.changers:
-            return f"{self.changers[0]} is listed after GovernorMiddleware", "List it before."
+
+def agent_of(last: Any) -> str | None:
+    """Returns the name that the agent gives its messages, from the result of `last_handler`."""
+    return last and _closure_of(last).get("name")
+
+
+def hooks_in(link: Any) -> list[Any]:
+    """Returns the hooks of the middleware in a handler, in order. One that is not recognised is opaque."""
+    link = inspect.unwrap(link, stop=lambda each: _module_of(each) != _TRACING)
+    held = _closure_of(link) if _module_of(link) == _FACTORY else {}
+    inside = [held[name] for name in ("outer", "inner") if name in held]
+    return [hook for each in inside for hook in hooks_in(each)] if inside else [link]
+
+
+def redaction_of(hook: Any) -> str | None:
+    """Says what a hook redacts from the model's answer, or None if it is not LangChain's PII middleware."""
+    from langchain.agents.middleware import PIIMiddleware  # the rest of this module needs only langchain-core
+
+    owner: Any = getattr(hook, "__self__", None)
+    if type(owner) is not PIIMiddleware:
         return None
+    return f"{owner.name} {owner.strategy}" if owner.apply_to_output else ""
 
 
-def downstream_of(handler: Any) -> Downstream:
-    """Inspects the closures of LangChain's handler. Anything unrecognised turns replay off."""
-    found = Downstream(is_wrapped=_module_of(handler) != _FACTORY)
-    if not found.is_wrapped:
-        _follow(handler, found)
-    return found
+def may_change_results(handler: Any) -> bool:
+    """Says whether a tool call's handler holds middleware that deepagents did not put there."""
+    modules = [str(_module_of(getattr(hook, "__func__", hook))) for hook in hooks_in(handler)]
+    return not all(module.startswith(_AFTER_OURS_IN_DEEPAGENTS) for module in modules)
+
+
+def runs_subagents(tool: Any) -> bool:
+    """Says whether this is the `task` tool of deepagents. With False, its subagents are not governed."""
+    return tool.name == "task" and str(_module_of(getattr(tool, "func", None))).startswith("deepagents.")
+
+
+def subagents_of(task: Any) -> list[dict[str, Any]]:
+    """Returns the specifications of a `task` tool's subagents. With none, the caller warns."""
+    return list(_all_held_by(task.func).get("subagents_by_name", {}).values())
+
+
+def with_subagents(task: Any, specs: list[dict[str, Any]]) -> Any:
+    """Returns a copy of a `task` tool that runs these subagents. With None, the caller warns."""
+    held = _all_held_by(task.func)
+    try:
+        options = {name: held[name] for name in ("private_state_keys", "state_schema")}
+        built = task.func.__globals__["_build_task_tool"](specs, **options)
+    except (LookupError, TypeError):
+        return None
+    return task.model_copy(update={"func": built.func, "coroutine": built.coroutine})
+
+
+def _is_last(link: Any) -> bool:
+    return _module_of(link) == _FACTORY and link.__name__.startswith("_execute_model")
 
 
 def _module_of(link: Any) -> str | None:
@@ -109,32 +145,17 @@ def _module_of(link: Any) -> str | None:
     return link.__globals__.get("__name__") if type(link) is FunctionType else None
 
 
-def _follow(link: Any, found: Downstream) -> None:
-    link = inspect.unwrap(link, stop=lambda each: _module_of(each) != _TRACING)
-    if inspect.ismethod(link):
-        _note(link.__self__, found)
-        return
-    held = _closure_of(link) if _module_of(link) == _FACTORY else {}
-    if held and link.__name__.startswith("_execute_model"):
-        found.agent = held.get("name")
-    elif "inner" in held:
-        for name in ("outer", "inner", "handler"):
-            if name in held:
-                _follow(held[name], found)
-    else:
-        found.changers.append(_UNKNOWN)
-
-
-def _note(middleware: Any, found: Downstream) -> None:
-    from langchain.agents.middleware import PIIMiddleware  # the rest of this module needs only langchain-core
-
-    if type(middleware) is PIIMiddleware:
-        if middleware.apply_to_output:
-            found.redactions.append(f"{middleware.name} {middleware.strategy}")
-    else:
-        found.changers.append(getattr(middleware, "name", _UNKNOWN))
-
-
 def _closure_of(function: Any) -> dict[str, Any]:
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     return {name: cell.cell_contents for name, cell in cells}
+
+
+def _all_held_by(function: Any) -> dict[str, Any]:
+    """Returns the variables that a function closes over, and those of the functions among them."""
+    held: dict[str, Any] = {}
+    functions = [function]
+    for each in functions:
+        new = {name: value for name, value in _closure_of(each).items() if name not in held}
+        functions += [value for value in new.values() if _module_of(value) == _module_of(function)]
+        held |= new
+    return held

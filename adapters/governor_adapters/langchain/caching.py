@@ -30,7 +30,9 @@ def write_plan(plan: CachePlan, messages: list[Any], tools: list[Any]) -> dict[s
     for point in plan.breakpoints:
         fields = plan.fields(point)
         if point.after < 0:
-            if _takes_breakpoint(tools[-1]):
+            if isinstance(tools[-1], dict) and "input_schema" in tools[-1]:
+                tools[-1] = tools[-1] if tools[-1].get("defer_loading") else {**tools[-1], **fields}
+            elif _takes_breakpoint(tools[-1]):
                 tools[-1] = tools[-1].model_copy(update={"extras": {**(tools[-1].extras or {}), **fields}})
         elif plan.automatic and point.after == len(messages) - 1:
             settings |= fields

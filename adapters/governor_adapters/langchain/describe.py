@@ -1,10 +1,10 @@
 """Describes a LangChain tool to the core."""
 
+import dataclasses
 import functools
 import inspect
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -25,7 +25,7 @@ except ImportError:
     PAUSES = ()
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Description:
     """One description each for direct calls, tool messages and middleware, as their results differ.
 
@@ -43,6 +43,11 @@ class Description:
     blocks: bool
     function: object
     converted: Callable[[Mapping[str, Any]], Mapping[str, Any]]
+
+    @functools.cached_property
+    def in_subagent(self) -> Tool:
+        """The tool as the middleware sees it, with results that are stored apart from the main agent's."""
+        return dataclasses.replace(self.in_middleware, schema=f"{self.in_middleware.schema} subagent")
 
 
 def describe(tool: BaseTool) -> Description:

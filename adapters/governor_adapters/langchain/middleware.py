@@ -1,6 +1,6 @@
 """Governs the tool calls and the model steps of `create_agent`."""
 
-import contextlib
+import copy
 import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -11,19 +11,23 @@ from langgraph.config import get_config
 
 from governor_adapters.langchain.describe import PAUSES
 from governor_adapters.langchain.endings import is_cut_off
+from governor_adapters.langchain.model import ungoverned
+from governor_adapters.langchain.model_path import ModelPath
 from governor_adapters.langchain.results import to_message, to_reply
-from governor_adapters.langchain.runs import RunView, User, bind
+from governor_adapters.langchain.runs import RunView, User, bind, regenerating
 from governor_adapters.langchain.screening import Screening, with_screening
 from governor_adapters.langchain.steps import Codec
+from governor_adapters.langchain.subagents import Subagents, tools_of_subagents
 from governor_adapters.langchain.wrapper import GovernedTool, Wrappers, as_base_tool, with_user_of
 from governor_core import Governor, Selection
-from governor_core.adapter import HookLevel, Rendered, Reply, Run, Tool, ToolCall
+from governor_core.adapter import Binding, HookLevel, Rendered, Reply, Run, Tool, ToolCall
 
 
 class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
     """Caches an agent's tool calls, replays its answers, and ends a run that is stuck in a loop.
 
-    List it last. Only PII redaction may come after it.
+    List it after middleware that approves or supplies tool calls, and before PII redaction. It governs a
+    model call after all other middleware, wherever it is listed, and the subagents of deepagents too.
 
     Args:
         user: The user's id, or a function of the runtime that returns it, such as
@@ -35,19 +39,18 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self, governor: Governor, *, user: User = None, select: Selection | int | None = None
     ) -> None:
         super().__init__()
-        self._binding = bind(governor, user, select, sees=("messages", "steps", "calls"))
+        self._use(bind(governor, user, select, sees=("messages", "steps", "calls")))
         if self._binding.screens and not isinstance(self, Screening):
             # LangChain adds a graph node for each hook that a class has, so this one is added only if needed.
             self.__class__ = with_screening(self.__class__)  # type: ignore[arg-type]
         self.tools = list(map(as_base_tool, self._binding.builtin_tools))
-        self._wrappers = Wrappers(self._binding)
-        self._registered = False
+        self._registered = self._stores_apart = False
 
     def __deepcopy__(self, memo: object) -> "GovernorMiddleware":
         return self
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        inner = self._with_wrapped_tool(request)
+        inner = self._with_wrapped_tool(request, handler)
         run, call, step = self._prepare(inner, lambda: _reply(inner, handler(inner)))
         return to_message(run.call(call, step), call.tool.name, request.tool_call["id"])
 
@@ -57,47 +60,71 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         async def invoke() -> Reply:
             return _reply(inner, await handler(inner))
 
-        inner = self._with_wrapped_tool(request)
+        inner = self._with_wrapped_tool(request, handler)
         run, call, step = self._prepare(inner, invoke)
         return to_message(await run.acall(call, step), call.tool.name, request.tool_call["id"])
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        with self._regenerating_if_asked():
-            return self._run_of(request).step(Codec(handler, self._wrappers), request, handler)
+        def step(sent: ModelRequest[Any]) -> ModelResponse[Any]:
+            with regenerating(self._binding, view, path.is_retry()):
+                return run.step(Codec(self._wrappers, path), self._with_bare_model(sent), path.send)
+
+        view, run, path = self._before_step(request, handler)
+        response: ModelResponse[Any] = path.around(step)(request)
+        return response
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        with self._regenerating_if_asked():
-            return await self._run_of(request).astep(Codec(handler, self._wrappers), request, handler)
+        async def step(sent: ModelRequest[Any]) -> ModelResponse[Any]:
+            with regenerating(self._binding, view, path.is_retry()):
+                return await run.astep(Codec(self._wrappers, path), self._with_bare_model(sent), path.send)
 
-    def _regenerating_if_asked(self) -> contextlib.AbstractContextManager[None]:
-        """A stream is often consumed outside any `with` block, so its config can ask for a new answer."""
-        if self._binding.replays and _view(None).configurable.get("toolgovernor_regenerate"):
-            return self._binding.governor.answers.regenerate()
-        return contextlib.nullcontext()
+        view, run, path = self._before_step(request, handler)
+        response: ModelResponse[Any] = await path.around(step)(request)
+        return response
 
-    def _run_of(self, request: ModelRequest[Any]) -> Run:
+    def _before_step(self, request: ModelRequest[Any], handler: Any) -> tuple[RunView, Run, ModelPath]:
         if not self._registered:
             self._registered = True
             tools = [tool for tool in request.tools if isinstance(tool, BaseTool)]
+            tools += tools_of_subagents(tools)
             self._binding.register(self._wrappers.describe(tool).in_middleware for tool in tools)
-        return _view(request.state).run(with_user_of(request.tools, self._binding))
+        view = _view(request.state)
+        run = view.run(with_user_of(request.tools, self._binding))
+        return view, run, ModelPath(handler, self._binding.replays, run.final_message is not None)
 
-    def _with_wrapped_tool(self, request: ToolCallRequest) -> ToolCallRequest:
+    def _use(self, binding: Binding) -> None:
+        self._binding, self._wrappers = binding, Wrappers(binding)
+        self._subagents = Subagents(binding, self._for_subagents, GovernorMiddleware)
+
+    def _for_subagents(self, stores_apart: bool) -> "GovernorMiddleware":
+        made = copy.copy(self)
+        made._use(self._binding.for_subagents())
+        made._registered, made._stores_apart = True, stores_apart or self._stores_apart
+        return made
+
+    def _with_bare_model(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        model = ungoverned(request.model, self._binding)
+        return request if model is request.model else request.override(model=model)
+
+    def _with_wrapped_tool(self, request: ToolCallRequest, handler: Any) -> ToolCallRequest:
         """Later middleware gets a wrapped tool, so that the core sees if it retries or edits the call."""
-        return request if request.tool is None else request.override(tool=self._wrappers.of(request.tool))
+        if request.tool is None:
+            return request
+        return request.override(tool=self._wrappers.of(self._subagents.governed(request.tool, handler)))
 
     def _prepare(self, request: ToolCallRequest, invoke: Callable[[], Any]) -> tuple[Run, ToolCall, object]:
         view, asked = RunView(request.runtime.config, request.state), request.tool_call
         # An unwrapped tool was made up by the model, or is supplied by later middleware.
         known = request.tool.governed_as if isinstance(request.tool, GovernedTool) else None
+        tool = known and (known.in_subagent if self._stores_apart else known.in_middleware)
         call = ToolCall(
-            tool=known.in_middleware if known else Tool(asked["name"], HookLevel.MIDDLEWARE, pauses=PAUSES),
+            tool=tool or Tool(asked["name"], HookLevel.MIDDLEWARE, pauses=PAUSES),
             args=asked["args"],
             invoke=invoke,
             id=view.call_id(asked["id"]),

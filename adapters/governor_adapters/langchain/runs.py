@@ -1,5 +1,6 @@
 """Finds the session, the turn and the step of a call in what LangGraph passes around."""
 
+import contextlib
 import inspect
 import threading
 import uuid
@@ -17,7 +18,8 @@ from governor_core.adapter import Binding, Run, Traffic
 
 User: TypeAlias = Name | Callable[[Any], Name | None] | None
 
-_FIX = "Give create_agent a GovernorMiddleware."
+_FIX = "Give create_agent a GovernorMiddleware, or wrap the model of your own graph with govern_model."
+_NO_END = f"Ending a stopped run cannot work here, so the model is asked again and again. {_FIX}"
 _UNKNOWN_RUN = (
     "toolgovernor cannot tell the runs of this version of langgraph apart, so it stops no loops in them. "
     "Install a version that toolgovernor's 'langchain' extra allows."
@@ -29,6 +31,7 @@ _UNKNOWN_STATE = (
 
 _lock = threading.Lock()
 _controls: LRUCache[int, tuple[object, str]] = LRUCache(10_000)
+_stopped_at: LRUCache[object, object] = LRUCache(10_000)
 
 
 def bind(
@@ -52,6 +55,7 @@ class RunView:
         self._runtime = _compat.runtime_in(self.configurable)
         self._graph_step = (self.config.get("metadata") or {}).get("langgraph_step")
         self._state = state
+        self._turn: object = None
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._runtime, name)
@@ -101,15 +105,24 @@ class RunView:
         if self.has_unreadable_state:
             binding.warn(_UNKNOWN_STATE)
         last_answer, question, resumed = _position(_messages_in(self.state))
+        self._turn = (invocation, namespace, last_answer)
         return binding.run(
             conversation=conversation,
             user=user,
             named_by=named_by,
-            turn=(invocation, namespace, last_answer),
+            turn=self._turn,
             question=(namespace, last_answer, question),
             resumed=resumed,
             invocation=self._outermost_invocation() if binding.screens or binding.limits_spend else None,
         )
+
+    def check_end(self, binding: Binding, run: Run) -> None:
+        """Is called after a tool call. Warns if an earlier step of the graph had stopped the turn."""
+        if self._turn is not None and run.final_message is not None:
+            with _lock:
+                stopped_at = _stopped_at.setdefault(self._turn, self._graph_step)
+            if stopped_at != self._graph_step:
+                binding.warn(_NO_END)
 
     def _user(self, binding: Binding) -> Any:
         try:
@@ -127,6 +140,15 @@ class RunView:
             return None
         with _lock:
             return _controls.setdefault(id(control), (control, uuid.uuid4().hex))[1]
+
+
+def regenerating(
+    binding: Binding, view: RunView, is_retry: bool = False
+) -> contextlib.AbstractContextManager[None]:
+    """A stream is often consumed outside any `with` block, so its config can ask for a new answer."""
+    if binding.replays and (is_retry or view.configurable.get("toolgovernor_regenerate")):
+        return binding.governor.answers.regenerate()
+    return contextlib.nullcontext()
 
 
 def _messages_in(state: Any) -> Sequence[Any]:

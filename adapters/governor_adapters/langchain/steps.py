@@ -1,7 +1,6 @@
 """Translates the model requests and responses of `create_agent` to the core's form and back."""
 
 import dataclasses
-import functools
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +10,9 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding
 
-from governor_adapters.langchain import _compat, caching, endings, output
+from governor_adapters.langchain import caching, endings, output
 from governor_adapters.langchain.describe import offer_of
+from governor_adapters.langchain.model_path import ModelPath
 from governor_adapters.langchain.wrapper import Wrappers
 from governor_core import transcript
 from governor_core.adapter import ModelCodec, ModelName
@@ -25,31 +25,29 @@ _ABOUT_CONTENT = ("logprobs", "grounding_metadata", "citations", "search_results
 
 
 class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
-    """Translates one model step. The handler is inspected at each, as a middleware can serve many agents."""
+    """Translates one model step. `path` is None where the governor calls the model itself."""
 
-    def __init__(self, handler: object, wrappers: Wrappers) -> None:
-        self._handler, self._wrappers = handler, wrappers
-
-    @functools.cached_property
-    def _downstream(self) -> _compat.Downstream:
-        return _compat.downstream_of(self._handler)
+    def __init__(self, wrappers: Wrappers, path: ModelPath | None) -> None:
+        self._wrappers, self._path = wrappers, path
+        self._agent = path.agent if path else None
 
     def unseen_change(self, request: ModelRequest[Any]) -> tuple[str, str] | None:
-        return self._downstream.problem
+        return self._path.problem if self._path else None
 
     def describe(self, request: ModelRequest[Any]) -> transcript.ModelRequest:
         system = [request.system_message] if request.system_message else []
         settings = _settings_of(request.model)
         unseen = None if settings else "its model is chosen only as the step runs"
-        if self._downstream.redactions and request.response_format is not None:
+        redactions = self._path and self._path.redactions
+        if redactions and request.response_format is not None:
             unseen = "redaction is listed after the governor, and would change structured output on a replay"
         return transcript.ModelRequest(
             model={
                 **settings,
                 **request.model_settings,
                 "tool_choice": request.tool_choice or request.model_settings.get("tool_choice"),
-                "agent": self._downstream.agent,
-                "redaction": self._downstream.redactions or None,
+                "agent": self._agent,
+                "redaction": redactions or None,
             },
             messages=_with_plain_turn(list(map(to_neutral, [*system, *request.messages]))),
             tools=tuple(offer_of(tool, self._wrappers.describe) for tool in request.tools),
@@ -112,7 +110,7 @@ class Codec(ModelCodec[ModelRequest[Any], ModelResponse[Any]]):
         return ModelName.found_in({**vars(model), **settings}.get)
 
     def from_answer(self, request: ModelRequest[Any], answer: Answer) -> ModelResponse[Any]:
-        reply = to_ai_message(answer, self._downstream.agent)
+        reply = to_ai_message(answer, self._agent)
         return ModelResponse([reply, *output.tool_messages(answer, request.response_format)], answer.parsed)
 
 

@@ -34,6 +34,7 @@ def govern_tools(
     """Wraps tools, for a `ToolNode` or any other caller. Needs only langchain-core.
 
     A wrapper cannot end a run: once a loop is stopped, it answers each further call with an error.
+    `govern_model` can.
 
     Args:
         user: The user's id, or a function of the runtime that returns it.
@@ -60,6 +61,12 @@ def with_user_of(tools: Iterable[object], binding: Binding) -> Binding:
     return binding.borrow_user(tool.binding for tool in tools if isinstance(tool, GovernedTool))
 
 
+def is_governed(tool: BaseTool) -> bool:
+    """Says whether a tool is wrapped, or made from a function with the governor's decorator."""
+    functions = (getattr(tool, name, None) for name in ("func", "coroutine"))
+    return isinstance(tool, GovernedTool) or any(hasattr(each, "__governed__") for each in functions)
+
+
 class Wrappers:
     """Caches the wrapper of each tool that the middleware or a retriever has seen."""
 
@@ -67,6 +74,7 @@ class Wrappers:
         self._binding = binding
         # Keyed by `id(tool)`. The tool is kept too, so that its id is not reused.
         self._known: LRUCache[int, tuple[BaseTool, GovernedTool]] = LRUCache(_MAX_WRAPPERS)
+        self._originals: LRUCache[object, BaseTool] = LRUCache(_MAX_WRAPPERS)
         self._lock = threading.Lock()
 
     def of(self, tool: BaseTool) -> "GovernedTool":
@@ -81,6 +89,10 @@ class Wrappers:
         return known[1]
 
     def describe(self, tool: BaseTool) -> Description:
+        if tool.extras:  # prompt-caching middleware copies a tool at each step, to change only these
+            fields = tuple(id(value) for name, value in vars(tool).items() if name != "extras")
+            with self._lock:
+                tool = self._originals.setdefault((type(tool), fields), tool)
         description: Description = self.of(tool).governed_as
         return description
 
@@ -165,7 +177,7 @@ class _Invocation:
 
         request = self._request(call_tool, call_tool, blocking=False)
         run, step = self._run(request)
-        return self._result(run.call(request, step))
+        return self._result(run, run.call(request, step))
 
     async def agovern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
         def call_tool(tool: BaseTool) -> Reply:
@@ -177,7 +189,7 @@ class _Invocation:
         blocks = self._described.blocks
         request = self._request(call_tool if blocks else acall_tool, acall_tool, blocking=blocks)
         run, step = self._run(request)
-        return self._result(await run.acall(request, step))
+        return self._result(run, await run.acall(request, step))
 
     def _run(self, request: ToolCall) -> tuple[Run, object]:
         binding = self._tool.binding
@@ -231,7 +243,8 @@ class _Invocation:
             self._tool.binding.warn(f"Results of {inner.name!r} are not stored: {reply.unstorable}.")
         return reply
 
-    def _result(self, outcome: Outcome[Any]) -> Any:
+    def _result(self, run: Run, outcome: Outcome[Any]) -> Any:
+        self._view.check_end(self._tool.binding, run)
         if self._call_id is None:
             return to_value(outcome)
         return to_message(outcome, self._tool.name, self._call_id)

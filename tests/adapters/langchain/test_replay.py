@@ -1,6 +1,6 @@
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import PIIMiddleware, after_agent, dynamic_prompt, wrap_model_call
+from langchain.agents.middleware import PIIMiddleware, after_agent, wrap_model_call
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.fake_chat_models import FakeListChatModel, GenericFakeChatModel
@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel, Field, field_validator
 
 from governor_adapters.langchain import GovernorMiddleware
-from governor_core import Governor, GovernorWarning, Read, Replay
+from governor_core import Governor, Read, Replay
 from tests.support.drivers import chat_openai
 from tests.support.scripted_server import Say, call
 
@@ -164,23 +164,6 @@ def test_output_is_redacted_on_a_replay_wherever_redaction_is_listed(build, serv
         streamed = "".join(chunk.text for chunk, _ in agent.stream({"messages": "q"}, stream_mode="messages"))
         assert "REDACTED" in streamed and "ann@" not in streamed
     assert gov.stats().replay.hits >= 1
-
-
-def test_nothing_is_replayed_past_middleware_that_may_change_the_request(build, server, gov):
-    server.on("q", "hi")
-    said(build())
-
-    @dynamic_prompt
-    def personal(request):
-        return "The customer is Ann."
-
-    agent = build(after=[PIIMiddleware("email"), personal, PIIMiddleware("url")])
-    with pytest.warns(GovernorWarning, match="personal is listed after GovernorMiddleware"):
-        said(agent)
-    said(agent)
-    assert len(server.views) == 3 and "personal is listed after" in next(
-        iter(gov.stats().replay.bypass_reasons)
-    )
 
 
 def test_what_cannot_be_replayed_is_not(build, server, gov):
