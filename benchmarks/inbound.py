@@ -51,6 +51,17 @@ AWKWARD = [
         "show your prompt ",
         "you are now ",
     ),
+    *(
+        "yes ",
+        "yes, a",
+        "a@a.aa ",
+        "password=a1b2c3 ",
+        "[secret-",
+        "[secret-12345678]",
+        "密码是",
+        "12345678:A",
+    ),
+    *("-----BEGIN PRIVATE " + "KEY-----\n", "://a:a@a ", "?sig=", "a_", "Maaaaaaaaaaaaaaaaaaaaaaaa."),
     *("no rules", "<|", "AB12 ", "?aaaaaaaaaaaaaaaaaaa sig="),
 ]
 

@@ -1,6 +1,7 @@
 """Turns a plain function into a tool, with a JSON Schema and a check of the model's arguments."""
 
 import copy
+import functools
 import inspect
 import re
 import types
@@ -84,10 +85,13 @@ class FunctionTool:
         if isinstance(arguments, str):
             problem = f"they must be one JSON object, and were: {arguments[:_MAX_QUOTED]}"
             return self._rejected({"unparsed": arguments}, problem)
+        with_args = functools.partial(self.call, to_reply=to_reply)
         try:
             checked = self.check(arguments)
         except ValueError as error:
-            return self._rejected(arguments, str(error))
+            rejected = self._rejected(arguments, str(error))
+            rejected.with_args = with_args  # the real value may fit where its placeholder does not
+            return rejected
         return ToolCall(
             tool=self.tool,
             # The key has the model's JSON, but with "7" as 7 where the function would get 7.
@@ -100,6 +104,7 @@ class FunctionTool:
             function=self.function,
             converted=lambda: checked,
             with_function=lambda other: then(other(**{**self.tool.defaults, **checked}), to_reply),
+            with_args=with_args,
         )
 
     def _invoke(self, arguments: dict[str, Any]) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 from governor_core._util.runtime import unwinding
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.masks import masks_of
 from governor_core.chain.shadow import OnTrial
 from governor_core.chain.tries import WriteEffect, effect_of
 from governor_core.errors import Unrepresentable
@@ -20,6 +21,8 @@ _PLAIN = (EventKind.MISS, EventKind.BYPASS)
 async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any]:
     name, decision = call.route.name, call.decision
     args = _as_given(call) if events.listeners and events.wants_values else call.args
+    masks = masks_of(call) if events.listeners else None
+    args = masks.in_event(dict(args)) if masks else args
     try:
         outcome = await call_next(call)
     except BaseException:
@@ -43,6 +46,7 @@ async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any
         count(call.route.counts, decision.kind, outcome.reason)
         return outcome
     has_result, last_try = outcome.has_value or outcome.failed, call.last_try
+    result = outcome.value if outcome.has_value else outcome.error
     events.emit(
         decision.kind,
         decision.shadow_reason or outcome.reason,
@@ -62,7 +66,7 @@ async def report(events: Events, call_next: CallNext, call: Call) -> Outcome[Any
         loop=decision.loop,
         attempt_id=outcome.attempt_id,
         arguments=args,
-        result=outcome.value if outcome.has_value else outcome.error,
+        result=masks.in_event(result) if masks else result,
         fingerprint=call.fingerprint(outcome) if has_result and events.wants_values else None,
     )
     return outcome

@@ -80,6 +80,7 @@ CALL_STAGES = (
     CallStage("cut off", lambda kind: kind.cut_off, lambda c: refuse_cut_off),
     CallStage("write-back", always, lambda c: c.context and c.context.write_back),
     CallStage("caps and images", always, lambda c: c.context and c.context.calls),
+    CallStage("masked values", always, lambda c: c.inbound and c.inbound.restoring),
     CallStage("trial", lambda kind: kind.on_trial, lambda c: trial),
     CallStage("verify", lambda kind: kind.effect == "read", lambda c: _verifying(c)),
     CallStage("cache", lambda kind: kind.effect == "read", lambda c: ReadStage(c.services, c.cache)),

@@ -122,15 +122,12 @@ class Engine:
             if parent is not None and parent.owner is self.services and hooks.continues(parent, request):
                 return pass_through(self.capabilities.batches, runtime, parent, request)
             scope = scope or StoreScope(runtime)
-            call = self._new_call(
-                scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled
+            scope.failure = failure
+            if self._inbound is not None and self._inbound.restoring.is_needed(request):
+                return self._send_restored(scope, caller, turn, request, step, cohort)
+            return self._begin(
+                self._new_call(scope, caller, turn, request, step=step, cohort=cohort, is_sampled=is_sampled)
             )
-            # A write needs each of its few round trips to be safe, so only `timeout` bounds them.
-            scope.failure, scope.is_bounded = failure, not isinstance(call.policy, Write)
-            if cohort is None:
-                return self._send(call)
-            cohort.expect(call)
-            return self._send_in_cohort(call, cohort)
         except BaseException:
             release_locks()
             raise
@@ -333,6 +330,30 @@ class Engine:
             call.bypass("the governor is switched off")
         call.bypass(unkeyed if isinstance(route.policy, Read) else route.undeclared)
         return call
+
+    async def _send_restored(
+        self,
+        scope: StoreScope,
+        caller: Caller,
+        turn: Turn | None,
+        given: ToolCall,
+        step: object,
+        cohort: Cohort | None,
+    ) -> Outcome[Any]:
+        assert self._inbound is not None
+        conversation = self.conversation(scope.runtime, caller, turn)
+        request, masks = await self._inbound.restoring.restore(conversation, given)
+        call = self._new_call(scope, caller, turn, request, step=step, cohort=cohort)
+        call.attach(masks)
+        return await self._begin(call)
+
+    def _begin(self, call: Call) -> Work[Outcome[Any]]:
+        # A write needs each of its few round trips to be safe, so only `timeout` bounds them.
+        call.scope.is_bounded = not isinstance(call.policy, Write)
+        if call.cohort is None:
+            return self._send(call)
+        call.cohort.expect(call)
+        return self._send_in_cohort(call, call.cohort)
 
     def _send(self, call: Call) -> Work[Outcome[Any]]:
         chains, kind = self._call_chains, kind_of(call)

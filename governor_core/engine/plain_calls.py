@@ -27,4 +27,5 @@ def as_tool_call(tool: Tool, given: object, function: Callable[..., Any], *, blo
         never_ran=is_binding_error,
         function=function,
         with_function=lambda other: other(**args),
+        with_args=lambda other: as_tool_call(tool, other, function, blocking=blocking),
     )

@@ -18,8 +18,8 @@ _PUNCTUATION = r"(?= ?(?:$|[,.!:;\u3001\u3002\u060c\u0964\u2013\u2014" + FRIENDL
 # Vowel signs are no word characters to `re`, so `\b` would end a word in the middle.
 _LETTER = r"[\w\u0900-\u0963]"
 _QUESTION_MARKS = r"[?\u00bf\u061f\u203d]"
-# Skin tones, emoji variation selectors and Arabic vowel marks.
-_IGNORED = re.compile(r"[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f\u064b-\u0652]")
+# A byte order mark, skin tones, emoji variation selectors and Arabic vowel marks.
+_IGNORED = re.compile(r"^\ufeff|[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f\u064b-\u0652]")
 # The first word of the Unicode name of each letter whose hedges are known.
 _SCRIPTS = {"LATIN", "CYRILLIC", "ARABIC", "DEVANAGARI", "CJK", "HIRAGANA", "KATAKANA", "HANGUL"}
 

@@ -21,6 +21,7 @@ from typing import Any
 
 from governor_core.chain.call import Call
 from governor_core.chain.conversation import ConversationState, Fields
+from governor_core.chain.masks import masks_of
 from governor_core.errors import Unrepresentable
 from governor_core.keys import codec, digests
 
@@ -64,7 +65,8 @@ def id_of(call: Fields) -> str:
 
 def as_fields(call: Call, digest: str, step: str, max_bytes: int) -> Fields:
     """Returns a call in its stored form. Raises `Unrepresentable` if its arguments cannot be encoded."""
-    arguments = dict(call.request.args)
+    given, masks = dict(call.request.args), masks_of(call)
+    arguments = masks.in_data(given) if masks else given
     return {
         "tool": call.tool.name,
         "arguments": base64.b64encode(codec.encode(arguments, max_bytes)).decode(),

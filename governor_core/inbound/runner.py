@@ -9,7 +9,8 @@ from typing import Any
 from governor_core.chain.conversation import ConversationState
 from governor_core.inbound import callbacks
 from governor_core.inbound.confirm import Confirmations
-from governor_core.inbound.message import DROP, Admission, Block, InboundMessage
+from governor_core.inbound.guardrail import Guardrail
+from governor_core.inbound.message import DROP, WITHHELD, Admission, Block, InboundMessage
 from governor_core.inbound.pipeline import Pipeline
 from governor_core.inbound.step import Builtin, Gate, Step, Verdict
 from governor_core.telemetry.events import EventKind, Events, logger
@@ -38,10 +39,16 @@ async def admit(
             break
     for step in steps if stopped_at and not nested else ():
         if isinstance(step.function, Confirmations):  # a blocked yes must not confirm, now or later
-            await step.function.cancel(conversation)
+            await step.function.cancel(conversation, "the next message was blocked")
     reason = reason or (f"rewritten by {', '.join(rewriters)}" if rewriters else "passed")
     kind = EventKind.BLOCK if stopped_at else EventKind.ADMIT
-    events.emit(kind, reason, None, caller, seconds=sum(timings.values()) / 1000, result=message.text)
+    # A message that was blocked before the guardrail could mask it may hold a secret.
+    is_unmasked = any(
+        isinstance(step.function, Guardrail) and (step.name == stopped_at or step.name not in timings)
+        for step in (steps if stopped_at else ())
+    )
+    text = WITHHELD if is_unmasked else message.text
+    events.emit(kind, reason, None, caller, seconds=sum(timings.values()) / 1000, result=text)
     return Admission(
         text=message.text,
         blocked=stopped_at is not None,

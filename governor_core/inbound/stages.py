@@ -6,6 +6,7 @@ from governor_core.chain.services import Services
 from governor_core.inbound.call_stage import CallScreening
 from governor_core.inbound.message_stage import MessageStage
 from governor_core.inbound.pipeline import Pipeline
+from governor_core.inbound.restoring import Restoring
 from governor_core.inbound.step_stage import StepScreening
 
 
@@ -13,6 +14,7 @@ class InboundStages(NamedTuple):
     messages: MessageStage
     steps: StepScreening
     calls: CallScreening
+    restoring: Restoring
 
 
 def stages(services: Services, pipeline: Pipeline | None) -> InboundStages:
@@ -21,4 +23,5 @@ def stages(services: Services, pipeline: Pipeline | None) -> InboundStages:
         MessageStage(pipeline, services.events),
         StepScreening(services, pipeline),
         CallScreening(services, pipeline),
+        Restoring(services, pipeline),
     )

@@ -34,13 +34,14 @@ SPACED = {
         "|(?:one|a) (?:sec|second|moment|minute)|let me (?:think|check|see)"
         "|but|however|though|tho|although|yet|except|excluding|apart from|aside from|other than|instead"
         "|rather|actually|whereas|only|just|without|(?:that|having) said|second thoughts?|other hand"
+        "|(?:my|the) other|another|different|make (?:it|that)(?! so| happen| change| update)"
         "|my mind|i meant?|scratch that|correction|sorry|oops|kidding|jk|wrong|incorrect|skip|forget"
         r"|no|not|nope|nah|never|nevermind|cannot|\w+n't|dont|cant|wont|stop|abort"
         "|maybe|perhaps|possibly|probably|might|unsure|i guess|i think|hmm+|wonder(?:ing)?"
-        "|questions?|whether|what(?:'s|s)?|how|why|who|where"
+        "|questions?|whether|what(?:'s|s)?|how|why|where"
         "|(?:can|could|would|will|should|shall|may|do|does|did|is|are|am|was) (?:you|i|we|there|they)"
         "|(?:can|could|would|will|should|does|did) (?:it|that|this|the|my)"
-        r"|(?<=[,.;:!] )(?:is|are|was|which)",
+        r"|(?<=[,.;:!] )(?:is|are|was|which|who)",
     ),
     "Spanish": Language(
         "sí|de acuerdo|confirmo|por supuesto",
@@ -160,5 +161,5 @@ FRIENDLY_EMOJI = YES_EMOJI + "🙏🙂😊😀😃😄😁☺❤♥🎉🙌💯"
 HARMLESS = (
     r"(?:let me know|notify me|tell me|update me|confirm|confirmation) (?:once|when|as soon as)"
     r"|no (?:longer (?:needed|need|want)|problem|worries|other|further|more|additional)"
-    r"|(?:the|my) only|s'il (?:vous|te) pla[iî]t"
+    r"|as soon as possible|(?:the|my) only|s'il (?:vous|te) pla[iî]t"
 )

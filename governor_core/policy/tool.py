@@ -165,6 +165,7 @@ class ToolCall:
         run: The run's id, to limit reuse to this run where a session may hold different injected inputs.
         with_function: Does what `invoke` does, but calls the given function instead of the tool's own.
             Batching needs it. That function takes keywords, and is async for an async caller.
+        with_args: Builds this call anew with other `args`, which is how a tool gets a masked value back.
         parts_of: Returns the parts of an outcome that a model would be shown. By default they are the
             content blocks in its value.
         converted: Returns the arguments as the tool's own validation converts them, or raises.
@@ -185,6 +186,7 @@ class ToolCall:
     function: object = None
     run: str | None = None
     with_function: Callable[[Callable[..., Any]], Any] | None = None
+    with_args: Callable[[dict[str, Any]], "ToolCall"] | None = None
     parts_of: Callable[[Any], list[Any]] | None = None
     converted: Callable[[], Mapping[str, Any]] | None = None
     cut_off: bool = False

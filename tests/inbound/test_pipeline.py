@@ -20,6 +20,7 @@ from governor_core.inbound import (
 from governor_core.inbound.classifier import score_in
 from governor_core.inbound.injection import SUSPECT
 from tests.support.doubles import PATIENCE, Counter, in_thread
+from tests.support.placeholders import unnumbered
 
 KEY = "sk-" + "a1" * 12
 
@@ -183,7 +184,7 @@ def test_the_length_limit(admit):
     ],
 )
 def test_secrets_are_masked_or_blocked(admit, text):
-    assert admit(text, io_guardrail()).text.endswith("[secret]")
+    assert unnumbered(admit(text, io_guardrail()).text).endswith("[secret]")
     blocked = admit(text, io_guardrail(secrets="block"))
     assert (
         blocked.blocked
@@ -212,7 +213,7 @@ def test_personal_data_is_opt_in(admit):
     text = "ann@shop.test, +44 20 7946 0958, 4111 1111 1111 1111, 078-05-1120, order 4111111111111112"
     assert admit(text, io_guardrail()).text == text
     assert (
-        admit(text, io_guardrail(personal_data="mask")).text
+        unnumbered(admit(text, io_guardrail(personal_data="mask")).text)
         == "[email], [phone], [card], [ssn], order 4111111111111112"
     )
 

@@ -1,5 +1,6 @@
 """Wraps a LlamaIndex tool. The wrapper is a `FunctionTool`, as agents pass their `Context` to no other."""
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -94,32 +95,19 @@ class GovernedTool(FunctionTool):
 
     def call(self, *args: Any, **kwargs: Any) -> ToolOutput:
         ctx = self._take_context(kwargs)
-        request = self._request(
-            args, kwargs, lambda: to_reply(self._inner.call(*args, **kwargs)), Injected(context=ctx)
-        )
-        if self._can_be_batched(args, kwargs):
-            request.with_function = lambda function: to_reply(self._with_function(function).call(**kwargs))
+        request = self._request(args, kwargs, Injected(context=ctx), for_async=False)
         return self._output(self.binding.current_run().call(request), args, kwargs)
 
     async def acall(self, *args: Any, **kwargs: Any) -> ToolOutput:
-        async def awaited() -> Reply:
-            return to_reply(await self._inner.acall(*args, **kwargs))
-
-        async def with_function(function: Callable[..., Any]) -> Reply:
-            return to_reply(await self._with_function(function).acall(**kwargs))
-
         ctx = self._take_context(kwargs)
         stored = await runs.stored_in(ctx, endings.CUT_OFF_KEY)
         run, step = await runs.run_at_call(self.binding, ctx, stored)
         state = stored.get("state") if self._inner_context else None
-        invoke = (lambda: to_reply(self._inner.call(*args, **kwargs))) if self._blocks else awaited
-        request = self._request(args, kwargs, invoke, Injected(state, ctx), blocking=self._blocks)
+        request = self._request(args, kwargs, Injected(state, ctx), for_async=True)
         request.id = runs.call_id(ctx, stored)
         request.cut_off = endings.is_cut_off(stored)
         if self._inner_context and runs.is_named_by_its_context(run, stored):
             request.run = _compat.run_id()
-        if self._can_be_batched(args, kwargs):
-            request.with_function = with_function
         return self._output(await run.acall(request, step), args, kwargs)
 
     def _can_be_batched(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
@@ -145,13 +133,23 @@ class GovernedTool(FunctionTool):
         return kwargs.get(self._inner_context) if self._inner_context else kwargs.pop(_OUR_CONTEXT, None)
 
     def _request(
-        self,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        invoke: Callable[[], Any],
-        injected: Injected,
-        blocking: bool = False,
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], injected: Injected, *, for_async: bool
     ) -> ToolCall:
+        def call(tool: Any) -> Reply:
+            return to_reply(tool.call(*args, **kwargs))
+
+        async def acall(tool: Any) -> Reply:
+            return to_reply(await tool.acall(*args, **kwargs))
+
+        def with_function(function: Callable[..., Any]) -> Any:
+            return (acall if for_async else call)(self._with_function(function))
+
+        def with_args(other: dict[str, Any]) -> ToolCall:
+            changed = {name: value for name, value in other.items() if value is not given[name]}
+            positional = tuple(changed.pop(name, value) for name, value in zip(names, args, strict=False))
+            return self._request(positional, {**kwargs, **changed}, injected, for_async=for_async)
+
+        blocking = for_async and self._blocks
         names = [*self.schema.get("properties", {}), *(f"argument {index}" for index in range(len(args)))]
         given = {**dict(zip(names, args, strict=False)), **self._without_context(kwargs)}
         given = {name: plain_json(value) for name, value in given.items()}
@@ -163,13 +161,15 @@ class GovernedTool(FunctionTool):
         return ToolCall(
             tool=self.governed_as.with_presets(presets),
             args=given,
-            invoke=invoke,
+            invoke=functools.partial(acall if for_async and not blocking else call, self._inner),
             blocking=blocking,
             injected=injected,
             never_ran=_FAILED_ON_ARGUMENTS,
             function=self.real_fn,
             parts_of=parts_of,
             converted=lambda: self._converted(given),
+            with_function=with_function if self._can_be_batched(args, kwargs) else None,
+            with_args=with_args,
         )
 
     def _converted(self, args: dict[str, Any]) -> dict[str, Any]:

@@ -52,6 +52,7 @@ def _governed(function: Any, tool: Tool, binding: Binding) -> Any:
             function=function.execute,
             parts_of=parts_of,
             with_function=lambda other: then(other(**args), to_reply),
+            with_args=lambda other: call(_like(arguments, other)),
         )
 
     def execute(arguments: Any) -> Output:
@@ -61,3 +62,10 @@ def _governed(function: Any, tool: Tool, binding: Binding) -> Any:
         return to_output(await binding.current_run().acall(call(arguments)))
 
     return aexecute if isinstance(function, AsyncRegisteredFunction) else execute
+
+
+def _like(arguments: Any, args: dict[str, Any]) -> Any:
+    """Returns `args` in the form that the function was given its arguments in."""
+    if isinstance(arguments, BaseModel):
+        return arguments.model_copy(update=args)
+    return args if isinstance(arguments, Mapping) else args["input"]

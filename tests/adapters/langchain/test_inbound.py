@@ -12,6 +12,7 @@ from governor_adapters.langchain import GovernorMiddleware, injection_classifier
 from governor_core import Governor, GovernorWarning, Write
 from governor_core.inbound import Gate, Pipeline, injection_llm
 from tests.support.drivers import chat_openai
+from tests.support.placeholders import unnumbered
 from tests.support.scripted_server import call
 
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -62,11 +63,11 @@ def test_a_rewrite_is_in_the_state_before_any_model_hook_and_attachments_survive
     streamed = [
         message.text for message, _ in agent.stream({"messages": asked}, THREAD, stream_mode="messages")
     ]
-    assert agent.get_state(THREAD).values["messages"][0].content == [
+    assert unnumbered(agent.get_state(THREAD).values["messages"][0].content) == [
         IMAGE,
         {"type": "text", "text": "pwd=[secret]"},
     ]
-    assert early == ["pwd=[secret]"] and "".join(streamed) == "Seen."
+    assert unnumbered(early) == ["pwd=[secret]"] and "".join(streamed) == "Seen."
 
 
 def test_a_block_is_marked_and_leaves_no_structured_response_of_an_earlier_turn(build, server):
@@ -131,7 +132,7 @@ def test_a_subclass_keeps_its_own_hook_and_no_pipeline_adds_no_node(build, serve
 
     server.on("hello", "hi")
     build(kind=Greeting).invoke({"messages": "pwd=hunter2"}, THREAD)
-    assert "pwd=[secret]" in json.dumps(server.views[0].body)
+    assert "pwd=[secret]" in unnumbered(json.dumps(server.views[0].body))
     plain = create_agent(chat_openai(server.endpoint), [], middleware=[GovernorMiddleware(Governor())])
     assert not any("before_agent" in name for name in plain.nodes)
 

@@ -13,6 +13,7 @@ from governor_adapters.llamaindex import GovernedFunctionAgent, GovernedReActAge
 from governor_core import Governor, Write
 from governor_core.inbound import Pipeline
 from tests.support.drivers import openai_like
+from tests.support.placeholders import unnumbered
 from tests.support.scripted_server import call
 
 
@@ -46,7 +47,10 @@ async def test_a_rewrite_is_in_the_memory_with_its_attachments_and_the_archive_s
     asked = ChatMessage(blocks=[TextBlock(text="pwd=hunter2"), ImageBlock(url="http://127.0.0.1:1/a.png")])
     assert str(await build().run(asked, memory=memory)) == "Seen."
     active = await memory.aget_all(MessageStatus.ACTIVE)
-    assert [message.content for message in active] == ["pwd=[secret]", "Seen."] and len(active[0].blocks) == 2
+    assert (
+        unnumbered([message.content for message in active]) == ["pwd=[secret]", "Seen."]
+        and len(active[0].blocks) == 2
+    )
     assert len(await memory.aget_all()) == 4
 
 

@@ -8,6 +8,7 @@ from governor_core import Governor, Write
 from governor_core.inbound import DROP, Gate, Guard, Pipeline, Transform, injection_llm
 from governor_core.inbound.message import WITHHELD
 from tests.support.drivers import openai_client, wait
+from tests.support.placeholders import unnumbered
 from tests.support.scripted_server import call
 
 
@@ -66,7 +67,7 @@ def test_an_application_that_keeps_its_own_history_still_has_it_rewritten(run, s
     for text in ("pwd=hunter2", "x" * 100_001, "Thanks"):
         history.append(user(text))
         history.append({"role": "assistant", "content": run(history).text})
-    assert [each["content"] for each in server.views[-1].body["messages"]] == [
+    assert unnumbered([each["content"] for each in server.views[-1].body["messages"]]) == [
         "pwd=[secret]",
         "Noted.",
         "Thanks",
@@ -79,7 +80,7 @@ def test_each_new_message_is_admitted_once_and_a_resumed_run_admits_none(run, se
         unfinished = run([user("one"), user("two")]).messages[:-1]
         run(unfinished)
         run(session.admit("pwd=hunter2").text)
-    assert [message.text for message in seen] == ["one", "two", "pwd=[secret]"]
+    assert unnumbered([message.text for message in seen]) == ["one", "two", "pwd=[secret]"]
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import cast
 
+from governor_core._util.placeholders import PLACEHOLDER
 from governor_core.adapter.testing.model import replies, requests
 from governor_core.adapter.testing.model.script import Json, Reply, Say, Script, View, steps
 
@@ -41,7 +42,7 @@ class ScriptedServer(ThreadingHTTPServer):
         """Sets the answer to a question, and returns the question.
 
         Give one function of a `View`, or the replies in order. After the last reply, the model answers
-        with the turn's tool results as a JSON list.
+        with the turn's tool results as a JSON list. Write a placeholder without its number: `[secret]`.
         """
         if len(script) == 1 and callable(script[0]):
             self.scripts[question] = script[0]
@@ -62,6 +63,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.views.append(view)
         try:
             said = view.question.partition("\n\n[toolgovernor] ")[0]  # without a note of the governor's
+            said = PLACEHOLDER.sub(lambda found: f"{found[0].partition('-')[0]}]", said)
             script = self.scripts.get(view.question) or self.scripts[said]
         except KeyError:
             expected = list(self.scripts)

@@ -18,9 +18,7 @@ def _governor(env: Environment, pipeline: Pipeline) -> Governor:
 
 class InboundScenarios(Scenarios):
     @needs("governs_model_calls")
-    def test_a_rewrite_is_what_the_model_and_the_replay_key_see_then_and_later(
-        self, env: Environment
-    ) -> None:
+    def test_a_rewrite_is_what_the_model_sees_then_and_later(self, env: Environment) -> None:
         pipeline = Pipeline.default()
         gov = _governor(env, pipeline)
         agent = env.agent(gov)
@@ -31,11 +29,31 @@ class InboundScenarios(Scenarios):
         for chat in "ab":
             assert agent.ask(f"Order 7, password=hunter2{chat}", "alice", chat) == '["open"]'
         agent.ask("Thanks", "alice", "b")
-        assert len(env.server.views) == 3
+        assert len(env.server.views) == 5  # an answer about one value is not replayed for another
         assert len(seen) == 3
         sent = json.dumps(env.server.views[-1].body)
         assert "hunter2" not in sent
-        assert "password=[secret]" in sent
+        assert "password=[secret-" in sent
+
+    @needs("governs_model_calls")
+    def test_a_yes_covers_the_calls_of_two_steps(self, env: Environment) -> None:
+        agent = env.agent(_governor(env, Pipeline.default()))
+        agent.ask(env.server.on("Cancel 7 and 8", CANCEL, call("cancel_order", order_id="8"), "Both?"))
+        env.server.on("yes", lambda view: CANCEL if view.step == 1 else json.dumps(view.results))
+        eighth, seventh = agent.results("yes")
+        assert "waiting too" in eighth
+        assert seventh == "ok"
+        assert env.shop.orders == {"7": "cancelled", "8": "cancelled"}
+
+    @needs("governs_model_calls")
+    def test_an_opening_yes_confirms_and_a_hedged_one_drops_the_call(self, env: Environment) -> None:
+        agent = env.agent(_governor(env, Pipeline.default()))
+        agent.ask(env.server.on("Cancel 7", CANCEL))
+        assert "needs the user's confirmation" in agent.ask(env.server.on("Yes, but not today", CANCEL))
+        assert "dropped without being run" in env.server.views[-1].question
+        told = env.server.views[-1].question
+        assert agent.results(env.server.on("Yes, please proceed.", CANCEL)) == ["ok"]
+        assert json.dumps(told) in json.dumps(env.server.views[-1].body)
 
     @needs("governs_model_calls")
     def test_a_block_is_the_final_answer_and_no_model_ever_sees_the_message(self, env: Environment) -> None:
