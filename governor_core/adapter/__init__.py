@@ -10,6 +10,7 @@ from governor_core.adapter.codec import ModelCodec
 from governor_core.adapter.endings import Ending
 from governor_core.adapter.rendering import Rendered, render
 from governor_core.adapter.run import Run
+from governor_core.adapter.streaming import StreamedStep
 from governor_core.chain.step import ModelName
 from governor_core.engine.coverage import Traffic
 from governor_core.keys.origin import identity_of
@@ -24,6 +25,7 @@ __all__ = [
     "Rendered",
     "Reply",
     "Run",
+    "StreamedStep",
     "Tool",
     "ToolCall",
     "Traffic",

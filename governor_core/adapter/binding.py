@@ -18,7 +18,7 @@ from governor_core.execution import hooks
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection, selection_from
 
-NamedBy: TypeAlias = Literal["application", "context", "run"]
+NamedBy: TypeAlias = Literal["application", "framework", "context", "run"]
 
 _BOUND_USER: Any = object()
 
@@ -204,7 +204,8 @@ class Binding:
             resumed: Whether the run continues after a pause. It then keeps the loop counts of `question`.
             question: A key that stays the same when the run resumes under another `turn`.
             named_by: Where `conversation` came from: the application, a context object of the framework
-                that may outlive the run, or this run alone.
+                that may outlive the run, or this run alone. `"framework"` is for a new conversation whose id
+                may be generated: inside a tool it lasts one run, and otherwise it is the application's.
             invocation: An id shared by all the agents that one request of the application runs.
         """
         session = self._find_session(conversation, user, named_by)
@@ -256,6 +257,8 @@ class Binding:
         if parent := self._parent_session():
             parent._take_user(checked_name("user", user))
             return parent
+        if named_by == "framework":
+            named_by = "application" if running_call() is None else "run"
         return sessions.find_session(
             self._engine, conversation, user, named_by == "run", named_by == "application"
         )

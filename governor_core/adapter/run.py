@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core.adapter.codec import ModelCodec
+from governor_core.api import outside
 from governor_core.chain.step import ModelName, Step
 from governor_core.engine.run import Run as EngineRun
 from governor_core.execution.observe import Observation
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments
-from governor_core.policy.tool import Tool, ToolCall
+from governor_core.policy.tool import Reply, Tool, ToolCall
 from governor_core.selection.exchanges import exchanges_in
 from governor_core.selection.settings import Selection
 from governor_core.stores.client.client import StoreScope
@@ -53,10 +54,11 @@ class Run:
     give it to its framework together with the notice.
     """
 
-    __slots__ = ("_engine", "_fix", "_inner", "_selection")
+    __slots__ = ("_blocked", "_engine", "_fix", "_inner", "_selection")
 
     def __init__(self, inner: EngineRun, selection: Selection | None, fix: str) -> None:
         self._inner, self._engine, self._selection, self._fix = inner, inner._engine, selection, fix
+        self._blocked: Answer | None = None
 
     @property
     def user(self) -> str | None:
@@ -77,6 +79,7 @@ class Run:
         """Sends the user's unanswered messages through the inbound pipeline.
 
         Pass the whole transcript. It is read only if there is a pipeline, so a lazy iterable costs nothing.
+        If a message is blocked, `step` on this object gives the pipeline's answer and calls no model.
         """
         return run_sync(self._admit(BLOCKING, messages))
 
@@ -137,6 +140,16 @@ class Run:
         self._check_coverage()
         return self._engine.observe(self._inner.caller, tool, args)
 
+    async def arecord(
+        self, tool: Tool, args: Arguments, reply: Reply, *, paused_as: str | None = None
+    ) -> None:
+        """Records a call that the application answered itself, or with `Reply(ran=False)` denied.
+
+        A write invalidates, and a once-only write that paused under the `ToolCall.id` `paused_as` is settled.
+        """
+        request = ToolCall(tool=tool, args=args, invoke=lambda: reply, id=paused_as)
+        await outside.record(self._engine, ASYNC, self._inner.caller, request, reply)
+
     def count(self, model: ModelName, usage: Usage | None, seconds: float) -> None:
         """Counts a model call that the framework made outside `step`. No spend limit applies to it."""
         step = Step(
@@ -196,7 +209,9 @@ class Run:
         if inbound is None or not self._engine.acts:
             return Admitted({})
         conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
-        return Admitted(*await inbound.messages.screen(conversation, list(messages)))
+        admitted = Admitted(*await inbound.messages.screen(conversation, list(messages)))
+        self._blocked = admitted.answer
+        return admitted
 
     async def _step(
         self,
@@ -208,6 +223,8 @@ class Run:
     ) -> Response:
         self._engine.capabilities.coverage.saw("steps")
         self._check_coverage()
+        if self._blocked is not None:
+            return codec.from_answer(request, self._blocked)
         selection = self._selection if select else None
         has_stages = self._engine.step_chain(None).reads_answers
         change = codec.unseen_change(request) if has_stages else None

@@ -150,18 +150,23 @@ class Engine:
 
     def observe(self, caller: Caller, tool: Tool, args: Arguments) -> Observation | None:
         """Begins a call that the governor cannot intercept, or returns None if it already governs it."""
-        parent, warnings = running_call(), self.services.warnings
+        parent = running_call()
         if parent is not None and parent.owner is self.services and hooks.announces(parent, tool.name, args):
             return None
         request = ToolCall(tool=tool, args=args, invoke=lambda: None)
-        call = self._new_call(StoreScope(_OBSERVING), caller, None, request, observed=True)
+        return Observation(self._send(self.observed_call(_OBSERVING, caller, request)))
+
+    def observed_call(self, runtime: Runtime, caller: Caller, request: ToolCall, warns: bool = True) -> Call:
+        """A call that the governor is only told of. `warns` is for one that it could not have refused."""
+        call = self._new_call(StoreScope(runtime), caller, None, request, observed=True)
+        name, warnings = request.tool.name, self.services.warnings
         if isinstance(call.policy, Read):
             call.bypass("the tool is only observed")
-        elif isinstance(call.policy, Write) and call.policy.once_within:
-            warnings.once(f"{tool.name!r} is once-only, but is only observed, so a repeat cannot be stopped.")
-        if isinstance(call.policy, Write) and call.policy.confirm:
-            warnings.once(f"{tool.name!r} needs confirmation, but is only observed, so it runs without.")
-        return Observation(self._send(call))
+        elif warns and isinstance(call.policy, Write) and call.policy.once_within:
+            warnings.once(f"{name!r} is once-only, but is only observed, so a repeat cannot be stopped.")
+        if warns and isinstance(call.policy, Write) and call.policy.confirm:
+            warnings.once(f"{name!r} needs confirmation, but is only observed, so it runs without.")
+        return call
 
     def step(self, step: Step, selection: Selection | None = None) -> Work[Answer]:
         """The one entry of a model step."""
