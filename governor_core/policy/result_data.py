@@ -6,7 +6,7 @@ A wrapper has fields of its own, such as a block's random `id`. They must never 
 import ast
 import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 _MAX_JSON = 4 * 1024 * 1024
@@ -26,6 +26,13 @@ _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _MEDIA_BLOCKS = ("image", "image_url", "input_image", "audio", "video")
 _FILE_BLOCKS = ("file", "input_file", "text-plain", "resource", "resource_link")
 _BLOCK_CONTENTS = ("base64", "data", "url", "image_url", "source", "resource", "uri", "file_id", "text")
+_BLOCK_FIELDS = frozenset(_BLOCK_CONTENTS).union(
+    "type block_type id index annotations citations meta _meta extras cache_control detail".split(),
+    "mime_type mimeType image image_mimetype path filename file_data".split(),
+    "name title description size icons".split(),
+)
+_LANGCHAIN_ID = "lc_"
+_AMBIGUOUS = "a block or a record"
 
 
 def readings(value: object, depth: int = 0) -> list[Any]:
@@ -88,9 +95,23 @@ def _kind_of_block(value: object) -> str | None:
     if not isinstance(kind, str):
         return None
     if kind in _TEXT_BLOCKS:
-        return kind if isinstance(member(value, "text"), str) else None
-    is_block = (kind in _MEDIA_BLOCKS or kind in _FILE_BLOCKS) and _first(value, _BLOCK_CONTENTS) is not None
-    return kind if is_block else None
+        is_shaped = isinstance(member(value, "text"), str)
+    else:
+        is_shaped = kind in (*_MEDIA_BLOCKS, *_FILE_BLOCKS) and _first(value, _BLOCK_CONTENTS) is not None
+    if not is_shaped or str(member(value, "id")).startswith(_LANGCHAIN_ID):
+        return kind if is_shaped else None
+    # A tool's own record, such as a chat message, can have this shape, with a text that anyone wrote.
+    if not _BLOCK_FIELDS.issuperset(_field_names(value)):
+        return None
+    return kind if member(value, "id") is None else _AMBIGUOUS
+
+
+def _field_names(value: object) -> Iterable[str]:
+    if isinstance(value, Mapping):
+        return value
+    return (
+        getattr(value, "__dict__", None) or getattr(value, "_fields", None) or getattr(value, "__slots__", ())
+    )
 
 
 def _of_blocks(blocks: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:

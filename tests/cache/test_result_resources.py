@@ -128,6 +128,30 @@ def test_a_store_that_knows_no_provisional_change_loses_only_hits():
         assert cached_users(session) == []
 
 
+@pytest.mark.parametrize("store_url", ["sqlite", "redis"], indirect=True)
+@pytest.mark.memory_only
+@pytest.mark.parametrize(("result", "kept"), [(ANN, ["bob"]), ({}, []), ({"error": "no", **ANN}, [])])
+def test_another_worker_sees_the_hold_and_then_what_the_result_named(make, session, gate, result, kept):
+    owner = lambda: session.call("owner_of", {"order": 1}, Counter(ANN)).status  # noqa: E731
+    assert [owner(), owner()] == ["executed", "cached"]
+    write = in_thread(make(TOOLS).session(user="ann").call, "cancel", {"order": 1}, gate.before(result))
+    gate.reached()
+    assert (cached_users(session), owner()) == ([], "executed")
+    gate.open()
+    write.result()
+    assert (cached_users(session), owner()) == (kept, "executed")
+
+
+@pytest.mark.filterwarnings("ignore:Once-only writes are recorded in memory")
+def test_a_repeat_that_runs_in_shadow_mode_changes_what_its_own_result_names(make):
+    tools = {**TOOLS, "cancel": Write(resources="user:{$result.user_id}", once_within=600)}
+    session = make(tools, loops=False, shadow="cancel").session(user="clerk")
+    session.call("cancel", {"order": 1}, Counter(ANN))
+    cached_users(session)
+    session.call("cancel", {"order": 1}, Counter({"user_id": "bob"}))
+    assert cached_users(session) == ["ann"]
+
+
 def test_a_read_watches_what_its_result_names(session):
     read = lambda: session.call("owner_of", {"order": 1}, Counter(ANN)).status  # noqa: E731
     assert [read(), read(), read()] == ["executed", "cached", "cached"]
@@ -284,6 +308,10 @@ PICTURE = ImageContent.model_validate({"type": "image", "data": "AAAA", "mimeTyp
         ),
         (".id", [text_block(TEXT), text_block('{"id": "bob"}')], ["cy"]),
         (".orders.lines.by", {"orders": [{"lines": [{"by": "ann"}]}, {"lines": {"by": ["bob"]}}]}, ["cy"]),
+        (".to", {"type": "text", "text": '{"to": "bob"}', "to": "ann"}, ["bob", "cy"]),
+        (".to", json.dumps([{"type": "text", "text": '{"to": "bob"}', "to": "ann"}]), ["bob", "cy"]),
+        (".to", namedtuple("Sent", "type text to")("text", '{"to": "bob"}', "ann"), ["bob", "cy"]),
+        (".owner", {"type": "file", "url": "a.txt", "owner": "ann"}, ["bob", "cy"]),
         (".body.id", {"body": TEXT}, ["bob", "cy"]),
         ("", "ann", ["bob", "cy"]),
         ("", '["ann", "bob"]', ["cy"]),
@@ -292,6 +320,7 @@ PICTURE = ImageContent.model_validate({"type": "image", "data": "AAAA", "mimeTyp
             (".id", each, [])
             for each in (
                 [text_block("Done.")],
+                {"type": "text", "text": TEXT, "id": "bob"},
                 [text_block(TEXT), text_block("And another.")],
                 [{"type": "image", "base64": "AAAA", "id": "lc_random"}],
                 ToolMessage("Done.", tool_call_id="1", id="random"),
