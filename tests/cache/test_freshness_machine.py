@@ -21,6 +21,8 @@ from governor_core._util.runtime import Async, Blocking
 from governor_core.cache.from_result import known_from
 from governor_core.cache.keying import complete
 from governor_core.policy.templates import Known
+from governor_core.stores.client.operations import WriteHold
+from governor_core.stores.protocol import ProvisionalChange
 from tests.support.doubles import Clock
 
 pytestmark = pytest.mark.every_store
@@ -39,13 +41,21 @@ TOOLS = {
     "timed_read": Read(ttl=lambda seen: seen["lasts"], resources="{path}", share="everyone"),
     "outer_timed_read": Read(ttl=10_000, resources=[], share="everyone"),
     "own_read": Read(ttl=10_000, resources="home:{$user}", share="everyone"),
+    "tried_read": Read(ttl=10_000, resources=[], share="everyone"),  # wrong, but in shadow mode
     "write": Write(resources="{path}"),
+    "tried_write": Write(resources="{$result.kind}:{$result.cells.id}"),
     "found_write": Write(resources="{$result.kind}:{$result.cells.id}"),
     "own_write": Write(resources="home:{$user}"),
 }
 INNER = {"outer_read": "private_read", "outer_found_read": "found_read", "outer_timed_read": "timed_read"}
 ALL_READS = [name for name, each in TOOLS.items() if isinstance(each, Read)]
+ALL_WRITES = ["found_write", "own_write", "write", "undeclared", "tried_write"]
 ENDINGS = ["succeeds", "succeeds", "succeeds", "names nothing", "returns an error", "times out"]
+reads, endings = st.sampled_from(ALL_READS), st.sampled_from(ENDINGS)
+writes = st.sampled_from(ALL_WRITES)
+# How far a call gets at first. A write has changed the world after two steps, and has not yet returned.
+TO_THE_END = 4
+progress = st.sampled_from([TO_THE_END, 2, 1])
 
 
 class Pause:
@@ -71,7 +81,6 @@ def naming(path):
 class Task:
     coroutine: object
     on_done: object
-    on_cancel: object
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
 
 
@@ -83,12 +92,11 @@ class Freshness(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.clock = Clock()
-        self.gov = Governor(
-            TOOLS, store=self.store_url, namespace=f"run {next(self._runs)}", clock=self.clock, grace=GRACE
-        )
+        options = {"namespace": f"run {next(self._runs)}", "clock": self.clock, "grace": GRACE}
+        self.gov = Governor(TOOLS, store=self.store_url, shadow="tried_*", **options)
         self.versions = itertools.count(1)
         self.world = dict.fromkeys(CELLS, 0)
-        self.settled = []  # (cell, version, writer, whether it named its resources) of writes that are over
+        self.changes = []  # (cell, version, writer, whether it named its resources)
         self.may_land = []
         self.tasks = []
         self.asked = []
@@ -99,10 +107,13 @@ class Freshness(RuleBasedStateMachine):
                 task.context.run(task.coroutine.throw, asyncio.CancelledError())
         self.gov.close()
 
-    def start(self, coroutine, on_done, finish, on_cancel=lambda: None):
-        task = Task(coroutine, on_done, on_cancel)
-        self.tasks.append(task)
-        for _ in range(4 if finish else 1):
+    def start(self, coroutine, on_done, steps):
+        self.tasks.append(task := Task(coroutine, on_done))
+        self.proceed(task, steps)
+        return task
+
+    def proceed(self, task, steps):
+        for _ in range(steps):
             if task in self.tasks:
                 self.advance(task)
 
@@ -116,10 +127,13 @@ class Freshness(RuleBasedStateMachine):
     def change(self, path, writer, named):
         version = next(self.versions)
         self.world.update(dict.fromkeys(covered(path), version))
-        return [(cell, version, writer, named) for cell in covered(path)]
+        self.changes += [(cell, version, writer, named) for cell in covered(path)]
 
-    @rule(user=users, path=paths, tool=st.sampled_from(ALL_READS), finish=st.booleans())
-    def read(self, user, path, tool, finish):
+    @rule(user=users, path=paths, tool=reads, steps=progress)
+    def read(self, user, path, tool, steps):
+        self.start_read(user, path, tool, steps)
+
+    def start_read(self, user, path, tool, steps):
         session, asked_at = self.gov.session("chat", user=user), self.clock()
         args = {} if tool == "own_read" else {"path": path}
         path = args.get("path", home_of(user))
@@ -127,7 +141,7 @@ class Freshness(RuleBasedStateMachine):
         reaches_all = tool != "vague_read"
         owed = [
             (cell, version)
-            for cell, version, writer, named in self.settled
+            for cell, version, writer, named in self.changes
             if cell in covered(path) and (writer in (user, "outside") or (named and reaches_all))
         ]
 
@@ -148,24 +162,36 @@ class Freshness(RuleBasedStateMachine):
                 assert asked_at < outcome.value["at"] + outcome.value["lasts"]
 
         function = look_through_another if tool in INNER else look
-        self.start(session.acall(tool, args, function), check, finish)
+        return self.start(session.acall(tool, args, function), check, steps)
 
     @precondition(lambda self: self.asked)
     @rule(user=users)
     def read_all_again(self, user):
         """Most random reads are of something new, which can be neither a hit nor stale."""
         for asker, path, tool in list(dict.fromkeys(self.asked))[-4:]:
-            self.read(user if tool == "own_read" else asker, path, tool, finish=True)
+            self.read(user if tool == "own_read" else asker, path, tool, TO_THE_END)
 
     @rule(
+        reader=users,
+        tool=reads,
+        before=progress,
         user=users,
         path=paths,
-        name=st.sampled_from(["write", "undeclared", "found_write", "found_write", "own_write"]),
-        ending=st.sampled_from(ENDINGS),
-        finish=st.booleans(),
+        name=writes,
+        ending=endings,
+        steps=progress,
     )
-    def write(self, user, path, name, ending, finish):
-        changes, named = [], name != "undeclared"
+    def read_around_a_write(self, reader, tool, before, user, path, name, ending, steps):
+        """Separate rules seldom meet on one cell."""
+        path = home_of(user) if name == "own_write" else path
+        first = self.start_read(reader, path, tool, before)
+        self.write(user, path, name, ending, steps)
+        self.proceed(first, TO_THE_END)
+        self.read(reader, path, tool, TO_THE_END)
+
+    @rule(user=users, path=paths, name=writes, ending=endings, steps=progress)
+    def write(self, user, path, name, ending, steps):
+        named = name != "undeclared"
         path = home_of(user) if name == "own_write" else path
 
         async def tool(path):
@@ -173,14 +199,14 @@ class Freshness(RuleBasedStateMachine):
             if ending == "times out":
                 self.may_land.append((self.clock() + GRACE, path, user, named))
                 raise TimeoutError
-            changes.extend(self.change(path, user, named))
+            self.change(path, user, named)
             await Pause()
             if ending == "returns an error":  # having changed other cells than those that it names
                 return {"error": "it failed half way", **naming("b:1")}
             return json.dumps({} if ending == "names nothing" else naming(path))
 
         call = self.gov.session("chat", user=user).acall(name, {"path": path}, tool)
-        self.start(call, lambda _: self.settled.extend(changes), finish, lambda: self.settled.extend(changes))
+        self.start(call, lambda _: None, steps)
 
     @precondition(lambda self: self.tasks)
     @rule(index=st.integers(0, 7))
@@ -193,22 +219,19 @@ class Freshness(RuleBasedStateMachine):
         task = self.tasks.pop(index % len(self.tasks))
         with pytest.raises(asyncio.CancelledError):
             task.context.run(task.coroutine.throw, asyncio.CancelledError())
-        task.on_cancel()
 
     @precondition(lambda self: self.may_land)
     @rule()
     def land_late(self):
         deadline, path, user, named = self.may_land.pop(0)
         if self.clock() < deadline:
-            changes = self.change(path, user, named)
+            self.change(path, user, named)
             self.clock.now = deadline
-            self.settled += changes
 
     @rule(path=paths)
     def change_outside(self, path):
-        changes = self.change(path, "outside", True)
+        self.change(path, "outside", True)
         self.gov.invalidate(path)
-        self.settled += changes
 
     @rule(seconds=st.sampled_from([1, 61]))
     def pass_time(self, seconds):
@@ -225,6 +248,33 @@ def no_event_loop(monkeypatch):
     monkeypatch.setattr(Async, "liveness", lambda self: lambda: True)
 
 
+def meet_every_read_with_every_write():
+    """Goes through one rule's cases in turn, so that what is covered does not depend on chance."""
+    Freshness.hits, machine = Counter(), Freshness()
+    timings = [(TO_THE_END, TO_THE_END), (TO_THE_END, 2), (1, TO_THE_END)]
+    try:
+        for name, ending, tool, (before, steps) in itertools.product(
+            ALL_WRITES[:3], dict.fromkeys(ENDINGS), ALL_READS, timings
+        ):
+            path = "home:alice" if tool == "own_read" else "a:1"
+            machine.read_around_a_write("alice", tool, before, "alice", path, name, ending, steps)
+            for task in list(machine.tasks):
+                machine.proceed(task, TO_THE_END)
+            machine.read_all_again("alice")
+            machine.pass_time(GRACE + 1)
+            machine.read_all_again("alice")
+            machine.asked.clear(), machine.changes.clear()
+            machine.change_outside("*")
+    finally:
+        machine.teardown()
+
+
+def test_no_write_leaves_a_read_stale_and_each_read_is_served(store_url, monkeypatch):
+    monkeypatch.setattr(Freshness, "store_url", store_url)
+    meet_every_read_with_every_write()
+    assert [tool for tool in ALL_READS if not Freshness.hits[tool]] == ["tried_read"]
+
+
 def test_no_read_is_stale_and_none_leaks(store_url, monkeypatch):
     # Small bounds, so that the store keeps forgetting.
     in_memory = store_url == "memory://"
@@ -233,10 +283,10 @@ def test_no_read_is_stale_and_none_leaks(store_url, monkeypatch):
     )
     Freshness.hits = Counter()
     run_state_machine_as_test(
-        Freshness, settings=settings(max_examples=250 if in_memory else 100, stateful_step_count=50)
+        Freshness, settings=settings(max_examples=120 if in_memory else 50, stateful_step_count=50)
     )
     # A governor that never hits would pass the rest.
-    assert all(Freshness.hits[tool] for tool in ALL_READS), Freshness.hits
+    assert Freshness.hits.total() and not Freshness.hits["tried_read"]
 
 
 def trusting_any_result(call, outcome):
@@ -250,7 +300,16 @@ def restamped(state, call, outcome):
     )
 
 
+def holding_nothing_provisionally(self, store, running, calls=WriteHold.calls):
+    return [] if running and isinstance(self.change, ProvisionalChange) else calls(self, store, running)
+
+
 BREAKAGES = {
+    "nothing stands in while a write runs": (
+        "stores.client.operations.WriteHold.calls",
+        holding_nothing_provisionally,
+    ),
+    "a read in shadow mode is served": ("policy.declarations.Declarations.is_on_trial", lambda *_: False),
     "writes are ignored": ("policy.mark_templates.MarkTemplates.changed", lambda self, args, reader: ()),
     "a failed write's result is trusted": ("cache.writes.known_after", trusting_any_result),
     "a missing path names one resource": ("policy.templates._ANY", "unknown"),
@@ -266,11 +325,7 @@ BREAKAGES = {
 
 @pytest.mark.parametrize("breakage", BREAKAGES)
 def test_the_machine_catches_a_broken_rule(monkeypatch, breakage):
-    Freshness.hits = Counter()
     target, broken = BREAKAGES[breakage]
     monkeypatch.setattr(f"governor_core.{target}", broken)
     with pytest.raises(AssertionError):
-        quick = settings(
-            max_examples=1000, stateful_step_count=50, phases=["generate"], report_multiple_bugs=False
-        )
-        run_state_machine_as_test(Freshness, settings=quick)
+        meet_every_read_with_every_write()

@@ -1,8 +1,9 @@
 """Scenarios for cached reads: who shares them, and what makes them stale."""
 
+import json
 from collections.abc import Callable
 
-from governor_core import Read
+from governor_core import Read, Write
 from governor_core.adapter.testing.base import Scenarios
 from governor_core.adapter.testing.environment import Environment
 from governor_core.adapter.testing.model.script import call
@@ -34,6 +35,30 @@ class CacheScenarios(Scenarios):
         assert agent.results("both", "bob") == ["about refunds", "bob's"]
         assert agent.results("both", "alice", conversation="another") == ["about refunds", "open"]
         assert env.shop.runs == {"search_docs": 1, "get_order": 2}
+
+    def test_a_result_names_its_resource_and_its_ttl(self, env: Environment) -> None:
+        runs: list[str] = []
+
+        def get_customer(name: str) -> str:
+            """Get a customer."""
+            runs.append(name)
+            return json.dumps({"lasts": 30})
+
+        def cancel_order(order_id: str) -> str:
+            """Cancel an order."""
+            return json.dumps({"customer": {"name": "ann"}})
+
+        declarations = {
+            "get_customer": Read(resources="customer:{name}", ttl=lambda result: result["lasts"]),
+            "cancel_order": Write(resources="customer:{$result.customer.name}"),
+        }
+        agent = env.agent(env.governor(declarations), [get_customer, cancel_order])
+        ann, bob = call("get_customer", name="ann"), call("get_customer", name="bob")
+        agent.ask(env.server.on("cancel", ann, bob, CANCEL, ann, bob))
+        assert runs == ["ann", "bob", "ann"]
+        env.clock.now += 30
+        agent.ask(env.server.on("later", bob))
+        assert runs[3:] == ["bob"]
 
     def test_conversations_share_nothing_by_default(self, env: Environment) -> None:
         agent = env.agent()
