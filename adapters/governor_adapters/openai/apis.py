@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 from openai import OpenAIError
 
+from governor_adapters._openai_format.endings import ending_of_response, pending_in
+from governor_adapters._openai_format.wire import CALL_ITEMS, Api, Item, as_item, asked_in
 from governor_adapters.openai.chat_stream import ChatStream, text_of
-from governor_adapters.openai.endings import ending_of_response, pending_in
 from governor_adapters.openai.result import Usage
-from governor_adapters.openai.wire import CALL_ITEMS, Api, Item, as_item, asked_in
 from governor_core.adapter import Ending
 from governor_core.transcript import Answer, Finish
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from openai.types.chat import ChatCompletion
 
-from governor_adapters.openai.wire import Item, as_item
+from governor_adapters._openai_format.wire import Item, as_item
 from governor_core.adapter import Ending
 
 # Inside an object, only these fields arrive in pieces.

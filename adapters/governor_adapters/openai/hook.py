@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from governor_adapters._modes import ASYNC, SYNC, Mode, run_sync
+from governor_adapters._openai_format.endings import asked_in_reply
+from governor_adapters._openai_format.transcript import to_item, to_message
+from governor_adapters._openai_format.wire import Api, Item, as_item
 from governor_adapters.openai.apis import exchange_for
-from governor_adapters.openai.endings import asked_in_reply
 from governor_adapters.openai.toolbox import Toolbox, ToolLike, definition_for
-from governor_adapters.openai.transcript import to_item, to_message
-from governor_adapters.openai.wire import Api, Item, as_item
 from governor_core import Outcome, Session
 from governor_core.adapter import Binding
 from governor_core.inbound import Admission

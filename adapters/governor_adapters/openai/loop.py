@@ -7,14 +7,14 @@ from typing import Any
 from openai import AsyncOpenAI, NotGiven, Omit, OpenAI
 
 from governor_adapters._modes import ASYNC, SYNC, Mode, run_sync
+from governor_adapters._openai_format.endings import asked_among
+from governor_adapters._openai_format.transcript import to_item, to_message
+from governor_adapters._openai_format.wire import Api, Asked, Item, as_item
 from governor_adapters._shared import Name
 from governor_adapters.openai.apis import ModelReply, exchange_for
-from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.model import Model
 from governor_adapters.openai.result import RunResult
 from governor_adapters.openai.toolbox import Toolbox, ToolLike
-from governor_adapters.openai.transcript import to_item, to_message
-from governor_adapters.openai.wire import Api, Asked, Item, as_item
 from governor_core import Governor, Selection
 from governor_core.adapter import Binding, Run
 from governor_core.transcript import Answer, new_call_id

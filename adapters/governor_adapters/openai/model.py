@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from governor_adapters._modes import Mode
+from governor_adapters._openai_format.endings import asked_among
+from governor_adapters._openai_format.transcript import to_item, to_message, with_breakpoint, write_calls
+from governor_adapters._openai_format.wire import Api, Item
 from governor_adapters.openai import _compat
 from governor_adapters.openai.apis import Exchange, ModelReply, exchange_for
-from governor_adapters.openai.endings import asked_among
 from governor_adapters.openai.toolbox import definition_for
-from governor_adapters.openai.transcript import to_item, to_message, with_breakpoint, write_calls
-from governor_adapters.openai.wire import Api, Item
 from governor_core.adapter import ModelCodec, ModelName
 from governor_core.transcript import Answer, Client, ModelRequest, OutputFormat, ToolOffer, ToolUse, Usage
 

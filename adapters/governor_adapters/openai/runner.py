@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from openai.lib.responses_tool_runner import AsyncRegisteredFunction, RegisteredFunction
 from pydantic import BaseModel
 
+from governor_adapters._openai_format.wire import Output, parts_of, to_output, to_reply
 from governor_adapters._shared import Name, then
-from governor_adapters.openai.wire import Output, parts_of, to_output, to_reply
 from governor_core import Governor
 from governor_core.adapter import Binding, Tool, ToolCall
 

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from governor_adapters._function_tool import FunctionTool, name_of
 from governor_adapters._modes import Mode
+from governor_adapters._openai_format.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_adapters._shared import catalogue, is_async
-from governor_adapters.openai.wire import Api, Asked, Item, error_reply, parts_of, to_reply
 from governor_core import Catalogue, Outcome
 from governor_core.adapter import Ending, ModelCodec, Run, Tool, ToolCall
 from governor_core.transcript import ToolOffer

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from governor_adapters.openai.wire import CALL_ITEMS, Asked, Item, as_item, asked_in
+from governor_adapters._openai_format.wire import CALL_ITEMS, Asked, Item, as_item, asked_in
 from governor_core.adapter import Ending
 
 # Output items that are known to need no answer from the client.

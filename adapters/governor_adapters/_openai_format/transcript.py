@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from governor_adapters.openai.wire import Api, Item, as_item, asked_in
+from governor_adapters._openai_format.wire import Api, Item, as_item, asked_in
 from governor_core.adapter import ModelCodec
 from governor_core.transcript import Attachment, Message, Part, ToolUse
 
