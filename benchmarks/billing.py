@@ -1,6 +1,6 @@
 """Bills model requests by the documented rules of Anthropic's and OpenAI's prompt caches.
 
-A token is four characters. Prices are multiples of the price of an uncached input token.
+Prices are multiples of the price of an uncached input token. By default, a token is four characters.
 """
 
 import hashlib
@@ -13,11 +13,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+Tokens = Callable[[str], float]
 
 READ, WRITE, WRITE_FOR_AN_HOUR, OUTPUT = 0.1, 1.25, 2.0, 5.0
 MAX_BREAKPOINTS, LOOKBACK, MIN_TOKENS = 4, 20, 1024
 _SECONDS = {"5m": 300, "30m": 1800, "1h": 3600}
 _MARKS = ("cache_control", "prompt_cache_breakpoint")
+
+
+def by_length(text: str) -> float:
+    return len(text) / 4
 
 
 class Refused(Exception):
@@ -71,8 +76,8 @@ def blocks_of(body: Json) -> list[Block]:
 class PromptCaches:
     """What the providers have cached, which each request reads from and adds to."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self, clock: Callable[[], float] = time.monotonic, tokens: Tokens = by_length) -> None:
+        self._clock, self._tokens = clock, tokens
         self._entries: dict[bytes, tuple[float, str]] = {}
 
     def anthropic(self, body: Json) -> Bill:
@@ -105,7 +110,7 @@ class PromptCaches:
         for block in blocks:
             running.update(block.text.encode(errors="replace"))
             keys.append(running.digest())
-        ends = [total // 4 for total in itertools.accumulate(len(block.text) for block in blocks)]
+        ends = [int(total) for total in itertools.accumulate(self._tokens(block.text) for block in blocks)]
         hits = [at for at in reachable if self._entries.get(keys[at], (now, ""))[0] > now]
         marked = {at: block.ttl for at, block in enumerate(blocks) if block.ttl and ends[at] >= MIN_TOKENS}
         for at, ttl in {**{at: self._entries[keys[at]][1] for at in hits}, **marked}.items():
@@ -150,11 +155,12 @@ def _listed(content: Any) -> list[Json]:
 def _block(role: str, block: Json) -> Block:
     mark = next(filter(None, map(block.get, _MARKS)), None)
     seen = {name: value for name, value in block.items() if name not in _MARKS}
-    if seen.get("type") == "tool_result":
-        seen["content"] = "".join(each.get("text") or str(each) for each in _listed(seen.get("content")))
+    result = ""
+    if seen.get("type") == "tool_result":  # kept out of the JSON, whose escapes the model does not see
+        result = "".join(each.get("text") or str(each) for each in _listed(seen.pop("content", None)))
     is_text = seen.get("type") in ("text", "input_text", "output_text")
     text = seen["text"] if is_text else json.dumps(seen, ensure_ascii=False, sort_keys=True)
-    return Block(f"{role}: {text}\n", mark.get("ttl", "5m") if mark else None)
+    return Block(f"{role}: {text}{result}\n", mark.get("ttl", "5m") if mark else None)
 
 
 def _field_names(value: Any) -> Iterator[str]:

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from benchmarks.billing import Bill, Json, PromptCaches, Refused, blocks_of
+from benchmarks.billing import Bill, Json, PromptCaches, Refused, Tokens, blocks_of, by_length
 from governor_core.adapter.testing.model import replies
 from governor_core.adapter.testing.model.script import Reply, Say
 
@@ -22,16 +22,21 @@ class BillingServer(ThreadingHTTPServer):
 
     daemon_threads = True
 
-    def __init__(self, model: Callable[[Json], Reply], clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        model: Callable[[Json], Reply],
+        clock: Callable[[], float] = time.monotonic,
+        tokens: Tokens = by_length,
+    ) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.model, self._clock, self._lock = model, clock, threading.Lock()
+        self.model, self._clock, self._tokens, self._lock = model, clock, tokens, threading.Lock()
         self.reset()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def reset(self) -> None:
         """Empties the caches and forgets the requests."""
-        self.caches = PromptCaches(self._clock)
+        self.caches = PromptCaches(self._clock, self._tokens)
         self.bodies: list[Json] = []
         self.bills: list[Bill] = []
 
@@ -49,7 +54,7 @@ class BillingServer(ThreadingHTTPServer):
             self.bodies.append(body)
             self.bills.append(bill)
         say = replies.as_say(self.model(body), False)
-        bill.output = (len(say.text) + sum(len(call.name + call.text) for call in say.calls)) // 4
+        bill.output = int(self._tokens(say.text + "".join(call.name + call.text for call in say.calls)))
         return (_anthropic if is_anthropic else _openai)(body, say, bill)
 
 

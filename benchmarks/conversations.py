@@ -10,12 +10,14 @@ import json
 from collections import Counter, deque
 from pathlib import Path
 
+import tiktoken
 from langchain.agents import create_agent
 from langchain_anthropic import ChatAnthropic
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from langchain_core.caches import InMemoryCache
 from langchain_core.tools import StructuredTool
 
+from benchmarks.billing import by_length
 from benchmarks.billing_server import BillingServer
 from benchmarks.recorded import key_of, services_in
 from governor_adapters.langchain import GovernorMiddleware
@@ -62,6 +64,7 @@ class Player:
         results = {each.tool_call_id: each.text for each in new if each.type == "tool"}
         for made in (call for each in new if each.type == "ai" for call in each.tool_calls):
             call, got = ToolUse(made["name"], made["args"]), results[made["id"]]
+            got = got.partition("\n\n[toolgovernor] ")[0]  # a loop warning follows the whole result
             if self._asked:
                 self.counts["wrong"] += got != self._asked.pop(0)[1]
             else:
@@ -158,10 +161,10 @@ def play(player, model, middleware):
     return player.finish()
 
 
-def measure(service, setup):
+def measure(service, setup, tokens=by_length):
     """Returns the totals of one service's conversations in one set-up."""
     totals, middleware_of = Counter(), middleware_for(service, setup)
-    with BillingServer(None, clock=lambda: 0.0) as server:
+    with BillingServer(None, clock=lambda: 0.0, tokens=tokens) as server:
         cache = InMemoryCache() if setup == LANGCHAIN else False
         model = ChatAnthropic(model=MODEL, base_url=server.url, api_key="none", max_retries=0, cache=cache)
         for conversation in service.conversations:
@@ -194,13 +197,18 @@ def main(arguments=None):
     parser.add_argument("data", type=Path, help="a folder of services, each with conversations.jsonl.gz")
     parser.add_argument("--setup", action="append", choices=SETUPS, help="play only this set-up")
     parser.add_argument("--json", type=Path, help="also write each service's totals to this file")
+    parser.add_argument("--encoding", help="count tokens with this encoding of tiktoken, such as o200k_base")
     options = parser.parse_args(arguments)
+    tokens = by_length
+    if options.encoding:
+        encoding = tiktoken.get_encoding(options.encoding)
+        tokens = functools.cache(lambda text: len(encoding.encode_ordinary(text)))
     services, found, baseline = services_in(options.data), {}, None
     print(
         "| Set-up | Model calls | Tool runs | Tokens | Bill | Seconds | Wrong results |\n" + "|---" * 7 + "|"
     )
     for setup in options.setup or SETUPS:
-        found[setup], totals = {each.name: measure(each, setup) for each in services}, Counter()
+        found[setup], totals = {each.name: measure(each, setup, tokens) for each in services}, Counter()
         for each in found[setup].values():
             totals.update(each)
         baseline = baseline or totals

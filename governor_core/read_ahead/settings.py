@@ -31,7 +31,7 @@ class ReadAhead:
         *,
         from_messages: bool = False,
         min_rate: float = 0.55,
-        hold_back: float = 0.1,
+        hold_back: float = 0.05,
         max_calls: int = 8,
         max_steps: int = 4,
         max_characters: int = 20_000,
