@@ -118,7 +118,9 @@ class McpCall:
             return Reply(value=result, native=native)
         content, structured = result.get("content"), result.get("structuredContent")
         has_content = isinstance(content, list) and bool(content)
-        is_reusable = self._is_plain and not asked_user and result.get("resultType") in (None, "complete")
+        is_valid = isinstance(result.get("content", []), list)
+        is_complete = is_valid and result.get("resultType") in (None, "complete")
+        is_reusable = self._is_plain and is_complete and not asked_user
         return Reply(
             value=content if has_content or structured is None else structured,
             extra={
@@ -169,7 +171,7 @@ class McpCall:
         ]
 
     def _question(self) -> Json:
-        arguments = json.dumps(self.params.get("arguments") or {}, ensure_ascii=False, default=str)
+        arguments = json.dumps(self.params.get("arguments") or {}, ensure_ascii=False, default=_as_text)
         return {
             "message": printable(f"Allow {self.params['name']} with {arguments}?"),
             "requestedSchema": _FORM,
@@ -225,6 +227,11 @@ def _content_of(outcome: Outcome[Any], extra: Json | None) -> list[Any]:
     if isinstance(value, list) and all(map(_is_text, value)):
         return value
     return [{"type": "text", "text": value if isinstance(value, str) else json.dumps(value, default=str)}]
+
+
+def _as_text(value: object) -> str:
+    """The proxy keeps a number such as 1.50 as the bytes that spell it."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def _is_text(block: object) -> bool:

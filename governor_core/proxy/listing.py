@@ -72,15 +72,17 @@ async def _ask(server: Server, requests: Requests) -> list[Any]:
 
 
 async def _read(server: Server, requests: Requests, max_mib: int) -> None:
+    async def take(line: bytes) -> None:
+        message = member(wire.parse(line))
+        if "method" not in message:
+            requests.take(Response(message, line))
+        elif "id" in message:
+            pong = {"jsonrpc": "2.0", "id": message["id"], "result": {}}
+            refusal = wire.error(message["id"], _METHOD_NOT_FOUND, "this client only lists tools")
+            server.input.send(wire.line_of(pong if message["method"] == "ping" else refusal))
+
     try:
-        async for line in read_lines(server.output, max_mib):
-            message = member(wire.parse(line))
-            if "method" not in message:
-                requests.take(Response(message, line))
-            elif "id" in message:
-                pong = {"jsonrpc": "2.0", "id": message["id"], "result": {}}
-                refusal = wire.error(message["id"], _METHOD_NOT_FOUND, "this client only lists tools")
-                server.input.send(wire.line_of(pong if message["method"] == "ping" else refusal))
+        await read_lines(server.output, max_mib, take)
     except wire.Unreadable as what:
         requests.close(f"the server sent {what}")
     else:

@@ -1,45 +1,59 @@
 """Reads and writes lines on file descriptors, without blocking the event loop."""
 
 import asyncio
+import contextlib
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Awaitable, Callable
 
 from governor_core.proxy.wire import Unreadable
 
 _CHUNK = 64 * 1024
 
 
-async def read_lines(fd: int, max_mib: int) -> AsyncIterator[bytes]:
-    """Yields each line that is not blank, without its newline. Raises `Unreadable` past the limit."""
-    loop, unfinished, limit = asyncio.get_running_loop(), bytearray(), max_mib << 20
-    while True:
-        await _until_ready(fd, loop.add_reader, loop.remove_reader)
-        try:
-            chunk = os.read(fd, _CHUNK)
-        except BlockingIOError:
-            continue
-        except OSError:  # as when a socket is reset
-            chunk = b""
-        *ends, rest = (chunk or b"\n").split(b"\n")
-        if len(unfinished) + len(ends[0] if ends else rest) > limit:
-            raise Unreadable(f"a line over the limit of {max_mib} MiB")
-        for end in ends:
-            line = bytes(unfinished + end) if unfinished else end
-            unfinished.clear()
-            if line and not line.isspace():
-                yield line
-        unfinished += rest
-        if not chunk:
+async def read_lines(fd: int, max_mib: int, take: Callable[[bytes], Awaitable[None]]) -> None:
+    """Passes on each line that is not blank, without its newline. Raises `Unreadable` past the limit."""
+    unfinished, limit, chunk = bytearray(), max_mib << 20, None
+    with contextlib.closing(_Reader(fd)) as reader:
+        while chunk != b"":
+            chunk = await reader.read()
+            *ends, rest = (chunk or b"\n").split(b"\n")
+            if len(unfinished) + len(ends[0] if ends else rest) > limit:
+                raise Unreadable(f"a line over the limit of {max_mib} MiB")
+            for end in ends:
+                line = bytes(unfinished + end) if unfinished else end
+                unfinished.clear()
+                if line and not line.isspace():
+                    await take(line)
+            unfinished += rest
+
+
+class _Reader:
+    """Reads from a pipe, a socket or a file. asyncio's own transport refuses a file."""
+
+    def __init__(self, fd: int) -> None:
+        self._fd, self._loop, self._is_watching = fd, asyncio.get_running_loop(), False
+
+    def read(self) -> Awaitable[bytes]:
+        self._chunk: asyncio.Future[bytes] = self._loop.create_future()
+        if not self._is_watching:
+            self._is_watching = True
+            self._loop.add_reader(self._fd, self._on_ready)
+        return self._chunk
+
+    def close(self) -> None:
+        self._is_watching = False
+        self._loop.remove_reader(self._fd)
+
+    def _on_ready(self) -> None:
+        if self._chunk.done():  # nobody is waiting
+            self.close()
             return
-
-
-async def _until_ready(fd: int, add: Callable[..., object], remove: Callable[[int], object]) -> None:
-    ready = asyncio.Event()
-    add(fd, ready.set)
-    try:
-        await ready.wait()
-    finally:
-        remove(fd)
+        try:
+            self._chunk.set_result(os.read(self._fd, _CHUNK))
+        except BlockingIOError:
+            pass
+        except OSError:  # as when a socket is reset
+            self._chunk.set_result(b"")
 
 
 class Writer:

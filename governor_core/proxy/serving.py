@@ -72,6 +72,7 @@ async def _serve(
             problem = server.ending
         requests.cancel()
         responses.cancel()
+        await asyncio.wait([requests, responses])
         await relay.close(problem or "the proxy is shutting down")
     finally:
         await server.stop()
@@ -86,8 +87,7 @@ async def _serve(
 async def _pump(peer: str, fd: int, max_mib: int, take: Callable[[bytes], Awaitable[None]]) -> str | None:
     """Returns None at the end of the input, or else what went wrong."""
     try:
-        async for line in read_lines(fd, max_mib):
-            await take(line)
+        await read_lines(fd, max_mib, take)
     except Unreadable as what:
         return f"the {peer} sent {what}"
     return None

@@ -1,5 +1,6 @@
 """What the proxy does with a `tools/call`, as its policy file says."""
 
+import asyncio
 import json
 
 import pytest
@@ -194,3 +195,35 @@ async def test_a_yes_holds_only_for_the_arguments_that_were_shown(link, argument
 async def test_a_write_that_cannot_be_confirmed_does_not_run(link):
     proxy = link(CONFIRM)
     assert "cannot ask" in await proxy.text("pay") and not proxy.sent
+
+
+async def test_a_question_shows_an_amount_as_it_was_written(link):
+    proxy = link(CONFIRM)
+    params = b'{"name":"pay","arguments":{"amount":1.50},"_meta":%s}' % json.dumps(MODERN).encode()
+    await proxy.client.say(b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":%s}' % params)
+    (question,) = (await proxy.client.hear())["result"]["inputRequests"].values()
+    assert question["params"]["message"] == 'Allow pay with {"amount": "1.50"}?'
+
+
+ODD = ["null", "7", '"\\ud800"', "[NaN, 1e999, 1.50]", '[{"type": "text", "text": 7}]', "9" * 5000]
+ODD += ['{"resultType": 7, "task": [], "a": ' + "[" * 300 + "]" * 300 + "}"]
+
+
+@pytest.mark.parametrize("odd", ODD, ids=range(len(ODD)))
+@pytest.mark.parametrize("name", ["get", "pay", "", "x" * 5000], ids=["read", "once", "empty", "long"])
+async def test_odd_arguments_and_results_get_the_servers_answer_or_a_refusal(link, tmp_path, name, odd):
+    proxy = link(f'recording = "{tmp_path}/day.jsonl"\ncontext.compact = ["*"]\n{READ}{ONCE}')
+    params = f'{{"name":"{name}","arguments":{{"n":{odd}}},"_meta":{odd}}}'
+    result = f'{{"content":{odd},"structuredContent":{odd},"_meta":{odd}}}'
+
+    async def serve():
+        while True:
+            request_id = wire.line_of(wire.parse(await proxy.server.line())["id"]).decode()
+            await proxy.server.say(f'{{"jsonrpc":"2.0","id":{request_id},"result":{result}}}'.encode())
+
+    serving = asyncio.create_task(serve())
+    for _ in "12":
+        await proxy.client.say(f'{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}'.encode())
+        got = wire.parse(await proxy.client.line())["result"]
+        assert got == wire.parse(result.encode()) or (name == "pay" and "[toolgovernor]" in str(got))
+    serving.cancel()
