@@ -46,6 +46,7 @@ test-lowest: $(VENV)/dev.installed
 bench: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.agents
+	$(BIN)/python -m benchmarks.proxy
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.end_to_end
 

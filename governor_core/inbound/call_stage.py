@@ -7,6 +7,7 @@ from typing import Any
 from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.chain.conversation import ConversationState
 from governor_core.chain.services import Services
+from governor_core.chain.tries import may_still_land
 from governor_core.chain.turns import Turn
 from governor_core.errors import StoreError, Unrepresentable
 from governor_core.inbound import parked
@@ -109,7 +110,7 @@ class CallScreening:
             )
         call.attach(_Confirmed())
         outcome = await call_next(call)
-        if call.paused:
+        if call.paused and not may_still_land(call.tries):
             with contextlib.suppress(StoreError):
                 await confirming.give_back(conversation, confirmed.call)
         elif confirmed.allowed and confirmed.call["state"] == "issued" and outcome.notice is None:

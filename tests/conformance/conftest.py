@@ -4,6 +4,7 @@ import gc
 
 # One driver for each way into an adapter. Between them they are sync and async, streaming and not.
 ONE_PER_ADAPTER = {
+    "fastmcp",
     "langchain",
     "langchain-toolnode-async",
     "langgraph-stream",

@@ -6,6 +6,7 @@ import pytest
 from mcp import types
 
 from governor_core import Governor, Read, Write
+from governor_core.inbound import Pipeline
 
 QUESTION = {"resultType": "input_required", "requestState": "round 1"}
 TASK = {"taskId": "t1", "status": "working", "createdAt": "2026-01-01T00:00:00Z"}
@@ -82,3 +83,13 @@ def test_merged_reads_each_get_a_question_of_their_own():
 def test_an_applications_own_record_of_a_task_is_a_result(result):
     session = Governor({"add": Write(once_within=600)}).session(user="ann")
     assert [session.call("add", {}, giving(result)).status for _ in range(2)] == ["executed", "already_done"]
+
+
+@pytest.mark.parametrize(("interim", "status"), [(QUESTION, "executed"), (HANDLES[0], "refused")])
+def test_a_confirmation_outlasts_a_question_and_is_used_up_by_a_task(interim, status):
+    session = Governor({"pay": Write(confirm=True)}, inbound=Pipeline.default()).session("chat", user="ann")
+    tool = giving(interim, "paid")
+    session.call("pay", {}, tool)
+    session.admit("Yes")
+    assert session.call("pay", {}, tool).value == interim
+    assert session.call("pay", {}, tool).status == status
