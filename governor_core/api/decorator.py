@@ -13,6 +13,7 @@ from governor_core.engine.coverage import DEFAULT_FIX
 from governor_core.engine.engine import Engine
 from governor_core.engine.run import Run
 from governor_core.keys.origin import origin_of
+from governor_core.policy import frameworks
 from governor_core.policy.effects import Declaration
 from governor_core.policy.tool import HookLevel, Tool, ToolCall, defaults_in, is_async, parameters_of
 
@@ -42,14 +43,17 @@ def govern(
         (each.name for each in list(parameters)[:1] if each.name in _RECEIVERS - defaults.keys()), None
     )
 
+    # Not at decoration, when the names that the function and its annotations use may not be bound yet.
+    annotated = functools.cache(lambda: frameworks.annotated_roles(function))
+
     @functools.cache
-    def described() -> Tool:
-        # Not at decoration, when the variables that the function closes over may not be bound yet.
+    def described(*injected: str) -> Tool:
         return Tool(
             name,
             HookLevel.DECORATOR,
             origin=origin_of(function),
-            defaults=defaults,
+            defaults={each: value for each, value in defaults.items() if each not in injected},
+            injects=bool(injected),
             declaration=declaration,
             presets=frozenset(getattr(function, "keywords", ())),
         )
@@ -58,7 +62,9 @@ def govern(
         args = dict(signature.bind(*positional, **named).arguments)
         if rest in args and args[rest].keys().isdisjoint(args):
             args.update(args.pop(rest))
-        tool = described()
+        roles = frameworks.roles_in(args, annotated())
+        injected = frameworks.as_injected(args, roles) if roles else None
+        tool, args = described(*roles), {each: value for each, value in args.items() if each not in roles}
         if receiver:
             tool = dataclasses.replace(tool, origin=origin_of(tool.origin, args.pop(receiver)))
         invoke = functools.partial(function, *positional, **named)
@@ -66,8 +72,9 @@ def govern(
             tool=tool,
             args=args,
             invoke=invoke,
+            injected=injected,
             function=function,
-            with_function=lambda other: other(**{**defaults, **args}),
+            with_function=lambda other: other(**{**tool.defaults, **args}),
         )
 
     def governed(*positional: Any, **named: Any) -> Any:
