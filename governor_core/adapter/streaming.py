@@ -1,6 +1,7 @@
 """Governs a model call whose stream the framework opens, reads and closes itself."""
 
 import asyncio
+import functools
 from collections.abc import Callable
 from typing import Generic, Self
 
@@ -27,7 +28,7 @@ class StreamedStep(Generic[Request, Response]):
     response: Response | None = None
 
     def __init__(self, run: Run, codec: ModelCodec[Request, Response], request: Request) -> None:
-        self._begin = lambda: run.astep(codec, request, self._send)
+        self._begin = functools.partial(run.astep, codec, request, self._send)
 
     async def __aenter__(self) -> Self:
         # The step waits in a task, since a stream must be opened and closed by the task that reads it.

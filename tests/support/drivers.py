@@ -19,10 +19,14 @@ from llama_index.core.workflow import Context
 from llama_index.llms.openai_like import OpenAILike
 from openai import AsyncOpenAI, OpenAI
 from openai.lib import responses_tool_runner as sdk
+from pydantic_ai import Agent as PydanticAgent
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
 
 from governor_adapters import langchain as lc
 from governor_adapters import llamaindex as li
 from governor_adapters import openai as oa
+from governor_adapters.pydantic_ai import GovernorCapability
 from tests.support.graphs import graph_of, model_node
 
 MAX_STEPS = 40
@@ -74,6 +78,12 @@ def openai_like(endpoint):
 def openai_client(endpoint, is_async=False):
     kind = AsyncOpenAI if is_async else OpenAI
     return kind(base_url=endpoint.base_url, api_key=endpoint.api_key, max_retries=0)
+
+
+@functools.cache
+def pydantic_ai_model(endpoint, kind=OpenAIChatModel):
+    provider = OpenAIProvider(openai_client=openai_client(endpoint, is_async=True))
+    return kind(endpoint.model, provider=provider, settings={"temperature": 0, "max_tokens": 48})
 
 
 @dataclass
@@ -207,6 +217,30 @@ class LlamaIndexTools(LlamaIndex):
         self.agent = FunctionAgent(llm=openai_like(self.endpoint), tools=tools, streaming=self.stream)
 
 
+class PydanticAI(Driver):
+    def build(self, kind=OpenAIChatModel):
+        self.agent = PydanticAgent(
+            pydantic_ai_model(self.endpoint, kind),
+            tools=self.functions,
+            retries=MAX_STEPS,  # or pydantic-ai would end a run at the second call of a missing tool
+            capabilities=[GovernorCapability(self.governor, select=self.select)],
+        )
+
+    def ask(self, question, user=None, chat="chat"):
+        return wait(self._ask(question, user, chat))
+
+    async def _ask(self, question, user, chat):
+        history = self.chats.get((user, chat))
+        options = {"message_history": history, "user_id": user, "conversation_id": f"{user}/{chat}"}
+        if self.stream:
+            async with self.agent.run_stream_events(question, **options) as events:
+                result = [each async for each in events][-1].result
+        else:
+            result = await self.agent.run(question, **options)
+        self.chats[user, chat] = result.all_messages()
+        return result.output
+
+
 class RunTools(Driver):
     def build(self, api="chat"):
         self.api = api
@@ -315,6 +349,7 @@ DRIVERS = {
     ),
     **_forms("llamaindex-tools", LlamaIndexTools, sync=False, streams=False),
     **_forms("llamaindex-spec", LlamaIndexTools, sync=False, streams=False, as_spec=True),
+    **_forms("pydantic-ai", PydanticAI, sync=False),
     **_forms("openai-chat", RunTools),
     **_forms("openai-responses", RunTools, api="responses"),
     **_forms("openai-hook", Hook, streams=False),
