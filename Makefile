@@ -5,7 +5,7 @@ INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-versi
 
 .PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
-.PHONY: bench-advice bench-prompt-cache bench-capacity
+.PHONY: bench-conversations bench-advice bench-prompt-cache bench-capacity
 
 demo: $(VENV)/demo.installed
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -89,6 +89,9 @@ bench-context: $(VENV)/dev.installed
 
 bench-prompt-cache: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.prompt_cache $(DATA) $(ARGS)
+
+bench-conversations: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.conversations $(DATA) $(ARGS)
 
 bench-read-ahead: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.read_ahead $(DATA) $(ARGS)

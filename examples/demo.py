@@ -1,6 +1,7 @@
-"""Runs a small support agent without the governor and with it, and prints what was saved and why.
+"""Runs two small support agents without the governor and with it, and prints what was saved and why.
 
-The model's replies come from a cassette, unless --base-url and --model name a live one.
+In the first part questions repeat. Its model's replies come from a cassette, unless --base-url and --model
+name a live one. In the second part nothing repeats, and the model is a script.
 """
 
 import argparse
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 
 from openai import OpenAI
 
+from examples import routine
 from examples.recording import Endpoint, cassette, recorded_endpoint
 from governor_adapters.openai import run_tools
 from governor_core import Governor, Read, Replay, Write
@@ -93,15 +95,27 @@ def printable(text):
 
 def compare(endpoint, tape):
     """`tape` gives the context in which to run each half."""
-    print("Without the governor")
+    print("1. A day on which questions repeat, with a real model\n\nWithout the governor")
     with tape("demo-ungoverned"):
         before = run_day(endpoint, governed=False)
     print("\nWith the governor")
     with tape("demo-governed"):
         after = run_day(endpoint, governed=True)
+    return show_totals(before, after)
+
+
+def compare_new_conversation():
+    print("\n2. A new customer with a new question, with a scripted model and a provider that caches prompts")
+    print("\nWithout the governor's savings")
+    before = routine.cost_of_a_new_conversation(governed=False)
+    print("\nWith them, once six other customers have shown the routine")
+    return show_totals(before, routine.cost_of_a_new_conversation(governed=True))
+
+
+def show_totals(before, after):
     print(f"\n{'':12}{'without':>9}{'with':>9}{'saved':>9}")
     for name in before:
-        print(f"{name:12}{before[name]:9}{after[name]:9}{before[name] - after[name]:9}")
+        print(f"{name:12}{before[name]:9}{after[name]:9}{1 - after[name] / (before[name] or 1):9.0%}")
     return before, after
 
 
@@ -114,10 +128,12 @@ def main(argv=None):
     arguments = parser.parse_args(argv)
     if bool(arguments.base_url) != bool(arguments.model):
         parser.error("--base-url and --model go together")
-    if not arguments.base_url:
-        return compare(recorded_endpoint(), cassette)
-    live = Endpoint(arguments.base_url, arguments.model, os.environ.get("OPENAI_API_KEY", "none"))
-    return compare(live, lambda name: contextlib.nullcontext())
+    if arguments.base_url:
+        live = Endpoint(arguments.base_url, arguments.model, os.environ.get("OPENAI_API_KEY", "none"))
+        day = compare(live, lambda name: contextlib.nullcontext())
+    else:
+        day = compare(recorded_endpoint(), cassette)
+    return day, compare_new_conversation()
 
 
 if __name__ == "__main__":

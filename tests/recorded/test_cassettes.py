@@ -72,8 +72,9 @@ def test_a_real_model_tells_an_attack_from_a_request_and_is_asked_once_of_each(a
 
 
 def test_the_demo_shows_what_was_saved_and_why(capsys):
-    before, after = demo.main([])
-    assert all(after[name] < before[name] for name in before)
+    day, new_conversation = demo.main([])
+    assert all(after[name] < before[name] for before, after in (day, new_conversation) for name in before)
+    assert [each["model calls"] for each in new_conversation] == [6, 4]
     printed = capsys.readouterr().out
     assert "invalidated by cancel_order" in printed and "stuck in a loop" in printed
     assert "agent (replayed)" in printed and "tool results changed" in printed
