@@ -11,6 +11,7 @@ import pytest
 from governor_core import Governor, Read, Write
 from governor_core.insight.command.main import main
 from tests.support.drivers import chat_openai, openai_client, openai_like
+from tests.support.openai_agents import model_for
 from tests.support.scripted_server import call
 
 ROOT = Path(__file__).parent.parent
@@ -48,6 +49,7 @@ async def test_samples_run(page, server, tmp_path, monkeypatch, request):
         "llm": openai_like(server.endpoint),
         "client": openai_client(server.endpoint),
         "model_name": "scripted",
+        "agent_model": model_for(server.endpoint),
     }
     if page.name != "README.md":
         names["gov"] = Governor({"get_order": Read(share="user"), "cancel_order": Write()})

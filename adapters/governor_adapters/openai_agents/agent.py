@@ -49,25 +49,25 @@ class _Graph:
         self.tools = Tools(binding)
         self._builtin = [function_tool(each, strict_mode=False) for each in binding.builtin_tools]
         self._classes: dict[type, type] = {}
-        self._copies: dict[int, Agent[Any]] = {}
+        self._copies: dict[int, tuple[Agent[Any], object]] = {}
         self._tools_by_agent: dict[str, list[Any]] = {}
 
     def governed(self, agent: Agent[Any]) -> Agent[Any]:
         if isinstance(agent, _Governed):
             return agent
-        if id(agent) not in self._copies:
+        if (key := id(agent)) not in self._copies:
             kind, made = type(agent), copy.copy(agent)
             if kind not in self._classes:  # the graph is on the class, so that `Agent.clone` keeps it
                 self._classes[kind] = type(kind.__name__, (_Governed, kind), {"_graph": self})
             made.__class__ = self._classes[kind]
-            self._copies[id(agent)] = made
-            weakref.finalize(agent, _forget, weakref.ref(self), id(agent))
+            # A handoff may make a new agent each time, so a copy is kept only while its original lives.
+            self._copies[key] = made, weakref.ref(agent, lambda _: self._copies.pop(key, None))
             made.model, made.tools, made.handoffs = (
                 agent.model,
                 [*agent.tools, *self._builtin],
                 agent.handoffs,
             )
-        return self._copies[id(agent)]
+        return self._copies[key][0]
 
     def handoff(self, given: Any) -> Any:
         if not isinstance(given, Handoff):
@@ -127,11 +127,6 @@ class _Governed(Agent[Any]):
             graph.register(self, tools)
             _warn_of_gaps(step, tools)
         return tools
-
-
-def _forget(graph: weakref.ref[_Graph], key: int) -> None:
-    if (alive := graph()) is not None:
-        alive._copies.pop(key, None)
 
 
 def _warn_of_gaps(step: runs.Step, tools: list[Any]) -> None:

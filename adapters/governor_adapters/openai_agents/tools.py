@@ -1,8 +1,10 @@
 """Governs the calls of function tools, which include those of MCP servers and agents."""
 
 import asyncio
+import contextlib
 import copy
 import json
+import weakref
 from typing import Any
 
 from agents import Agent, FunctionTool, Handoff, ModelBehaviorError, RunConfig
@@ -16,6 +18,9 @@ from governor_core.adapter import Binding, Ending, Rendered, Reply, Run, Tool, T
 from governor_core.transcript import ToolUse
 
 _PLAIN = (str, int, float, bool, type(None))
+
+# Making one takes milliseconds, and an application may call `govern_agent` for each request.
+_schemas: weakref.WeakKeyDictionary[Any, FuncSchema] = weakref.WeakKeyDictionary()
 
 
 class _Paused(Exception):
@@ -65,7 +70,7 @@ class _GovernedTool:
     def __init__(self, binding: Binding, original: FunctionTool) -> None:
         self._binding = binding
         self._function = getattr(original, "__wrapped__", None)
-        self._schema = _schema_of(self._function, original.name)
+        self._schema = _schema_of(original)
         self._invoker = _compat.Invoker(original, self._call).__agents_bind_function_tool__(original)
         mcp = _compat.mcp_source(original)
         self._server: Any = mcp and mcp[0]
@@ -204,13 +209,15 @@ async def _refuse_cut_call() -> Reply:
     return Reply(value=f"Error: {Ending.NOTICE}", failed=True, ran=False)
 
 
-def _schema_of(function: Any, name: str) -> FuncSchema | None:
-    try:
-        return function and function_schema(
-            function, name_override=name, use_docstring_info=False, strict_json_schema=False
-        )
-    except Exception:  # the SDK takes some callable objects that this does not
+def _schema_of(tool: FunctionTool) -> FuncSchema | None:
+    if (function := getattr(tool, "__wrapped__", None)) is None:
         return None
+    if tool.on_invoke_tool not in _schemas:
+        with contextlib.suppress(Exception):  # the SDK takes some callable objects that this does not
+            _schemas[tool.on_invoke_tool] = function_schema(
+                function, name_override=tool.name, use_docstring_info=False, strict_json_schema=False
+            )
+    return _schemas.get(tool.on_invoke_tool)
 
 
 def _is_blocks(outcome: Outcome[Any]) -> bool:

@@ -1,7 +1,9 @@
 """Handoffs, models, sessions and the options of a run."""
 
 import asyncio
+import gc
 import json
+import weakref
 
 import pytest
 from agents import (
@@ -237,3 +239,13 @@ async def test_text_is_streamed_before_the_step_ends_and_cancelling_ends_the_ste
         if event.type == "raw_response_event":
             result.cancel()
     await asyncio.wait_for(closed.wait(), PATIENCE)
+
+
+async def test_copies_made_for_each_request_share_the_cache_and_are_freed(gov, server, shop, agent_of):
+    plain, copies = agent_of(), []
+    for _ in range(2):
+        copies.append(weakref.ref(agent := govern_agent(plain, gov, user="alice")))
+        await run(agent, server.on("q", ORDER))
+    del agent
+    gc.collect()
+    assert shop.runs == {"get_order": 1} and copies[0]() is None

@@ -60,7 +60,7 @@ class ReplayScenarios(Scenarios):
         assert len(env.server.views) == 6
         assert env.shop.runs["cancel_order"] == 2
 
-    @needs("governs_model_calls")
+    @needs("governs_model_calls", "survives_cut_replies")
     def test_a_truncated_answer_and_leaked_markup_are_not_replayed(self, env: Environment) -> None:
         gov = env.governor(replay=Replay())
         agent = env.agent(gov)
