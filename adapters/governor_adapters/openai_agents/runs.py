@@ -38,6 +38,7 @@ class Step:
     turn: "Turn"
     model: Model | None = None
     tools: list[Any] = field(default_factory=list)
+    id: object = field(default_factory=object)  # the core keeps this, and must not keep the context
 
 
 @dataclass(eq=False)

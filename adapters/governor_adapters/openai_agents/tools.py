@@ -110,7 +110,7 @@ class _GovernedTool:
             call.is_approved = lambda: (
                 context.is_tool_approved(self.description.name, context.tool_call_id) is True
             )
-        return await self._output(context, text, await run.acall(call, step))
+        return await self._output(context, text, await run.acall(call, step and step.id))
 
     def _describe_call(self, context: ToolContext[Any], text: str) -> ToolCall:
         given = ToolUse.parsed("", text, "").arguments
