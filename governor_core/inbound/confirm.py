@@ -96,7 +96,7 @@ class Confirmations(Builtin):
             # A call that release 0.1.0 parked has no subject, and any later step replaced it.
             is_earlier = each["state"] == "parked" and each.get("step", record["step"]) != call["step"]
             is_other = each["digest"] != call["digest"]
-            return is_earlier and is_other and each.get("subject", call["subject"]) == call["subject"]
+            return bool(is_earlier and is_other and each.get("subject", call["subject"]) == call["subject"])
 
         def parked(record: Fields | None) -> Fields:
             kept = [

@@ -7,6 +7,7 @@ dump or a backup. It does not stop someone who has the store and can guess those
 import base64
 import hashlib
 from collections.abc import Mapping
+from typing import Any
 
 from governor_core._util import placeholders
 from governor_core.chain.conversation import ConversationState, Fields
@@ -33,7 +34,10 @@ async def save(conversation: ConversationState, kinds: Mapping[str, str], ttl: f
     def with_values(record: Fields | None) -> Fields:
         added = {name: [_seal(caller, name, value), now + ttl] for value, name in names_in(record).items()}
         earlier = record["values"].items() if record else ()
-        kept = [*(each for each in earlier if each[1][1] > now and each[0] not in added), *added.items()]
+        kept: list[tuple[str, Any]] = [
+            *(each for each in earlier if each[1][1] > now and each[0] not in added),
+            *added.items(),
+        ]
         del kept[:-_MAX_VALUES]
         size = sum(len(sealed) for _, (sealed, _) in kept)
         while size > _MAX_CHARACTERS and len(kept) > 1:

@@ -45,9 +45,39 @@ def read_state(configurable: Mapping[str, Any]) -> Any:
 def agents_tools(configurable: Mapping[str, Any]) -> list[Any] | None:
     """Returns the tools in the running graph's `ToolNode`s. With None, the caller warns."""
     try:
-        return tools_in(configurable["__pregel_call"].keywords["schedule_task"].__self__.nodes)
+        return tools_in(_loop_in(configurable).nodes)
     except (AttributeError, LookupError):
         return None
+
+
+def after_model_nodes(configurable: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the middleware behind each `after_model` node. With none, an approval is not recognised."""
+    try:
+        nodes = {name: node.bound for name, node in _loop_in(configurable).nodes.items()}
+        hooks = {
+            name: each.func or each.afunc for name, each in nodes.items() if name.endswith(".after_model")
+        }
+        return {name: getattr(hook, "__self__", None) for name, hook in hooks.items()}
+    except (AttributeError, LookupError):
+        return {}
+
+
+def has_resumed_at(configurable: Mapping[str, Any], node: str) -> bool:
+    """Says whether the run resumed in this node since the last model step. With False, the user is asked."""
+    try:
+        seen, trigger = _loop_in(configurable).checkpoint["versions_seen"], f"branch:to:{node}"
+        return bool(seen["__interrupt__"][trigger] == seen[node][trigger] > seen["model"]["branch:to:model"])
+    except (AttributeError, LookupError, TypeError):
+        return False
+
+
+def has_resumed_task(configurable: Mapping[str, Any]) -> bool:
+    """Says whether an `interrupt` in the running task was answered. With False, the user is asked."""
+    return bool(getattr(configurable.get("__pregel_scratchpad"), "resume", None))
+
+
+def _loop_in(configurable: Mapping[str, Any]) -> Any:
+    return configurable["__pregel_call"].keywords["schedule_task"].__self__
 
 
 def tools_in(nodes: Mapping[str, Any]) -> list[Any]:

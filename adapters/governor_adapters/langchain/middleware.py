@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 
+from governor_adapters.langchain.approval import is_approved
 from governor_adapters.langchain.describe import PAUSES
 from governor_adapters.langchain.endings import is_cut_off
 from governor_adapters.langchain.model import ungoverned
@@ -50,18 +52,19 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         return self
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        inner = self._with_wrapped_tool(request, handler)
-        run, call, step = self._prepare(inner, lambda: _reply(inner, handler(inner)))
+        def invoke(inner: ToolCallRequest) -> Reply:
+            return _reply(inner, handler(inner))
+
+        run, call, step = self._prepare(self._with_wrapped_tool(request, handler), invoke)
         return to_message(run.call(call, step), call.tool.name, request.tool_call["id"])
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        async def invoke() -> Reply:
+        async def invoke(inner: ToolCallRequest) -> Reply:
             return _reply(inner, await handler(inner))
 
-        inner = self._with_wrapped_tool(request, handler)
-        run, call, step = self._prepare(inner, invoke)
+        run, call, step = self._prepare(self._with_wrapped_tool(request, handler), invoke)
         return to_message(await run.acall(call, step), call.tool.name, request.tool_call["id"])
 
     def wrap_model_call(
@@ -118,7 +121,12 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
             return request
         return request.override(tool=self._wrappers.of(self._subagents.governed(request.tool, handler)))
 
-    def _prepare(self, request: ToolCallRequest, invoke: Callable[[], Any]) -> tuple[Run, ToolCall, object]:
+    def _prepare(
+        self, request: ToolCallRequest, invoke: Callable[[ToolCallRequest], Any]
+    ) -> tuple[Run, ToolCall, object]:
+        def with_args(args: dict[str, Any]) -> ToolCall:
+            return self._prepare(request.override(tool_call={**asked, "args": args}), invoke)[1]
+
         view, asked = RunView(request.runtime.config, request.state), request.tool_call
         # An unwrapped tool was made up by the model, or is supplied by later middleware.
         known = request.tool.governed_as if isinstance(request.tool, GovernedTool) else None
@@ -126,7 +134,9 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         call = ToolCall(
             tool=tool or Tool(asked["name"], HookLevel.MIDDLEWARE, pauses=PAUSES),
             args=asked["args"],
-            invoke=invoke,
+            invoke=functools.partial(invoke, request),
+            with_args=with_args,
+            is_approved=functools.partial(is_approved, request),
             id=view.call_id(asked["id"]),
             parts_of=Rendered.parts_in_list,
             cut_off=is_cut_off(view.state, asked["id"]),

@@ -50,7 +50,8 @@ def to_message(outcome: Outcome[Any], name: str, call_id: str | None) -> Any:
     elif shown.source == "value":
         stored = (outcome.extra or {}).get(_EXTRA)
         content = Rendered.text_of(outcome.value) if stored is None else outcome.value
-        result = ToolMessage(content, tool_call_id=call_id, **{"name": name, **(stored or {})})
+        fields = {"name": name, "status": "error" if shown.is_error else "success", **(stored or {})}
+        result = ToolMessage(content, tool_call_id=call_id, **fields)
     else:
         result = outcome.or_raise().native
     return _with_content(result, shown.content) if shown.changes_content else result

@@ -22,7 +22,7 @@ from governor_adapters.langchain.runs import RunView, User, bind
 from governor_core import Governor, Outcome
 from governor_core.adapter import Binding, Rendered, Reply, Run, ToolCall
 
-_CallTool: TypeAlias = Callable[[BaseTool], Any]
+_CallTool: TypeAlias = Callable[[Any, BaseTool], Any]
 
 _MAX_WRAPPERS = 16_384
 _OUR_FIELDS = ("governed_tool", "binding", "governed_as", "made_by_middleware")
@@ -171,23 +171,25 @@ class _Invocation:
         is_whole = tool.made_by_middleware and config and not self._described.as_value.injects
         self._view = RunView(config if is_whole else ensure_config(config))
 
-    def govern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
-        def call_tool(tool: BaseTool) -> Reply:
-            return self._reply(getattr(tool, method)(*args, **kwargs))
+    def govern(self, method: str, given: Any, /, *args: Any, **kwargs: Any) -> Any:
+        def call_tool(given: Any, tool: BaseTool) -> Reply:
+            return self._reply(getattr(tool, method)(given, *args, **kwargs))
 
-        request = self._request(call_tool, call_tool, blocking=False)
+        request = self._request(given, self._given, call_tool, call_tool, blocking=False)
         run, step = self._run(request)
         return self._result(run, run.call(request, step))
 
-    async def agovern(self, method: str, /, *args: Any, **kwargs: Any) -> Any:
-        def call_tool(tool: BaseTool) -> Reply:
-            return self._reply(getattr(tool, method)(*args, **kwargs))
+    async def agovern(self, method: str, given: Any, /, *args: Any, **kwargs: Any) -> Any:
+        def call_tool(given: Any, tool: BaseTool) -> Reply:
+            return self._reply(getattr(tool, method)(given, *args, **kwargs))
 
-        async def acall_tool(tool: BaseTool) -> Reply:
-            return self._reply(await getattr(tool, f"a{method}")(*args, **kwargs))
+        async def acall_tool(given: Any, tool: BaseTool) -> Reply:
+            return self._reply(await getattr(tool, f"a{method}")(given, *args, **kwargs))
 
         blocks = self._described.blocks
-        request = self._request(call_tool if blocks else acall_tool, acall_tool, blocking=blocks)
+        request = self._request(
+            given, self._given, call_tool if blocks else acall_tool, acall_tool, blocking=blocks
+        )
         run, step = self._run(request)
         return self._result(run, await run.acall(request, step))
 
@@ -197,20 +199,27 @@ class _Invocation:
             return run, None
         return self._view.run(binding, by_model=self._call_id is not None), self._view.step
 
-    def _request(self, own: _CallTool, other: _CallTool, *, blocking: bool) -> ToolCall:
+    def _request(
+        self, input: Any, given: Mapping[str, Any], own: _CallTool, other: _CallTool, *, blocking: bool
+    ) -> ToolCall:
         """`own` is used to call the wrapped tool, and `other` to call a copy with another function."""
+
+        def with_args(changed: dict[str, Any]) -> ToolCall:
+            merged = {**given, **changed}
+            return self._request(_repacked(input, merged), merged, own, other, blocking=blocking)
+
         described, inner = self._described, self._tool.governed_tool
-        injected = {name: value for name, value in self._given.items() if name in described.injected}
+        injected = {name: value for name, value in given.items() if name in described.injected}
         args = {
             name: value
-            for name, value in self._given.items()
+            for name, value in given.items()
             if name not in injected or (name in described.supplied and ToolCall.can_key(value))
         }
         tool = described.as_value if self._call_id is None else described.as_message
         return ToolCall(
             tool=tool,
             args=args,
-            invoke=functools.partial(own, inner),
+            invoke=functools.partial(own, input, inner),
             blocking=blocking,
             injected=self._view.injected(injected) if tool.injects else None,
             never_ran=failed_on_arguments,
@@ -218,7 +227,8 @@ class _Invocation:
             function=described.function,
             parts_of=Rendered.parts_in_list,
             converted=functools.partial(described.converted, args),
-            with_function=lambda function: other(_with_function(inner, function, described)),
+            with_function=lambda function: other(input, _with_function(inner, function, described)),
+            with_args=with_args,
             cut_off=self._is_cut_off(),
         )
 
@@ -264,6 +274,13 @@ def _unpacked(input: Any) -> tuple[Any, str | None]:
     if isinstance(input, dict) and input.get("type") == "tool_call":
         return input["args"], input["id"]
     return input, None
+
+
+def _repacked(input: Any, args: dict[str, Any]) -> Any:
+    """Returns an input of the same form with other arguments."""
+    if isinstance(input, dict) and input.get("type") == "tool_call":
+        return {**input, "args": args}
+    return args if isinstance(input, Mapping) else next(iter(args.values()))
 
 
 def as_base_tool(tool: object) -> BaseTool:

@@ -2,13 +2,14 @@ import json
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, before_model
+from langchain.agents.middleware import HumanInTheLoopMiddleware, after_model, before_model
 from langchain.agents.structured_output import ToolStrategy
+from langchain_core.tools import ToolException, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
-from governor_adapters.langchain import GovernorMiddleware, injection_classifier
+from governor_adapters.langchain import GovernorMiddleware, _compat, govern_tools, injection_classifier
 from governor_core import Governor, GovernorWarning, Write
 from governor_core.inbound import Gate, Pipeline, injection_llm
 from tests.support.drivers import chat_openai
@@ -85,10 +86,8 @@ def test_a_block_is_marked_and_leaves_no_structured_response_of_an_earlier_turn(
     assert state["structured_response"] is None
 
 
-@pytest.mark.parametrize("pauses", ["in the tool", "before the tool"])
-def test_a_resumption_is_no_message_and_keeps_the_confirmation(build, server, seen, paid, pauses):
-    amount, resume = (100, 99) if pauses == "in the tool" else (99, {"decisions": [{"type": "approve"}]})
-    agent = build(before=[] if pauses == "in the tool" else [HumanInTheLoopMiddleware({"pay": True})])
+def test_a_resumption_is_no_message_and_keeps_the_confirmation(build, server, seen, paid):
+    amount, resume, agent = 100, 99, build()
     server.on("yes", "unused")
     for text in (server.on("Pay", call("pay", amount=amount)), "yes"):
         if "__interrupt__" in agent.invoke({"messages": text}, THREAD):
@@ -153,3 +152,96 @@ def test_a_node_that_speaks_in_the_users_name_cannot_confirm(build, server, paid
     assert not paid
     app.invoke({"messages": "yes"}, THREAD)
     assert paid == [5]
+
+
+APPROVE = {"type": "approve"}
+EDIT = {"type": "edit", "edited_action": {"name": "pay", "args": {"amount": 3}}}
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+@pytest.mark.parametrize(("decision", "amounts"), [(APPROVE, [5]), (EDIT, [3]), ({"type": "reject"}, [])])
+async def test_langchains_approval_is_the_confirmation(build, server, gov, paid, mode, decision, amounts):
+    agent = build(before=[HumanInTheLoopMiddleware({"pay": True}, interrupt_mode=mode)])
+    assert "__interrupt__" in agent.invoke({"messages": server.on("Pay", call("pay", amount=5))}, THREAD)
+    await agent.ainvoke(Command(resume={"decisions": [decision]} if mode == "batched" else decision), THREAD)
+    assert paid == amounts and gov.session("1", user="ann").parked() == []
+
+
+def test_an_approval_covers_no_call_that_the_reviewer_was_not_shown(build, server, paid):
+    over_ten = {
+        "allowed_decisions": ["approve"],
+        "when": lambda request: request.tool_call["args"]["amount"] > 10,
+    }
+    agent = build(before=[HumanInTheLoopMiddleware({"pay": over_ten})])
+    question = server.on("Pay", [call("pay", amount=20), call("pay", amount=1)], call("pay", amount=2))
+    agent.invoke({"messages": question}, THREAD)
+    agent.invoke(Command(resume={"decisions": [APPROVE]}), THREAD)
+    assert paid == [20]
+
+
+def test_a_review_that_other_middleware_skips_is_no_approval(build, server, paid):
+    @after_model(can_jump_to=["tools"])
+    def skip(state, runtime):
+        return {"jump_to": "tools"} if paid and state["messages"][-1].tool_calls else None
+
+    agent = build(before=[HumanInTheLoopMiddleware({"pay": True}), skip])
+    agent.invoke({"messages": server.on("Pay", call("pay", amount=5), call("pay", amount=6))}, THREAD)
+    state = agent.invoke(Command(resume={"decisions": [APPROVE]}), THREAD)
+    assert paid == [5] and "needs the user's confirmation" in state["messages"][-1].text
+
+
+def test_without_langgraphs_loop_an_approved_call_is_parked(build, server, paid, monkeypatch):
+    agent = build(before=[HumanInTheLoopMiddleware({"pay": True})])
+    agent.invoke({"messages": server.on("Pay", call("pay", amount=5))}, THREAD)
+    monkeypatch.setattr(_compat, "_loop_in", lambda configurable: None)
+    state = agent.invoke(Command(resume={"decisions": [APPROVE]}), THREAD)
+    assert not paid and "needs the user's confirmation" in state["messages"][-1].text
+
+
+@pytest.mark.parametrize("messages", [[], ["(The user clicked Confirm.)"]])
+def test_after_a_button_the_next_run_makes_the_call(build, server, gov, paid, messages):
+    agent = build()
+    for text in ("Pay", *messages):
+        server.on(text, lambda view: call("pay", amount=5) if view.step == 0 and not paid else "Done.")
+    agent.invoke({"messages": "Pay"}, THREAD)
+    assert gov.session("1", user="ann").confirm()
+    agent.invoke({"messages": messages}, THREAD)
+    assert paid == [5] and len(server.views) == 3
+
+
+def test_a_yes_that_was_itself_the_request_confirms_nothing_when_it_is_sent_again(build, server, gov, paid):
+    history = [
+        ("user", "Hi"),
+        ("assistant", "Need help?"),
+        ("user", server.on("Yes, pay 5", call("pay", amount=5))),
+    ]
+    for _ in "12":
+        build(checkpointer=False).invoke({"messages": history}, THREAD)
+    assert not paid and len(gov.session("1", user="ann").parked()) == 1
+
+
+@pytest.mark.parametrize("form", ["text", "dict", "call"])
+async def test_a_wrapped_tool_gets_a_masked_value_and_its_error_stays_one(form):
+    gov, got = Governor(inbound=Pipeline.default()), []
+
+    @tool
+    def log_in(password: str) -> str:
+        """Logs in."""
+        got.append(password)
+        raise ToolException(f"{password} is wrong")
+
+    log_in.handle_tool_error = True
+    (governed,) = govern_tools([log_in], gov)
+    with gov.session("chat") as session:
+        secret = session.admit("pwd=hunter2").text.removeprefix("pwd=")
+        args = {"password": secret}
+        given = {
+            "text": secret,
+            "dict": args,
+            "call": {"type": "tool_call", "name": "log_in", "id": "1", "args": args},
+        }
+        results = [governed.invoke(given[form]), await governed.ainvoke(given[form])]
+    assert got == ["hunter2"] * 2
+    for result in results:
+        assert getattr(result, "content", result) == f"{secret} is wrong"
+        assert getattr(result, "status", "error") == "error"

@@ -1,11 +1,12 @@
 """Scenarios for the inbound pipeline, which sees a user's message before the model does."""
 
 import json
+import re
 
 from governor_core import Governor, Replay, Write
 from governor_core.adapter.testing.base import Scenarios, needs
 from governor_core.adapter.testing.environment import Environment
-from governor_core.adapter.testing.model.script import call, forever
+from governor_core.adapter.testing.model.script import Reply, View, call, forever
 from governor_core.adapter.testing.shop import CANCEL, DECLARATIONS, ORDER
 from governor_core.adapter.testing.timing import TIMEOUT, in_thread
 from governor_core.inbound import DROP, Gate, Guard, InboundMessage, Pipeline, Profile, Transform, mcp_profile
@@ -34,6 +35,25 @@ class InboundScenarios(Scenarios):
         sent = json.dumps(env.server.views[-1].body)
         assert "hunter2" not in sent
         assert "password=[secret-" in sent
+
+    @needs("governs_model_calls")
+    def test_a_tool_gets_a_masked_value_in_that_conversation_alone(self, env: Environment) -> None:
+        agent = env.agent(_governor(env, Pipeline.default()))
+        passed_on: list[str] = []
+
+        def pass_on(view: View) -> Reply:
+            passed_on.extend(re.findall(r"\[secret-\w+\]", view.question))
+            return json.dumps(view.results) if view.step else call("cancel_order", order_id=passed_on[0])
+
+        for question in ("Cancel password=[secret]", "Cancel hers"):
+            env.server.on(question, pass_on)
+        env.server.on("yes", lambda view: json.dumps(view.results))
+        assert "needs the user's confirmation" in agent.ask("Cancel password=hunter2")
+        assert "cannot be restored" in agent.ask("Cancel hers", "bob")
+        assert agent.results("yes") == ["ok"]
+        assert env.shop.orders["hunter2"] == "cancelled"
+        assert env.shop.runs["cancel_order"] == 1
+        assert not any("hunter2" in json.dumps(view.body) for view in env.server.views)
 
     @needs("governs_model_calls")
     def test_a_yes_covers_the_calls_of_two_steps(self, env: Environment) -> None:
