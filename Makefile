@@ -84,6 +84,12 @@ bench-batching: $(VENV)/dev.installed
 bench-inbound: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.inbound $(DATA) $(TRACES)
 
+bench-confirmation: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.confirmation $(DATA) $(ARGS)
+
+bench-masking: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.masking $(ARGS)
+
 bench-context: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.context $(TRACES)
 
