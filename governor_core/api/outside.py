@@ -12,8 +12,8 @@ from governor_core.keys.digests import Caller
 from governor_core.once import attempts, identity
 from governor_core.once.attempts import AttemptRecord, AttemptState
 from governor_core.outcome import NOTHING
-from governor_core.policy import error_results
 from governor_core.policy.effects import Write
+from governor_core.policy.error_tests import write_might_have_failed
 from governor_core.policy.tool import Reply, ToolCall
 
 
@@ -31,7 +31,7 @@ async def record(engine: Engine, runtime: Runtime, caller: Caller, request: Tool
 async def _settle(engine: Engine, call: Call, call_id: str, reply: Reply) -> bool:
     """Ends the claim that a once-only write has kept while it paused, if the reply shows how it went."""
     paused = await _paused_attempt(engine, call)
-    if paused is None or (reply.ran and (reply.failed or error_results.looks_like_error(reply.value))):
+    if paused is None or (reply.ran and (reply.failed or write_might_have_failed(reply.value))):
         return False
     if not reply.ran and paused.resume != digests.digest_of(call_id):
         return False  # the claim is another call's, or the work has begun in the background

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from governor_core._util.runtime import ThreadJob
-from governor_core.policy.blame import Fault
+from governor_core.policy.blame import Fault, fault_of
 from governor_core.policy.tool import HookLevel, Reply
 
 
@@ -19,6 +19,7 @@ class TryStatus(enum.Enum):
     SUCCEEDED = enum.auto()
     REJECTED = enum.auto()  # it failed, and is known to have changed nothing
     RETURNED_ERROR = enum.auto()
+    SUSPECT = enum.auto()  # its result might be an error, so it is neither a failure nor known to be done
     RAISED = enum.auto()  # even if middleware turned the exception into a result
     TIMED_OUT = enum.auto()
     PAUSED = enum.auto()  # it suspended the run, as for a person's approval
@@ -41,8 +42,8 @@ class Try:
 
     Attributes:
         reply: What the framework made of the result.
-        failure: The exception or the error result.
-        fault: Who is to blame for that.
+        failure: The exception, the error result or the suspect one.
+        fault: Who is to blame for that. A suspect result is blamed on nobody.
         bypass_reason: Why this try's result must not be stored.
         batch_size: How many calls went out in its bulk call: 0 while it waits for one, None if it has none.
         job: The thread that runs a plain function for an async caller.
@@ -68,6 +69,12 @@ class Try:
     raised_inside: bool = False
     in_background: bool = False
     nested_error: Exception | None = None
+
+    @property
+    def may_be_transient(self) -> bool:
+        """Whether it tells of a timeout or the like, behind which a write may still take effect."""
+        is_suspect = self.status is TryStatus.SUSPECT
+        return (fault_of(self.failure, {}) if is_suspect else self.fault) is Fault.TRANSPORT
 
 
 _MAY_LAND_LATER = (TryStatus.UNFINISHED, TryStatus.RAISED, TryStatus.TIMED_OUT, TryStatus.DEFERRED)

@@ -13,7 +13,7 @@ from governor_core.context.fitted import original_in
 from governor_core.context.line_runs import ShownLines
 from governor_core.context.settings import ContextBudget, compacts, image_tool
 from governor_core.keys import digests
-from governor_core.policy import error_results
+from governor_core.policy import error_tests
 from governor_core.policy.tool import PAGER
 from governor_core.transcript import Attachment, Message, ModelRequest, Part, ToolUse
 
@@ -99,7 +99,7 @@ class Shaper:
         location = f"tool result {self._result_count}" + (f", that of {_describe_call(use)}" if use else "")
         self._uses[location] = use
         may_point = functools.cache(
-            lambda: not message.failed and not error_results.looks_like_error(message.text)
+            lambda: not message.failed and not error_tests.states_failure(message.text)
         )
         name = use.name if use else message.name
         is_compacted = name is not None and compacts(self._budget, name) and _keeps_boundaries(message.parts)

@@ -9,8 +9,8 @@ from governor_core.chain.tries import Try, TryStatus, when_over
 from governor_core.errors import NotApplied, ToolTimeout
 from governor_core.execution.batch import Batches
 from governor_core.outcome import Outcome, Status
-from governor_core.policy import error_results
-from governor_core.policy.effects import Poll, Write
+from governor_core.policy import error_results, error_tests
+from governor_core.policy.effects import Poll, Read, Write
 from governor_core.policy.interim import Interim, interim_of
 from governor_core.policy.tool import Reply, ToolCall
 from governor_core.stores.protocol import Clock
@@ -120,9 +120,9 @@ def _classify(call: Call, this_try: Try, ending: Ending, outcome: Outcome[Any]) 
         call.bypass("the result cannot be stored: it is an interim one")
         this_try.in_background = interim is Interim.TASK
         return TryStatus.RAISED if this_try.raised_inside else TryStatus.PAUSED
-    status = TryStatus.SUCCEEDED
+    status, is_suspect = TryStatus.SUCCEEDED, False
     try:
-        outcome.failed = _is_error(call, this_try.reply, outcome.value)
+        is_suspect, outcome.failed = _test_for_error(call, this_try.reply, outcome.value)
     except Exception as error:
         call.bypass(f"the test for an error raised {type(error).__name__}")
         status = TryStatus.UNCLASSIFIED
@@ -132,7 +132,24 @@ def _classify(call: Call, this_try: Try, ending: Ending, outcome: Outcome[Any]) 
     elif error_results.is_deferred(outcome.value):
         call.bypass("the result cannot be stored: it is a generator or the like")
         status = TryStatus.DEFERRED
+    elif is_suspect:
+        status = _classify_suspect(call, this_try, ending, outcome)
     return TryStatus.RAISED if this_try.raised_inside else status
+
+
+def _classify_suspect(call: Call, this_try: Try, ending: Ending, outcome: Outcome[Any]) -> TryStatus:
+    """A result that might be an error counts as a success, but nothing may rely on it."""
+    if (
+        isinstance(call.policy, Write)
+        and error_tests.states_failure(outcome.value)
+        and _changed_nothing(call, this_try, call.request, ending)
+    ):
+        outcome.failed = True  # the declaration says so
+        return TryStatus.REJECTED
+    if isinstance(call.policy, Read):
+        call.bypass("the result might be an error")
+    this_try.failure = outcome.value
+    return TryStatus.SUSPECT
 
 
 def _changed_nothing(call: Call, this_try: Try, request: ToolCall, ending: Ending) -> bool:
@@ -157,15 +174,17 @@ def _changed_nothing(call: Call, this_try: Try, request: ToolCall, ending: Endin
         return False
 
 
-def _is_error(call: Call, reply: Reply | None, value: object) -> bool:
-    """Raises what the user's `is_error` raises."""
+def _test_for_error(call: Call, reply: Reply | None, value: object) -> tuple[bool, bool]:
+    """Whether a result might be an error, and whether it surely is. Raises what `is_error` raises."""
     if call.policy.is_error is not None:
-        return error_results.judged(
-            call.policy.is_error, value, rendered=reply is not None and reply.rendered
-        )
-    return error_results.looks_like_error(value) or (
-        reply is not None and reply.shown is not value and error_results.looks_like_error(reply.shown)
+        is_error = error_results.judged(call.policy.is_error, value, rendered=bool(reply and reply.rendered))
+        return is_error, is_error
+    forms = (value,) if reply is None or reply.shown is value else (value, reply.shown)
+    is_write = isinstance(call.policy, Write)
+    is_suspect = any(
+        map(error_tests.write_might_have_failed if is_write else error_tests.might_be_error, forms)
     )
+    return is_suspect, is_suspect and any(map(error_tests.surely_failed, forms))
 
 
 def _reason(call: Call, outcome: Outcome[Any]) -> str:

@@ -15,7 +15,7 @@ from governor_core.insight.traces.reader import Progress, Traces, read
 from governor_core.once import attempts
 from governor_core.once.attempts import Attempt, AttemptState
 from governor_core.outcome import NOTHING, Outcome, Status
-from governor_core.policy import blame, error_results, health_keys
+from governor_core.policy import blame, error_tests, health_keys
 from governor_core.policy.blame import Fault
 from governor_core.policy.tool import Tool
 from governor_core.quality import findings
@@ -131,7 +131,7 @@ class Review:
         if key not in self._health_counts and len(self._health_counts) >= MAX_TOOLS:
             return
         fault = None
-        if call.raised or error_results.looks_like_error(call.comparable):
+        if call.raised or error_tests.surely_failed(call.comparable):
             fault = Fault.TOOL if call.result is NOTHING else blame.fault_of(call.result, call.args or {})
         self._now = max(self._now, call.at or 0.0)
         counts = self._health_counts.get(key) or self._health_counts.setdefault(key, HealthCounts())

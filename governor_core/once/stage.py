@@ -310,7 +310,7 @@ class Once:
             with contextlib.suppress(Unrepresentable):
                 ended.result = results.pack(outcome, self._config.max_value_bytes)
         elif last_try.failure is not None:
-            is_transient = last_try.fault is blame.Fault.TRANSPORT or len(call.tries) > 1
+            is_transient = last_try.may_be_transient or len(call.tries) > 1
             ended.result = Failure(sanitise_error(blame.text_of(last_try.failure)), is_transient).packed()
         ended.restart_window(self._own_time())
         for key, claim in attempt.claims:
@@ -349,7 +349,7 @@ def _is_rival(ours: AttemptRecord, other: AttemptRecord) -> bool:
 def _has_surely_ended(call: Call) -> bool:
     """Whether it ran, and can have no further effect. An error may tell of a timeout further downstream."""
     has_run = effect_of(call.tries) is not WriteEffect.NOT_APPLIED and not call.paused
-    return has_run and not may_still_land(call.tries) and call.last_try.fault is not blame.Fault.TRANSPORT
+    return has_run and not may_still_land(call.tries) and not call.last_try.may_be_transient
 
 
 def _shares_a_key(call: Call, other: Call) -> bool:

@@ -1,4 +1,4 @@
-"""Recognises errors that tools return as ordinary values."""
+"""Reads the results that tools return, and applies a user's own tests for an error to them."""
 
 import ast
 import contextlib
@@ -9,19 +9,10 @@ from typing import Any
 
 import orjson
 
-_OPENING = re.compile(
-    r"""\s{0,100}(?:
-        (?i:error)\b(?:[ \t]*(?:[\n!\[(-]|\d|$)|[^\n:]{0,80}:)
-      | (?i:exception|fatal|failure|failed)[ \t]*:
-      | [\w.]{0,80}(?:Error|Exception)[:(]
-      | (?i:(?:failed|unable)\ to\ |an\ (?:\w{1,20}\ )?error\ (?:has\ )?occurred|<(?:tool_use_)?error>)
-    )""",
-    re.VERBOSE,
-)
-_TRACEBACK = "Traceback (most recent call last):"
-_ERROR_WORDS_IN_JSON = ("error", "traceback", '"success"', "'success'", '"ok"', "'ok'")
-_ERROR_FIELDS = frozenset({"content", "status", "error", "errors", "success", "ok", "isError", "is_error"})
-_JSON_STARTS = frozenset('{["')
+from governor_core.policy.client_errors import member
+
+MAX_PARSED = 4 * 1024 * 1024
+
 _LAZY = "generator|async_generator|coroutine|map|filter|enumerate|zip|itertools\\.\\w+"
 # LangChain turns a result into text before the governor sees it.
 _DEFERRED_TEXT = re.compile(
@@ -31,29 +22,6 @@ _DEFERRED_TEXT = re.compile(
 _DEFERRED = (Generator, AsyncIterator, Coroutine, map, filter, enumerate, zip)
 _TIMEOUT = re.compile(r"time[ds]?[ _-]?out|deadline", re.IGNORECASE)
 _MAX_MATCHED = 10_000
-_MAX_WRAPPINGS = 4
-_MAX_PARSED = 4 * 1024 * 1024
-
-
-def looks_like_error(value: object, depth: int = 0) -> bool:
-    """Guesses whether a result reports an error, from its text or from fields such as `error`."""
-    if type(value) is str:
-        return _is_error_text(value, depth)
-    if isinstance(value, bytes):
-        value = value[:_MAX_PARSED].decode(errors="replace") if value[:100].isascii() else ""
-    if isinstance(value, str):
-        return _is_error_text(value, depth)
-    if isinstance(value, BaseException):
-        return True
-    if depth > _MAX_WRAPPINGS or (type(value) is dict and _ERROR_FIELDS.isdisjoint(value)):
-        return False
-    if isinstance(value, list | tuple):
-        # A longer list is data, even if some items mention errors. A tuple's first item is its message.
-        wrapped = value[:1] if len(value) == 1 or isinstance(value, tuple) else []
-        texts = [text for block in value[:4] if (text := _block_text(block))]
-        return any(looks_like_error(each, depth + 1) for each in (*wrapped, *texts))
-    content = _field(value, "content") if isinstance(value, Mapping) else None
-    return _has_error_field(value) or (isinstance(content, list) and looks_like_error(content, depth + 1))
 
 
 def is_deferred(value: object) -> bool:
@@ -85,7 +53,7 @@ def _holds(pattern: re.Pattern[str], failure: object) -> bool:
 
 def _texts_of(failure: object) -> list[str]:
     """Returns each text form that a framework may have given a failure."""
-    texts = [_block_text(block) for block in failure[:4]] if isinstance(failure, list) else []
+    texts = [block_text(block) for block in failure[:4]] if isinstance(failure, list) else []
     with contextlib.suppress(Exception):
         texts.append(str(failure))
         if isinstance(failure, Mapping):
@@ -99,13 +67,7 @@ def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> b
     `rendered` says that a framework may have turned the tool's value into JSON text or text blocks.
     The user wrote their test for the value, so it is tried on each decoded form, and one match is enough.
     """
-    readings = [value]
-    if rendered:
-        if isinstance(value, list) and len(value) == 1 and (text := _block_text(value[0])):
-            readings.append(text)
-        if isinstance(readings[-1], str):
-            readings += _parsed(readings[-1])
-    failures = []
+    readings, failures = readings_of(value) if rendered else [value], []
     for reading in readings:
         try:
             if test(reading):
@@ -117,24 +79,19 @@ def judged(test: Callable[[Any], object], value: object, *, rendered: bool) -> b
     return False
 
 
-def _is_error_text(text: str, depth: int) -> bool:
-    start = text[:200].lower()  # `_OPENING` needs one of these words, which are far quicker to find
-    if ("error" in start or "fa" in start or "except" in start or "unable" in start) and _OPENING.match(text):
-        return True
-    if _TRACEBACK in text and (text.lstrip().startswith(_TRACEBACK) or "\n" + _TRACEBACK in text):
-        return True
-    if (
-        depth <= _MAX_WRAPPINGS
-        and start.lstrip()[:1] in _JSON_STARTS
-        and any(map(text.lower().__contains__, _ERROR_WORDS_IN_JSON))
-    ):
-        return any(looks_like_error(parsed, depth + 1) for parsed in _parsed(text))
-    return False
+def readings_of(value: object) -> list[Any]:
+    """A result, then the text of its only block, and then the value of that text if it is JSON."""
+    readings = [value]
+    if isinstance(value, list) and len(value) == 1 and (text := block_text(value[0])):
+        readings.append(text)
+    if isinstance(readings[-1], str):
+        readings += parsed(readings[-1])
+    return readings
 
 
-def _parsed(text: str) -> list[Any]:
+def parsed(text: str) -> list[Any]:
     """Parses JSON text, which may hold NaN, or a short `str(dict)`. Returns a list of one value or none."""
-    readers: list[Callable[[str], Any]] = [orjson.loads, json.loads] if len(text) <= _MAX_PARSED else []
+    readers: list[Callable[[str], Any]] = [orjson.loads, json.loads] if len(text) <= MAX_PARSED else []
     if len(text) <= 2000 and text.startswith("{'") and "\\" not in text:
         readers.append(ast.literal_eval)
     for read in readers:
@@ -143,36 +100,7 @@ def _parsed(text: str) -> list[Any]:
     return []
 
 
-def _block_text(block: object) -> str | None:
-    kinds = (_field(block, "type"), _field(block, "block_type"))
+def block_text(block: object) -> str | None:
+    kinds = (member(block, "type"), member(block, "block_type"))
     is_text = any(isinstance(kind, str) and kind in ("text", "input_text") for kind in kinds)
-    return text if is_text and isinstance(text := _field(block, "text"), str) else None
-
-
-def _has_error_field(value: object) -> bool:
-    if value is None or isinstance(value, int | float | bytes):
-        return False
-    status = _field(value, "status")
-    return (
-        _is_error_value(_field(value, "error"))
-        or (isinstance(errors := _field(value, "errors"), list) and bool(errors))
-        or _field(value, "success") is False
-        or _field(value, "ok") is False
-        or _field(value, "isError") is True
-        or _field(value, "is_error") is True
-        or (isinstance(status, str) and status.lower() == "error")
-    )
-
-
-def _is_error_value(error: object) -> bool:
-    """Returns whether an `error` field holds a real value, and is neither empty nor a method."""
-    if error is None or isinstance(error, str | int | float | list | Mapping):
-        return bool(error)
-    return not callable(error)
-
-
-def _field(value: object, name: str) -> object:
-    try:
-        return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
-    except Exception:  # a lazy object that raises on attribute access
-        return None
+    return text if is_text and isinstance(text := member(block, "text"), str) else None

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from governor_core.policy.error_results import looks_like_error
+from governor_core.policy.error_tests import states_failure
 
 MAX_TEXT = 50_000
 MAX_MESSAGE = 4000
@@ -55,7 +55,7 @@ def in_result(text: str) -> Places:
     `.*` stands for each entry of an object whose keys are ids, and `.*~` for those keys.
     """
     places: Places = {}
-    if len(text) > MAX_TEXT or looks_like_error(text):
+    if len(text) > MAX_TEXT or states_failure(text):
         return places
     waiting: deque[tuple[str, Any, tuple[int, ...], Any, int]] = deque([("$", _parsed(text), (), None, 0)])
     room = _MAX_NODES

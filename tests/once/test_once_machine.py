@@ -143,7 +143,11 @@ class Bookings(RuleBasedStateMachine):
             self.gov, attempt.state = self.start(), "lost"
             attempt.has_crashed = True
         known = {each.id for each in self.attempts}
-        unsettled = [each for each in self.gov.unsettled() if each.id not in known]
+        unsettled = [  # one that was undone stays listed until its repeat frees it
+            each
+            for each in self.gov.unsettled()
+            if each.id not in known and each.idempotency_key not in self.reversed_keys
+        ]
         assert [each.idempotency_key for each in unsettled] == [attempt.key] * (attempt.state != "done")
         attempt.id = unsettled[0].id if unsettled else outcome.attempt_id
         attempt.result = outcome and outcome.value

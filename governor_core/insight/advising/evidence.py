@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from governor_core.insight.traces.call import TracedCall
 from governor_core.outcome import NOTHING
-from governor_core.policy import error_results
+from governor_core.policy import error_tests
 from governor_core.telemetry.counters import MAX_TOOLS
 
 # Where two equal calls were made: in one session, by one user, by two users, or by unknown users.
@@ -95,7 +95,7 @@ class Evidence:
         session = self._sessions.get((call.conversation, call.user))
         if session is None or len(session) > _MAX_IN_SESSION:
             session = _Session()
-        failed = call.raised or error_results.looks_like_error(call.comparable)
+        failed = call.raised or error_tests.might_be_error(call.comparable)
         tool.calls += 1
         tool.failures += failed
         if not failed and len(tool.argument_names) < _MAX_ARGUMENTS:
