@@ -75,7 +75,9 @@ def _shaping_in(options: Options) -> dict[str, list[str]]:
         return {}
     # Pointers are on by default, so a budget that was set up for something else has not asked for them.
     wants_pointers = budget == type(budget)()
+    wants_cuts = budget.text_limit not in (0, type(budget)().text_limit)
     return {
         "results": ["ContextBudget(compact=)"] * bool(budget.compact),
-        "requests": ["ContextBudget(repeats=)"] * wants_pointers,
+        "requests": ["ContextBudget(repeats=)"] * wants_pointers
+        + ["ContextBudget(text_limit=)"] * wants_cuts,
     }

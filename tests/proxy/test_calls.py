@@ -227,3 +227,10 @@ async def test_odd_arguments_and_results_get_the_servers_answer_or_a_refusal(lin
         got = wire.parse(await proxy.client.line())["result"]
         assert got == wire.parse(result.encode()) or (name == "pay" and "[toolgovernor]" in str(got))
     serving.cancel()
+
+
+@pytest.mark.parametrize("text", ["[replay]", "[inbound]", "context.text_limit = 5000"])
+async def test_a_capability_that_needs_the_model_or_the_user_says_that_it_is_off(link, text):
+    proxy = link(text)
+    with pytest.warns(GovernorWarning, match="cannot work here.*only tool calls"):
+        assert await proxy.text() == "1"
