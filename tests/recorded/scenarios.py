@@ -20,7 +20,7 @@ RECORDED_DRIVERS = [
     "openai-responses-stream",
     "openai-hook",
 ]
-REPLAYING_DRIVERS = [name for name in RECORDED_DRIVERS if name != "openai-hook"]
+REPLAYING_DRIVERS = [name for name in RECORDED_DRIVERS if name != "openai-hook"] + ["pydantic-ai-stream"]
 QUESTIONS = {
     "shared-read": [("alice", "What is the weather in Paris?"), ("bob", "What is the weather in Paris?")],
     "loop": [("alice", "Where is order A123?")],

@@ -138,9 +138,7 @@ class GovernorCapability(AbstractCapability[Any]):
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: Any, response: pai.ModelResponse
     ) -> pai.ModelResponse:
-        """A fixed selection replaces the calls of a response that has been streamed already."""
-        streamed = self._model and self._model.streamed
-        return messages.with_calls(response, messages.from_response(streamed).calls) if streamed else response
+        return self._model.with_rerouted_calls(response) if self._model else response
 
     async def wrap_tool_execute(
         self, ctx: RunContext[Any], *, call: Any, tool_def: ToolDefinition, args: Any, handler: Any

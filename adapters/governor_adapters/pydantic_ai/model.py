@@ -2,9 +2,10 @@
 
 import contextlib
 from collections.abc import AsyncGenerator
+from dataclasses import replace
 from typing import Any
 
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart
 from pydantic_ai.models import CompletedStreamedResponse, Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
@@ -13,12 +14,12 @@ from governor_core.adapter import Run, StreamedStep
 
 
 class GovernedModel(WrapperModel):
-    """Serves one attempt at one request. `streamed` is the step's own result, once a stream has ended."""
+    """Serves one attempt at one request."""
 
     def __init__(self, wrapped: Model, run: Run, codec: Codec) -> None:
         super().__init__(wrapped)
         self._run, self._codec = run, codec
-        self.streamed: ModelResponse | None = None
+        self._rerouted: list[tuple[ToolCallPart, ToolCallPart]] = []
 
     async def request(
         self,
@@ -47,4 +48,18 @@ class GovernedModel(WrapperModel):
                 yield CompletedStreamedResponse(
                     step.response, model_request_parameters=model_request_parameters, replay_events=True
                 )
-        self.streamed = step.response
+        if step.collected and step.response:
+            pairs = zip(step.collected().tool_calls, step.response.tool_calls, strict=False)
+            self._rerouted = [(old, new) for old, new in pairs if old.tool_name != new.tool_name]
+
+    def with_rerouted_calls(self, response: ModelResponse) -> ModelResponse:
+        """Replaces the calls of found tools, which a stream has given as the model wrote them."""
+
+        def rerouted(part: Any) -> Any:
+            fields = ("tool_call_id", "tool_name", "args")
+            for old, new in self._rerouted:
+                if all(getattr(part, name, None) == getattr(old, name) for name in fields):
+                    return new
+            return part
+
+        return replace(response, parts=list(map(rerouted, response.parts))) if self._rerouted else response

@@ -3,6 +3,7 @@
 import pytest
 from pydantic import BaseModel
 from pydantic_ai import (
+    ModelAPIError,
     ModelRequest,
     ModelResponse,
     ModelRetry,
@@ -12,6 +13,7 @@ from pydantic_ai import (
     TextPart,
 )
 from pydantic_ai.capabilities import ProcessHistory
+from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.models.wrapper import WrapperModel
@@ -125,3 +127,34 @@ def test_run_stream_gives_a_replayed_answer_and_stores_none_that_was_left_unread
         *["We open at nine, and close at five."] * 2,
     ]
     assert len(server.views) == gov.stats().spend.model_calls == 2
+
+
+def test_a_stream_that_breaks_is_raised_and_the_next_run_asks_again(make, agent):
+    async def stream(messages, info):
+        yield "We open"
+        if failures:
+            raise failures.pop()
+        yield " at nine."
+
+    governed, failures = (
+        agent(make(replay=Replay()), model=FunctionModel(stream_function=stream)),
+        [KeyError()],
+    )
+
+    async def read():
+        async with governed.run_stream_events("q", user_id="ann") as events:
+            return [each async for each in events][-1].result.output
+
+    with pytest.raises(KeyError):
+        wait(read())
+    assert wait(read()) == "We open at nine."
+
+
+def test_a_fallback_model_is_counted_and_replayed(make, server, agent, chat):
+    def down(messages, info):
+        raise ModelAPIError("down", "It is down.")
+
+    gov = make(replay=Replay())
+    governed = agent(gov, model=FallbackModel(FunctionModel(down), pydantic_ai_model(server.endpoint)))
+    assert [chat(governed).say(server.on("q", "A")) for _ in "12"] == ["A", "A"]
+    assert len(server.views) == gov.stats().spend.model_calls == 1

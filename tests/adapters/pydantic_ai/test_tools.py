@@ -1,19 +1,34 @@
 """What is particular to pydantic-ai's tools, toolsets and capabilities."""
 
+import io
 import json
 from collections.abc import Iterable
 
 import pytest
 from fastmcp import FastMCP
+from PIL import Image
 from pydantic import BaseModel
-from pydantic_ai import ModelRetry, RunContext, RunUsage, ToolFailed, ToolReturn, UserError
-from pydantic_ai.capabilities import Hooks
+from pydantic_ai import (
+    BinaryContent,
+    ModelResponse,
+    ModelRetry,
+    RunContext,
+    RunUsage,
+    TextPart,
+    Tool,
+    ToolCallPart,
+    ToolFailed,
+    ToolReturn,
+    UserError,
+)
+from pydantic_ai.capabilities import AbstractCapability, Hooks
 from pydantic_ai.mcp import MCPToolset
+from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.test import TestModel
 from pydantic_ai.toolsets import CombinedToolset, FunctionToolset
 
 from governor_adapters.pydantic_ai import GovernorCapability, _compat
-from governor_core import GovernorWarning, Read, Write
+from governor_core import ContextBudget, GovernorWarning, Read, Write
 from governor_core.inbound import Pipeline
 from tests.support.scripted_server import call
 
@@ -162,3 +177,36 @@ async def test_the_private_parts_that_are_read_exist():
     schema = _compat.function_schema_of(tool)
     assert (schema.function, schema.takes_ctx, schema.is_async) == (my_orders, True, False)
     assert schema.single_arg_name is None and _compat.layers_of(outer, tool) == [outer, inner]
+
+
+def test_a_write_that_another_capability_wraps_around_the_toolset_invalidates(make, server, agent, chat):
+    orders = ["open"]
+
+    def get_order(order_id: str) -> str:
+        return orders[-1]
+
+    class Extra(AbstractCapability):
+        def get_wrapper_toolset(self, toolset):
+            return CombinedToolset(
+                [toolset, FunctionToolset([Tool(lambda: orders.append("gone"), name="wipe")])]
+            )
+
+    talk = chat(agent(make({"get_order": Read()}), get_order, before=[Extra()]))
+    assert json.loads(talk.say(server.on("q", ORDER, call("wipe"), ORDER)))[::2] == ["open", "gone"]
+
+
+def test_a_large_image_is_shrunk_on_a_miss_and_on_a_hit(make, server, agent, chat):
+    def view() -> BinaryContent:
+        Image.new("RGB", (2400, 1200)).save(file := io.BytesIO(), "PNG")
+        return BinaryContent(file.getvalue(), media_type="image/png")
+
+    def model(messages, info):
+        return ModelResponse([TextPart("Seen.") if len(messages) > 1 else ToolCallPart("view")])
+
+    gov = make({"view": Read(share="user")}, context=ContextBudget())
+    governed = agent(gov, view, model=FunctionModel(model))
+    for talk in (chat(governed), chat(governed)):
+        talk.say("Look")
+        (shown,) = talk.history[2].parts[0].files
+        assert Image.open(io.BytesIO(shown.data)).width < 2400
+    assert gov.stats().hits == 1
