@@ -75,7 +75,14 @@ def govern(
             injected=injected,
             function=function,
             with_function=lambda other: other(**{**tool.defaults, **args}),
+            with_args=functools.partial(with_args, positional, named),
         )
+
+    def with_args(positional: tuple[Any, ...], named: dict[str, Any], args: dict[str, Any]) -> ToolCall:
+        bound = signature.bind(*positional, **named)
+        for each, value in args.items():
+            (bound.arguments if each in bound.arguments else bound.arguments[rest or ""])[each] = value
+        return request(bound.args, bound.kwargs)
 
     def governed(*positional: Any, **named: Any) -> Any:
         return _run(engine).call(request(positional, named)).or_raise().value

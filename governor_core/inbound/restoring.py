@@ -20,7 +20,7 @@ from governor_core.policy.effects import Write
 from governor_core.policy.tool import BUILTIN, ToolCall
 
 # An adapter may set these after it has built a call.
-_KEPT = ("id", "run", "cut_off", "parts_of", "ask_user", "is_approved")
+_KEPT = ("id", "run", "injected", "parts_of", "ask_user", "is_approved")
 _ADVICE = (
     "A placeholder stands for a value that the user gave. It works only if it is copied exactly, brackets "
     "included, and only for a time. Correct it, or ask the user for the value again."
@@ -34,7 +34,7 @@ class Restoring:
 
     def is_needed(self, request: ToolCall) -> bool:
         guardrail = self._pipeline._builtin(Guardrail)
-        if guardrail is None or not guardrail.masks:
+        if guardrail is None or not guardrail.masks or request.cut_off:
             return False
         return request.tool.exists and request.tool.name not in BUILTIN and bool(_find(request.args))
 

@@ -205,3 +205,35 @@ async def test_a_value_is_restored_in_a_copy_of_a_record(ann, kind):
     given, tool = kind(email=(await ann.aadmit("a@shop.test")).text), Tool()
     await ann.acall("change", {"to": given}, functools.partial(tool))
     assert tool == [kind(email="a@shop.test")] != [given]
+
+
+def test_a_decorated_function_gets_values_however_they_are_passed(ann, gov):
+    got = []
+
+    @gov.govern(Write())
+    def mail(to, /, *others, cc=None, **headers):
+        got.append((to, others, cc, headers))
+
+    to = ann.admit("a@shop.test").text
+    with ann:
+        mail(to, to, cc=to, bcc=to)
+    assert got == [("a@shop.test", ("a@shop.test",), "a@shop.test", {"bcc": "a@shop.test"})]
+
+
+def test_a_parked_call_holds_the_placeholder_and_runs_with_the_value(make):
+    session = make({"send": Write(confirm=True)}, inbound=Pipeline.default()).session("chat")
+    args, tool = {"to": session.admit("password=fake1234").text}, Tool()
+    session.call("send", args, tool)
+    assert [each.arguments for each in session.confirm()] == [args]
+    session.call("send", args, tool)
+    assert tool == ["password=fake1234"]
+
+
+def test_while_the_store_fails_a_secret_is_masked_and_no_write_gets_its_placeholder(ann, gov, monkeypatch):
+    def down(*arguments):
+        raise OSError("down")
+
+    monkeypatch.setattr(type(gov._engine.services.client.store), "read", down)
+    masked, tool = ann.admit("password=fake1234").text, Tool()
+    assert unnumbered(masked) == "password=[secret]"
+    assert "the store is failing" in ann.call("update", {"to": masked}, tool).reason and not tool
