@@ -30,7 +30,7 @@ from governor_core.adapter.testing.shop import Shop
 from governor_core.inbound import Pipeline
 from tests.adapters.langchain.conftest import asking, results, thread, tool_messages
 from tests.support.drivers import chat_openai, wait
-from tests.support.scripted_server import call, forever
+from tests.support.scripted_server import call
 
 SOURCE = "LIMIT = 1\n" + "".join(f"def step_{n}():\n    return {n}\n" for n in range(40))
 READ = call("read_file", file_path="/src/app.py")
@@ -225,10 +225,10 @@ def test_a_subagents_write_waits_for_the_users_yes(server, deep, task):
 def test_a_subagents_loop_is_ended_and_its_model_calls_count(server, deep, task):
     gov, shop = Governor(ORDERS, limits=[SpendLimit(model_calls=9, per="turn")]), Shop()
     agent = deep(gov, [shop.get_order, shop.cancel_order])
-    assert "stuck in a loop" in results(run(agent, server.on("q", task(forever(ORDER)))))[0]
+    assert "stuck in a loop" in results(run(agent, server.on("q", task(*[ORDER] * 8))))[0]
     assert gov.stats().spend.model_calls == len(server.views) == 7
     server.views.clear()
-    state = run(agent, server.on("q", task(lambda view: call("get_order", order_id=str(view.step)))))
+    state = run(agent, server.on("q", task(*(call("get_order", order_id=str(n)) for n in range(12)))))
     assert len(server.views) == 9 and state["messages"][-1].response_metadata["toolgovernor"] == "spend_limit"
 
 

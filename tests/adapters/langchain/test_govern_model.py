@@ -1,11 +1,13 @@
 """What is particular to `govern_model` and `screening_node`. The conformance suite has the capabilities."""
 
+import contextlib
 import functools
 import json
 import operator
 
 import pytest
 from langchain.agents import create_agent
+from langchain.chat_models import init_chat_model
 from langchain_anthropic import ChatAnthropic
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 from langchain_core.output_parsers import StrOutputParser
@@ -80,6 +82,26 @@ def test_a_stream_passes_chunk_by_chunk_and_its_replay_adds_up_to_the_same(serve
 def test_a_providers_error_reaches_the_reader_of_a_stream(model, server, is_async):
     with pytest.raises(Exception, match="the model was asked 'q'"):
         joined(govern_model(model, Governor()), "q", is_async)
+
+
+def test_a_stream_that_its_reader_closes_leaves_no_half_answer_and_blocks_no_one(server, model):
+    governed = govern_model(model, Governor(replay=Replay()), user="a")
+    for question in ("sync", "async"):
+        server.on(question, "one two three")
+
+    async def first_chunk():
+        async with contextlib.aclosing(governed.astream("async")) as chunks:
+            await anext(chunks)
+
+    with contextlib.closing(governed.stream("sync")) as chunks:
+        next(chunks)
+    wait(first_chunk())
+    assert [governed.invoke(question).text for question in ("sync", "async")] == ["one two three"] * 2
+
+
+def test_a_model_that_is_chosen_at_run_time_is_refused():
+    with pytest.raises(TypeError, match="model must be a chat model"):
+        govern_model(init_chat_model(), Governor())
 
 
 def test_a_streamed_call_of_a_found_tool_is_a_call_of_the_real_one(server, model):
