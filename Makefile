@@ -76,6 +76,13 @@ bench-near: $(VENV)/dev.installed
 bench-ranking: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.ranking $(ARGS)
 
+.PHONY: bench-offers bench-result-resources
+bench-offers: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.offers $(DATA) $(TOOLS) $(ARGS)
+
+bench-result-resources: $(VENV)/demo.installed
+	$(BIN)/python -m benchmarks.result_resources $(TRACES)
+
 bench-selection: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.selection $(DATA) $(ARGS)
 
