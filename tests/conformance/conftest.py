@@ -11,6 +11,7 @@ ONE_PER_ADAPTER = {
     "llamaindex-stream",
     "llamaindex-react-workflow",
     "llamaindex-tools",
+    "openai-agents-stream",
     "openai-chat-async-stream",
     "openai-responses",
     "openai-hook",

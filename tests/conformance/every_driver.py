@@ -13,7 +13,7 @@ def limits(driver):
         "sees_model_steps": not driver.startswith(wraps_only_tools),
         "governs_model_calls": not driver.startswith("openai-hook"),
         "runs_parallel_calls": not driver.startswith(("llamaindex-react", "openai-runner")),
-        "survives_cut_replies": not driver.startswith("openai-runner"),
+        "survives_cut_replies": not driver.startswith(("openai-runner", "openai-agents-responses")),
         "missing_ending_error": (OpenAIError, "the stream ended before") if refuses_missing_ending else None,
     }
 

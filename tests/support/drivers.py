@@ -28,6 +28,7 @@ from governor_adapters import llamaindex as li
 from governor_adapters import openai as oa
 from governor_adapters.pydantic_ai import GovernorCapability
 from tests.support.graphs import graph_of, model_node
+from tests.support.openai_agents import Conversations
 
 MAX_STEPS = 40
 
@@ -47,8 +48,8 @@ def wait(coroutine):
 @functools.cache
 def as_async(function):
     @functools.wraps(function)
-    async def tool(**arguments):
-        return await asyncio.to_thread(function, **arguments)
+    async def tool(*args, **arguments):
+        return await asyncio.to_thread(function, *args, **arguments)
 
     return tool
 
@@ -241,6 +242,16 @@ class PydanticAI(Driver):
         return result.output
 
 
+class OpenAIAgents(Driver):
+    def build(self, api="chat"):
+        self.agent = Conversations(
+            self.endpoint, self.governor, self.functions, api, self.stream, self.select
+        )
+
+    def ask(self, question, user=None, chat="chat"):
+        return wait(self.agent.ask(question, user, chat))
+
+
 class RunTools(Driver):
     def build(self, api="chat"):
         self.api = api
@@ -350,6 +361,8 @@ DRIVERS = {
     **_forms("llamaindex-tools", LlamaIndexTools, sync=False, streams=False),
     **_forms("llamaindex-spec", LlamaIndexTools, sync=False, streams=False, as_spec=True),
     **_forms("pydantic-ai", PydanticAI, sync=False),
+    **_forms("openai-agents", OpenAIAgents, sync=False),
+    "openai-agents-responses-stream": functools.partial(OpenAIAgents, stream=True, api="responses"),
     **_forms("openai-chat", RunTools),
     **_forms("openai-responses", RunTools, api="responses"),
     **_forms("openai-hook", Hook, streams=False),
