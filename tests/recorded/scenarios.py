@@ -20,7 +20,8 @@ RECORDED_DRIVERS = [
     "openai-responses-stream",
     "openai-hook",
 ]
-REPLAYING_DRIVERS = [name for name in RECORDED_DRIVERS if name != "openai-hook"] + ["pydantic-ai-stream"]
+REPLAYING_DRIVERS = [name for name in RECORDED_DRIVERS if name != "openai-hook"]
+REPLAYING_DRIVERS += ["pydantic-ai-stream", "openai-agents"]
 QUESTIONS = {
     "shared-read": [("alice", "What is the weather in Paris?"), ("bob", "What is the weather in Paris?")],
     "loop": [("alice", "Where is order A123?")],
