@@ -263,3 +263,14 @@ def test_opening_yeses_can_be_turned_off(make, pay, options):
     session = make(DECLARED, inbound=Pipeline.default(two_phase_confirm(**options))).session("chat")
     session.call("pay", TEN, pay), session.admit("Yes, please proceed.")
     assert session.call("pay", TEN, pay).status == "refused"
+
+
+def test_after_a_yes_an_earlier_steps_call_runs_only_if_the_model_asks_again(gov, pay):
+    session = gov.session("chat", user="ann")
+    for order in "789":  # the model may have meant 8 as a correction of 7
+        assert "replaces" not in session.call("pay", {"order_id": order}, pay).notice
+    session.admit("yes")
+    assert session.step(request("yes", tools=[ToolOffer("pay")]), Model()).calls == [use("pay", order_id="9")]
+    assert session.call("pay", {"order_id": "8"}, pay).status == "executed"
+    session.admit("yes")
+    assert session.call("pay", {"order_id": "7"}, pay).status == "refused"
