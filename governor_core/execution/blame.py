@@ -4,6 +4,7 @@ import contextlib
 from typing import Any
 
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.masks import masks_of
 from governor_core.chain.tries import TryStatus
 from governor_core.outcome import Outcome
 from governor_core.policy import blame, error_results
@@ -20,7 +21,11 @@ async def count_try(tracker: HealthTracker, call_next: CallNext, call: Call) -> 
     message = None
     if outcome.failed:
         this_try.failure = outcome.error or this_try.inner_error or outcome.value
-        this_try.fault, message = _fault_of(call, outcome), sanitise_error(blame.text_of(this_try.failure))
+        text, masks = blame.text_of(this_try.failure), masks_of(call)
+        this_try.fault, message = (
+            _fault_of(call, outcome),
+            sanitise_error(masks.in_text(text) if masks else text),
+        )
     elif isinstance(call.policy, Read) and _found_nothing(call, outcome.value):
         this_try.fault = Fault.MODEL
     elif call.turn is not None and call.turn.on_served is not None:

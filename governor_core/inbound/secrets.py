@@ -4,6 +4,7 @@
 A mask changes what the user said, so this test is narrow. The wide one, for logs, is in `_util/redact.py`.
 """
 
+import base64
 import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
@@ -20,7 +21,7 @@ _ISSUED = (
     r"(?:ya29|hv[sb])\.[\w-]{20,2000}+",
     r"SG\.[\w-]{16,32}+\.[\w-]{32,64}+",  # SendGrid
     r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
-    r"\d{6,12}+:A[\w-]{30,40}+",  # Telegram
+    r"\d{6,12}+:(?:A[\w-]{30,40}+|[\w-]{35}(?![\w-]))",  # Telegram
     r"[MNO][\w-]{23,27}+\.[\w-]{6}\.[\w-]{27,40}+",  # Discord
     r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",  # JWT
 )
@@ -44,8 +45,9 @@ _HEADER = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _IN_URL = re.compile(r"://[\w.%+-]{0,100}+:([!$-&(-.0-9;=@-Z^_a-z~]{1,200})@(?=[\w\[])", re.ASCII)
-_IN_QUERY = re.compile(
-    r"[?&;](?:key|sig|[\w-]{0,20}signature)=([\w.~%+/=-]{7,}[\w=-])", re.ASCII | re.IGNORECASE
+_KEY_IN_QUERY = re.compile(r"[?&;]key=([\w.~%+/=-]{7,}[\w=-])", re.ASCII | re.IGNORECASE)
+_SIGNATURE = re.compile(
+    r"[?&;](?:sig|[\w-]{0,20}signature)=([\w.~%+/=-]{7,}[\w=-])", re.ASCII | re.IGNORECASE
 )
 
 _PASSWORD_NAMES = (
@@ -63,7 +65,8 @@ _NEXT_FIELD = re.compile(r"[&;,][A-Za-z_][\w.-]{0,40}[=:]|,[A-Za-z]{2,20}$|\\n|<
 _CODE = re.compile(
     r"[<{\[(*%\\&-]|\$[A-Z_{(]{2}|\$[a-z_]+$|\.{0,2}/|~/|[A-Z]:\\|\w{2,10}://"  # a template, a path or a link
     r"|[a-z_][\w.]{0,60}[(\[]|[A-Z][\w.]{0,60}(?:\[|\((?!\d))"  # a call or an index
-    r"|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*\.[A-Za-z_]+\d?$",  # an attribute
+    r"|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*\.[A-Za-z_]+\d?$"  # an attribute
+    r"|[A-Za-z_]+(?:\.[a-z_]+)+[.:][A-Za-z_]\w*$",  # a name in a package
     re.ASCII,
 )
 _VARIABLE = re.compile(r"[A-Za-z]*_[A-Za-z_]*\d{0,2}|[a-z]{1,3}\d|(?:[a-z]+[A-Z])+[a-z]+\d?")
@@ -167,14 +170,19 @@ def _is_key(value: str) -> bool:
 # Keywords of which a match needs one, a pattern, and a test of its first group.
 _IN_CONTEXT: tuple[tuple[tuple[str, ...], re.Pattern[str], Callable[[str], bool]], ...] = (
     (("hooks",), _WEBHOOK, _is_key),
-    (("authorization", "bearer "), _HEADER, lambda value: _is_key(value) or _is_base64(value)),
+    (("authorization", "bearer "), _HEADER, lambda value: _is_key(value) or _is_basic_login(value)),
     (("://",), _IN_URL, lambda value: not _is_stand_in(value)),
-    (("key=", "sig=", "signature="), _IN_QUERY, _is_key),
+    (("key=",), _KEY_IN_QUERY, _is_key),
+    (("sig=", "signature="), _SIGNATURE, lambda value: not _is_stand_in(value)),
 )
 _KEYWORDS = (
     "passw passphrase pwd secret token key contraseña senha passe пароль 密 パスワード 비밀번호".split()
 )
 
 
-def _is_base64(value: str) -> bool:
-    return len(value) >= 8 and len(value) % 4 == 0 and value.endswith("=")
+def _is_basic_login(value: str) -> bool:
+    try:
+        login = base64.b64decode(value, validate=True).decode()
+    except ValueError:
+        return False
+    return ":" in login and login.isprintable()

@@ -50,6 +50,8 @@ class Tool(list):
     [
         "self.api_key = api_key",
         "Unexpected token: export",
+        "X25519PrivateKey = bindings.openssl.X25519PrivateKey",
+        "Authorization: Basic authentication",
         "password = getpass.getpass()",
         "connect(password=password, token=self._token)",
         "    user, password = 'Wile', name",
@@ -72,6 +74,8 @@ def test_code_and_prose_are_unchanged(ann, text):
         ("我的密钥{}不能用", OPENAI),
         ("//registry.test/:_authToken={}\r\nnext", NPM),
         ("Use {}.", TELEGRAM),
+        ("Authorization: Basic {} fails", "dXNlcjpwYXNz"),
+        ("https://files.test/a?sig={}", "abcdefghij"),
         ("https://api.telegram.test/bot{}/getMe", TELEGRAM),
         ("See https://files.test/a.pdf?sv=1&sig={}&se=2, please", f"{RANDOM}%3D"),
         ('{{"password": "{}", "user": "ann"}}', "correct horse 9"),
@@ -162,7 +166,7 @@ def test_a_value_stays_out_of_results_errors_events_and_health(ann, gov):
     assert echoed == {"used": secret, "order": "9fake12349"}
     with pytest.raises(OSError, match=re.escape(f"{secret} is wrong")):
         ann.call("update", {"to": secret}, fail)
-    shown = repr([(each.arguments, each.result) for each in events])
+    shown = repr([(each.arguments, each.result) for each in events] + [gov.health.of("update")])
     assert secret in shown and "fake1234" not in shown.replace("9fake12349", "")
 
 

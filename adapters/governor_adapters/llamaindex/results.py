@@ -76,7 +76,9 @@ def to_output(outcome: Outcome[Any], name: str, raw_input: dict[str, Any]) -> To
         stored = (outcome.extra or {}).get(_EXTRA)
         blocks = [Rendered.text_of(outcome.value)] if stored is None else stored
         rebuilt = [TextBlock(text=block) if isinstance(block, str) else block for block in blocks]
-        output = ToolOutput(name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value)
+        output = ToolOutput(
+            name, blocks=rebuilt, raw_input=raw_input, raw_output=outcome.value, is_error=shown.is_error
+        )
     else:
         output = ToolOutput(name, raw_input=raw_input, is_error=shown.is_error)
     if not shown.changes_content:

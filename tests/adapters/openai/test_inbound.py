@@ -175,3 +175,23 @@ def test_a_decorated_tool_whose_arguments_are_converted_is_confirmed_once(server
             for text in ("Book", "yes")
         ]
     assert said[1] == "booked" and days == [date(2027, 1, 2)]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_after_a_button_a_run_with_no_new_message_makes_the_call_or_tells_the_model(run, server, gov, api):
+    note = (
+        "[toolgovernor] These calls needed the user's confirmation, and were dropped without being run "
+        'because the user declined: pay({"amount": 7}). If the user still wants one, call it again and '
+        "ask them."
+    )
+    server.on("Pay", call("pay", amount=7), "Shall I?", "Done.")
+    with gov.session("yes") as session:
+        asked = run("Pay", api=api).messages
+        session.confirm()
+        assert "paid 7" in json.dumps(run(asked, api=api).messages)
+    with gov.session("no") as session:
+        asked = run("Pay", api=api).messages
+        session.decline()
+        server.on(note, "Fine.")
+        result = run(asked, api=api)
+    assert result.text == "Fine." and "declined" not in json.dumps(result.messages)
