@@ -36,7 +36,7 @@ def score(labels, groups):
                 for call in episode["calls"]:
                     outcome = play(session, call)
                     is_hit = outcome is not None and outcome.status is Status.CACHED
-                    total.count([outcome.value] if is_hit else [], call["result"])
+                    total.count([outcome.value] if is_hit else [], call)
                     if isinstance(write := declared.get(call["tool"]), Write):
                         written += write._named_resources(arguments(call), known_from(None, call["result"]))
                 # The next episode starts from the world's first state, which undoes this one's writes.

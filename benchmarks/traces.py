@@ -35,12 +35,14 @@ class Score:
     calls: int = 0
     hits: int = 0
     stale: int = 0
+    errors: int = 0
 
-    def count(self, served, recorded):
+    def count(self, served, call):
         """`served` is a list that holds the cached result, or is empty if the tool ran."""
         self.calls += 1
         self.hits += bool(served)
-        self.stale += bool(served) and served[0] != recorded
+        self.stale += bool(served) and served[0] != call["result"]
+        self.errors += bool(served) and bool(call.get("error"))
 
 
 class FlaggedError(Exception):
@@ -100,7 +102,7 @@ def score_governor(labels, groups, share):
                 for call in episode["calls"]:
                     outcome = play(session, call)
                     hit = outcome is not None and outcome.status is Status.CACHED
-                    score.count([outcome.value] if hit else [], call["result"])
+                    score.count([outcome.value] if hit else [], call)
                 # The next episode starts from the world's first state, which undoes this one's writes.
                 for call in episode["calls"]:
                     if isinstance(policy := policy_of(declared, call), Write):
@@ -116,16 +118,17 @@ def score_naive(labels, groups):
         cache = {}
         for call in (call for episode in group for call in episode["calls"]):
             key = (call["tool"], json.dumps(call["args"], sort_keys=True))
-            score.count([cache[key]] if key in cache else [], call["result"])
+            score.count([cache[key]] if key in cache else [], call)
             if not isinstance(policy_of(declared, call), Write):
                 cache.setdefault(key, call["result"])
     return score
 
 
-def is_stopped(labels, episode):
+def loop_verdicts(labels, episode):
     """Plays the episode as one turn, since the recordings do not say when the user spoke."""
     with Governor(declarations(labels, "session"), clock=Clock()) as gov:
-        session = gov.session()
+        session, verdicts = gov.session(), set()
+        gov.subscribe(lambda event: verdicts.add(event.loop))
         session.new_turn()
         step = set()
         for call in episode["calls"]:
@@ -134,7 +137,7 @@ def is_stopped(labels, episode):
             if key not in step:
                 step.add(key)
                 play(session, call)
-        return session.stopped
+        return verdicts - {None}
 
 
 def load(folder):
@@ -161,10 +164,13 @@ def measure(labels, episodes):
     row = {"calls": scores["alone"].calls}
     for name, score in scores.items():
         row[f"{name}: hits"], row[f"{name}: stale"] = score.hits, score.stale
-    for name, verdict in (("successful", True), ("failed", False)):
-        judged = [episode for episode in episodes if episode["success"] is verdict]
+        row[f"{name}: errors served"] = score.errors
+    for name, success in (("successful", True), ("failed", False)):
+        judged = [episode for episode in episodes if episode["success"] is success]
         row[f"{name} episodes"] = len(judged)
-        row[f"{name} episodes stopped"] = sum(is_stopped(labels, episode) for episode in judged)
+        verdicts = [loop_verdicts(labels, episode) for episode in judged]
+        for verdict in ("warned", "stopped"):
+            row[f"{name} episodes {verdict}"] = sum(verdict in each for each in verdicts)
     return row
 
 

@@ -1,7 +1,7 @@
 import gzip
 import json
 
-from benchmarks import context, traces
+from benchmarks import context, errors, traces
 
 LABELS = {
     "get": {"effect": "read", "reads": ["order:{id}"]},
@@ -18,7 +18,8 @@ def measure(folder, episodes, labels=LABELS):
             "run": "r",
             "success": success,
             "calls": [
-                {"turn": n, "tool": t, "args": {"id": 1}, "result": r} for n, (t, r) in enumerate(calls)
+                {"turn": n, "tool": t, "args": {"id": 1}, "result": r, "error": "!" in r}
+                for n, (t, r) in enumerate(calls)
             ],
         }
         for success, calls in episodes
@@ -35,6 +36,16 @@ def test_it_counts_hits_stale_hits_and_stops(tmp_path):
     assert [figures[f"{name}: hits"] for name in ("alone", "shared", "alone, naive")] == [5, 6, 6]
     assert [figures[f"{name}: stale"] for name in ("alone", "shared", "alone, naive")] == [0, 0, 1]
     assert (figures["successful episodes stopped"], figures["failed episodes stopped"]) == (0, 1)
+    assert (figures["successful episodes warned"], figures["failed episodes warned"]) == (0, 1)
+
+
+def test_both_tests_for_an_error_are_scored_against_the_labels(tmp_path):
+    results = ["Error: down!", "Quota exceeded!", "Nope!", "Error handling in Go", "open"]
+    measure(tmp_path, [(True, [("get", each)]) for each in results])
+    figures = errors.main([str(tmp_path)])
+    assert (figures["errors"], figures["successes"]) == (3, 2)
+    assert [figures[f"wide: {name}"] for name in ("errors found", "successes flagged")] == [2, 1]
+    assert [figures[f"narrow: {name}"] for name in ("errors found", "successes flagged")] == [1, 0]
 
 
 def test_it_sees_our_own_stale_hits_when_a_label_is_wrong(tmp_path):

@@ -216,7 +216,11 @@ def _loops(key: Key, given: object) -> Any:
         return given
     if not isinstance(given, dict):
         raise _InvalidKey(key, f"it must be true, false or a table such as {{ stop_at = 8 }}; got {given!r}")
-    return _reader_for(Loops, stop_at=lambda _, value: None if value is False else value)(key, given)
+    return _reader_for(Loops, stop_at=_none_if_false, stop_similar_at=_none_if_false)(key, given)
+
+
+def _none_if_false(key: Key, given: object) -> object:
+    return None if given is False else given
 
 
 def _recording(key: Key, given: object) -> Any:

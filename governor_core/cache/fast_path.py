@@ -149,7 +149,7 @@ class FastPath:
             return None
         route, result, verdict = fast.route, entry.fingerprint, None
         if turn is not None and loops is not None and not (result and turn.note_first(digest, result, step)):
-            verdict = loops.count(turn, outcome, route.tool.name, digest, result, route.policy, step, began)
+            verdict = loops.count_hit(turn, outcome, route, digest, result, step, began)
         # `emit` asks the logger properly. Its level is compared here first, which is much quicker.
         if verdict or self._events.listeners or (logger.level or _root.level) <= _DEBUG:
             self._events.emit(

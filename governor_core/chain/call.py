@@ -181,10 +181,11 @@ class Call:
     def fingerprint(self, outcome: Outcome[Any]) -> str | None:
         """Equal for results that a model could not tell apart, or None where that cannot be told."""
         if self.decision.fingerprint is NOTHING:
-            self.decision.fingerprint = digests.fingerprint(self._shown(outcome))
+            self.decision.fingerprint = digests.fingerprint(self.shown(outcome))
         return self.decision.fingerprint
 
-    def _shown(self, outcome: Outcome[Any]) -> object:
+    def shown(self, outcome: Outcome[Any]) -> object:
+        """The result or the exception, in the form that is compared."""
         if (reply := self.last_try.reply) is not None and reply.shown is not None:
             return reply.shown
         result = outcome.value if outcome.has_value else outcome.error

@@ -3,7 +3,9 @@
 from typing import Any
 
 from governor_core.chain.call import Call, CallNext
+from governor_core.chain.route import Route
 from governor_core.chain.services import Services
+from governor_core.chain.similar import Comparer, Seen, SimilarCalls, quoted
 from governor_core.chain.turns import Repeats, Turn
 from governor_core.keys import digests
 from governor_core.outcome import Outcome, Status
@@ -16,11 +18,12 @@ _HOW_TO_ALLOW = "(The developer can allow a tool's repeats with Loops(exempt=).)
 
 
 class LoopDetector:
-    """The stage that counts a turn's repeats. The fast path calls `reason_to_refresh` and `count` too."""
+    """The stage that counts a turn's repeats. The fast path calls `reason_to_refresh` and `count_hit`."""
 
     def __init__(self, services: Services, settings: Loops) -> None:
         self._turns = services.turns
         self._clock = services.clock
+        self._comparer = Comparer(settings, services.warnings)
         self._settings = settings
 
     async def __call__(self, call_next: CallNext, call: Call) -> Outcome[Any]:
@@ -39,21 +42,28 @@ class LoopDetector:
         outcome = await call_next(call)
         if call.paused:
             return outcome
-        name, digest = call.tool.name, call.digest
-        if call.missing:  # the same mistake whatever its arguments
-            call.decision.loop = self.count(
-                turn, outcome, name, digests.digest_of(name), "missing", None, call.step, began
-            )
-        else:
-            result = call.fingerprint(outcome)
-            if digest and result and digest not in turn.calls and not isinstance(call.policy, Poll):
-                turn.progress += isinstance(call.policy, Write)
-                if turn.note_first(digest, result, call.step):
-                    return outcome
-            call.decision.loop = self.count(
-                turn, outcome, name, digest, result, call.policy, call.step, began, bool(refreshed)
-            )
+        verdict = self._count_equal(turn, call, outcome, began, bool(refreshed))
+        if seen := self._comparer.of_call(_similar_in(turn), call, outcome):
+            verdict = self._count_similar(turn, outcome, seen, call.step, began, verdict)
+        call.decision.loop = verdict
         return outcome
+
+    def count_hit(
+        self,
+        turn: Turn,
+        outcome: Outcome[Any],
+        route: Route,
+        digest: str,
+        result: str | None,
+        step: object,
+        began: int,
+    ) -> LoopVerdict | None:
+        """Counts a hit that did not pass this stage, and adds any notice to its outcome."""
+        tool, policy = route.tool.name, route.policy
+        verdict = self._count(turn, outcome, tool, digest, result, policy, step, began)
+        compared = self._comparer.of_success(_similar_in(turn), digest, result, outcome.value, outcome)
+        seen = Seen(tool, policy, digest, result, compared)
+        return self._count_similar(turn, outcome, seen, step, began, verdict)
 
     def reason_to_refresh(self, turn: Turn, digest: str, step: object) -> str | None:
         """Why a repeat must skip the cache: a loop is never declared on stored results alone."""
@@ -64,13 +74,53 @@ class LoopDetector:
             if repeats is None:
                 return None
             times = max(repeats.counts.values(), default=0) if repeats.progress == turn.progress else 0
+            alike = turn.similar.times_of(digest, step) if turn.similar else 0
         if repeats.volatile:
             return "its result changed earlier in this turn"
-        if times + (step is None or repeats.step != step) >= self._settings.warn_at:
+        if max(alike, times + (step is None or repeats.step != step)) >= self._settings.warn_at:
             return "a repeat that may be a loop is run afresh"
         return None
 
-    def count(
+    def _count_equal(
+        self, turn: Turn, call: Call, outcome: Outcome[Any], began: int, refreshed: bool
+    ) -> LoopVerdict | None:
+        name, digest = call.tool.name, call.digest
+        if call.missing:  # the same mistake whatever its arguments
+            return self._count(
+                turn, outcome, name, digests.digest_of(name), "missing", None, call.step, began
+            )
+        result = call.fingerprint(outcome)
+        if digest and result and digest not in turn.calls and not isinstance(call.policy, Poll):
+            turn.progress += isinstance(call.policy, Write)
+            if turn.note_first(digest, result, call.step):
+                return None
+        return self._count(turn, outcome, name, digest, result, call.policy, call.step, began, refreshed)
+
+    def _count_similar(
+        self,
+        turn: Turn,
+        outcome: Outcome[Any],
+        seen: Seen,
+        step: object,
+        began: int,
+        verdict: LoopVerdict | None,
+    ) -> LoopVerdict | None:
+        """Counts a call towards the looser kinds of loop. `verdict` is that on it as an equal call."""
+        with turn.lock:
+            found = turn.similar.note(turn, seen, self._settings, step, began, self._clock())
+            if found is None or turn.stopped or self._settings.exempts(seen.tool):
+                return verdict
+            stop_at = self._settings.stop_similar_at if found.may_stop and not turn.only_warns else None
+            if stop_at is not None and found.times >= stop_at:
+                verdict = _stop(turn, outcome, found.why)
+            elif verdict is None:
+                verdict = _warn(outcome, found.why, stop_at)
+            else:
+                return verdict
+            _say_how_to_allow(turn, outcome, seen.policy)
+            return verdict
+
+    def _count(
         self,
         turn: Turn,
         outcome: Outcome[Any],
@@ -117,8 +167,8 @@ class LoopDetector:
         is_overdue = repeats.seen and self._clock() - repeats.unchanged_since >= poll.deadline
         if not is_overdue or self._settings.exempts(tool):
             return None
-        why = f"{_quoted(tool)} gave the same result for {poll.deadline:g} seconds"
-        return _warn(outcome, why, "") if self._stop_at(turn) is None else _stop(turn, outcome, why)
+        why = f"{quoted(tool)} gave the same result for {poll.deadline:g} seconds"
+        return _warn(outcome, why, None) if self._stop_at(turn) is None else _stop(turn, outcome, why)
 
     def _stop_at(self, turn: Turn) -> int | None:
         return None if turn.only_warns else self._settings.stop_at
@@ -131,14 +181,19 @@ class LoopDetector:
         how = "with the same arguments and the same result" if policy else "and does not exist"
         stop_at = self._stop_at(turn)
         if stop_at is not None and times >= stop_at:
-            verdict = _stop(turn, outcome, f"{_quoted(tool)} was called {times} times {how}")
+            verdict = _stop(turn, outcome, f"{quoted(tool)} was called {times} times {how}")
         else:
-            then = f" The turn will be stopped at {stop_at}." if stop_at else ""
-            verdict = _warn(outcome, f"{_quoted(tool)} has been called {times} times {how}", then)
-        # A write may be meant to repeat, as a key press is. A read's warning is for the model alone.
-        if isinstance(policy, Write) or (policy and turn.stopped):
-            _add_notice(outcome, _HOW_TO_ALLOW)
+            verdict = _warn(outcome, f"{quoted(tool)} has been called {times} times {how}", stop_at)
+        _say_how_to_allow(turn, outcome, policy)
         return verdict
+
+
+def _similar_in(turn: Turn) -> SimilarCalls:
+    if turn.similar is None:
+        with turn.lock:
+            turn.similar = turn.similar or SimilarCalls()
+    found: SimilarCalls = turn.similar
+    return found
 
 
 def _count_repeat(turn: Turn, repeats: Repeats, result: str, step: object, began: int) -> int:
@@ -154,7 +209,15 @@ def _count_repeat(turn: Turn, repeats: Repeats, result: str, step: object, began
     return times + 1
 
 
-def _warn(outcome: Outcome[Any], why: str, then: str) -> LoopVerdict:
+def _say_how_to_allow(turn: Turn, outcome: Outcome[Any], policy: Policy | None) -> None:
+    # A write may be meant to repeat, as a key press is. A read's warning is for the model alone.
+    is_apt = isinstance(policy, Write) or (policy and turn.stopped)
+    if is_apt and _HOW_TO_ALLOW not in (outcome.notice or ""):
+        _add_notice(outcome, _HOW_TO_ALLOW)
+
+
+def _warn(outcome: Outcome[Any], why: str, stop_at: int | None) -> LoopVerdict:
+    then = f" The turn will be stopped at {stop_at}." if stop_at else ""
     _add_notice(outcome, f"Loop warning: {why}. Try something else, or answer with what you have.{then}")
     return "warned"
 
@@ -168,7 +231,3 @@ def _stop(turn: Turn, outcome: Outcome[Any], why: str) -> LoopVerdict | None:
 
 def _add_notice(outcome: Outcome[Any], notice: str) -> None:
     outcome.notice = f"{outcome.notice} {notice}" if outcome.notice else notice
-
-
-def _quoted(tool: str) -> str:
-    return f"the tool {tool[:100]!r}"

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Hashable
+from typing import Any
 
 from governor_core._util import forks
 from governor_core._util.interrupts import new_lock
@@ -55,6 +56,7 @@ class Turn:
     Attributes:
         progress: Goes up with each sign of progress.
         counted: Goes up with each counted call.
+        similar: Its counts of the looser kinds of loop, which the loop detector keeps here.
         stopped: Why the turn was stopped, in words for the model and the user.
         only_warns: Whether a loop must not stop it, as nobody could then start the next turn.
         interrupted: Whether it was the user who stopped it.
@@ -79,6 +81,7 @@ class Turn:
         "on_served",
         "only_warns",
         "progress",
+        "similar",
         "stopped",
         "token",
         "weight",
@@ -90,6 +93,7 @@ class Turn:
         self.weight = _FIRST_WEIGHT
         self.lock = new_lock()
         self.calls: dict[str, Repeats | tuple[int, str, int, object]] = {}
+        self.similar: Any = None
         self.progress = self.counted = 0
         self.stopped: str | None = None
         self.acted = self.interrupted = self.only_warns = False

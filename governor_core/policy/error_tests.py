@@ -13,7 +13,12 @@ from typing import Any
 from governor_core.policy import result_data
 from governor_core.policy.client_errors import member
 from governor_core.policy.error_results import MAX_PARSED, block_text, parsed, readings_of
-from governor_core.policy.error_words import opens_with_success, tells_of_error, without_everyday_words
+from governor_core.policy.error_words import (
+    opens_with_success,
+    tells_of_error,
+    without_code,
+    without_everyday_words,
+)
 
 _MAX_DEPTH = 4
 _FIRST_ITEMS = 4
@@ -92,7 +97,10 @@ def might_be_error(value: object, depth: int = 0) -> bool:
         if len(value) <= _SHORT:
             return tells_of_error(value)
         last_line = value[-_TAIL:].rstrip().rpartition("\n")[2]
-        return tells_of_error(f"{value[:_HEAD]}\n{last_line}") or _TRACEBACK in value
+        ends = f"{value[:_HEAD]}\n{last_line}"
+        return _TRACEBACK in value or (
+            tells_of_error(ends) and tells_of_error(without_everyday_words(without_code(ends)))
+        )
     if value is None or isinstance(value, int | float) or depth > _MAX_DEPTH:
         return False
     if isinstance(value, list | tuple):

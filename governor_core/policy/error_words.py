@@ -55,6 +55,9 @@ _EVERYDAY = (
     r"(?i)\b(?:sorry|problem|wrong|missing|busy|maintenance|outage|incorrect|expired|not enough|must be"
     r"|is required|please (?:wait|provide)|too (?:long|large))\b"
 )
+_IN_CODE = (
+    r"\b(?:throws|throw new|raise|except|catch ?\() ?[A-Z][\w.]{0,80}(?:, ?[A-Z][\w.]{0,80}){0,8}|\s// .*"
+)
 _NONE = re.compile(
     rb"\b(?:no|0|zero|without)(?: any)? (?:errors?|failures?|failed|exceptions?|problems?)\b"
     rb"|\b(?:errors?|failures?|failed) (?:0|none|null|false)\b"
@@ -96,6 +99,11 @@ def opens_with_success(text: str) -> bool:
 
 def without_everyday_words(text: str) -> str:
     return re.sub(_EVERYDAY, "", text)
+
+
+def without_code(text: str) -> str:
+    """Takes out source code's comments, and its statements that declare, raise and catch exceptions."""
+    return re.sub(_IN_CODE, "", text)
 
 
 def _has_word(line: bytes, words: list[bytes]) -> bool:

@@ -1,8 +1,9 @@
 """The options of loop detection."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 from governor_core._util import validate
 
@@ -13,24 +14,41 @@ class Loops:
 
     Args:
         warn_at: The repeat that draws the first warning.
-        stop_at: The repeat that stops the turn. With None, the model is warned and nothing is ever stopped.
+        stop_at: The repeat of one call with one result that stops the turn. With None, it only ever warns.
+        stop_similar_at: The same for the looser kinds of loop, such as results that differ only in a timing,
+            or one error under varied arguments. By default these only warn.
         exempt: Names or globs of tools that are meant to be repeated, such as one that presses a key.
+        normalise: A function of any tool's result, which returns it without what differs from run to run.
+            Results that it makes equal count as a looser kind of loop.
     """
 
     warn_at: int
     stop_at: int | None
+    stop_similar_at: int | None
     exempt: tuple[str, ...]
+    normalise: Callable[[Any], object] | None
 
     def __init__(
-        self, *, warn_at: int = 3, stop_at: int | None = 5, exempt: str | Iterable[str] = ()
+        self,
+        *,
+        warn_at: int = 3,
+        stop_at: int | None = 5,
+        stop_similar_at: int | None = None,
+        exempt: str | Iterable[str] = (),
+        normalise: Callable[[Any], object] | None = None,
     ) -> None:
         validate.count("Loops(warn_at=)", warn_at, least=2)
-        if stop_at is not None and validate.count("Loops(stop_at=)", stop_at, least=2) < warn_at:
-            raise ValueError(
-                f"Loops(stop_at=) must be at least warn_at, which is {warn_at}, or None to never stop; "
-                f"got {stop_at}"
-            )
-        vars(self).update(warn_at=warn_at, stop_at=stop_at, exempt=validate.texts("Loops(exempt=)", exempt))
+        stops = {"stop_at": stop_at, "stop_similar_at": stop_similar_at}
+        for name, given in stops.items():
+            if given is not None and validate.count(f"Loops({name}=)", given, least=2) < warn_at:
+                raise ValueError(
+                    f"Loops({name}=) must be at least warn_at, which is {warn_at}, or None to never stop; "
+                    f"got {given}"
+                )
+        if normalise is not None:
+            validate.plain_function("Loops(normalise=)", normalise, "a result")
+        exempt = validate.texts("Loops(exempt=)", exempt)
+        vars(self).update(stops, warn_at=warn_at, exempt=exempt, normalise=normalise)
 
     def exempts(self, tool: str) -> bool:
         """Whether a tool's repeats are allowed."""

@@ -107,6 +107,7 @@ SUCCESSES = [
     "No error: all is well",
     Result(isError=False),
     "500 USD",
+    "void read() throws IOException {  // n must be even\n" + "  n += 2;\n" * 50 + "}",
     {"status": "cancelled", "code": "AB12"},
     {"status_code": 200, "exit_code": 0},
 ]

@@ -55,6 +55,14 @@ class LoopScenarios(Scenarios):
         assert agent.results(env.server.on("next", DOCS)) == ["about refunds"]
         assert "stuck in a loop" in json.dumps(env.server.views[-1].body)
 
+    @needs("sees_model_steps")
+    def test_a_new_unknown_tool_at_each_step_is_warned_of_and_not_stopped(self, env: Environment) -> None:
+        gov = env.governor()
+        env.agent(gov).ask(env.server.on("guess", *[call(f"find_invoice_{n}") for n in range(6)]))
+        seen = env.server.views[-1].results
+        assert ["Loop warning" in each for each in seen] == [False] * 2 + [True] * 4
+        assert gov.stats().loops_stopped == 0
+
     def test_a_job_of_fifteen_steps_finishes(self, env: Environment) -> None:
         gov = env.governor()
         agent = env.agent(gov)
