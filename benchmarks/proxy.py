@@ -96,7 +96,12 @@ def main(argv=None):
             pairs = list(zip(times[policy], times["direct"], strict=True))
             added = statistics.median(ours - direct for ours, direct in pairs)
             ratio = statistics.median(ours / direct for ours, direct in pairs)
-            print(f"  {policy:10}{added:+8.0f} µs {ratio:7.2f} times the direct call")
+            # Three processes take turns, so other programs on the machine weigh heavily on the median.
+            ours, direct = (sorted(times[each])[options.rounds // 10] for each in (policy, "direct"))
+            print(
+                f"  {policy:10}{added:+8.0f} µs {ratio:7.2f} times the direct call"
+                f"{ours - direct:+8.0f} µs at the tenth percentile"
+            )
 
 
 if __name__ == "__main__":
