@@ -12,8 +12,8 @@ from governor_core.keys.digests import Caller
 from governor_core.once import attempts, identity
 from governor_core.once.attempts import AttemptRecord, AttemptState
 from governor_core.outcome import NOTHING
+from governor_core.policy import error_results, error_tests
 from governor_core.policy.effects import Write
-from governor_core.policy.error_tests import write_might_have_failed
 from governor_core.policy.tool import Reply, ToolCall
 
 
@@ -31,13 +31,22 @@ async def record(engine: Engine, runtime: Runtime, caller: Caller, request: Tool
 async def _settle(engine: Engine, call: Call, call_id: str, reply: Reply) -> bool:
     """Ends the claim that a once-only write has kept while it paused, if the reply shows how it went."""
     paused = await _paused_attempt(engine, call)
-    if paused is None or (reply.ran and (reply.failed or write_might_have_failed(reply.value))):
+    if paused is None or (reply.ran and _might_have_failed(call, reply)):
         return False
     if not reply.ran and paused.resume != digests.digest_of(call_id):
         return False  # the claim is another call's, or the work has begun in the background
     result = reply.value if reply.ran and codec.is_representable(reply.value) else NOTHING
     await settling.settle(engine, call.runtime, paused.id, reply.ran, result)
     return True
+
+
+def _might_have_failed(call: Call, reply: Reply) -> bool:
+    if reply.failed or call.policy.is_error is None:
+        return reply.failed or error_tests.might_be_error(reply.value)
+    try:
+        return error_results.judged(call.policy.is_error, reply.value, rendered=reply.rendered)
+    except Exception:
+        return True
 
 
 async def _paused_attempt(engine: Engine, call: Call) -> AttemptRecord | None:

@@ -9,7 +9,7 @@ from governor_core.chain.tries import Try, TryStatus, when_over
 from governor_core.errors import NotApplied, ToolTimeout
 from governor_core.execution.batch import Batches
 from governor_core.outcome import Outcome, Status
-from governor_core.policy import error_results, error_tests
+from governor_core.policy import error_results, error_tests, frameworks
 from governor_core.policy.effects import Poll, Read, Write
 from governor_core.policy.interim import Interim, interim_of
 from governor_core.policy.tool import Reply, ToolCall
@@ -49,7 +49,7 @@ async def pass_through(batches: Batches, runtime: Runtime, outer: Call, request:
     if this_try.status is TryStatus.TIMED_OUT:
         return outcome
     this_try.inner_error = error = outcome.error
-    if outcome.failed or (error is not None and not isinstance(error, outer.tool.pauses)):
+    if outcome.failed or (error is not None and not _is_pause(outer, error)):
         if _changed_nothing(outer, this_try, request, ending):
             this_try.status, this_try.reached = TryStatus.REJECTED, None  # so a retry is this same call
         else:
@@ -104,9 +104,14 @@ async def _run_within(call: Call, request: ToolCall, this_try: Try, timeout: flo
     return None, ToolTimeout(f"the tool {call.tool.name!r} timed out after {timeout:g} seconds.{may_land}")
 
 
+def _is_pause(call: Call, error: Exception | None) -> bool:
+    return isinstance(error, call.tool.pauses) or frameworks.pause_of(error) is not None
+
+
 def _classify(call: Call, this_try: Try, ending: Ending, outcome: Outcome[Any]) -> TryStatus:
     """The status of a try that has ended. Also sets `outcome.failed`."""
-    if isinstance(outcome.error, call.tool.pauses):
+    if _is_pause(call, outcome.error):
+        this_try.in_background = frameworks.pause_of(outcome.error) is Interim.TASK
         return TryStatus.PAUSED
     if outcome.error is not None or outcome.failed:  # an exception, or a framework's flag for one
         outcome.failed = True

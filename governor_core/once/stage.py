@@ -29,7 +29,6 @@ from governor_core.once.undo import Undo
 from governor_core.outcome import Outcome
 from governor_core.policy import blame
 from governor_core.policy.effects import Write
-from governor_core.policy.interim import Interim, interim_of
 from governor_core.policy.tool import HookLevel
 from governor_core.quality.counts import sanitise_error
 from governor_core.stores.client.client import StoreScope
@@ -385,11 +384,14 @@ def _may_wait(call: Call) -> bool:
 
 
 def _resumed_by(call: Call, outcome: Outcome[Any] | None) -> str | None:
-    """An MCP client answers a question in a new request. A task goes on by itself, so nothing resumes it."""
-    interim = interim_of(outcome.value) if outcome is not None and outcome.has_value else None
-    if interim is None:
-        return _resume_name(call)
-    return _ANY_EQUAL_CALL if interim is Interim.INPUT_REQUIRED else None
+    """Work in the background goes on by itself, so nothing resumes it.
+
+    An MCP client answers a question in a new request, and a plain call has no id to be known by.
+    """
+    if call.last_try.in_background:
+        return None
+    is_question = outcome is not None and outcome.has_value
+    return _ANY_EQUAL_CALL if is_question or call.tool.level <= HookLevel.SESSION else _resume_name(call)
 
 
 def _resume_name(call: Call) -> str | None:

@@ -1,5 +1,6 @@
 """The decorator and `session.call` on tools that take a framework's context, or pause its run."""
 
+import json
 from typing import Annotated
 
 import agents
@@ -10,15 +11,20 @@ from agents.tool_context import ToolContext
 from langchain.agents import create_agent
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolArg, InjectedToolCallId
+from langgraph.errors import GraphInterrupt
 from langgraph.prebuilt import InjectedState, ToolRuntime
 from llama_index.core.agent.workflow import FunctionAgent
 from mcp.server.mcpserver import Context as SdkContext
 from pydantic_ai import (
     Agent,
+    ApprovalRequired,
+    CallDeferred,
+    DeferredToolRequests,
+    DeferredToolResults,
     RunContext,
 )
 
-from governor_core import GovernorWarning, Read, Write
+from governor_core import GovernorWarning, NoResult, Read, Write
 from tests.support.drivers import chat_openai, openai_like, pydantic_ai_model, wait
 from tests.support.scripted_server import call
 
@@ -125,3 +131,49 @@ def test_a_calls_id_is_left_out_of_the_key_and_the_applications_values_are_not(m
 
     with gov.session(user="ann"):
         assert [refund("a"), refund("b")] == ["a", "b" if is_in_key else "a"]
+
+
+@pytest.mark.parametrize("pause", [ApprovalRequired, GraphInterrupt])
+def test_a_pause_through_a_session_is_no_failure_and_the_write_then_runs_once(make, pause):
+    def refund(answers=[False, True]):  # noqa: B006
+        if not answers.pop(0):
+            raise pause()
+        return "paid"
+
+    gov = make({"refund": Write(once_within=600, once_scope="everyone")})
+    session = gov.session(user="ann")
+    with pytest.raises(pause):
+        session.call("refund", {}, refund)
+    assert gov.session(user="bob").call("refund", {}, refund).status == "refused"
+    assert [session.call("refund", {}, refund).status for _ in "12"] == ["executed", "already_done"]
+    assert gov.health.of("refund").failures == 0
+
+
+def test_a_deferred_write_is_not_made_again(make):
+    gov = make()
+
+    @gov.govern(Write(once_within=600))
+    def refund():
+        raise CallDeferred
+
+    with gov.session(user="ann"):
+        for raised in (CallDeferred, NoResult):
+            with pytest.raises(raised):
+                refund()
+
+
+def test_a_decorated_tool_runs_after_pydantic_ais_approval(make, server):
+    gov = make()
+
+    @gov.govern(Write(once_within=600))
+    def refund(ctx: RunContext, order_id: str) -> str:
+        if not ctx.tool_call_approved:
+            raise ApprovalRequired
+        return "paid"
+
+    agent = Agent(pydantic_ai_model(server.endpoint), tools=[refund], output_type=[str, DeferredToolRequests])
+    with gov.session(user="ann"):
+        paused = wait(agent.run(server.on("q", call("refund", order_id="7"))))
+        approved = DeferredToolResults(approvals={paused.output.approvals[0].tool_call_id: True})
+        done = wait(agent.run(message_history=paused.all_messages(), deferred_tool_results=approved))
+    assert json.loads(done.output) == ["paid"]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from cachetools import LRUCache
-from pydantic_ai import ApprovalRequired, CallDeferred, ModelRetry, ToolFailed
+from pydantic_ai import ModelRetry, ToolFailed
 from pydantic_ai.messages import ToolReturn, ToolReturnPart
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import AbstractToolset, ApprovalRequiredToolset, ToolsetTool, WrapperToolset
@@ -20,7 +20,6 @@ from governor_core import Outcome, ToolTimeout
 from governor_core.adapter import Reply, Tool, identity_of, render
 from governor_core.transcript import Part
 
-PAUSES = (ApprovalRequired, CallDeferred)
 _BESIDE_VALUE = ("content", "metadata", "tools")
 
 _lock = threading.Lock()
@@ -53,7 +52,6 @@ def describe(toolset: AbstractToolset[Any], tool: ToolsetTool[Any]) -> Tool:
             injects=injects,
             server=leaf.server_info.name if is_mcp else None,  # type: ignore[attr-defined]
             read_only_hint=is_mcp and bool(definition.annotations and definition.annotations.read_only),
-            pauses=PAUSES,
             pinned=definition.defer_loading,
         )
         with _lock:
@@ -68,7 +66,7 @@ def describe_other(definition: ToolDefinition) -> Tool:
 
 @functools.lru_cache(1024)
 def _by_name(name: str, pinned: bool) -> Tool:
-    return Tool(name, injects=True, pauses=PAUSES, pinned=pinned)
+    return Tool(name, injects=True, pinned=pinned)
 
 
 def _leaf_of(tool: ToolsetTool[Any]) -> AbstractToolset[Any]:
