@@ -16,6 +16,7 @@ ONE_PER_ADAPTER = {
     "openai-responses",
     "openai-hook",
     "openai-runner-async",
+    "pydantic-ai-stream",
 }
 # A store is reached only by the core, so it matters only whether the caller is sync or async.
 ON_SHARED_STORES = {"langchain", "langchain-async", "llamaindex", "openai-chat-async"}
