@@ -97,7 +97,6 @@ def govern(
 
 def _run(engine: Engine) -> Run:
     run, coverage = run_in(session_of_call(engine)), engine.capabilities.coverage
-    # Outside a session it may be a script that calls, and inside another call an adapter has checked.
-    if coverage.missing and not run.caller.is_sessionless and running_call() is None and engine.is_on(None):
+    if coverage.missing and running_call() is None and engine.is_on(None):  # an outer call has checked
         coverage.check(DEFAULT_FIX)
     return run

@@ -1,9 +1,12 @@
 """A capability that is configured where it cannot work says so once, with the fix."""
 
+import contextlib
 import warnings
 
 import pytest
+from langchain_core.tools import tool
 
+from governor_adapters.langchain import GovernorCallbackHandler
 from governor_adapters.openai import ToolHook
 from governor_core import Cap, ContextBudget, Governor, GovernorWarning, PromptCache, Read, ReadAhead, Replay
 from governor_core.adapter import Binding, Tool, ToolCall
@@ -70,13 +73,19 @@ def test_an_application_that_sends_its_own_messages_and_steps_is_not_warned():
     assert not warned_by(lambda: hook.run(asked))
 
 
-def test_a_decorated_function_warns_inside_a_session_only():
+@pytest.mark.parametrize("in_session", [False, True])
+def test_a_decorated_function_warns(in_session):
     gov = Governor(replay=Replay())
     governed = gov.govern(Read())(get_order)
-    assert not warned_by(lambda: governed("7"))
-    with gov.session():
+    with gov.session() if in_session else contextlib.nullcontext():
         (warning,) = warned_by(lambda: governed("7"))
     assert "session.step" in warning
+
+
+def test_a_tool_that_is_only_observed_warns():
+    config = {"callbacks": [GovernorCallbackHandler(Governor(replay=Replay()))]}
+    (warning,) = warned_by(lambda: tool(get_order).invoke({"order_id": "7"}, config))
+    assert warning.startswith("Replay cannot work here") and "govern_model" in warning
 
 
 @pytest.mark.parametrize(
@@ -88,6 +97,7 @@ def test_a_decorated_function_warns_inside_a_session_only():
         ("openai-hook", "hook.admit"),
         ("openai-runner", "run_tools"),
         ("langchain", None),
+        ("langgraph-stream", None),
         ("llamaindex", None),
         ("openai-chat", None),
     ],

@@ -167,6 +167,13 @@ def test_a_read_after_a_subagents_write_is_fresh(server, deep, task, kind):
     assert shop.runs == {"get_order": 2, "cancel_order": 1}
 
 
+def test_an_undeclared_task_invalidates_all_and_its_subagent_reads_its_own_write(server, deep, task):
+    gov, shop = Governor({"get_order": ORDERS["get_order"]}), Shop()
+    agent = deep(gov, [shop.get_order, shop.cancel_order])
+    state = run(agent, server.on("q", ORDER, task(ORDER, CANCEL, ORDER), ORDER))
+    assert results(state) == ["open", '["open", "ok", "cancelled"]', "cancelled"]
+
+
 @pytest.mark.parametrize("is_async", [False, True])
 def test_an_ungoverned_compiled_subagent_invalidates_warns_and_streams(server, deep, task, is_async):
     gov, shop = Governor({"get_order": Read(share="user"), **DELEGATES}), Shop()
@@ -232,8 +239,9 @@ def test_a_subagents_loop_is_ended_and_its_model_calls_count(server, deep, task)
     assert len(server.views) == 9 and state["messages"][-1].response_metadata["toolgovernor"] == "spend_limit"
 
 
-def test_approval_pauses_a_subagent_and_its_write_runs_once(server, deep, task):
-    gov, shop = Governor({**ORDERS, "cancel_order": Write(once_within=600)}), Shop()
+def test_approval_pauses_a_subagent_and_is_the_confirmation_of_its_write(server, deep, task):
+    declared = {**ORDERS, "cancel_order": Write(once_within=600, confirm=True)}
+    gov, shop = Governor(declared, inbound=Pipeline.default()), Shop()
     tools = [shop.get_order, shop.cancel_order]
     agent = deep(gov, tools, interrupt_on={"cancel_order": True}, checkpointer=InMemorySaver())
     paused = run(agent, server.on("q", ORDER, task(ORDER, CANCEL), ORDER), config=thread())

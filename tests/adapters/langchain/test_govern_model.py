@@ -27,6 +27,7 @@ from governor_core.inbound import Gate, Guard, Pipeline
 from tests.adapters.langchain.conftest import asking, results, thread
 from tests.support.drivers import chat_openai, wait
 from tests.support.graphs import graph_of, model_node
+from tests.support.placeholders import unnumbered
 from tests.support.scripted_server import call, forever
 
 ORDER = call("get_order", order_id="7")
@@ -191,13 +192,13 @@ def test_the_model_takes_the_user_of_the_graphs_tools(server, graph):
 def test_no_step_sends_a_secret_and_only_the_node_takes_it_out_of_the_state(server, graph, screen):
     seen = []
     gov = Governor(inbound=Pipeline.default())
-    gov.inbound.append(Gate("count", lambda message: seen.append(message.text)))
+    gov.inbound.append(Gate("count", lambda message: seen.append(unnumbered(message.text))))
     server.on(MASKED, ORDER), server.on("thanks", "Welcome.")
     agent = graph(gov, screen=screen)
     agent.invoke(asking(SECRET), thread())
     state = agent.invoke(asking("thanks"), thread())
     assert seen == [MASKED, "thanks"] and "hunter2" not in json.dumps([view.body for view in server.views])
-    assert state["messages"][0].text == (MASKED if screen else SECRET)
+    assert unnumbered(state["messages"][0].text) == (MASKED if screen else SECRET)
 
 
 def test_a_secret_stays_masked_in_a_run_with_no_thread_and_no_user(server, graph):
