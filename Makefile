@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
-.PHONY: demo test lint model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
+.PHONY: demo test lint docs model valkey cassettes notebooks packaging test-lowest bench bench-traces bench-stores bench-load bench-near \
 	bench-ranking bench-selection bench-batching bench-inbound bench-context bench-insight bench-read-ahead soak
 .PHONY: bench-conversations bench-advice bench-prompt-cache bench-capacity
 .PHONY: bench-confirmation bench-masking
@@ -20,6 +20,9 @@ lint: $(VENV)/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python .ci/public_api.py
+
+docs: $(VENV)/dev.installed
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 model: $(VENV)/dev.installed
 	$(BIN)/python -c 'from governor_core.embedding import MiniLM; MiniLM()'

@@ -64,7 +64,9 @@ class Player:
         results = {each.tool_call_id: each.text for each in new if each.type == "tool"}
         for made in (call for each in new if each.type == "ai" for call in each.tool_calls):
             call, got = ToolUse(made["name"], made["args"]), results[made["id"]]
-            got = got.partition("\n\n[toolgovernor] ")[0]  # a loop warning follows the whole result
+            got = got.partition("[toolgovernor] Loop warning")[0].removesuffix(
+                "\n\n"
+            )  # it follows the result
             if self._asked:
                 self.counts["wrong"] += got != self._asked.pop(0)[1]
             else:
@@ -116,7 +118,7 @@ def middleware_for(service, setup):
         service.declared,
         store=MemoryStore(),
         prompt_cache=PromptCache() if "+ prompt cache" in added else None,
-        context=ContextBudget(compact="*") if "+ compaction" in added else None,
+        context=ContextBudget(compact="*", text_limit=0) if "+ compaction" in added else None,
         replay=Replay() if "+ replay" in added else None,
     )
     if "+ read-ahead" not in added or setup == COLD:
