@@ -1,11 +1,13 @@
 import contextlib
+import os
+import signal
 import sys
 from pathlib import Path
 
 import pytest
 from fastmcp.client.transports import StdioTransport
 
-from governor_core import Governor, GovernorWarning, Read
+from governor_core import Breaker, Governor, GovernorWarning, Read, Retry
 from tests.adapters.langchain.conftest import asking, results, tool_messages
 from tests.support.scripted_server import call, forever
 
@@ -63,3 +65,14 @@ async def test_two_servers_share_nothing_and_random_block_ids_hide_no_loop(build
         assert one == again != other and gov.stats().hits == 1
         state = await build(gov, first).ainvoke(asking(server.on("stuck", forever(call("process_id")))))
     assert "stuck in a loop" in state["messages"][-1].text
+
+
+async def test_a_dead_server_is_retried_and_opens_the_breaker(either, server):
+    gov = Governor({"read_note": Read(retry=Retry(attempts=2, backoff=0), breaker=Breaker(failures=1))})
+    async with mcp_tools() as tools:
+        agent = either(gov, tools)
+        (pid,) = results(await agent.ainvoke(asking(server.on("pid", call("process_id")))))
+        os.kill(int(pid), signal.SIGKILL)
+        state = await agent.ainvoke(asking(server.on("q", READ, READ)))
+    assert "keeps failing" in results(state)[1]
+    assert [each.fault for each in gov.health.of("read_note").recent_errors] == ["transport"] * 2
