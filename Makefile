@@ -62,6 +62,7 @@ bench-advice: $(VENV)/demo.installed
 
 bench-traces: $(VENV)/demo.installed
 	$(BIN)/python -m benchmarks.traces $(TRACES)
+	$(BIN)/python -m benchmarks.errors $(TRACES)
 
 bench-stores: $(VENV)/dev.installed
 	$(BIN)/python -m benchmarks.stores $(ARGS)

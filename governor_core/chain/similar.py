@@ -15,6 +15,7 @@ from governor_core.chain.tries import TryStatus
 from governor_core.chain.turns import Turn
 from governor_core.errors import Warnings
 from governor_core.keys import marks
+from governor_core.keys.marks import Marks
 from governor_core.outcome import Outcome, Status
 from governor_core.policy import result_noise
 from governor_core.policy.declarations import Policy
@@ -73,7 +74,7 @@ class _Count:
 
     tool: str
     is_error: bool
-    depends_on: frozenset[str] | None
+    depends_on: Marks | None
     since: float
     times: int = 0
     total: int = 0
@@ -251,11 +252,11 @@ def _touches(call: Call) -> frozenset[str] | None:
         return None
 
 
-def _depends_on(seen: Seen) -> frozenset[str] | None:
+def _depends_on(seen: Seen) -> Marks | None:
     """The marks of which a write that is relevant to this call changes one."""
     if seen.error is None or not seen.touches:
         return None
-    return frozenset(marks.overlapping([*seen.touches])) if isinstance(seen.policy, Write) else seen.touches
+    return marks.overlapping([*seen.touches]) if isinstance(seen.policy, Write) else tuple(seen.touches)
 
 
 def _count_in(counts: dict[Any, _Count], key: Hashable, seen: Seen, now: float) -> _Count:

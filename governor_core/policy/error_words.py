@@ -28,7 +28,8 @@ _PHRASES = """
     too long, too quickly, rate limit, rate limited, limit reached, reached your, slow down, hang up,
     bad gateway, bad request, is down, is required, must be, out of memory, out of range, out of credits,
     connection reset, connection closed, connection lost, broken pipe, api key, non zero, payment required,
-    login required, authentication required, unknown command, unknown tool,
+    login required, authentication required, unknown command, unknown tool, not ready, no connection,
+    bad response, ended prematurely,
     no se pudo, no se puede, no se ha podido, no encontrado, no disponible, de nuevo, demasiadas solicitudes,
     nicht gefunden, nicht erreichbar, konnte nicht, zu viele, trop de, non trovato, non disponibile,
     niet gevonden, niet beschikbaar, tente novamente, tidak ditemukan, tidak dapat, nie znaleziono
