@@ -66,7 +66,10 @@ class Restoring:
                 'ToolCall.with_args. Set that, or use io_guardrail(secrets="pass").'
             )
             return request, Masks({}, "its adapter cannot change arguments")
-        restored = request.with_args(args)
+        try:
+            restored = request.with_args(args)
+        except ValueError:  # a validation error, whose text would quote the value
+            return request, Masks({}, "the real value does not fit the tool's parameter")
         kept = {name: getattr(request, name) for name in _KEPT}
         return dataclasses.replace(restored, **kept), Masks(used)
 

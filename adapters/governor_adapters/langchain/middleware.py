@@ -125,7 +125,8 @@ class GovernorMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: ToolCallRequest, invoke: Callable[[ToolCallRequest], Any]
     ) -> tuple[Run, ToolCall, object]:
         def with_args(args: dict[str, Any]) -> ToolCall:
-            return self._prepare(request.override(tool_call={**asked, "args": args}), invoke)[1]
+            changed = request.override(tool_call={**request.tool_call, "args": args})
+            return self._prepare(changed, invoke)[1]
 
         view, asked = RunView(request.runtime.config, request.state), request.tool_call
         # An unwrapped tool was made up by the model, or is supplied by later middleware.

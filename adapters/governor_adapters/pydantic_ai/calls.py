@@ -53,10 +53,13 @@ class Calls:
     async def call_unseen(self, ctx: RunContext[Any], tool: ToolDefinition, args: Any, handler: Any) -> Any:
         """Governs a tool that another capability adds around our toolset, as it may be a write."""
 
-        async def invoke() -> Reply:
-            return tools.to_reply(await handler(args), "other capabilities may have changed the result")
+        def described(args: Any) -> ToolCall:
+            async def invoke() -> Reply:
+                return tools.to_reply(await handler(args), "other capabilities may have changed the result")
 
-        return await self.call(ctx, ToolCall(tool=tools.describe_other(tool), args=args, invoke=invoke))
+            return ToolCall(tool=tools.describe_other(tool), args=args, invoke=invoke, with_args=described)
+
+        return await self.call(ctx, described(args))
 
     async def record_other_results(self, ctx: RunContext[Any]) -> None:
         """Tells the governor of the last step's calls that were answered without a tool."""
@@ -118,7 +121,16 @@ class GovernedToolset(WrapperToolset[Any]):
     async def call_tool(
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
     ) -> Any:
-        function = _compat.function_schema_of(tool)
+        return await self.calls.call(ctx, self._describe(name, tool_args, ctx, tool))
+
+    def _describe(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
+    ) -> ToolCall:
+        function, written = _compat.function_schema_of(tool), tools.as_written(tool, tool_args)
+
+        def with_args(other: dict[str, Any]) -> ToolCall:
+            validated = other if written is tool_args else tool.args_validator.validate_python(other)
+            return self._describe(name, validated, ctx, tool)
 
         async def invoke(tool: ToolsetTool[Any] = tool) -> Reply:
             running = self.wrapped.call_tool(name, tool_args, ctx, tool)
@@ -127,14 +139,15 @@ class GovernedToolset(WrapperToolset[Any]):
 
         call = ToolCall(
             tool=tools.describe(self.wrapped, tool),
-            args=tools.as_written(tool, tool_args),
+            args=written,
+            with_args=with_args,
             invoke=invoke,
             converted=lambda: tool_args,
         )
         if function is not None:
             call.function = function.function
             call.with_function = lambda other: invoke(_compat.with_function(tool, other))
-        return await self.calls.call(ctx, call)
+        return call
 
 
 async def _to_its_end(running: Awaitable[Any]) -> Any:
