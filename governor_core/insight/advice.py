@@ -1,5 +1,6 @@
 """Writes a policy file from tool definitions, from traces, or from both."""
 
+import contextlib
 import dataclasses
 import os
 import warnings
@@ -13,6 +14,8 @@ from governor_core.insight.advising.definitions import Definition, Definitions
 from governor_core.insight.advising.evidence import Evidence
 from governor_core.insight.advising.policy_text import can_be_declared, policy_text
 from governor_core.insight.advising.proposals import Proposal, propose
+from governor_core.insight.advising.resources import propose_resources
+from governor_core.insight.advising.widening import Sample, widen
 from governor_core.insight.overview import counted
 from governor_core.insight.traces.reader import Progress, Traces, read
 from governor_core.keys.digests import SHARES, Share
@@ -24,6 +27,9 @@ _HOW_TO_ACCEPT = (
 _FOR_PROXY = (
     "A host's own editor and shell bypass the proxy, so each read has ttl = 0: equal calls merge, and no "
     "result is stored. Raise it to the seconds for which an old result will do."
+)
+_CHECK_RESOURCES = (
+    "Resources are guessed from names and ids, so check that each write lists all that it changes."
 )
 
 
@@ -37,6 +43,8 @@ def advise(
     for_proxy: bool = False,
 ) -> str:
     """Returns the text of a valid policy file, in which each read is commented out unless it is accepted.
+
+    The proposals are simulated on the traces, and made more cautious until no hit is stale.
 
     Raises `TraceError`, `OSError`, or `ValueError` for definitions that are not valid.
 
@@ -56,20 +64,37 @@ def advise(
     if not paths and tools is None:
         raise ValueError("give at least one trace, or tool definitions")
     defined = {} if tools is None else definitions.read(tools)
-    evidence = Evidence()
-    for call in read(paths, progress) if paths else ():
-        evidence.add(call)
-    known = _known_tools(defined, evidence)
-    left_out = [name for name in known if not can_be_declared(name)]
-    known = {name: tool for name, tool in known.items() if can_be_declared(name)}
-    proposals = propose(known, evidence.tools)
-    _accept(proposals, patterns)
+    evidence, logged = Evidence(), definitions.Logged()
+    with contextlib.closing(Sample()) as sample:
+        for call in read(paths, progress, logged.add) if paths else ():
+            evidence.add(call)
+            sample.add(call)
+        known = _known_tools(logged.tools | defined, evidence)
+        left_out = [name for name in known if not can_be_declared(name)]
+        known = {name: tool for name, tool in known.items() if can_be_declared(name)}
+        proposals = propose(known, evidence.tools)
+        _accept(proposals, patterns)
+        accepted = [name for name, each in proposals.items() if each.is_accepted]
+        propose_resources(known, evidence.tools, proposals)
+        for proposal in proposals.values() if for_proxy else ():
+            proposal.ttl = 0
+        possible, hits = widen(sample, proposals, share)
+    for name in accepted:
+        if not proposals[name].is_accepted:
+            message = f"{name!r} is not accepted, as {proposals[name].why}."
+            warnings.warn(message, GovernorWarning, stacklevel=2)
     heading = [f"Advice for {counted(len(known), 'tool')}, from {counted(evidence.calls, 'call')}."]
+    if sample.calls:
+        played = "the traces" if sample.is_whole else f"the first {sample.calls:,} calls"
+        heading.append(
+            f"On {played} this file gives {counted(hits, 'hit')}, and {possible:,} with every setting "
+            "uncommented. None is found stale."
+        )
     heading.append(_HOW_TO_ACCEPT)
     if for_proxy:
         heading.append(_FOR_PROXY)
-        for proposal in proposals.values():
-            proposal.ttl = 0
+    if any(each.resources for each in proposals.values()):
+        heading.append(_CHECK_RESOURCES)
     if evidence.served:
         heading.append(
             f"{evidence.served:,} more calls did not run, and show nothing. Record in shadow mode."
@@ -85,7 +110,11 @@ def _known_tools(defined: Mapping[str, Definition], evidence: Evidence) -> dict[
     known = dict(defined)
     for name, seen in evidence.tools.items():
         tool = known.get(name) or Definition(name)
-        known[name] = dataclasses.replace(tool, arguments={**seen.argument_names, **tool.arguments})
+        known[name] = dataclasses.replace(
+            tool,
+            description=tool.description or seen.description,
+            arguments={**seen.argument_names, **tool.arguments},
+        )
     return known
 
 

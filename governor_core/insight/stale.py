@@ -75,7 +75,7 @@ class StaleHits:
         where = (number, call.tool, call.file, call.line, call.session, call.id)
         if len(self.kept) >= MAX_STALE_HITS:
             return StaleHit(*where)
-        origin, between = self._origin(call, served)
+        origin, between = self.origin(call, served)
         old = origin.result if origin else served if call.recorded is None else NOTHING
         suspect, explanation = self._suspect(call, between, origin is not None)
         if origin is not None and origin.user != call.user:
@@ -84,7 +84,7 @@ class StaleHits:
         self.kept.append(hit)
         return hit
 
-    def _origin(self, call: TracedCall, served: Any) -> tuple[TracedCall | None, list[TracedCall]]:
+    def origin(self, call: TracedCall, served: Any) -> tuple[TracedCall | None, list[TracedCall]]:
         """Returns the call whose result was served, and the calls since then, the latest first."""
         between = []
         for earlier, was_served, _ in reversed(self._recent):

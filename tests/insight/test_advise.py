@@ -36,7 +36,7 @@ def test_it_loads_as_it_is_and_serves_nothing(advice):
         "get_order": {},
         "clock": {},
         "note": {},
-        "cancel_order": {"effect": "write"},
+        "cancel_order": {"effect": "write", "resources": ["order:{order_id}"]},
     }
     assert simulate("trace", "advice.toml").hits == 0
 
@@ -77,5 +77,5 @@ def test_a_tools_name_stays_a_name(save, name):
     Path("advice.toml").write_text(advice, encoding="utf-8")
     Governor.from_file("advice.toml").close()
     tools = tomllib.loads(advice)["tools"]
-    assert tools.pop("get") == {} and tools.pop(name, {}) in ({}, {"effect": "write"}) and not tools
+    assert tools.pop("get") == {} and tools.pop(name, {}).get("effect") in (None, "write") and not tools
     assert advice.replace("\n", "").isprintable() and '"*"' not in advice

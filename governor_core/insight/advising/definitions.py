@@ -1,5 +1,6 @@
 """Reads tool definitions in the forms of OpenAI, Anthropic and MCP."""
 
+import contextlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,9 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from governor_core.insight.traces.call import Malformed, member, shortened
+from governor_core.insight.traces.conversations import unwrapped
 from governor_core.insight.traces.reader import opened
 from governor_core.insight.traces.text import as_text
 from governor_core.insight.traces.values import BOUNDARY, Values
+from governor_core.telemetry.counters import MAX_TOOLS
 
 _Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Definitions: TypeAlias = _Source | Iterable[_Source]
@@ -31,6 +34,25 @@ class Definition:
     description: str = ""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     read_only: bool | None = None
+
+
+class Logged:
+    """Collects the definitions that the requests in a log were sent with."""
+
+    def __init__(self) -> None:
+        self.tools: dict[str, Definition] = {}
+        self._latest: object = None
+
+    def add(self, value: dict[str, Any], conversation: object, is_record: bool) -> int:
+        """Takes a log's message or record, and returns 1 if it defines tools, as it is then of use."""
+        listed = unwrapped(value).get("tools") if is_record else None
+        if not isinstance(listed, list) or not listed:
+            return 0
+        if listed != self._latest and len(self.tools) < MAX_TOOLS:
+            self._latest = listed
+            with contextlib.suppress(Malformed):  # a log may list tools in a form of its own
+                self.tools |= {each.name: each for each in definitions_in({"tools": listed})}
+        return int(bool(self.tools))
 
 
 def read(given: Definitions) -> dict[str, Definition]:

@@ -9,7 +9,7 @@ from governor_core.chain.route import MAX_NAME
 from governor_core.insight.advising.evidence import ToolEvidence
 from governor_core.insight.advising.proposals import Proposal, agreement
 from governor_core.insight.overview import counted
-from governor_core.keys.digests import Share, narrowest
+from governor_core.keys.digests import Share
 from governor_core.telemetry.display.table import printable
 
 _WIDTH = 110
@@ -65,8 +65,8 @@ def _keys(proposal: Proposal, share: Share) -> Iterator[str]:
     if proposal.effect == "read":
         keys.append((f"ttl = {proposal.ttl}", proposal.is_accepted))
         is_live = proposal.is_accepted and (share != "session" or proposal.share == share)
-        keys.append((f'share = "{narrowest(proposal.share, share) if is_live else proposal.share}"', is_live))
-    if proposal.resources:
+        keys.append((f'share = "{proposal.share_within(share if is_live else None)}"', is_live))
+    if proposal.resources is not None:
         listed = ", ".join(map(_quoted, proposal.resources))
         keys.append((f"resources = [{listed}]", proposal.is_tried if is_write else proposal.is_accepted))
     for key, is_live in keys:

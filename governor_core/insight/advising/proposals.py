@@ -1,14 +1,14 @@
 """Proposes each tool's effect, sharing and lifetime, from its definition and its traffic."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from governor_core.insight.advising import wording
 from governor_core.insight.advising.definitions import Definition
 from governor_core.insight.advising.evidence import RepeatScope, ToolEvidence
 from governor_core.insight.advising.wording import EffectName, Verdict
-from governor_core.keys.digests import Share
+from governor_core.keys.digests import Share, narrowest
 
 _TTL, _RECENT_TTL = 300, 30
 FEW = 3
@@ -21,9 +21,9 @@ class Proposal:
     """The proposed declaration for one tool.
 
     Attributes:
-        resources: Its templates. With none, they are unknown.
+        resources: Its templates, or None if they are unknown.
         is_accepted: Whether the user has accepted it as a read.
-        is_tried: Whether the traces hold a call of it that worked, on which its resources were simulated.
+        is_tried: Whether the traces support a write's resources, by showing what it takes and returns.
         note: What the simulation changed about it.
     """
 
@@ -31,10 +31,18 @@ class Proposal:
     why: str = ""
     share: Share = "session"
     ttl: int = _TTL
-    resources: list[str] = field(default_factory=list)
+    resources: list[str] | None = None
     is_accepted: bool = False
     is_tried: bool = False
     note: str = ""
+
+    def add(self, templates: Iterable[str]) -> None:
+        """Adds resources, and drops any that a whole kind covers."""
+        listed = dict.fromkeys([*(self.resources or ()), *templates])
+        self.resources = [each for each in listed if ":" not in each or each.partition(":")[0] not in listed]
+
+    def share_within(self, accepted: Share | None) -> Share:
+        return narrowest(self.share, accepted or self.share)
 
 
 def propose(tools: Mapping[str, Definition], traffic: Mapping[str, ToolEvidence]) -> dict[str, Proposal]:
@@ -45,7 +53,7 @@ def propose(tools: Mapping[str, Definition], traffic: Mapping[str, ToolEvidence]
     for name, tool in tools.items():
         evidence = traffic.get(name) or ToolEvidence()
         proposal = proposals[name] = Proposal(*_weighed(said[name], evidence, changed.get(name)))
-        proposal.is_tried = evidence.calls > evidence.failures
+        proposal.is_tried = evidence.fields.calls > 0
         if proposal.effect == "read":
             proposal.share = _widest_share(tool, evidence)
             proposal.ttl = _RECENT_TTL if wording.is_recent(tool) else _TTL

@@ -58,6 +58,18 @@ FILLERS = _set(
     """a all an and api as at by current data detail for from id in info information mcp me my new of on or
     the to tool with"""
 )
+# A field whose name ends with one of these identifies a thing: `order_id`, `flight_number`.
+ID_WORDS = _set("id uuid guid number no num code key ref reference slug name")
+# These identify a thing on their own.
+BARE_IDS = _set("email handle isbn key sku slug symbol ticker uri url username")
+PATHS = _set("path file filename filepath dir directory folder")
+ENDS = _set("source src destination dest dst target")
+PROSE = _set("body comment content description message note reason subject summary text title")
+# Before an id word these name no thing that a tool reads: `first_name`, `request_id`.
+NOT_THINGS = _set(
+    """api call correlation count country currency date display error first full idempotency language last
+    limit middle mode new old page postal query request sort status text time trace type zip"""
+)
 
 
 def words_of(text: str) -> list[str]:
