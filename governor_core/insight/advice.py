@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
@@ -12,6 +13,7 @@ from governor_core.errors import GovernorWarning
 from governor_core.insight.advising import definitions
 from governor_core.insight.advising.definitions import Definition, Definitions
 from governor_core.insight.advising.evidence import Evidence
+from governor_core.insight.advising.fields import Fields
 from governor_core.insight.advising.policy_text import can_be_declared, policy_text
 from governor_core.insight.advising.proposals import Proposal, propose
 from governor_core.insight.advising.resources import propose_resources
@@ -64,18 +66,20 @@ def advise(
     if not paths and tools is None:
         raise ValueError("give at least one trace, or tool definitions")
     defined = {} if tools is None else definitions.read(tools)
-    evidence, logged = Evidence(), definitions.Logged()
+    evidence, logged, fields = Evidence(), definitions.Logged(), defaultdict[str, Fields](Fields)
     with contextlib.closing(Sample()) as sample:
         for call in read(paths, progress, logged.add) if paths else ():
             evidence.add(call)
             sample.add(call)
-        known = _known_tools(logged.tools | defined, evidence)
+            if call.is_call and call.tool in evidence.tools:
+                fields[call.tool].add(call)
+        known = _known_tools(logged.tools | defined, evidence, fields)
         left_out = [name for name in known if not can_be_declared(name)]
         known = {name: tool for name, tool in known.items() if can_be_declared(name)}
         proposals = propose(known, evidence.tools)
         _accept(proposals, patterns)
         accepted = [name for name, each in proposals.items() if each.is_accepted]
-        propose_resources(known, evidence.tools, proposals)
+        propose_resources(known, fields, proposals)
         for proposal in proposals.values() if for_proxy else ():
             proposal.ttl = 0
         possible, hits = widen(sample, proposals, share)
@@ -105,14 +109,16 @@ def advise(
     return policy_text(heading, proposals, evidence.tools, share)
 
 
-def _known_tools(defined: Mapping[str, Definition], evidence: Evidence) -> dict[str, Definition]:
+def _known_tools(
+    defined: Mapping[str, Definition], evidence: Evidence, fields: Mapping[str, Fields]
+) -> dict[str, Definition]:
     """Adds the tools and arguments that only the traces show."""
     known = dict(defined)
     for name, seen in evidence.tools.items():
         tool = known.get(name) or Definition(name)
         known[name] = dataclasses.replace(
             tool,
-            description=tool.description or seen.description,
+            description=tool.description or fields[name].description,
             arguments={**seen.argument_names, **tool.arguments},
         )
     return known

@@ -86,6 +86,13 @@ def test_a_read_names_what_it_searches_and_the_records_that_it_holds(save):
     assert named["update_parcel"] == ["customer:{customer_id}", "order"]
 
 
+@pytest.mark.parametrize(("path", "named"), [("/srv/a.txt", "file:{path}"), ("a.txt", "file")])
+def test_a_file_is_named_only_by_an_absolute_path(save, path, named):
+    read = ("read_content", {"path": "/srv/a.txt", "isUrl": False, "url": "u"}, "old")
+    advice = advise(save(episode(read, ("write_file", {"path": path, "content": "new"}, "ok"))))
+    assert resources(advice) == {"read_content": ["file:{path}", "url:{url}"], "write_file": [named]}
+
+
 def test_a_writes_resources_stay_commented_out_until_its_results_were_seen():
     tools = [tool("read_file", path={}), tool("move_file", source={}, destination={})]
     advice = advise(tools=tools, accept="*")
@@ -101,11 +108,11 @@ def test_a_writes_resources_stay_commented_out_until_its_results_were_seen():
 
 
 @pytest.mark.parametrize(
-    ("more", "added"), [({"to": "a1"}, "account:{to}"), ({}, "account")], ids=["same id", "whole kind"]
+    ("more", "added"), [({"to": "acc1"}, "account:{to}"), ({}, "account")], ids=["same id", "whole kind"]
 )
 def test_a_stale_hit_widens_the_write_before_it(save, more, added, monkeypatch):
-    before, after = (("get_balance", {"account_id": "a1"}, each) for each in (0, 5))
-    others = [("get_order", {"order_id": "7"}, "open"), ("deposit_cash", {"account_id": "a2"}, "ok")]
+    before, after = (("get_balance", {"account_id": "acc1"}, each) for each in (0, 5))
+    others = [("get_order", {"order_id": "7"}, "open"), ("deposit_cash", {"account_id": "acc2"}, "ok")]
     refund = ("refund_order", {"order_id": "7", **more}, "ok")
     advice = advise(save(episode(before, *others, before, refund, after)), accept="get_*")
     assert resources(advice)["refund_order"] == ["order:{order_id}", added]
@@ -122,6 +129,12 @@ def test_another_users_write_comes_to_reach_a_read():
     advice = advise(recorded(*calls), accept="*")
     assert resources(advice) == {"get_menu": ["*"], "publish": ["*"], "get_news": None}
     assert played(advice) == (1, 0)
+
+
+def test_a_change_from_outside_is_not_blamed_on_a_write_that_others_make_all_the_time():
+    calls = [("ann", "get_rate", {}, 1), ("ann", "get_news", {}, "none"), ("ann", "get_rate", {}, 2)]
+    advice = advise(recorded(*(each for call in calls for each in (("bob", "publish", {}, "ok"), call))))
+    assert proposed(advice)["get_rate"]["ttl"] == 20 and resources(advice)["publish"] is None
 
 
 def test_a_change_with_no_write_shortens_the_ttl_or_withdraws_the_read(save):

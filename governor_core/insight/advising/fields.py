@@ -1,6 +1,7 @@
 """Records which fields each tool's arguments and results have."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -17,25 +18,32 @@ _MAX_PATHS = 500
 _MAX_KEYS = 4
 _MAX_NESTING = 8
 _MAX_ITEMS = 5
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:[/\\]")
 
 
 @dataclass
 class Fields:
-    """Where one tool's first successful calls held text or whole numbers.
+    """Where one tool's first calls held text or whole numbers.
 
     Attributes:
+        not_absolute: The arguments that held something other than an absolute file path.
         calls: The number of calls that were inspected.
+        description: The description that the traces give the tool, if any.
     """
 
     arguments: dict[Path, None] = field(default_factory=dict)
     results: dict[Path, None] = field(default_factory=dict)
+    not_absolute: set[str] = field(default_factory=set)
     calls: int = 0
+    description: str = ""
 
     def add(self, call: TracedCall) -> None:
-        has_values = call.args is not None and call.result is not NOTHING
+        self.description = self.description or call.description
+        has_values = call.ran and not call.raised and call.args is not None and call.result is not NOTHING
         if self.calls >= _MAX_CALLS or not has_values or (call.recorded or {}).get("digests"):
             return
         self.calls += 1
+        self.not_absolute |= {path[0] for path, each in leaves(call.args) if not _ABSOLUTE.match(str(each))}
         for paths, value in ((self.arguments, call.args), (self.results, data_of(call))):
             if len(paths) < _MAX_PATHS:
                 paths.update(dict.fromkeys(path for path, _ in leaves(value)))

@@ -53,12 +53,10 @@ def propose(tools: Mapping[str, Definition], traffic: Mapping[str, ToolEvidence]
     for name, tool in tools.items():
         evidence = traffic.get(name) or ToolEvidence()
         proposal = proposals[name] = Proposal(*_weighed(said[name], evidence, changed.get(name)))
-        proposal.is_tried = evidence.fields.calls > 0
+        proposal.is_tried = evidence.calls > evidence.failures
         if proposal.effect == "read":
             proposal.share = _widest_share(tool, evidence)
             proposal.ttl = _RECENT_TTL if wording.is_recent(tool) else _TTL
-            if proposal.share != "session" and evidence.soonest_change is not None:
-                proposal.ttl = max(1, min(proposal.ttl, int(evidence.soonest_change / 2)))
     return proposals
 
 
@@ -152,7 +150,9 @@ def _widest_share(tool: Definition, evidence: ToolEvidence) -> Share:
         unknown = agreement(evidence, "sessions")
         if agreed >= MANY or (is_keyed and unknown[0] >= MANY and _mostly(*unknown)):
             return "everyone"
-    return "user" if _mostly(*agreement(evidence, "user")) else "session"
+    # A user's own writes explain many changes. The simulation narrows the share again if they do not.
+    agreed, repeats = agreement(evidence, "user")
+    return "user" if agreed >= FEW and 2 * agreed > repeats else "session"
 
 
 def _mostly(agreed: int, repeats: int) -> bool:

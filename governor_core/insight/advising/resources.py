@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 
 from governor_core.insight.advising import words
 from governor_core.insight.advising.definitions import Definition
-from governor_core.insight.advising.evidence import ToolEvidence
-from governor_core.insight.advising.fields import Path
+from governor_core.insight.advising.fields import Fields, Path
 from governor_core.insight.advising.proposals import Proposal
 from governor_core.insight.advising.words import own_words, singular, words_of
 
@@ -36,16 +35,14 @@ class _Mentions:
 
 
 def propose_resources(
-    tools: Mapping[str, Definition], traffic: Mapping[str, ToolEvidence], proposals: Mapping[str, Proposal]
+    tools: Mapping[str, Definition], fields: Mapping[str, Fields], proposals: Mapping[str, Proposal]
 ) -> None:
     """Gives resources to the reads and writes that have a kind of thing in common.
 
     Any other tool's stay unknown, so that it overlaps everything of the same user.
     """
     nouns = {noun for name in tools for noun in _nouns(name)}
-    mentions = {
-        name: _mentions(tool, traffic.get(name) or ToolEvidence(), nouns) for name, tool in tools.items()
-    }
+    mentions = {name: _mentions(tool, fields.get(name) or Fields(), nouns) for name, tool in tools.items()}
     reads, writes = (
         {name: each for name, each in mentions.items() if proposals[name].effect == effect}
         for effect in ("read", "write")
@@ -62,6 +59,7 @@ def propose_resources(
             related[part].update(each.subjects)
     written, written_directly = set(), set()
     for name, each in writes.items():
+        proposals[name].is_tried &= name in fields and fields[name].calls > 0
         subjects = [kind for kind in each.subjects if kind in read_kinds]
         if any(kind in each.taken or kind in each.returned for kind in subjects):
             others = set(each.returned).union(*(related[kind] for kind in each.subjects)) & read_kinds
@@ -112,18 +110,23 @@ def _id_types(reads: Iterable[_Mentions], writes: Iterable[_Mentions]) -> dict[s
     for each in (*reads, *writes):
         for kind, ids in each.taken.items():
             counts[kind].update(id_type for id_type in ids.values() if id_type)
-    return {kind: count.most_common(1)[0][0] for kind, count in counts.items() if count}
+    return {kind: count.most_common(1)[0][0] if count else "id" for kind, count in counts.items()}
 
 
-def _mentions(tool: Definition, evidence: ToolEvidence, all_nouns: set[str]) -> _Mentions:
+def _mentions(tool: Definition, fields: Fields, all_nouns: set[str]) -> _Mentions:
     found = _Mentions(_nouns(tool.name))
-    paths = dict.fromkeys([*((name,) for name in tool.arguments), *evidence.fields.arguments])
+    paths: dict[Path, None] = {
+        (name,): None for name, each in tool.arguments.items() if not _is_flag(name, each)
+    }
+    paths |= {path: None for path in fields.arguments if path[:1] in paths}  # a failed call may invent one
     holders = {path[:end] for path in paths for end in range(1, len(path))}
     for path in (each for each in paths if each not in holders):
         if named := _id_at(path, found.nouns) or _bare_id(path, all_nouns, found.nouns):
             text = placeholder(path)
+            # A relative path starts at the tool's own folder, which is not known.
+            text = None if named[0] == _FILE and path[0] in fields.not_absolute else text
             found.taken.setdefault(named[0], {})[text or ""] = named[1] if text else ""
-    for path in evidence.fields.results:
+    for path in fields.results:
         if named := _id_at(path, found.nouns):
             text = placeholder(path, in_result=True)
             # A path through a key that is itself an id holds for one result only.
@@ -131,6 +134,11 @@ def _mentions(tool: Definition, evidence: ToolEvidence, all_nouns: set[str]) -> 
             found.returned.setdefault(named[0], {})[text or ""] = named[1] if is_usable else ""
             found.embedded.update(named[:1] if path[1:] else ())
     return found
+
+
+def _is_flag(name: str, schema: object) -> bool:
+    is_boolean = isinstance(schema, dict) and schema.get("type") == "boolean"
+    return is_boolean or words_of(name)[:1] in (["is"], ["has"])
 
 
 def _nouns(tool: str) -> list[str]:
@@ -166,7 +174,8 @@ def _bare_id(path: Path, all_nouns: set[str], nouns: list[str]) -> tuple[str, st
         return None
     if said[-1] in words.PATHS or (said[-1] in words.ENDS and not words.PATHS.isdisjoint(nouns)):
         return _FILE, "path"
-    if said[-1] in words.BARE_IDS or (said[-1] in all_nouns and said[-1] not in words.NOT_THINGS):
+    is_noun = len(said) == 1 and said[0] in all_nouns and said[0] not in words.NOT_THINGS | words.PROSE
+    if is_noun or said[-1] in words.BARE_IDS:
         return said[-1], "itself"
     return None
 

@@ -3,7 +3,7 @@
 import itertools
 import pickle
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -15,13 +15,14 @@ from governor_core.insight.stale import StaleHits
 from governor_core.insight.traces.call import TracedCall
 from governor_core.keys.digests import Share
 from governor_core.outcome import Status
-from governor_core.policy.effects import Effect, Poll, Read, Write
+from governor_core.policy.effects import Poll, Read, Write
 from governor_core.policy.templates import template
 
 MAX_CALLS = 100_000
 
 _MAX_ROUNDS = 8
 _MAX_EXPLAINED = 50  # stale hits of one tool in one round
+_MIN_ID = 4  # shorter values are often equal by chance
 _IN_MEMORY = 16 << 20
 
 
@@ -31,6 +32,7 @@ class Sample:
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._count = self.calls = 0
+        self.tools: Counter[str] = Counter()
         self.is_whole = True
 
     def add(self, call: TracedCall) -> None:
@@ -43,6 +45,7 @@ class Sample:
                 self._file.write(pickle.dumps(TracedCall(call.tool, None, None, "", call.conversation)))
             self._count += 1
             self.calls += call.is_call
+            self.tools[call.tool] += call.is_call
 
     def __iter__(self) -> Iterator[TracedCall]:
         self._file.seek(0)
@@ -71,14 +74,14 @@ def widen(sample: Sample, proposals: Mapping[str, Proposal], share: Share) -> tu
         if not stale:
             break
         for name, hits in stale.items():
-            if attempt >= _MAX_ROUNDS or not _mend(proposals[name], hits, proposals):
+            if attempt >= _MAX_ROUNDS or not _mend(proposals[name], hits, proposals, sample.tools):
                 read = proposals[name]
                 read.effect, read.why = "poll", "its result changed, and no write explains it"
                 read.resources, read.note, read.is_accepted = None, "", False
     return possible, accepted
 
 
-def _declared(proposal: Proposal, share: Share | None) -> Effect | None:
+def _declared(proposal: Proposal, share: Share | None) -> Read | Poll | Write | None:
     """Returns what the file declares, or with no `share` what it would with every line uncommented."""
     if proposal.effect == "write":
         return Write(resources=proposal.resources if proposal.is_tried or not share else None)
@@ -111,9 +114,12 @@ def _play(
     return hits, stale
 
 
-def _mend(read: Proposal, hits: list[_Stale], proposals: Mapping[str, Proposal]) -> bool:
+def _mend(read: Proposal, hits: list[_Stale], proposals: Mapping[str, Proposal], calls: Counter[str]) -> bool:
     """Takes one step for a read's stale hits, and returns False if there is none left to take."""
-    suspects = [(hit, _suspect(hit, proposals)) for hit in hits]
+    # In busy traffic some other user's write always comes between, so only a rare one is suspected.
+    always = set.intersection(*({write.tool for write in hit.writes} for hit in hits))
+    rare = {tool for tool in always if calls[tool] <= 2 * len(hits)}
+    suspects = [(hit, _suspect(hit, proposals, rare)) for hit in hits]
     # A change with no write to blame is mended first, as it may explain the others too.
     if unexplained := [hit for hit, write in suspects if write is None]:
         return _keep_less(read, unexplained)
@@ -122,19 +128,17 @@ def _mend(read: Proposal, hits: list[_Stale], proposals: Mapping[str, Proposal])
     return any(linked) or _keep_less(read, hits)
 
 
-def _suspect(hit: _Stale, proposals: Mapping[str, Proposal]) -> TracedCall | None:
-    """Picks the latest write that has one of the read's values, or else the same user's, or else any."""
-    writes = [each for each in hit.writes if each.tool in proposals]
-    writes = [each for each in writes if proposals[each.tool].effect in ("write", None)]
+def _suspect(hit: _Stale, proposals: Mapping[str, Proposal], rare: set[str]) -> TracedCall | None:
+    """Picks the latest write that has one of the read's values, or is the same user's, or is in `rare`."""
     values = {str(value) for _, value in leaves(hit.call.args)}
-    return max(
-        writes,
-        key=lambda write: (
-            any(str(value) in values for _, value in leaves(write.args)),
-            _is_same_user(write, hit.call),
-        ),
-        default=None,
-    )
+
+    def signs(write: TracedCall) -> tuple[bool, ...]:
+        has_value = any(str(value) in values for _, value in leaves(write.args))
+        return has_value, _is_same_user(write, hit.call), write.tool in rare
+
+    writes = [each for each in hit.writes if each.tool in proposals]
+    best = max((c for c in writes if proposals[c.tool].effect in ("write", None)), key=signs, default=None)
+    return best if best is not None and any(signs(best)) else None
 
 
 def _link(read: Proposal, call: TracedCall, write: Proposal, made: TracedCall) -> bool:
@@ -163,7 +167,8 @@ def _same_id(templates: list[str], read: TracedCall, write: TracedCall) -> Itera
         kind, named = text.partition(":")[0], template(text).fill(read.args or {})
         for holder, in_result in ((write.args, False), (data_of(write), True)):
             for path, value in leaves(holder):
-                if f"{kind}:{value}" in named and (found := placeholder(path, in_result=in_result)):
+                is_same = len(str(value)) >= _MIN_ID and f"{kind}:{value}" in named
+                if is_same and (found := placeholder(path, in_result=in_result)):
                     yield f"{kind}:{found}"
 
 
