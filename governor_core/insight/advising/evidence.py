@@ -38,7 +38,6 @@ class ToolEvidence:
         arguments: The hashes of a few distinct sets of arguments.
         results: The hashes of a few distinct results.
         argument_names: The names of the arguments that it was given.
-        soonest_change: The shortest time in which one user's result changed between sessions.
     """
 
     calls: int = 0
@@ -50,7 +49,6 @@ class ToolEvidence:
     arguments: set[int] = field(default_factory=set)
     results: set[int] = field(default_factory=set)
     argument_names: dict[str, None] = field(default_factory=dict)
-    soonest_change: float | None = None
 
     @property
     def has_constant_result(self) -> bool:
@@ -58,12 +56,11 @@ class ToolEvidence:
 
 
 class _SeenCall(NamedTuple):
-    """A remembered call: its position in the traces, the hash of its result, its user and its time."""
+    """A remembered call: its position in the traces, the hash of its result, and its user."""
 
     number: int
     result: int
     user: str | None
-    at: float | None
 
 
 class _Session:
@@ -111,7 +108,7 @@ class Evidence:
         if failed:
             tool.failed_repeats += session.calls.pop(key, None) is not None
             return
-        now = _SeenCall(self.calls, _hash(call.comparable), call.user, call.at)
+        now = _SeenCall(self.calls, _hash(call.comparable), call.user)
         for few, new in ((tool.arguments, key), (tool.results, now.result)):
             if len(few) < _SAMPLE_SIZE:
                 few.add(new)
@@ -134,11 +131,6 @@ class Evidence:
             else "users"
         )
         tool.repeats[scope, earlier.result == now.result] += 1
-        if earlier.result == now.result:
-            return
-        if scope == "user" and now.at is not None and earlier.at is not None:
-            took = abs(now.at - earlier.at)
-            tool.soonest_change = took if tool.soonest_change is None else min(took, tool.soonest_change)
 
 
 def _count_within_session(tool: ToolEvidence, session: _Session, earlier: _SeenCall, now: _SeenCall) -> None:
