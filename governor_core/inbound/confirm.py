@@ -196,11 +196,13 @@ class Confirmations(Builtin):
     ) -> None:
         run = conversation.turn.invocation if conversation.turn else None
 
-        def unless_same_run(call: Fields, record: Fields) -> Fields | None:
-            """Ignores a yes from the run that parked the calls: a graph node sent it, not a person."""
-            return call if run is not None and record.get("run") == run else rule(call, record)
+        def if_from_a_person(call: Fields, record: Fields) -> Fields | None:
+            """Ignores a yes that the parking run wrote, or that starts the turn of another call's button."""
+            is_same_run = run is not None and record.get("run") == run
+            follows_button = call["state"] == "parked" and any(each.get("button") for each in record["calls"])
+            return call if is_same_run or follows_button else rule(call, record)
 
-        changed, _ = await self._answer(conversation, unless_same_run, "their turn has ended")
+        changed, _ = await self._answer(conversation, if_from_a_person, "their turn has ended")
         if changed:
             message.diagnostics["two_phase_confirm"] = "confirmed"
 

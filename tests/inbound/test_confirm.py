@@ -214,6 +214,21 @@ class TestButtons:
             ann.admit(text)
         assert ann.call("pay", TEN, pay).status == status
 
+    @pytest.mark.parametrize("text", ["Confirmed", "OK", "Yes, pay it, thanks"])
+    def test_the_message_that_starts_its_turn_confirms_no_other_call(self, gov, pay, text):
+        session = gov.session("chat", user="ann")
+        for order in "78":
+            session.call("pay", {"order_id": order}, pay)
+        session.confirm(session.parked()[0].id)
+        session.admit(text)
+        assert [each.confirmed for each in session.parked()] == [True, False]
+        assert [session.call("pay", {"order_id": each}, pay).status for each in "78"] == [
+            "executed",
+            "refused",
+        ]
+        session.admit("Yes")
+        assert session.call("pay", {"order_id": "8"}, pay).status == "executed"
+
     def test_a_tool_cannot_press_one(self, ann):
         with pytest.raises(RuntimeError, match="inside a tool"):
             ann.call("delegate", {}, ann.confirm)
