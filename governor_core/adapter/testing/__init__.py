@@ -1,13 +1,12 @@
-"""The conformance suite for adapters, and the scripted model server that it uses. It needs pytest."""
+"""The conformance suite for adapters, which needs pytest, and the scripted model server that it uses."""
 
-import pytest
+from typing import TYPE_CHECKING
 
-# Must come before the scenarios are imported, so that a failed assertion shows the values that it compared.
-pytest.register_assert_rewrite(f"{__name__}.scenarios")
+from governor_core.adapter.testing.model.script import Call, Say, View, call, forever
+from governor_core.adapter.testing.model.server import Endpoint, ScriptedServer
 
-from governor_core.adapter.testing.model.script import Call, Say, View, call, forever  # noqa: E402
-from governor_core.adapter.testing.model.server import Endpoint, ScriptedServer  # noqa: E402
-from governor_core.adapter.testing.suite import AdapterSuite  # noqa: E402
+if TYPE_CHECKING:
+    from governor_core.adapter.testing.suite import AdapterSuite
 
 __all__ = [
     "AdapterSuite",
@@ -19,3 +18,15 @@ __all__ = [
     "call",
     "forever",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name != "AdapterSuite":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import pytest
+
+    # Must come before the scenarios are imported, so that a failed assertion shows what it compared.
+    pytest.register_assert_rewrite(f"{__name__}.scenarios")
+    from governor_core.adapter.testing.suite import AdapterSuite
+
+    return AdapterSuite
