@@ -232,6 +232,11 @@ class _Chunks:
         return chunk
 
 
+def usage_in(error: Exception) -> Any:
+    """Returns the usage of the incomplete reply that an error stands for, or None."""
+    return getattr(error, "_terminal_usage", None)
+
+
 def client_of(model: Model) -> Any:
     """Returns the OpenAI client of one of the SDK's own models, or None."""
     return getattr(model, "_client", None)

@@ -18,6 +18,7 @@ from governor_core.adapter import Ending
 Send = Callable[[Model, Request], Awaitable[ModelResponse]]
 
 _SIGNATURE = inspect.signature(Model.get_response)
+_LAST_EVENTS = ("response.completed", "response.incomplete")
 _MAX_ITEMS_AT_ONCE = 20
 
 
@@ -39,7 +40,7 @@ class GovernedModel(Model):
 
     async def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
         events: asyncio.Queue[Any] = asyncio.Queue()
-        completed: list[Any] = []  # held back, as the governor may yet change the response's calls
+        last: list[Any] = []  # held back, as the governor has yet to count it, and may change its calls
 
         async def send(model: Model, request: Request) -> ModelResponse:
             items, settings = [], request["model_settings"]
@@ -47,12 +48,12 @@ class GovernedModel(Model):
                 request = {**request, "model_settings": dataclasses.replace(settings, include_usage=True)}
             async for event in model.stream_response(**request):
                 items += [event.item] if event.type == "response.output_item.done" else []
-                (completed.append if event.type == "response.completed" else events.put_nowait)(event)
-            if not completed:
+                (last.append if event.type in _LAST_EVENTS else events.put_nowait)(event)
+            if not last:
                 raise ModelBehaviorError("The model's stream ended before its response was complete.")
-            response = completed[-1].response
+            response, is_whole = last[-1].response, last[-1].type == "response.completed"
             response.output = response.output or items
-            reply = ModelResponse(response.output, Usage(), response.id)
+            reply = ModelResponse(response.output if is_whole else [], Usage(), response.id)
             reply.usage = response.usage  # read only by the codec
             return reply
 
@@ -65,7 +66,7 @@ class GovernedModel(Model):
             step.cancel()
             await asyncio.gather(step, return_exceptions=True)
         response = step.result().response
-        for event in completed[-1:] or events_of(response):
+        for event in last[-1:] or events_of(response):
             yield event
 
     def get_default_model_settings(self) -> ModelSettings | None:
@@ -109,9 +110,17 @@ class GovernedModel(Model):
         if turn.admitted.answer is not None:
             return codec.from_answer(request, turn.admitted.answer)
 
+        failures: list[Exception] = []
+
         async def ask(edited: Request) -> Reply:
             ending = Ending()
-            response = await send(view := _compat.reporting_to(ending, model), edited)
+            try:
+                response = await send(view := _compat.reporting_to(ending, model), edited)
+            except ModelBehaviorError as error:
+                if (usage := _compat.usage_in(error)) is None:
+                    raise
+                failures.append(error)  # it is raised once the call has been counted, since it is paid for
+                return Reply(ModelResponse([], usage, None), Ending("incomplete"))
             # The SDK raises for an incomplete reply of Responses, and calls any of Chat Completions complete.
             is_chat = any(getattr(item, "id", None) == FAKE_RESPONSES_ID for item in response.output)
             if is_chat and view is model and step.binding.replays:
@@ -124,6 +133,8 @@ class GovernedModel(Model):
 
         request["input"] = [*turn.unsent, *request["input"]]
         reply = await step.run.astep(codec, request, ask)
+        if failures:
+            raise failures[-1]
         output = reply.response.output
         turn.cut_off.update(reply.cut_off())
         turn.note(output)

@@ -1,6 +1,5 @@
 """Follows each `Runner.run` from step to step, for the agent's model and tools."""
 
-import asyncio
 import uuid
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from agents import Agent, Model, RunContextWrapper
 from agents.tool_context import ToolContext
 
 from governor_adapters.openai_agents._compat import RunnerState
-from governor_core.adapter import Binding, Run, Tool
+from governor_core.adapter import Binding, Reply, Run, Tool
 
 # Calls that the SDK or the provider runs with no function tool, and that may change something.
 _OTHER_CALLS = (
@@ -73,7 +72,7 @@ class Turn:
         """Reports the calls that ran without the governor, so that what they changed is read anew."""
         step, self.step = self.step, None
         while step is not None and self.unreported:
-            await asyncio.to_thread(_report, step.run, self.unreported.pop())
+            await step.run.arecord(Tool(self.unreported.pop()), {}, Reply(value=None))
 
 
 def current_step() -> Step | None:
@@ -114,8 +113,3 @@ async def begin_step(
 def turn_of(owner: object) -> Turn | None:
     """Returns the turn of a run, which is kept on `RunnerState.owner`."""
     return getattr(owner, "governor_turn", None)
-
-
-def _report(run: Run, name: str) -> None:
-    if observation := run.observe(Tool(name), {}):
-        observation.returned(None)

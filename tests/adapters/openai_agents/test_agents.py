@@ -249,3 +249,13 @@ async def test_copies_made_for_each_request_share_the_cache_and_are_freed(gov, s
     del agent
     gc.collect()
     assert shop.runs == {"get_order": 1} and copies[0]() is None
+
+
+@both_ways
+async def test_an_incomplete_response_raises_and_is_counted_but_not_stored(make, server, agent_of, stream):
+    gov = make(replay=Replay())
+    agent = govern_agent(agent_of(api="responses"), gov, user="alice")
+    for _ in range(2):
+        with pytest.raises(ModelBehaviorError, match="incomplete"):
+            await run(agent, server.on("q", Say("It is", finish="length")), stream)
+    assert gov.stats().spend.input_tokens == 20
