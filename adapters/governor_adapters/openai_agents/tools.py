@@ -73,11 +73,11 @@ class _GovernedTool:
         self._schema = _schema_of(original)
         self._invoker = _compat.Invoker(original, self._call).__agents_bind_function_tool__(original)
         mcp = _compat.mcp_source(original)
-        self._server: Any = mcp and mcp[0]
+        self._server: Any = mcp[0] if mcp else None
         parameters = self._schema.signature.parameters.values() if self._schema else ()
         injects = not self._schema or self._schema.takes_context  # a handler of unknown form gets the context
         if mcp:
-            injects = self._server.tool_meta_resolver is not None
+            injects = mcp[0].tool_meta_resolver is not None
             _compat.watch_mcp_results(self._server)
         self.description = Tool.describe(
             original.qualified_name,
@@ -86,7 +86,7 @@ class _GovernedTool:
             format="openai-agents",
             defaults={each.name: each.default for each in parameters if type(each.default) in _PLAIN},
             injects=injects,
-            server=self._server.name if mcp else None,
+            server=mcp[0].name if mcp else None,
             read_only_hint=getattr(original.mcp_annotations, "read_only_hint", None) is True,
             pauses=(_Paused,),
         )

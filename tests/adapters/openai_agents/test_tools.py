@@ -172,7 +172,7 @@ async def test_a_hit_is_sent_as_the_miss_was_and_can_carry_a_notice(make, server
     assert warned[: len(miss)] == miss and "Loop warning" in str(warned)
 
 
-async def test_nothing_is_cached_while_a_timed_out_write_goes_on_in_its_thread(make, server, shop, agent_of):
+async def test_nothing_is_cached_until_a_timed_out_writes_thread_ends(make, clock, server, shop, agent_of):
     may_go_on, is_over = threading.Event(), threading.Event()
 
     def cancel_order(order_id: str) -> str:
@@ -183,10 +183,15 @@ async def test_nothing_is_cached_while_a_timed_out_write_goes_on_in_its_thread(m
 
     order = "order:{order_id}"
     gov = make(
-        {"get_order": Read(resources=order, share="user"), "cancel_*": Write(resources=order, timeout=0.05)}
+        {
+            "get_order": Read(resources=order, share="user"),
+            "cancel_*": Write(resources=order, timeout=0.05),
+        }
     )
     agent = govern_agent(agent_of(shop.get_order, cancel_order), gov, user="alice")
-    late, before = await results(agent, server.on("q", CANCEL, ORDER))
+    (late,) = await results(agent, server.on("q", CANCEL))
+    clock.now += 61  # past the grace
+    (before,) = await results(agent, server.on("again", ORDER))
     may_go_on.set()
     await asyncio.to_thread(is_over.wait, PATIENCE)
     assert "timed out" in late and before == "open"
