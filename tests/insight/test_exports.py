@@ -101,6 +101,12 @@ def test_values_that_are_printed_as_python_does(save):
     ] * 2
 
 
+def test_a_tool_message_with_an_error_status_is_a_failure_whatever_else_it_holds(save):
+    message = {"kwargs": {"content": "No", "tool_call_id": "c", "status": "error", "data": {"role": "x"}}}
+    [call] = read(save(span(inferred("{}", json.dumps(message)))))
+    assert (call.args, call.result, call.raised) == ({}, "No", True)
+
+
 def test_hidden_arguments_are_not_equal_arguments(save):
     runs = [json.loads(line) | {"inputs": {}, "outputs": {}} for line in lines_of("langsmith")]
     for hidden in (runs, [span(inferred("__REDACTED__", "__REDACTED__"), at) for at in (1, 2)]):

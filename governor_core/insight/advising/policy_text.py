@@ -52,6 +52,8 @@ def _traffic(proposal: Proposal, evidence: ToolEvidence) -> str:
         return ""
     agreed, repeats = agreement(evidence, "session", "user", "users", "sessions")
     calls = counted(evidence.calls, "call")
+    if proposal.effect is None:
+        return f"{calls}. Until you declare it, each one invalidates all of its user's results."
     if proposal.effect == "write" or not repeats:
         return f"{calls}."
     caution = " Share it only if any user may see any result." if proposal.share == "everyone" else ""

@@ -69,8 +69,12 @@ def widen(sample: Sample, proposals: Mapping[str, Proposal], share: Share) -> tu
     Returns the number of hits for each of the two. `share` is the widest that the user has accepted.
     """
     for attempt in itertools.count():
-        possible, stale = _play(sample, proposals, None)
-        accepted, stale = (0, stale) if stale else _play(sample, proposals, share)
+        uncommented, written = (
+            {name: found for name, each in proposals.items() if (found := _declared(each, widest))}
+            for widest in (None, share)
+        )
+        possible, stale = _play(sample, uncommented)
+        accepted, stale = (possible, stale) if stale or written == uncommented else _play(sample, written)
         if not stale:
             break
         for name, hits in stale.items():
@@ -92,10 +96,7 @@ def _declared(proposal: Proposal, share: Share | None) -> Read | Poll | Write | 
     return Read(ttl=proposal.ttl, resources=proposal.resources, share=proposal.share_within(share))
 
 
-def _play(
-    sample: Sample, proposals: Mapping[str, Proposal], share: Share | None
-) -> tuple[int, dict[str, list[_Stale]]]:
-    policy = {name: found for name, each in proposals.items() if (found := _declared(each, share))}
+def _play(sample: Sample, policy: Mapping[str, Read | Poll | Write]) -> tuple[int, dict[str, list[_Stale]]]:
     reads = {name for name, each in policy.items() if isinstance(each, Read)}
     if not reads:
         return 0, {}

@@ -172,7 +172,7 @@ def _result(given: Any, source: str) -> tuple[Any, bool]:
         wrapper = _object(given)
     fields = wrapper.get("kwargs") or wrapper.get("data") or wrapper
     if isinstance(fields, dict) and "tool_call_id" in fields and "content" in fields:
-        message = items_in({**fields, "type": "tool", "role": "tool"})[0]
+        message = items_in({"role": "tool", "content": fields["content"], "status": fields.get("status")})[0]
         assert isinstance(message, ToolResult)
         return message.result, message.raised
     if isinstance(given, str) and given.startswith("content=") and " tool_call_id='" in given:
