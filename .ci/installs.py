@@ -90,6 +90,16 @@ from governor_adapters.llamaindex import govern_tools
 assert govern_tools([get], gov)[0].call(order=7).content == "open"
 """,
     "openai": "from governor_adapters.openai import ToolHook; assert ToolHook(session, [get]).definitions()",
+    "openai-agents": """
+import agents
+from agents.testing import ScriptedModel, assistant_message, function_call
+from governor_adapters.openai_agents import govern_agent
+agents.set_tracing_disabled(True)
+steps = [[function_call("get", {"order": 7}, call_id=each)] for each in "ab"] + [[assistant_message("Open.")]]
+agent = agents.Agent("shop", model=ScriptedModel(steps), tools=[agents.function_tool(get)])
+assert agents.Runner.run_sync(govern_agent(agent, gov), "Order 7?").final_output == "Open."
+assert gov.stats().hits == 2
+""",
     "otel": """
 from governor_core.insight import instrument
 instrument(gov)
