@@ -42,7 +42,7 @@ async def _settle(engine: Engine, call: Call, call_id: str, reply: Reply) -> boo
 
 def _might_have_failed(call: Call, reply: Reply) -> bool:
     if reply.failed or call.policy.is_error is None:
-        return reply.failed or error_tests.might_be_error(reply.value)
+        return reply.failed or error_tests.write_might_have_failed(reply.value)
     try:
         return error_results.judged(call.policy.is_error, reply.value, rendered=reply.rendered)
     except Exception:

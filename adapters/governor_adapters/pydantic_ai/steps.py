@@ -60,7 +60,7 @@ class Codec(ModelCodec[Request, pai.ModelResponse]):
     def unseen_change(self, request: Request) -> tuple[str, str] | None:
         for model in _models_in(self._model):
             if isinstance(model, WrapperModel) and not type(model).__module__.startswith("pydantic_ai."):
-                fix = "Apply it in the get_wrapper_model of a capability that is listed before the governor."
+                fix = "Return it from the get_wrapper_model of a capability instead."
                 return f"{type(model).__name__} wraps the model", fix
         return None
 

@@ -12,7 +12,7 @@ from pydantic_ai import (
     RunContext,
     TextPart,
 )
-from pydantic_ai.capabilities import ProcessHistory
+from pydantic_ai.capabilities import AbstractCapability, ProcessHistory
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.openai import OpenAIResponsesModel
@@ -158,3 +158,15 @@ def test_a_fallback_model_is_counted_and_replayed(make, server, agent, chat):
     governed = agent(gov, model=FallbackModel(FunctionModel(down), pydantic_ai_model(server.endpoint)))
     assert [chat(governed).say(server.on("q", "A")) for _ in "12"] == ["A", "A"]
     assert len(server.views) == gov.stats().spend.model_calls == 1
+
+
+def test_a_wrapper_from_a_later_capability_is_seen(make, server, agent, chat):
+    class Mine(WrapperModel):
+        pass
+
+    class Wrapping(AbstractCapability):
+        def get_wrapper_model(self, model):
+            return Mine(model)
+
+    governed = agent(make(replay=Replay()), after=[Wrapping()])
+    assert [chat(governed).say(server.on("q", "A")) for _ in "12"] == ["A", "A"] and len(server.views) == 1

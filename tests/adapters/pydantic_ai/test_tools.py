@@ -25,7 +25,7 @@ from pydantic_ai.capabilities import AbstractCapability, Hooks
 from pydantic_ai.mcp import MCPToolset
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.test import TestModel
-from pydantic_ai.toolsets import CombinedToolset, FunctionToolset
+from pydantic_ai.toolsets import CombinedToolset, FunctionToolset, WrapperToolset
 
 from governor_adapters.pydantic_ai import GovernorCapability, _compat
 from governor_core import ContextBudget, GovernorWarning, Read, Write
@@ -210,3 +210,15 @@ def test_a_large_image_is_shrunk_on_a_miss_and_on_a_hit(make, server, agent, cha
         (shown,) = talk.history[2].parts[0].files
         assert Image.open(io.BytesIO(shown.data)).width < 2400
     assert gov.stats().hits == 1
+
+
+def test_a_toolset_with_its_own_check_is_not_skipped_for_another_user(make, server, agent, chat):
+    class Guarded(WrapperToolset):
+        async def call_tool(self, name, tool_args, ctx, tool):
+            return await super().call_tool(name, tool_args, ctx, tool) if ctx.user_id == "ann" else "denied"
+
+    toolset = Guarded(FunctionToolset([Tool(lambda: "secret", name="read")]))
+    governed = agent(make({"read": Read(share="everyone")}), toolsets=[toolset])
+    with pytest.warns(GovernorWarning, match="within a session only"):
+        said = [chat(governed, user_id=each).say(server.on("q", call("read"))) for each in ("ann", "bob")]
+    assert said == ['["secret"]', '["denied"]']
