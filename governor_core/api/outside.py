@@ -1,6 +1,7 @@
 """Records a tool call that the application answered or denied itself, without the tool."""
 
 import contextlib
+import dataclasses
 
 from governor_core._util.runtime import Runtime
 from governor_core.api import settling
@@ -19,6 +20,11 @@ from governor_core.policy.tool import Reply, ToolCall
 
 async def record(engine: Engine, runtime: Runtime, caller: Caller, request: ToolCall, reply: Reply) -> None:
     """`request.id` is that under which the call paused, or None if the governor has never seen it."""
+    if (inbound := engine.capabilities.inbound) and inbound.restoring.is_needed(request):
+        # Its resources and its claim go by the real values of masked arguments.
+        given = request
+        masked = dataclasses.replace(given, with_args=lambda args: dataclasses.replace(given, args=args))
+        request, _ = await inbound.restoring.restore(engine.conversation(runtime, caller, None), masked)
     call = engine.observed_call(runtime, caller, request, warns=request.id is None)
     # The call is over whatever the store says. At worst its claim stays until the application settles it.
     with contextlib.suppress(StoreError, Unrepresentable, LookupError, ValueError):

@@ -1,6 +1,7 @@
 """Approvals and deferred calls, in a real pydantic-ai agent."""
 
 import json
+import re
 
 import pytest
 from pydantic_ai import ApprovalRequired, CallDeferred, DeferredToolResults, RunContext, Tool, ToolDefinition
@@ -141,3 +142,17 @@ def test_an_external_write_invalidates_and_cannot_be_once_only(make, server, age
             deferred_tool_results=DeferredToolResults(calls={asked.tool_call_id: shop.refund("7")})
         )
     assert json.loads(said) == ["open", "paid", "refunded"]
+
+
+def test_a_deferred_write_with_a_masked_argument_is_settled(make, server, agent, chat, shop):
+    def model(view):
+        (masked,) = re.findall(r"\[secret-\w+\]", view.question)
+        return "Done." if view.step else call("refund", order_id=masked)
+
+    gov = make(ONCE, inbound=Pipeline.default())
+    talk = chat(agent(gov, Tool(shop.deferring, name="refund")))
+    server.on("Refund password=[secret]", model)
+    (deferred,) = talk.say("Refund password=hunter2").calls
+    assert gov.unsettled()
+    talk.say(deferred_tool_results=DeferredToolResults(calls={deferred.tool_call_id: "paid"}))
+    assert not gov.unsettled()
