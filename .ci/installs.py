@@ -111,6 +111,14 @@ from governor_core.transcript import *
 session.step(ModelRequest({"model": "gpt-4o"}, []), lambda _: Answer("Hi", usage=Usage(1000, 10)))
 assert gov.stats().spend.usd > 0
 """,
+    "pydantic-ai": """
+from pydantic_ai import Agent
+from governor_adapters.pydantic_ai import GovernorCapability
+agent = Agent("test", tools=[get], capabilities=[GovernorCapability(gov)])
+with session:
+    assert all("open" in agent.run_sync("Hi").output for _ in range(2))
+assert gov.stats().hits == 2
+""",
     "redis": """
 with Governor(store=f"unix://{os.getcwd()}/absent.sock") as down:  # as far as connecting
     assert down.session().call("get", {"order": 7}, get).value == "open"
