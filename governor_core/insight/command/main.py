@@ -15,7 +15,7 @@ from governor_core.insight.command.on_stores import UsageError
 from governor_core.keys.digests import SHARES
 from governor_core.telemetry.display.table import printable
 
-_TRACE = "a recording, episodes, a message log or OTLP JSON, plain or gzipped; - is standard input"
+_TRACE = "a recording, episodes, a message log or a tracing export, plain or gzipped; - is standard input"
 _EXITS = "Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted."
 
 
