@@ -11,7 +11,16 @@ NOTHING: Any = object()  # means "no value", since None is a valid result
 
 
 class Status(StrEnum):
-    """How a call was answered."""
+    """How a call was answered. Each member equals its name in lower case, such as `"cached"`.
+
+    Attributes:
+        EXECUTED: The tool ran.
+        CACHED: The result came from the store.
+        JOINED: An equal call was already running, and this one shared its result.
+        ALREADY_DONE: It repeated a once-only write, and got the first result.
+        REFUSED: The governor did not let it run. The outcome's `reason` says why.
+        STOPPED: It did not run, because the turn had been stopped.
+    """
 
     EXECUTED = "executed"
     CACHED = "cached"
@@ -28,7 +37,7 @@ class Outcome(Generic[T]):
         status: How the call was answered.
         reason: A readable explanation. It never holds an argument's value or a result.
         notice: What the model should be told, or None.
-        attempt_id: For a once-only write, the attempt that it made or repeated, as `settle` takes it.
+        attempt_id: For a once-only write, the id of the attempt that it made or repeated.
         failed: Whether the tool raised or returned an error.
         error: The tool's exception. `Session.call` raises it, so only an adapter finds one here.
         extra: What an adapter stored beside the value.

@@ -1,7 +1,7 @@
 """The kit for writing an adapter, which connects a governor to an agent framework.
 
 An adapter translates its framework's tools, calls and messages, and the core makes every decision.
-Messages are in `governor_core.transcript`. The kit is new, and may still change between releases.
+Messages are in `governor_core.transcript`.
 """
 
 from governor_core.adapter.binding import Binding

@@ -147,7 +147,7 @@ class Governor:
     def from_file(
         cls, path: str | os.PathLike[str], tools: Mapping[str, Declaration] | None = None, **overrides: Any
     ) -> Self:
-        """Makes one from a TOML policy file. `tools` and other options are laid over the file's.
+        """Makes a governor from a TOML policy file. `tools` and other options override the file's.
 
         Raises `PolicyError` for a mistake in the file.
         """
@@ -164,7 +164,7 @@ class Governor:
 
     @functools.cached_property
     def health(self) -> Health:
-        """Says how well each tool works."""
+        """Each tool's record of successes, failures and latency."""
         health: Health = imports.load("governor_core.health").Health(self._engine)
         return health
 
@@ -176,7 +176,7 @@ class Governor:
 
     @property
     def inbound(self) -> Pipeline | None:
-        """The pipeline that it was given, whose steps may be changed at any time."""
+        """The pipeline that screens users' messages, or None. You may change its steps at any time."""
         return self._engine.capabilities.options.inbound
 
     def session(
@@ -188,9 +188,13 @@ class Governor:
         sender: Name | None = None,
         is_bot: bool = False,
     ) -> Session:
-        """The conversation `id` of `user`. With no id it is new; inside another it inherits the user.
+        """Returns a session, which is one conversation of one user.
 
         Args:
+            id: The conversation's id. Sessions with the same id and user are the same conversation. With
+                none, it is a new one.
+            user: The user's id, or None if nobody is signed in. A session that is opened inside another
+                inherits its user.
             platform: Where its messages come from, for the inbound pipeline.
             sender: Who is speaking, where several share the conversation. Only they can confirm their calls.
             is_bot: Whether the sender is a bot.
@@ -250,7 +254,7 @@ class Governor:
         await invalidation.clear(self._engine, ASYNC)
 
     def unsettled(self) -> list[Attempt]:
-        """The once-only attempts that are running, paused or of unknown outcome, oldest first."""
+        """Lists the once-only attempts that are running, paused or of unknown outcome, oldest first."""
         return run_sync(settling.unsettled(self._engine, BLOCKING))
 
     async def aunsettled(self) -> list[Attempt]:
@@ -297,7 +301,7 @@ class Governor:
         return await self._engine.services.ranking.rank(ASYNC, scores)
 
     def select(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
-        """The names of the `k` tools that best fit a request. Health decides among those that fit alike."""
+        """Returns the names of the `k` tools that best fit a request. Health decides close contests."""
         return run_sync(self._select(BLOCKING, request, catalogue, k))
 
     async def aselect(self, request: str, catalogue: Catalogue, k: int = 5) -> list[str]:
@@ -305,7 +309,7 @@ class Governor:
         return await self._select(ASYNC, request, catalogue, k)
 
     def stats(self) -> Stats:
-        """What this governor has done, overall and in `.tools` by tool."""
+        """Returns the statistics of what this governor has done. `.tools` has them for each tool."""
         return run_sync(self._stats(BLOCKING))
 
     async def astats(self) -> Stats:
@@ -336,7 +340,7 @@ class Governor:
             self._engine.switch(names, off=False)
 
     def close(self) -> None:
-        """Lets go of the store. Later calls raise."""
+        """Sends what is still waiting for the store, and closes the governor. Later calls raise."""
         run_sync(self._close(BLOCKING))
 
     async def aclose(self) -> None:

@@ -61,7 +61,7 @@ class Session(SessionConversation):
 
     @property
     def user(self) -> str | None:
-        """Whose conversation it is, or None."""
+        """The user's id, or None if nobody is signed in."""
         return self._caller.user
 
     @property
@@ -79,7 +79,11 @@ class Session(SessionConversation):
             within.children.turns[key] = Turn()
 
     def call(self, name: str, arguments: Mapping[str, Any], function: Callable[..., T]) -> Outcome[T]:
-        """Runs `function(**arguments)` as the tool `name`, unless that can be saved. Raises as it does."""
+        """Governs one call of the tool `name`, and runs `function(**arguments)` if the tool has to run.
+
+        The outcome has the value, and says whether it came from the cache. If the function raises, its
+        exception reaches you unchanged.
+        """
         caller, turn = self._caller, self._own_turn
         if turn is None or not turn.current or self._has_senders or RUNNING.get():
             caller, turn = self._current_caller(), self._turn()
@@ -104,7 +108,10 @@ class Session(SessionConversation):
         return begun if isinstance(begun, Outcome) else (await begun).or_raise()
 
     def step(self, request: ModelRequest, ask: Callable[[ModelRequest], Answer | str]) -> Answer:
-        """Takes one step of a model in a loop of your own: `ask(request)`, unless that can be saved."""
+        """Governs one model call in an agent loop of your own, and returns the answer.
+
+        It calls `ask` with the request, which it may have edited, unless the governor can answer by itself.
+        """
         return run_sync(self._step(BLOCKING, request, ask))
 
     async def astep(

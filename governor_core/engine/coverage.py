@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from governor_core.engine.capabilities import Options
 
 Traffic: TypeAlias = Literal["messages", "steps", "calls", "results"]
+"""What an adapter passes through the governor, for `Binding(sees=)`.
+
+`"messages"` go to `Run.admit`, `"steps"` to `Run.step` and `"calls"` to `Run.call`. `"results"` says that
+the adapter has the results of calls compacted, as `McpCall` does.
+"""
 
 DEFAULT_FIX = (
     "Use an adapter that governs the whole agent, or pass your own messages to session.admit and your own "

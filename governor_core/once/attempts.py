@@ -23,7 +23,14 @@ _REJECTED, _TRANSIENT = b"-r", b"-t"
 
 
 class AttemptState(enum.StrEnum):
-    """How far a once-only write has come."""
+    """How far a once-only write has come.
+
+    Attributes:
+        RUNNING: Its tool is running.
+        PAUSED: It is waiting for a person's approval.
+        UNKNOWN: It failed or lost its worker, and may have taken effect. `Governor.settle` resolves it.
+        DONE: It took effect.
+    """
 
     RUNNING = "running"
     PAUSED = "paused"
@@ -36,9 +43,9 @@ class Attempt:
     """One attempt at a once-only write. It holds no argument's value.
 
     Attributes:
-        id: What `Governor.settle` takes.
+        id: The id to pass to `Governor.settle` or `Governor.release`.
         idempotency_key: What `idempotency_key()` gave the tool, to look the write up downstream.
-        started: When, by the clock of the governor that made it.
+        started: When it began, by the clock of the governor that made it.
         may_still_land: Whether it is running or paused, or failed or went silent less than `grace` ago. Not
             finding such a write downstream does not show that it was not applied.
     """

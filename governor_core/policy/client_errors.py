@@ -8,10 +8,16 @@ from typing import Any
 
 
 class Fault(StrEnum):
-    """Whose fault a failure is."""
+    """Whose fault a failure is.
 
-    MODEL = "model"  # bad arguments, a thing that is not there, or any other refusal by a tool that works
-    TRANSPORT = "transport"  # the tool is unreachable or overloaded, perhaps only for now
+    Attributes:
+        MODEL: Bad arguments, a thing that is not there, or any other refusal by a tool that works.
+        TRANSPORT: The tool is unreachable or overloaded, perhaps only for now. Only this is retried.
+        TOOL: The tool is broken or wrongly configured.
+    """
+
+    MODEL = "model"
+    TRANSPORT = "transport"
     TOOL = "tool"
 
 

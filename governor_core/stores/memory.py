@@ -74,6 +74,8 @@ def _locked(
 class MemoryStore:
     """Keeps results in this process, and evicts the least recently used when it is full.
 
+    Pass it as `Governor(store=)`. `Store` describes its methods.
+
     Args:
         max_entries: The most results to keep.
         max_bytes: The size limit for results. Once-only records have a separate limit of the same size.

@@ -85,7 +85,7 @@ class Survey(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A write or an invalidation. `id` is unique to it, and `cause` is for people."""
+    """A write or an invalidation. `id` is unique to it, and `cause` describes it in a miss's reason."""
 
     id: str
     marks: Marks
@@ -148,10 +148,17 @@ class Store(Protocol):
     shared: bool
 
     def open(self, namespace: str, clock: Clock | None) -> None:
-        """Called once by each governor. `clock` is None unless the user gave one; it times graces."""
+        """Prepares the store for a namespace. Each governor calls it once.
+
+        `clock` is the user's own clock, by which to time graces, or None if they gave none.
+        """
 
     def lookup(self, key: str | None, marks: Marks, reader: str) -> tuple[Entry | None, Survey]:
-        """The entry under `key`, fresh or not, and a survey of `marks` together with the entry's."""
+        """Returns the entry under `key`, fresh or not, and a survey of `marks` together with the entry's.
+
+        `reader` is a digest of the user. A mark that starts with "@" exists once for each user, so append
+        `reader` to it before you look it up.
+        """
 
     def save(self, key: str, entry: Entry, reader: str, ttl: float) -> Survey:
         """Stores the entry if it is still fresh and no later one is there. Returns its marks' survey."""
@@ -163,7 +170,7 @@ class Store(Protocol):
         """Changes the marks and ends any hold. With a grace, holds them that long and changes them again."""
 
     def read(self, key: str) -> Record | None:
-        """The record under `key`. One that is damaged has the token `"damaged"`."""
+        """Returns the record under `key`, or None. One that is damaged has the token `"damaged"`."""
 
     def swap(self, key: str, expected: str | None, new: Record | None, durable: bool) -> Record | None:
         """Writes or deletes a record if there is none or its token is `expected`, and returns None.
@@ -172,10 +179,10 @@ class Store(Protocol):
         """
 
     def records(self, prefix: str) -> Mapping[str, Record]:
-        """The records whose keys start with `prefix`."""
+        """Returns the records whose keys start with `prefix`."""
 
     def weakness(self) -> str | None:
-        """Why records could be lost before their time, as a warning for users, or None."""
+        """Returns a warning for users if records could be lost before they expire, and otherwise None."""
 
     def clear(self) -> None:
         """Makes every entry stale. Holds and records stay."""
@@ -184,13 +191,13 @@ class Store(Protocol):
         """Drops the namespace's entries. It may take long, in steps that are each atomic."""
 
     def keys(self, tool: str) -> list[str]:
-        """The keys of a tool's entries, fresh or not. It may take long, like `sweep`."""
+        """Returns the keys of a tool's entries, fresh or not. It may take long, like `sweep`."""
 
     def drop(self, key: str) -> None:
         """Removes an entry."""
 
     def sizes(self) -> Mapping[str, Size]:
-        """How much is stored, by tool."""
+        """Returns how much is stored for each tool."""
 
     def close(self) -> None:
         """Closes connections and files."""

@@ -21,31 +21,57 @@ LoopVerdict: TypeAlias = Literal["warned", "stopped"]
 
 
 class EventKind(StrEnum):
-    """The kind of decision that an event reports."""
+    """The kind of decision that an event reports.
 
-    HIT = "hit"  # served from the store
-    JOIN = "join"  # shared the result of an equal call that was still running
-    MISS = "miss"  # ran, and its result was stored
-    BYPASS = "bypass"  # ran, and its result was not stored
-    VERIFY = "verify"  # a hit was run again in the background
-    STOP = "stop"  # a call or a model step did not run, because the turn was stopped
-    ALREADY_DONE = "already_done"  # a once-only write was answered with its first result
-    REFUSE = "refuse"  # a call was refused by the once-only rule, a breaker, a profile or a cap
-    BREAKER = "breaker"  # a tool's breaker opened or closed
-    SELECT = "select"  # tools were chosen for a conversation
-    ADMIT = "admit"  # a user's message passed the pipeline, rewritten or not
-    BLOCK = "block"  # a user's message was blocked by the pipeline
-    PARK = "park"  # a write did not run, and waits for the user's confirmation
-    CONFIRM = "confirm"  # the governor made the confirmed calls in the model's place
-    READ_AHEAD = "read_ahead"  # the governor made predictable reads in the model's place
-    SHAPE = "shape"  # repeats or long results were left out of a request
-    PREFIX_BREAK = "prefix_break"  # a request changed what the provider's prompt cache held
-    INVALIDATE = "invalidate"  # the application invalidated results, cleared the cache or forgot an answer
-    SETTLE = "settle"  # the application settled a once-only attempt
-    STORE = "store"  # the store began to fail, works again, or has lost data
-    SPEND = "spend"  # a model was called; only for a listener that asked for spend
-    SAVING = "saving"  # a capability skipped a model call or made it cheaper; likewise
-    LIMIT = "limit"  # a model step did not run, because a spend limit was reached
+    Attributes:
+        HIT: A call was served from the store.
+        JOIN: A call shared the result of an equal call that was still running.
+        MISS: A call ran, and its result was stored.
+        BYPASS: A call ran, and its result was not stored.
+        VERIFY: A hit was run again in the background.
+        STOP: A call or a model step did not run, because the turn was stopped.
+        ALREADY_DONE: A once-only write was answered with its first result.
+        REFUSE: A call was refused by the once-only rule, a breaker, a profile or a cap.
+        BREAKER: A tool's breaker opened or closed.
+        SELECT: Tools were chosen for a conversation.
+        ADMIT: A user's message passed the pipeline, rewritten or not.
+        BLOCK: A user's message was blocked by the pipeline.
+        PARK: A write did not run, and waits for the user's confirmation.
+        CONFIRM: The governor made the confirmed calls in the model's place.
+        READ_AHEAD: The governor made predictable reads in the model's place.
+        SHAPE: Repeats or long results were left out of a request.
+        PREFIX_BREAK: A request changed what the provider's prompt cache held.
+        INVALIDATE: The application invalidated results, cleared the cache or forgot an answer.
+        SETTLE: The application settled a once-only attempt.
+        STORE: The store began to fail, works again, or has lost data.
+        SPEND: A model was called. Only a listener with `spend=True` gets it.
+        SAVING: A model call was skipped or made cheaper. Only a listener with `spend=True` gets it.
+        LIMIT: A model step did not run, because a spend limit was reached.
+    """
+
+    HIT = "hit"
+    JOIN = "join"
+    MISS = "miss"
+    BYPASS = "bypass"
+    VERIFY = "verify"
+    STOP = "stop"
+    ALREADY_DONE = "already_done"
+    REFUSE = "refuse"
+    BREAKER = "breaker"
+    SELECT = "select"
+    ADMIT = "admit"
+    BLOCK = "block"
+    PARK = "park"
+    CONFIRM = "confirm"
+    READ_AHEAD = "read_ahead"
+    SHAPE = "shape"
+    PREFIX_BREAK = "prefix_break"
+    INVALIDATE = "invalidate"
+    SETTLE = "settle"
+    STORE = "store"
+    SPEND = "spend"
+    SAVING = "saving"
+    LIMIT = "limit"
 
 
 _LEVELS = {

@@ -44,6 +44,8 @@ _LONGEST = 100 * 365 * 86400
 class RedisStore:
     """Keeps results in Redis or Valkey, alone or as a cluster, for the processes of many machines.
 
+    Pass it as `Governor(store=)`. `Store` describes its methods.
+
     Args:
         server: A `redis://`, `rediss://` or `unix://` URL, or a redis-py client, sync or async. A client
             is used only for its address and credentials, and is not changed.

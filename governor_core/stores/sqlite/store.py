@@ -52,6 +52,8 @@ DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE expires <= ? ORDER
 class SQLiteStore:
     """Keeps results in a file that the processes of one machine share.
 
+    Pass it as `Governor(store=)`. `Store` describes its methods.
+
     Args:
         path: The file. Its folder must exist, on a local disk.
         max_bytes: The size limit for results, over all namespaces. Those closest to expiry are evicted first.
