@@ -57,6 +57,7 @@ nav:
       - stores.md
       - once.md
       - running.md
+      - loops.md
       - inbound.md
       - quality.md
       - insight.md
