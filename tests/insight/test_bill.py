@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage, messages_to_dict
 
-from governor_core import ContextBudget, Governor, Price, Read, Recording, Replay, Write
+from governor_core import ContextBudget, Governor, Price, Read, ReadAhead, Recording, Replay, Write
 from governor_core.insight import report, simulate
 from governor_core.insight.bill.pricing import priced
 from governor_core.insight.bill.steps import Removable, TracedStep
-from governor_core.transcript import Answer, Message, ModelRequest, ToolUse
+from governor_core.transcript import Answer, Message, ModelRequest, ToolOffer, ToolUse
 from governor_core.usage import Usage
 from tests.insight.conftest import DAY, POLICY, episode
 
@@ -193,6 +193,28 @@ def test_shadow_mode_shows_the_steps_that_would_be_replayed():
             gov.session(user="ann").step(request, lambda _: Answer("Hi", usage=Usage(500, 100)))
     found = report("trace")
     assert (found.bill.usd, causes(found.bill)) == (3, {"replay": 2})
+
+
+@pytest.mark.parametrize("last_is_wanted", [True, False])
+def test_shadow_mode_shows_the_steps_that_would_be_read_ahead(last_is_wanted):
+    tools = {"latest_order": lambda customer: f"W{customer}", "get_order": lambda order_id: "shipped " * 50}
+    options = {"shadow": True, "read_ahead": ReadAhead(tools="get_*", hold_back=0), "prices": {"my-*": PRICE}}
+    with Governor(dict.fromkeys(tools, Read()), recording="trace", **options) as gov:
+        for number in range(9):
+            session, messages = gov.session(number, user=number), [Message("user", "rule " * 2000)]
+            uses = [ToolUse("latest_order", {"customer": number}, "a")]
+            uses += [ToolUse("get_order", {"order_id": f"W{number}"}, "b")] * (number < 8 or last_is_wanted)
+            for calls in [*([use] for use in uses), []]:
+                answer = Answer("" if calls else "Done.", calls, usage=Usage(500, 100))
+                request = ModelRequest({"model": "my-gpt"}, messages, [ToolOffer(name) for name in tools])
+                session.step(request, lambda _, answer=answer: answer)
+                messages.append(answer.message)
+                for use in calls:
+                    value = session.call(use.name, use.arguments, tools[use.name]).value
+                    messages.append(Message("tool", value, call_id=use.id))
+        saved = gov.stats().spend.saved["read_ahead"]
+    assert saved.model_calls == 2 + last_is_wanted and (saved.usd < saved.model_calls) != last_is_wanted
+    assert causes(report("trace", "policy.toml").bill) == {"read_ahead": pytest.approx(saved.usd)}
 
 
 def test_a_store_gives_its_cost_and_claims_no_more():

@@ -81,7 +81,8 @@ _ASSUMPTIONS = {
     "results": "Removed text is counted at four characters a token, and old results are assumed to stay in "
     "the request.",
     "recording": "A recording has no prompts. A request is assumed to extend the previous one of its session "
-    "unless it is shorter. Shared openings cannot be seen, and replayable steps only in shadow mode.",
+    "unless it is shorter. Shared openings cannot be seen, and steps to replay or read ahead only in "
+    "shadow mode.",
     "loops": "A turn that is stopped as a loop might have recovered. The user's next message is unchanged.",
     "wait": "Only skipped calls count as time saved. A cached or shorter prompt may answer sooner too.",
 }

@@ -57,7 +57,7 @@ def priced(step: TracedStep, usage: Usage, price: Price | None) -> Priced:
         shorter = _shortened(after, total, min(total, before))
         shares.append(Share(cause, dollars(after, shorter), after.input_tokens - shorter.input_tokens))
         after = shorter
-    if step.read_ahead:  # cached in the same proportion as the rest of the request
+    if step.read_ahead and after.input_tokens:  # cached in the same proportion as the rest of the request
         added = savings.of_shorter_request(Saving("read_ahead", input_tokens=step.read_ahead), after)
         shares.append(Share("read_ahead", dollars(Usage(), added), -step.read_ahead))
     # Tokens that would be removed are not also counted as read from the cache.

@@ -27,12 +27,16 @@ class RecordedSteps:
 
     def __init__(self, compacted_tools: Counter[str], on_step: Callable[[TracedStep], None]) -> None:
         self._tools, self._on_step = compacted_tools, on_step
-        # In shadow mode, the event that says whether a call would have been replayed comes after the call's.
+        # In shadow mode, the events that say whether a call would have been skipped come after the call's.
         self._held: dict[str, TracedStep] = {}
         self._sessions = open_conversations()
 
     def take(self, event: TracedCall, line: Mapping[str, Any], would_stop: bool) -> None:
         """Reads one event, and passes on each model call once all is known of it."""
+        if line["kind"] in ("read_ahead", "saving"):
+            if line.get("capability") == "read_ahead" and (held := self._held.get(event.conversation)):
+                _note_read_ahead(held, line)
+            return
         if self._held and (held := self._held.pop(event.conversation, None)):
             if line["kind"] == "hit" and not event.tool:
                 held.skipped_by = held.skipped_by or "replay"
@@ -88,6 +92,14 @@ class RecordedSteps:
         session.last, session.already_removed = step, 0
         self._sessions[event.conversation] = session
         return step
+
+
+def _note_read_ahead(step: TracedStep, saving: Mapping[str, Any]) -> None:
+    """Read-ahead would have skipped the call, or else added unwanted results, which is a negative saving."""
+    if _count(saving, "model_calls"):
+        step.skipped_by = step.skipped_by or "read_ahead"
+    else:
+        step.read_ahead = max(0, -int(saving.get("input_tokens") or 0))
 
 
 def _count(line: Mapping[str, Any], name: str) -> int:
