@@ -1,6 +1,7 @@
 """The samples in the README and the docs run, each page in order in one namespace."""
 
 import ast
+import contextlib
 import inspect
 import re
 import shlex
@@ -29,10 +30,15 @@ def cancel_order(order_id: str) -> str:
 
 
 def run_in_shell(line):
-    """`.ci/run` runs the installs, and the tests of the benchmarks and the demo run those."""
+    """`.ci/run` runs the installs, and the tests of the benchmarks and the examples run those."""
     program, *words = shlex.split(line, comments=True)
-    if program == "governor":
+    if program == "governor" and ">" in words:
+        with open(words[-1], "w", encoding="utf-8") as file, contextlib.redirect_stdout(file):
+            assert main(words[:-2]) == 0
+    elif program == "governor":
         assert main(words) == 0
+    elif program == "python":
+        assert words[0] == "-m" and (ROOT / words[1].replace(".", "/") / "__main__.py").exists()
     elif program == "make":
         assert f"\n{words[0]}: " in (ROOT / "Makefile").read_text() if (ROOT / "Makefile").exists() else words
     else:
@@ -41,7 +47,7 @@ def run_in_shell(line):
 
 @pytest.mark.filterwarnings("ignore:The declaration", "ignore::langchain_core._api.LangChainBetaWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-async def test_samples_run(page, server, tmp_path, monkeypatch, request):
+async def test_samples_run(page, server, tmp_path, monkeypatch, request, capsys):
     monkeypatch.chdir(tmp_path)
     server.on("Where is order 7?", call("get_order", order_id="7"))
     server.on("Cancel order 7.", call("cancel_order", order_id="7"))
@@ -60,11 +66,18 @@ async def test_samples_run(page, server, tmp_path, monkeypatch, request):
     for language, sample in re.findall(r"```(\w*)\n(.*?)```", page.read_text(), re.DOTALL):
         assert language in ("python", "toml", "sh", "text")
         if language == "toml":
-            Path("governor.toml").write_text(sample)
+            so_far = Path("governor.toml").read_text() if sample.startswith("# Add") else ""
+            Path("governor.toml").write_text(so_far + sample)
             Governor.from_file("governor.toml").close()
         for line in sample.splitlines() if language == "sh" else ():
             run_in_shell(line)
-        if language == "python":
+        if language == "text" and page.name == "tutorial.md":  # what the reader is told to expect
+            is_policy = sample.startswith("[tools")
+            printed = Path("governor.toml").read_text() if is_policy else capsys.readouterr().out
+            assert [line for line in sample.splitlines() if line not in printed] == []
+        if language == "python" and (source := re.match(r"# (examples/\S+)\n", sample)):
+            assert sample[source.end() :] in (ROOT / source[1]).read_text()
+        elif language == "python":
             result = eval(compile(sample, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
             if inspect.iscoroutine(result):
                 await result
