@@ -43,13 +43,13 @@ async def invalidate(
         release_locks()
         for hold in holds:  # the store failed, or the caller was cancelled or interrupted
             engine.services.client.enqueue(hold)
-    engine.services.events.emit(
-        EventKind.INVALIDATE,
-        f"the application invalidated {' and '.join(what) or 'nothing'}",
-        tool,
-        arguments=args,
-        resources=tuple(resources),
-    )
+    reason = f"the application invalidated {' and '.join(what) or 'nothing'}"
+    try:
+        engine.services.events.emit(
+            EventKind.INVALIDATE, reason, tool, arguments=args, resources=tuple(resources)
+        )
+    finally:
+        release_locks()  # a recording takes one
 
 
 async def clear(engine: Engine, runtime: Runtime) -> None:
