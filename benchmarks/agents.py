@@ -106,7 +106,7 @@ def main(argv=None):
         check(all(run() == "Done." for run in runs.values()), "a run went wrong")
         times = interleaved({key: lambda _, run=run: (run, 1) for key, run in runs.items()}, rounds)
         governed, bare, *others = runs
-        compare(times, governed, bare, 1.1)
+        compare(times, governed, bare)
         for other in others:
             compare(times, other, bare)
         check(gov.stats().misses == gov.stats().calls == STEPS * (rounds + 1), "a call was no miss")

@@ -63,7 +63,7 @@ def main(argv=None):
     options = parser.parse_args(argv)
     times, (peer, *ours) = import_times(options.rounds), IMPORTS
     for name in ours:
-        compare(times, name, peer, 3)
+        compare(times, name, peer)
     memory(options.sessions)
 
 

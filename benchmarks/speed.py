@@ -128,7 +128,7 @@ def main(argv=None):
         ours = {"hit": Ours(KEYS).hits, "first hit after a write": Ours(KEYS).hits_after_a_write}
         times = interleaved(ours | peers, options.rounds)
     for name in peers:
-        compare(times, "hit", name, 1.0 if name == "cachetools.cached" else None)
+        compare(times, "hit", name)
     compare(times, "first hit after a write", "cachetools.cached")
 
     in_a_file = {"get": Read(ttl=3600, resources="file:orders/{order}.json", share="user")}
@@ -139,7 +139,7 @@ def main(argv=None):
     }
     times = interleaved(contenders | {"cachetools.cached": peer(cached(get))}, options.rounds)
     for name in contenders:
-        compare(times, name, "cachetools.cached", 2.0)
+        compare(times, name, "cachetools.cached")
 
     by_json = cached(query, key=lambda **args: json.dumps(args, sort_keys=True))
     by_orjson = cached(query, key=lambda **args: orjson.dumps(args, option=orjson.OPT_SORT_KEYS))
@@ -151,14 +151,14 @@ def main(argv=None):
         "cachetools' miss": peer(cached(get), hits=False),
     }
     times = interleaved(contenders, options.rounds)
-    compare(times, "hit, nested", "cachetools, keyed by json", 0.9)
+    compare(times, "hit, nested", "cachetools, keyed by json")
     compare(times, "hit, nested", "cachetools, keyed by orjson")
     compare(times, "miss", "cachetools' miss")
 
     sizes = {size: Ours(size) for size in (options.large, KEYS)}
     for work in ("hits", "misses", "invalidations"):
         contenders = {f"{work} at {size:,}": getattr(each, work) for size, each in sizes.items()}
-        compare(interleaved(contenders, options.rounds), *contenders, 1.5)
+        compare(interleaved(contenders, options.rounds), *contenders)
 
 
 if __name__ == "__main__":

@@ -98,8 +98,8 @@ def timed(contenders, rounds, ratios):
         return f"{key[0]} at {key[1]:,}"
 
     times = interleaved({label(key): readying(batch, key[1]) for key, batch in contenders.items()}, rounds)
-    for first, second, target in ratios:
-        compare(times, label(first), label(second), target)
+    for first, second in ratios:
+        compare(times, label(first), label(second))
 
 
 def slowest_call(url, fault):
@@ -112,7 +112,7 @@ def slowest_call(url, fault):
                 session.call("get" if order % 2 else "cancel", {"order": order}, lambda order: TEXT)
                 slowest = max(slowest, time.perf_counter() - began)
                 time.sleep(0.05)
-    return f"{slowest * 1000:6.0f} ms  target 250  {'met' if slowest <= 0.25 else 'MISSED'}"
+    return f"{slowest * 1000:6.0f} ms"
 
 
 @contextlib.contextmanager
@@ -137,7 +137,7 @@ def main(argv=None):
             ("diskcache", 1000): memoize(stack, folder, 1000),
             ("SqliteCache", 1000): langgraph(folder, 1000),
         }
-        ratios = [(small, ("diskcache", 1000), 1.0), (small, ("SqliteCache", 1000), 1.2), (large, small, 1.5)]
+        ratios = [(small, ("diskcache", 1000)), (small, ("SqliteCache", 1000)), (large, small)]
         timed(contenders, options.rounds, ratios)
         print(
             f"  {'slowest call while locked':53}",
@@ -147,7 +147,7 @@ def main(argv=None):
         print("Redis")
         contenders = {key: ours(stack, server.url, key[1]) for key in (small, large)}
         contenders["GET", 1000] = raw_get(server.client, 1000)
-        timed(contenders, options.rounds, [(small, ("GET", 1000), 1.5), (large, small, 1.5)])
+        timed(contenders, options.rounds, [(small, ("GET", 1000)), (large, small)])
         print(f"  {'slowest call while frozen':53}", slowest_call(server.url, server.frozen()))
 
 

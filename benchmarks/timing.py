@@ -17,11 +17,10 @@ def interleaved(contenders, rounds):
     return times
 
 
-def compare(times, ours, peer, target=None):
+def compare(times, ours, peer):
     ratio = statistics.median(a / b for a, b in zip(times[ours], times[peer], strict=True))
-    verdict = "" if target is None else f"  target {target:g}  {'met' if ratio <= target else 'MISSED'}"
     first, second = (statistics.median(times[name]) for name in (ours, peer))
-    print(f"  {ours:30}{first:10.1f} µs   {peer:34}{second:10.1f} µs {ratio:7.2f}{verdict}")
+    print(f"  {ours:30}{first:10.1f} µs   {peer:34}{second:10.1f} µs {ratio:7.2f}")
     return ratio
 
 

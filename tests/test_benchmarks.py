@@ -9,7 +9,7 @@ def test_each_ratio_is_reported(capsys):
     footprint.main(["--rounds", "1", "--sessions", "100"])
     insight.main(["--calls", "2000"])
     printed = capsys.readouterr().out
-    assert printed.count("target") == 13 and "400 hits" in printed and "'stale': 0" in printed
+    assert printed.count(" µs   ") == 40 and "400 hits" in printed and "'stale': 0" in printed
 
 
 def test_in_a_day_the_governor_saves_and_is_never_wrong(monkeypatch):

@@ -1,4 +1,4 @@
-"""Adapters for LangChain, LlamaIndex and the OpenAI SDK. Each needs its extra."""
+"""One adapter for each framework. Each needs its extra."""
 
 from typing import TYPE_CHECKING
 

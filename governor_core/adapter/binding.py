@@ -42,14 +42,13 @@ class Binding:
         select: Selection | int | None = None,
         sees: Iterable[Traffic] = ("calls",),
         fix: str = DEFAULT_FIX,
-        sends_steps: bool = False,
     ) -> None:
         if not isinstance(governor, Governor):
             raise TypeError(f"governor must be a Governor; got a {type(governor).__name__}")
         if not callable(user):
             checked_name("user", user)
         self._set_up(governor._engine, governor, user, selection_from(select), fix)
-        self._engine.capabilities.coverage.saw(*checked_traffic(sees), *["steps"] * sends_steps)
+        self._engine.capabilities.coverage.saw(*checked_traffic(sees))
 
     @classmethod
     def of_session(cls, session: Session, *, fix: str = DEFAULT_FIX) -> Self:
