@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 import hmac
 import os
-from pathlib import Path
+import pathlib
 from typing import Annotated
 
-from fastapi import Body, Depends, FastAPI, Header, HTTPException
+from fastapi import Body, Depends, FastAPI, Header, HTTPException, Path
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -27,14 +28,13 @@ async def lifespan(app):
 
 
 app = FastAPI(lifespan=lifespan)
+Id = Annotated[str, Path(pattern="^[A-Za-z0-9-]{1,64}$")]
 
 
-async def chat_session(chat: str, bearer: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]):
+async def chat_session(chat: Id, bearer: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]):
     """The user comes from the token alone. Two users who pick one chat id get two conversations."""
     if bearer.credentials not in USERS:
         raise HTTPException(401, "Unknown token.")
-    if not (chat.isalnum() and len(chat) <= 64):
-        raise HTTPException(422, "A chat's id is up to 64 letters and digits.")
     user = USERS[bearer.credentials]
     return gov.session(f"{user}/{chat}", user=user)
 
@@ -45,7 +45,7 @@ Text = Annotated[str, Body(embed=True, min_length=1, max_length=4000)]
 
 @app.get("/")
 async def page():
-    return FileResponse(Path(__file__).with_name("page.html"))
+    return FileResponse(pathlib.Path(__file__).with_name("page.html"))
 
 
 @app.get("/chats/{chat}")
@@ -71,12 +71,12 @@ async def send_message(session: Chat, text: Text):
 
 
 @app.post("/chats/{chat}/parked/{call_id}/confirm")
-async def confirm(session: Chat, call_id: str):
+async def confirm(session: Chat, call_id: Id):
     return await turns.start(session, confirm=call_id)
 
 
 @app.post("/chats/{chat}/parked/{call_id}/decline", status_code=204)
-async def decline(session: Chat, call_id: str):
+async def decline(session: Chat, call_id: Id):
     if not await session.adecline(call_id):
         raise HTTPException(409, "That request has been answered already, or has expired.")
 
@@ -94,3 +94,9 @@ async def order_changed(customer: Text, order_id: Text):
 @app.exception_handler(StoreError)
 async def store_failed(request, error):
     return JSONResponse({"detail": "Please try again in a moment."}, 503)
+
+
+@app.exception_handler(RequestValidationError)
+async def bad_request(request, error):  # FastAPI's own reply quotes the input, which may not be valid text
+    problems = (f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
+    return JSONResponse({"detail": "; ".join(problems)}, 422)

@@ -282,6 +282,10 @@ def test_bad_requests_are_refused(workers):
     assert one.post("nobody", "main/messages", text="Hello").status_code == 401
     for path, text in [("main", ""), ("main", "x" * 4001), ("main", 7), ("a b", "Hi"), ("x" * 65, "Hi")]:
         assert one.post("alice", f"{path}/messages", text=text).status_code == 422
+    assert one.post("alice", "main/parked/ /decline").status_code == 422
+    headers = {**signed_in("alice"), "Content-Type": "application/json"}
+    half = one.http.post("/chats/main/messages", content=json.dumps({"text": "\ud83d"}), headers=headers)
+    assert half.status_code == 422 and half.json()["detail"].startswith("text: ")
 
 
 def test_markup_is_served_as_data_and_the_page_parses_none(workers):
