@@ -50,6 +50,7 @@ def run_in_shell(line):
 async def test_samples_run(page, server, tmp_path, monkeypatch, request, capsys):
     monkeypatch.chdir(tmp_path)
     server.on("Where is order 7?", call("get_order", order_id="7"))
+    server.on("Where is my latest order?", call("latest_order"), call("get_order", order_id="W1007"))
     server.on("Cancel order 7.", call("cancel_order", order_id="7"))
     names = {
         "model": chat_openai(server.endpoint),
