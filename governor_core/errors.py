@@ -22,7 +22,7 @@ class PolicyError(ValueError):
 
 
 class UnknownPrice(ValueError):
-    """A spend limit in dollars met a model with no known price."""
+    """A spend limit in dollars cannot apply, since a model has no price. Add it to `Governor(prices=)`."""
 
 
 class StoreError(RuntimeError):

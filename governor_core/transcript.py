@@ -74,7 +74,7 @@ Part: TypeAlias = str | Attachment
 
 @dataclass(frozen=True, slots=True)
 class ToolUse:
-    """A call that a model asked for. `arguments` is the raw text where that was no JSON object."""
+    """A call that a model asked for. If its arguments are not a JSON object, they are kept as text."""
 
     name: str
     arguments: Mapping[str, Any] | str
@@ -99,6 +99,8 @@ class Message:
 
     Attributes:
         content: Its text, or its parts.
+        calls: The tool calls that the model made in it.
+        failed: Whether it is the result of a call that failed.
         id: The framework's id for the message, if it has one.
         reasoned: Whether it carries a model's reasoning, outside its parts.
         extra: Any other fields that the model would see.
@@ -222,7 +224,12 @@ class Client:
 
 @dataclass(frozen=True, slots=True)
 class Breakpoint:
-    """The end of a prefix to cache: after the message with the index `after`, or with -1 after the tools."""
+    """The end of a prefix for the provider to cache.
+
+    Attributes:
+        after: The index of the prefix's last message, or -1 if the prefix ends with the tools.
+        ttl: How long the provider should keep it.
+    """
 
     after: int
     ttl: str = "5m"
@@ -255,6 +262,9 @@ class ModelRequest:
 
     Attributes:
         model: The endpoint, the model's name and its parameters, `tool_choice` among them.
+        messages: The system prompt and the conversation so far.
+        tools: The tools that the model is offered.
+        output: The structure that a final answer must have, if any.
         unseen: Why the model may see more than this, as when the provider holds earlier messages.
         parallel_calls: Whether one step may make several calls.
         has_other_tools: Whether the agent can also run tools that it does not offer in this request.
@@ -294,6 +304,8 @@ class Answer:
     """The result of a model step. `native` is None where the governor answered in the model's place.
 
     Attributes:
+        text: What the model said.
+        calls: The tool calls that it asked for. A final answer has none.
         finish: `"stopped"` and `"blocked"` mean that the governor ended the run, and need not fit an
             output schema. `"confirmed"` means that it issued the calls which the user confirmed,
             and `"read_ahead"` that it issued reads which the model was expected to ask for.

@@ -32,7 +32,7 @@ class Answers:
 
     @contextlib.contextmanager
     def regenerate(self) -> Iterator[None]:
-        """Runs inside the block ask the model, and its answers replace the stored ones."""
+        """Skips replay inside a `with` block. The model is asked, and its answers replace the stored ones."""
         token = REGENERATING.set(True)
         try:
             yield
@@ -48,7 +48,9 @@ class Answers:
         await self._forget(ASYNC, question, user)
 
     def preload(self, pairs: Pairs, *, ttl: Duration | None = None) -> int:
-        """Stores answers to first questions, whatever the model, prompt and tools, and says how many.
+        """Stores your own answers to questions that open a conversation, and returns how many it stored.
+
+        They are replayed whatever the model, the prompt and the tools.
 
         Give a dict of questions and answers, or a list of tuples, `Pair` objects or dicts of a pair's fields.
         `ttl` defaults to that of replay. Raises `StoreError` if the store cannot be reached.
@@ -60,7 +62,7 @@ class Answers:
         return await self._preload(ASYNC, pairs, ttl)
 
     def export(self) -> list[Pair]:
-        """The stored answers that rest on no tool's result and no earlier turn, as `preload` takes them.
+        """Returns the stored answers that depend on no tool's result and no earlier turn, for `preload`.
 
         Raises `StoreError` if the store cannot be reached.
         """

@@ -16,10 +16,12 @@ from governor_core.transcript import Message
 
 @dataclass(frozen=True, slots=True)
 class LearntRule:
-    """One rule, with its evidence.
+    """A rule of read-ahead, which says that one read tends to follow a result or a message.
 
     Attributes:
+        id: The id to pass to `switch_off`, or to list in `ReadAhead(off=)`.
         after: The tool whose result it follows, or None for a user's message.
+        tool: The tool that it calls.
         arguments: Each argument's path in that result, or its shape in the message.
         state: `"proven"` if it may fire in some situation, `"learning"` if it has too few cases to tell,
             `"unreliable"` if the model too often did otherwise, and `"off"` if it was switched off.
@@ -35,7 +37,10 @@ class LearntRule:
 
 
 class ReadAheadRules:
-    """Each method waits for a shared store, and raises `StoreError` if it cannot be reached."""
+    """The rules that read-ahead has learnt, as `Governor.read_ahead`.
+
+    Each method waits for a shared store, and raises `StoreError` if it cannot be reached.
+    """
 
     def __init__(self, engine: Engine) -> None:
         if (stage := engine.capabilities.read_ahead) is None:

@@ -26,11 +26,15 @@ class ReplayStats(Data):
     Attributes:
         size: Answers in the store, counting expired and forgotten ones that have not left it yet.
         size_bytes: Their size in bytes, including what is stored of their questions.
+        hits: Steps that were replayed from the store.
+        joins: Steps that shared the model call of an equal one which was already running.
         misses: Steps that called the model and were stored.
         miss_reasons: The misses, by reason.
         bypass_reasons: Steps that called the model and were not stored, by reason.
         checked: Hits that shadow mode compared with the model's own answer.
         stale: Checked hits that differed.
+        input_tokens_saved: The input of the model calls that were skipped.
+        output_tokens_saved: Their output.
         time_saved: Seconds that the model had taken for the steps that were replayed.
     """
 

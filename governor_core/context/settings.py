@@ -44,9 +44,10 @@ class Cap:
     """A limit on the number of calls of a tool. Cached calls count, and failed calls do not.
 
     Args:
+        limit: The most calls that are allowed. Further ones are refused.
         per: Whether calls are counted for each `"turn"`, `"session"` or `"user"`.
         key: An argument's name, or a function of the arguments. Each of its values is counted separately.
-        window: How long after the first call a session's or a user's count is reset.
+        window: The seconds from the first call until a session's or a user's count starts again.
     """
 
     limit: int
@@ -71,15 +72,16 @@ class Cap:
 
 @dataclass(frozen=True, init=False)
 class ContextBudget:
-    """Keeps what tools return from filling the model's context.
+    """Keeps what tools return from filling the model's context. Pass it as `Governor(context=)`.
 
     Args:
-        repeats: Whether a long result or an image that repeats in a request is replaced by a pointer.
+        repeats: Whether a long result or an image that is already in the request is replaced by a short
+            note that points to the earlier copy.
         text_limit: The most characters of one result that the model is sent. 0 is unlimited.
         image_bytes: The maximum size of one image as a data URL, from 64 KiB to 4 MiB.
         image_pixels: An image with more pixels than this is an error, and is not decoded.
-        image_loads: How often one image may be loaded in a session. 0 is unlimited. Unset, it is 3 in each
-            delegated run, and unlimited in the main one.
+        image_loads: How often one image may be loaded in a session. 0 is unlimited. The default is 3 for
+            each run of an agent inside a governed tool, and unlimited for the main agent.
         image_tools: Maps tool names or globs to an `ImageTool`, or just to the name of the source argument.
             Any other tool's image is identified by its content.
         caps: Maps tool names or globs to a `Cap`. The tools that match one glob share a count.

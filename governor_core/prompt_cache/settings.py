@@ -9,10 +9,13 @@ from governor_core.transcript import Provider
 
 @dataclass(frozen=True, kw_only=True)
 class PromptCache:
-    """Asks the provider to cache each request's prefix, and reports what breaks that prefix.
+    """Asks Anthropic or OpenAI to cache the start of each request, which makes that part cheaper.
+
+    Pass it as `Governor(prompt_cache=)`. A change that spoils the cache is a `prefix_break` event.
 
     Args:
-        provider: Whose models are behind a gateway. Without it, an unknown endpoint is sent nothing new.
+        provider: `"anthropic"` or `"openai"`, to say whose models are behind a gateway or Azure. Without
+            it, only the providers' own endpoints are sent cache fields.
         ttl: How long Anthropic keeps a prefix after its last use. An hour costs more to write.
     """
 

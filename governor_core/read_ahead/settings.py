@@ -12,15 +12,18 @@ from governor_core.read_ahead.rules import from_fields
 class ReadAhead:
     """Learns which reads follow which results, and makes those calls without asking the model.
 
+    Pass it as `Governor(read_ahead=)`. Each pattern that it learns is a rule, which
+    `gov.read_ahead.rules()` lists.
+
     Args:
         tools: The names or globs of the tools that may be called ahead. Each must also be declared `Read`.
         from_messages: Also takes ids from the user's own words. The model can then no longer refuse a
             lookup, so the tool must check permissions itself.
-        min_rate: The share of a rule's calls that the model must have gone on to make.
-        hold_back: The share of conversations that are left to the model, to keep the rules' scores true.
+        min_rate: A rule fires only if the model went on to make at least this share of its calls.
+        hold_back: The share of conversations that are left to the model, so that rules keep being checked.
         max_calls: The most calls in one step.
         max_steps: The most steps in a row.
-        max_characters: The text that results read ahead may add in one turn.
+        max_characters: The most text that the results of these calls may add to one turn.
         rules: Rules to start from, as `gov.read_ahead.export()` writes them for the policy file.
         off: The ids of rules that never fire.
     """

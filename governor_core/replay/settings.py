@@ -39,18 +39,23 @@ class NearMatch:
 
 @dataclass(frozen=True, init=False)
 class Replay:
-    """Answers a model step from the store when the model would see just what it saw before.
+    """Stores the model's replies, and gives one back when the same request comes again.
+
+    Pass it as `Governor(replay=)`. Tools' results are part of a request, so the model is asked again when
+    one of them changes. A step that calls anything but a `Read` is never replayed.
 
     Args:
-        ttl: How long an answer is replayed. With 0 none is stored, though equal steps in flight still merge.
+        ttl: The seconds for which an answer is replayed. With 0 none is stored, but equal steps that run at
+            the same moment still share one model call.
         share: Who may be given an answer: the same `"session"`, the same `"user"`, or `"everyone"`.
         case_sensitive: Whether questions that differ only in case are different.
         fold_whitespace: Whether each run of white space inside a question counts as one space.
-        history: With False, earlier turns stay out of the key. An answer that was written with earlier
-            turns in view is then replayed only to the same user, and only until their next write.
-        mask: A function of the text of each system and user message, which returns it without a
-            volatile part such as a timestamp. The model still sees the full text.
-        near: Matches first questions by meaning too.
+        history: Whether earlier turns must match too. With False, an answer that was written with earlier
+            turns in view is replayed only to the same user, and only until their next write.
+        mask: Takes the text of each system and user message, and returns it without a part that need not
+            match, such as the time of day. The model still sees the full text. Mask only what no answer
+            depends on: without the date, yesterday's "it arrives tomorrow" would be replayed today.
+        near: Also matches a conversation's first question with one that is worded differently.
     """
 
     ttl: float

@@ -32,6 +32,8 @@ class Price:
     """A model's prices, in US dollars for a million tokens.
 
     Attributes:
+        input: For input that is neither read from the provider's cache nor written to it.
+        output: For what the model writes.
         cached: For input that is read from the provider's cache. The default is `input`.
         cache_write: For input that is written to the provider's cache. The default is `input`.
         cache_write_1h: For input that is written for an hour. The default is `cache_write`.

@@ -21,7 +21,8 @@ class SpendLimit:
         usd: US dollars. Every model then needs a price.
         tokens: Input and output tokens together, including cached ones.
         model_calls: Calls that were sent to a model, including those that failed.
-        per: Whose spending is added up.
+        per: What is added up: one `"turn"`, one `"session"`, one `"user"`, or `"everyone"`. All but a turn
+            are added up across the workers that share a store.
         window: For `"user"` and `"everyone"`, how long spending counts, in seconds. The default is a day.
     """
 

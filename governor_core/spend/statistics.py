@@ -17,6 +17,8 @@ class Saved(Data):
     Attributes:
         usd: The dollars that would have been paid, or None if no saving could be priced.
         model_calls: The model calls that were skipped.
+        input_tokens: The input of those calls, and the tokens that were removed from other requests.
+        output_tokens: The output of those calls.
         seconds: How long those calls would have taken.
     """
 
@@ -35,7 +37,10 @@ class SpendStats(Data):
         usd: The dollars of the calls that have both usage and a price.
         model_calls: The calls that were sent to a model, including those that failed.
         input_tokens: All of the input, including `cached_tokens` and `cache_write_tokens`.
+        cached_tokens: The part of the input that was read from the provider's cache.
+        cache_write_tokens: The part of the input that was written to the provider's cache.
         output_tokens: All of the output, including `reasoning_tokens`.
+        reasoning_tokens: The part of the output that was reasoning.
         seconds: How long the calls took.
         failed_calls: The calls that raised or were cancelled.
         calls_without_usage: The calls that answered and reported no tokens.

@@ -17,6 +17,8 @@ class GovernedToolSpec(BaseToolSpec):
     """Wraps another spec. Its tools, and its functions when called directly, are governed.
 
     Args:
+        spec: The tool spec to wrap.
+        governor: The governor.
         user: The user's id, or a function of the `Context`, plain or async, that returns it.
     """
 

@@ -31,6 +31,8 @@ def govern_tools(
     The governed agents can.
 
     Args:
+        tools: LlamaIndex tools, or plain functions.
+        governor: The governor.
         user: The user's id, or a function of the `Context`, plain or async, that returns it.
     """
     binding = Binding(governor, user=user, fix=USE_AN_AGENT)
