@@ -54,6 +54,7 @@ nav:
       - selecting.md
       - own-steps.md
   - Running in production:
+      - service.md
       - stores.md
       - once.md
       - running.md
