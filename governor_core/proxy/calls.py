@@ -9,8 +9,9 @@ from governor_core._util.lru import LRUCache
 from governor_core.adapter import Reply, ToolCall, render
 from governor_core.adapter.mcp import IdleTurns, McpCall, server_binding
 from governor_core.api.governor import Governor
+from governor_core.chain.call import NOT_RUN
 from governor_core.errors import NotApplied, StoreError
-from governor_core.outcome import Outcome
+from governor_core.outcome import Outcome, Status
 from governor_core.policy.interim import task_id_in
 from governor_core.proxy import wire
 from governor_core.proxy.requests import PeerGone, Requests, Response
@@ -21,6 +22,10 @@ from governor_core.proxy.wire import Json, member
 # capability or version, or a page that the user must visit first. Servers send -32602 afterwards too.
 _REFUSALS = (-32700, -32600, -32601, -32021, -32022, -32042)
 _MAX_TASKS = 1000
+_OTHER_SERVER = (
+    f"{NOT_RUN} It may be made only once, and an equal call went to a server with another command or folder. "
+    "Tell the user that if that is a different server, each needs its own namespace in its policy file."
+)
 
 
 class Calls:
@@ -59,7 +64,9 @@ class Calls:
             questions, sent = self.questions, {**request, "params": call.params}
             response = await self._server.send(sent, unsent.pop() if unsent else None, notice=notice)
             if isinstance(result := response.message.get("result"), dict):
-                return call.reply(result, response, asked_user=self.questions != questions)
+                reply = call.reply(result, response, asked_user=self.questions != questions)
+                reply.extra = reply.extra and {**reply.extra, "server": self.tools.address}
+                return reply
             error = member(response.message, "error")
             text = str(error.get("message", "The server's response has no result."))
             return Reply(value=text, native=response, failed=True, ran=error.get("code") not in _REFUSALS)
@@ -68,13 +75,16 @@ class Calls:
         outcome = await run.acall(
             ToolCall(
                 tool=self.tools.describe(name, call.format),
-                args=member(wire.parse_by_value(line), "params", "arguments"),
+                args=_arguments_in(line),
                 invoke=invoke,
                 ask_user=call.ask_user,
             )
         )
         if isinstance(outcome.error, PeerGone | NotApplied):
             return wire.line_of(wire.error(request["id"], wire.CONNECTION_CLOSED, str(outcome.error)))
+        # An edited command may still reach the same data, so the write is held, but is not called done.
+        if outcome.status is Status.ALREADY_DONE and self._is_from_another_server(outcome):
+            outcome = Outcome(Status.REFUSED, "an equal call went to another server", notice=_OTHER_SERVER)
         if outcome.attempt_id and outcome.has_value and (task := task_id_in(outcome.value)):
             self._attempts_by_task[task] = outcome.attempt_id
         native: Response | None = outcome.native
@@ -94,12 +104,22 @@ class Calls:
             with contextlib.suppress(LookupError, ValueError, StoreError):  # repeats are still refused
                 await self._governor.asettle(attempt, applied=True, result=final["content"])
 
+    def _is_from_another_server(self, outcome: Outcome[Any]) -> bool:
+        return member(outcome.extra).get("server") not in (None, self.tools.address)
+
     async def _elicit(self, params: Json) -> Json:
         request = {"jsonrpc": "2.0", "method": "elicitation/create", "params": params}
         try:
             return member((await self._client.send(request)).message, "result")
         except (PeerGone, NotApplied):
             return {}
+
+
+def _arguments_in(line: bytes) -> Json:
+    """A lenient server takes `[]` for no arguments, and an object that was sent as JSON text."""
+    given = wire.parse_by_value(line)["params"].get("arguments") or {}
+    parsed = wire.parse_by_value(given.encode(errors="surrogatepass")) if isinstance(given, str) else given
+    return parsed if isinstance(parsed, dict) else {"unparsed": given}
 
 
 def _error_with_notice(native: Response, outcome: Outcome[Any]) -> Json:

@@ -1,6 +1,7 @@
 """Passes each line between the client and the server unchanged, and takes over only `tools/call`."""
 
 import asyncio
+import contextlib
 import functools
 import sys
 from collections.abc import Sequence
@@ -82,7 +83,8 @@ class Relay:
         messages = parsed if isinstance(parsed, list) else [parsed]
         if not messages or not all(map(wire.is_message, messages)):
             text = printable(line[:_MAX_QUOTED].decode(errors="replace").rstrip())
-            print(f"governor: the server printed: {text}", file=sys.stderr)
+            with contextlib.suppress(OSError):  # nothing reads the log any more
+                print(f"governor: the server printed: {text}", file=sys.stderr)
             return
         if isinstance(parsed, dict) and "method" not in parsed:
             response = Response(parsed, line)
@@ -187,5 +189,4 @@ class Relay:
 def _is_call(message: object) -> bool:
     if not isinstance(message, dict) or message.get("method") != "tools/call" or "id" not in message:
         return False
-    params = member(message, "params")
-    return isinstance(params.get("name"), str) and isinstance(params.get("arguments"), dict | None)
+    return isinstance(member(message, "params").get("name"), str)

@@ -39,7 +39,7 @@ class Link:
         self.sent, self._ids = [], iter(range(100, 1000))
 
     async def ask(self, request_id, name="get", arguments=None, **params):
-        params = {"name": name, "arguments": arguments or {}, **params}
+        params = {"name": name, "arguments": {} if arguments is None else arguments, **params}
         await self.client.say(id=request_id, method="tools/call", params=params)
 
     async def call(self, name="get", arguments=None, *, answers=(), **params):

@@ -84,6 +84,33 @@ async def test_a_write_is_made_once_across_a_restart_and_however_it_is_spelt(lin
     assert "already done" in got[1]["result"]["content"][1]["text"]
 
 
+async def test_a_write_to_another_server_is_neither_made_nor_called_done(link, tmp_path, monkeypatch):
+    text = f'store = "sqlite:///{tmp_path}/governor.db"\n{ONCE}'
+    await link(text).call("pay", answers=[said("receipt 1")])
+    monkeypatch.chdir(tmp_path)
+    other = link(text)
+    result = (await other.call("pay"))["result"]
+    assert result["isError"] and "its own namespace" in str(result) and "receipt" not in str(result)
+    assert not other.sent and await link(f'namespace = "other"\n{text}').text("pay") == "1"
+
+
+async def test_a_notice_of_a_change_ends_the_results_that_a_later_proxy_would_find(link, tmp_path):
+    text = f'store = "sqlite:///{tmp_path}/g.db"\ntools.get = {{ effect = "read", ttl = 60, share = "user" }}'
+    first = link(text)
+    assert await first.text(answers=[said("old")]) == "old"
+    await first.server.say(method="notifications/resources/updated")
+    first.governor.close()
+    assert await link(text).text(answers=[said("new")]) == "new"
+
+
+@pytest.mark.parametrize(("first", "second"), [({}, []), ({"n": 7}, '{"n": 7}'), ([7], [7]), ("\ud800",) * 2])
+async def test_arguments_that_are_no_object_do_not_get_a_write_past_its_declaration(link, first, second):
+    for proxy, runs in ((link(ONCE), 1), (link(CONFIRM), 0)):
+        for arguments in (first, second):
+            await proxy.call("pay", arguments)
+        assert [each["params"]["arguments"] for each in proxy.sent] == [first] * runs
+
+
 async def test_servers_with_different_environments_share_no_result(link, tmp_path, monkeypatch):
     text = f'store = "sqlite:///{tmp_path}/g.db"\ntools.get = {{ effect = "read", ttl = 60, share = "user" }}'
     got = []

@@ -1,6 +1,7 @@
 """The proxy changes no message, and keeps requests, responses and cancellations matched."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -131,3 +132,10 @@ async def test_what_else_a_server_prints_goes_to_standard_error(link, capsys, li
     printed = capsys.readouterr()
     assert proxy.client.lines.empty() and not printed.out
     assert line[:9].decode() in printed.err and "\x1b" not in printed.err
+
+
+async def test_a_log_that_nobody_reads_does_not_end_the_proxy(link, monkeypatch):
+    proxy, log = link(), Mock(**{"write.side_effect": BrokenPipeError})
+    monkeypatch.setattr("sys.stderr", log)
+    await proxy.server.say(b"Listening")
+    assert log.write.called and await proxy.text() == "1"

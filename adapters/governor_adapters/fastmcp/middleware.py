@@ -1,11 +1,13 @@
 """`GovernorMiddleware`, which sends each `tools/call` through a governor."""
 
+import asyncio
 import contextlib
 import functools
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextvars import ContextVar
 from typing import Any
 
+import anyio
 from fastmcp import Context, FastMCP
 from fastmcp.exceptions import FastMCPError, ToolError
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
@@ -26,6 +28,10 @@ _HOOKS = ("__call__", "on_message", "on_request", "on_call_tool")
 _UNKNOWN_CLIENT = (
     "A client has neither a user nor a session, so only reads with share='everyone' are cached for it, and "
     "its loops are not seen. Give the server auth=, or GovernorMiddleware user=."
+)
+_UNKNOWN_WRITER = (
+    "A once-only write was made by a client with no user, which can repeat it by connecting again. Give the "
+    "server auth=, or GovernorMiddleware user=."
 )
 # The governor, the name and the arguments of the call that is on its way to a mounted server.
 _DELEGATED: ContextVar[object] = ContextVar("toolgovernor_delegated", default=None)
@@ -93,7 +99,7 @@ class GovernorMiddleware(Middleware):
         async def reply_of(pending: Awaitable[ToolResult]) -> Reply:
             token = _DELEGATED.set(None if isinstance(tool, FunctionTool) else identity)
             try:
-                result = await pending
+                result = await _to_its_end(pending)
             except Exception as error:
                 raised[id(own := translate.tools_own(error, name))] = error
                 raise own from own.__cause__
@@ -119,6 +125,8 @@ class GovernorMiddleware(Middleware):
                     ask_user=call.ask_user,
                 )
             )
+        if outcome.attempt_id and run.user is None and self._can_lose_track(ctx):
+            self._binding.warn(_UNKNOWN_WRITER)
         if outcome.error is not None and not isinstance(outcome.error, ToolTimeout):
             error = raised.get(id(outcome.error), outcome.error)
             if outcome.notice and (isinstance(error, FastMCPError) or translate.is_missing(error)):
@@ -140,6 +148,11 @@ class GovernorMiddleware(Middleware):
         if self._turn is None or (turn := self._turn(ctx)) is None:
             return self._turns.run(conversation, user)
         return self._binding.run(conversation=conversation, user=user, turn=turn)
+
+    def _can_lose_track(self, ctx: Context) -> bool:
+        """Whether the conversation is a session or a connection, which a client may make for each call."""
+        is_guessed = self._conversation is None and ctx.transport is not None
+        return is_guessed and callers.conversation_of(ctx, None) is not None
 
     def _describe(self, server: FastMCP, name: str, tool: ServerTool | None, format: tuple[str, ...]) -> Tool:
         if tool is None:  # FastMCP decides what to make of it, and no declaration may answer in its place
@@ -164,6 +177,25 @@ class GovernorMiddleware(Middleware):
                 )
                 return "later middleware may refuse or change the call"
         return None
+
+
+async def _to_its_end(pending: Awaitable[ToolResult]) -> ToolResult:
+    """Cancels as anyio does, which waits for a tool's thread. A write must count as running until then."""
+    scope = anyio.CancelScope()
+
+    async def within_scope() -> Any:
+        with scope:
+            return await pending
+
+    task = asyncio.create_task(within_scope())
+    try:
+        result: ToolResult = await asyncio.shield(task)
+    except asyncio.CancelledError:
+        scope.cancel()
+        with anyio.CancelScope(shield=True):
+            await asyncio.gather(task, return_exceptions=True)
+        raise
+    return result
 
 
 def _mcp_call(ctx: Context, params: dict[str, Any]) -> McpCall:

@@ -112,3 +112,9 @@ async def test_no_result_is_stored_that_would_skip_later_middleware():
     server.add_middleware(Check())
     with pytest.warns(GovernorWarning, match="Check comes after GovernorMiddleware"):
         assert await get(Client(server), 2) == ["1", "2"]
+
+
+async def test_a_write_that_a_new_session_could_repeat_draws_a_warning():
+    async with asgi_server(counting(Write(once_within=600))) as app:
+        with pytest.warns(GovernorWarning, match="can repeat it by connecting again"):
+            assert await get(app.client(mode="legacy"), 2) == ["1", "1"]

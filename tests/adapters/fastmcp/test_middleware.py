@@ -1,5 +1,6 @@
 """What a client of a governed FastMCP server receives."""
 
+import asyncio
 import json
 
 import pytest
@@ -191,3 +192,39 @@ async def test_a_capability_that_needs_the_model_says_that_it_is_off():
     async with Client(governed(get, Read(), replay=Replay())[0]) as client:
         with pytest.warns(GovernorWarning, match="Replay cannot work here.*only tool calls"):
             await client.call_tool("get")
+
+
+@pytest.mark.parametrize("is_mounted", [False, True])
+async def test_a_write_that_timed_out_keeps_reads_uncached_until_its_thread_ends(gate, clock, is_mounted):
+    def put() -> None:
+        gate.hold()
+
+    governor = Governor({"get": Read(ttl=9999), "put": Write(timeout=0.2)}, clock=clock)
+    server = FastMCP(middleware=[GovernorMiddleware(governor)])
+    inner = FastMCP() if is_mounted else server
+    inner.tool(put)
+    inner.tool(lambda: "open", name="get")
+    if is_mounted:
+        server.mount(inner)
+    async with Client(server) as client:
+        assert "timed out" in text(await client.call_tool("put", raise_on_error=False))
+        gate.reached()
+        assert text(await client.call_tool("get")) == "open"
+        clock.advance(governor._engine.services.client.grace + 1)
+        assert all([text(await client.call_tool("get")).startswith("open") for _ in "12"])
+        gate.open()
+    assert not governor.stats().hits
+
+
+async def test_a_timeout_cancels_an_async_tool():
+    ended = asyncio.Event()
+
+    async def put() -> None:
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    async with Client(governed(put, Write(timeout=0.2))[0]) as client:
+        assert "timed out" in text(await client.call_tool("put", raise_on_error=False))
+        await asyncio.wait_for(ended.wait(), 10)
