@@ -166,6 +166,14 @@ class Run:
         """`confirmed` for async code."""
         return await self._confirmed(ASYNC, tools)
 
+    def end_early(self) -> None:
+        """Says that the adapter ends the run in the model's place, so nobody is asked about parked calls."""
+        run_sync(self._end_early(BLOCKING))
+
+    async def aend_early(self) -> None:
+        """`end_early` for async code."""
+        await self._end_early(ASYNC)
+
     def shape(self, request: ModelRequest) -> ModelRequest:
         """Applies notes, the context budget and `own_steps` to a request, for an adapter without `step`."""
         return run_sync(self._shape(BLOCKING, request))
@@ -293,6 +301,11 @@ class Run:
         inbound = self._engine.capabilities.inbound
         conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
         return await inbound.steps.confirmed_calls(conversation, tools, parallel=True) if inbound else None
+
+    async def _end_early(self, runtime: Runtime) -> None:
+        if inbound := self._engine.capabilities.inbound:
+            conversation = self._engine.conversation(runtime, self._inner.caller, self._inner.turn)
+            await inbound.steps.drop_unasked(conversation)
 
     async def _shape(self, runtime: Runtime, request: ModelRequest) -> ModelRequest:
         step = Step(runtime, self._inner.caller, self._inner.turn, lambda: request, lambda edited: Answer())

@@ -2,9 +2,11 @@
 
 import copy
 import dataclasses
+import json
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 from governor_core.chain.call import Call
 
@@ -24,7 +26,9 @@ class Masks:
     def __init__(self, values: Mapping[str, str], problem: str | None = None) -> None:
         self.values = values
         self.problem = problem
-        self._placeholders = {value: placeholder for placeholder, value in values.items()}
+        self._placeholders = {
+            form: placeholder for placeholder, value in values.items() for form in _escaped_forms(value)
+        } | {value: placeholder for placeholder, value in values.items()}
         # Placeholders match too, so that a short value is not found inside one.
         longest_first = sorted([*values, *self._placeholders], key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_pattern_of, longest_first)) or "(?!)")
@@ -35,6 +39,14 @@ class Masks:
     def in_data(self, value: Any) -> Any:
         """Masks the texts in plain data and records, and leaves other objects alone."""
         return with_texts(value, self.in_text)
+
+    def in_error(self, error: BaseException) -> None:
+        """Masks, in place, the arguments and attributes that an exception makes its message of."""
+        error.args = self.in_data(error.args)
+        names = [*vars(error), *(("filename", "filename2", "strerror") if isinstance(error, OSError) else ())]
+        for name in names:
+            if isinstance(text := getattr(error, name), str) and (masked := self.in_text(text)) != text:
+                BaseException.__setattr__(error, name, masked)  # it may be frozen
 
     def in_event(self, value: Any) -> Any:
         """Masks plain data, and replaces any other object that shows a value with its masked text."""
@@ -106,6 +118,13 @@ def _fields_of(value: object) -> list[str]:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return [each.name for each in dataclasses.fields(value)]
     return list(getattr(type(value), "__pydantic_fields__", ()))
+
+
+def _escaped_forms(value: str) -> set[str]:
+    """A value as JSON, `repr` and a URL write it. A framework may have turned a result into text."""
+    quoted = (json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value))
+    data = value.encode(errors="surrogatepass")
+    return {*(each[1:-1] for each in quoted), quote(data), quote(data, safe=""), quote_plus(data)}
 
 
 def _pattern_of(text: str) -> str:

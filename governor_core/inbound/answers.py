@@ -34,6 +34,10 @@ def no(call: Fields, record: Fields) -> Fields | None:
     return None
 
 
+def unasked(call: Fields, record: Fields) -> Fields | None:
+    return None if call["state"] == "parked" else call
+
+
 def confirm_button(ids: Collection[str] | None) -> Rule:
     def rule(call: Fields, record: Fields) -> Fields | None:
         if ids is None and call["state"] == "parked":

@@ -140,9 +140,14 @@ def _masked(outcome: Outcome[Any], masks: Masks) -> Outcome[Any]:
     if not masks.values:
         return outcome
     if outcome.error is not None:  # an HTTP client's error quotes its URL
-        outcome.error.args = masks.in_data(outcome.error.args)
+        masks.in_error(outcome.error)
     notice = outcome.notice and masks.in_text(outcome.notice)
-    given = (outcome.value, outcome.extra) if outcome.has_value else ()
+    # Text or blocks that an adapter made of the value, which are what it sends.
+    is_rendered = isinstance(outcome.native, str) or (
+        isinstance(outcome.native, list) and all(isinstance(each, dict) for each in outcome.native)
+    )
+    rendered = outcome.native if is_rendered else None
+    given = (outcome.value, outcome.extra, rendered) if outcome.has_value else ()
     if (shown := masks.in_data(given)) is given:
         outcome.notice = notice
         return outcome
@@ -150,5 +155,6 @@ def _masked(outcome: Outcome[Any], masks: Masks) -> Outcome[Any]:
     masked: Outcome[Any] = Outcome(outcome.status, outcome.reason, shown[0], notice)
     masked.extra, masked.failed, masked.attempt_id = shown[1], outcome.failed, outcome.attempt_id
     # A framework's own object that cannot be rebuilt, such as a command to a graph, has to stay.
-    masked.native = outcome.native if outcome.extra is None else None
+    if outcome.extra is None:
+        masked.native = shown[2] if is_rendered else outcome.native
     return masked

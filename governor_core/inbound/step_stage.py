@@ -9,7 +9,7 @@ from governor_core.chain.conversation import ConversationState
 from governor_core.chain.services import Services
 from governor_core.chain.step import CallNext, Step
 from governor_core.errors import StoreError
-from governor_core.inbound import history, notes
+from governor_core.inbound import answers, history, notes
 from governor_core.inbound.confirm import MAX_CALLS, Confirmations
 from governor_core.inbound.interrupt import StopCommands, check_for_stop
 from governor_core.inbound.message import WITHHELD
@@ -40,7 +40,16 @@ class StepScreening:
                 builtin.prefetch(conversation)
         if self._pipeline._builtin(StopCommands):
             await check_for_stop(conversation)
-        return await call_next(step)
+        answer = await call_next(step)
+        if answer.finish == "stopped":
+            await self.drop_unasked(conversation)
+        return answer
+
+    async def drop_unasked(self, conversation: ConversationState) -> None:
+        """Drops the calls that a stopped run has parked, or an "OK" to its last words would confirm them."""
+        confirming = self._pipeline._builtin(Confirmations)
+        if confirming and running_call() is None:  # after a subagent, the main agent can still ask
+            await confirming.cancel(conversation, "the run ended before the user was asked", answers.unasked)
 
     async def apply(self, call_next: CallNext, step: Step) -> Answer:
         """Applies earlier rewrites and the tool profile to the request, and makes any confirmed calls."""

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from governor_core._util.placeholders import PLACEHOLDER
 from governor_core.policy.error_tests import states_failure
 
 MAX_TEXT = 50_000
@@ -22,7 +23,7 @@ _MIN_ID = 4
 
 # A key with a digit or any other sign may be an id, so a path never spells it out.
 _FIELD = re.compile(r"[A-Za-z_][A-Za-z_-]{0,39}")
-_WORD = re.compile(r"#?[A-Za-z0-9]+(?:[_@.+-][A-Za-z0-9]+)*")
+_WORD = re.compile(rf"{PLACEHOLDER.pattern}|#?[A-Za-z0-9]+(?:[_@.+-][A-Za-z0-9]+)*")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{1,30}(?: [A-Z][a-z]{1,30})+\b")
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _ODD_ESCAPE = re.compile(r"""\\[^\\'"nrtxuU]""")
@@ -76,6 +77,8 @@ def in_message(text: str) -> Places:
     places: Places = {}
     for index, word in enumerate(dict.fromkeys(_WORD.findall(text[:MAX_MESSAGE]))):
         is_id = "@" in word or word.isupper() or any(each.isdigit() for each in word)
+        if PLACEHOLDER.fullmatch(word):  # only the model chooses which tool gets a secret
+            is_id = not word.startswith("[secret")
         if is_id and _MIN_ID <= len(word) <= _MAX_VALUE:
             places.setdefault(shape_of(word), []).append(Found(word, (index,)))
     for index, name in enumerate(dict.fromkeys(_CAPITALISED.findall(text[:MAX_MESSAGE]))):
@@ -91,6 +94,8 @@ def shape_of(word: str) -> str:
         text = run[0]
         return f"9{{{len(text)}}}" if text.isdigit() else f"A{{{len(text)}}}" if text.isupper() else "a"
 
+    if PLACEHOLDER.fullmatch(word):
+        return f"{word.partition('-')[0]}]"
     return "a@a" if "@" in word else _RUN.sub(kind, word)
 
 

@@ -18,12 +18,14 @@ ONE_PER_ADAPTER = {
     "openai-runner-async",
     "pydantic-ai-stream",
 }
+SHOWN_RESULTS = {"langchain", "llamaindex-stream", "openai-responses", "pydantic-ai-stream"}
 # A store is reached only by the core, so it matters only whether the caller is sync or async.
 ON_SHARED_STORES = {"langchain", "langchain-async", "llamaindex", "openai-chat-async"}
 
 # These take many model steps to reach a rule of the core. Every driver runs a shorter scenario that takes
 # the same path through the adapter, which is named on the right.
 LONG = (
+    "test_an_ok_to_a_spend_limit_confirms_no_call",  # a limit ends the run
     "test_with_every_capability_on_each_request_extends_the_last",  # a loop is warned of
     "test_a_found_tool_runs_under_its_own_declaration",  # the same
     "test_a_job_of_fifteen_steps_finishes",  # a read after a cancel is fresh
@@ -42,6 +44,8 @@ def is_wanted(item):
         return True
     if item.cls.skip_reason(item.function):
         return False  # CI counts a skip as a failure
+    if item.name.startswith("test_two_customers_talk"):  # the longest of all, so each takes only one form
+        return driver in ONE_PER_ADAPTER and item.name.endswith("[results]") == (driver in SHOWN_RESULTS)
     if "store_url" in item.fixturenames and item.callspec.params["store_url"] != "memory":
         return driver in ON_SHARED_STORES
     return driver in ONE_PER_ADAPTER or not item.name.startswith(LONG)

@@ -3,7 +3,9 @@
 
 import dataclasses
 import functools
+import json
 import re
+from urllib.parse import quote, quote_plus
 
 import pydantic
 import pytest
@@ -241,3 +243,27 @@ def test_while_the_store_fails_a_secret_is_masked_and_no_write_gets_its_placehol
     masked, tool = ann.admit("password=fake1234").text, Tool()
     assert unnumbered(masked) == "password=[secret]"
     assert "the store is failing" in ann.call("update", {"to": masked}, tool).reason and not tool
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr, quote, quote_plus])
+def test_a_value_that_a_tool_has_escaped_is_masked(ann, write):
+    secret = ann.admit("password: 'fäke\\12 3@4'").text.split("'")[1]
+    assert ann.call("find", {"to": secret}, lambda to: write(to)).value.strip("'\"") == secret
+
+
+class Declined(Exception):
+    def __init__(self, to):
+        self.to = to
+
+    def __str__(self):
+        return f"{self.to} was declined"
+
+
+@pytest.mark.parametrize("error", [Declined, functools.partial(OSError, 2, "No such file")])
+def test_a_value_in_an_errors_attribute_is_masked(ann, error):
+    def fail(to):
+        raise error(to)
+
+    address = ann.admit("a@shop.test").text
+    with pytest.raises(Exception, match=re.escape(address)):
+        ann.call("update", {"to": address}, fail)

@@ -239,6 +239,22 @@ def test_ids_come_from_the_users_words_only_if_asked_for(make, from_messages):
     assert [rule.arguments for rule in gov.read_ahead.rules()] == [{"order_id": "#A{4}"}] * from_messages
 
 
+@pytest.mark.parametrize(("kind", "is_taken"), [("email", True), ("secret", False)])
+def test_a_placeholder_is_taken_whole_unless_it_is_a_secrets(make, kind, is_taken):
+    gov = make(DECLARED, read_ahead=ReadAhead("find_*", hold_back=0, from_messages=True))
+    for n in range(10, 18):
+        steps = [[use("find_user", placeholder := f"[{kind}-3f9a1c{n}]")]]
+        answers = chat(gov, n, question=f"It is {placeholder}.", steps=steps)
+    assert ahead(answers) == steps * is_taken
+
+
+def test_a_part_of_a_placeholder_is_not_taken_for_an_id(make):
+    gov = make(DECLARED, read_ahead=ReadAhead("get_*", hold_back=0, from_messages=True))
+    for n in range(10, 18):
+        answers = chat(gov, n, question=f"Where is order-ab{n}?", steps=[[use("get_order", f"order-ab{n}")]])
+    assert ahead(answers) and not ahead(chat(gov, 18, question="I am [email-3f9a1c2e]", steps=[[]]))
+
+
 def test_our_own_and_replayed_steps_are_no_evidence(trained, make):
     gov = trained()
     before = evidence(gov)

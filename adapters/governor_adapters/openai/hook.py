@@ -110,6 +110,8 @@ class ToolHook:
         return [*reply.items, *await self._answer(mode, reply.calls)]
 
     async def _answer(self, mode: Mode, calls: Any) -> list[Item]:
-        asked = asked_in_reply(calls)
-        results, self.outcomes = await self._toolbox.answer(self._binding.current_run(), mode, asked)
+        asked, run = asked_in_reply(calls), self._binding.current_run()
+        results, self.outcomes = await self._toolbox.answer(run, mode, asked)
+        if run.final_message is not None:
+            await mode.either(run.end_early, run.aend_early)
         return results

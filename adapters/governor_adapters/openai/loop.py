@@ -148,6 +148,7 @@ class _Loop:
             if reply.pending or not asked:
                 self._finish(reply)
                 return
+        await self._mode.either(run.end_early, run.aend_early)
         result.stop_reason = "stopped" if run.final_message else "max_steps"
         limit = f"I stopped at the limit of {max_steps} steps. The task may not be finished."
         await self._record(model.from_answer(None, Answer(run.final_message or limit)))

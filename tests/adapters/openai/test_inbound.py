@@ -195,3 +195,20 @@ def test_after_a_button_a_run_with_no_new_message_makes_the_call_or_tells_the_mo
         server.on(note, "Fine.")
         result = run(asked, api=api)
     assert result.text == "Fine." and "declined" not in json.dumps(result.messages)
+
+
+def test_a_call_parked_in_the_last_step_is_not_confirmed_by_an_ok(run, server, gov):
+    with gov.session("chat", user="ann") as session:
+        stopped = run(server.on("Pay", call("pay", amount=1)), max_steps=1)
+        assert stopped.stop_reason == "max_steps" and session.parked() == []
+        assert run([*stopped.messages, user(server.on("OK", "Shall I pay?"))]).outcomes == []
+    assert 'ended before the user was asked: pay({"amount": 1})' in server.views[-1].question
+
+
+def test_a_hook_drops_what_a_looping_turn_has_parked(gov):
+    hook = ToolHook(session := gov.session("chat", user="ann"), [pay])
+    hook.admit("Pay")
+    for name in ["pay", *["missing"] * 9]:
+        assert len(session.parked()) == (name == "missing" and not hook.stopped)
+        hook.run([{"id": "1", "type": "function", "function": {"name": name, "arguments": '{"amount": 1}'}}])
+    assert hook.stopped

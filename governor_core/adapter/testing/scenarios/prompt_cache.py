@@ -19,13 +19,13 @@ def _found(name: str, **arguments: object) -> Call:
     return call("call_found_tool", name=name, arguments=json.dumps(arguments))
 
 
-def _as_seen(value: Any) -> Any:
+def as_seen(value: Any) -> Any:
     """Removes breakpoints, and writes a single text block as the text that it stands for."""
     if isinstance(value, dict):
-        return {name: _as_seen(each) for name, each in value.items() if name not in BREAKPOINT_FIELDS}
+        return {name: as_seen(each) for name, each in value.items() if name not in BREAKPOINT_FIELDS}
     if not isinstance(value, list):
         return value
-    items = list(map(_as_seen, value))
+    items = list(map(as_seen, value))
     is_text = len(items) == 1 and isinstance(items[0], dict) and items[0].keys() == {"type", "text"}
     return items[0]["text"] if is_text else items
 
@@ -56,11 +56,11 @@ class PromptCacheScenarios(Scenarios):
         assert "cancel_order" not in views[0].offered
         for earlier, later in itertools.pairwise(views):
             assert later.offered == earlier.offered
-            assert _as_seen(later.body.get("tools")) == _as_seen(earlier.body.get("tools"))
+            assert as_seen(later.body.get("tools")) == as_seen(earlier.body.get("tools"))
             assert later.body["prompt_cache_key"] == earlier.body["prompt_cache_key"]
             # A ReAct agent itself drops a turn's steps when the turn ends.
             if not is_react or later.question == earlier.question:
-                assert _as_seen(later.messages)[: len(earlier.messages)] == _as_seen(earlier.messages)
+                assert as_seen(later.messages)[: len(earlier.messages)] == as_seen(earlier.messages)
         assert is_react or not [event.reason for event in events if event.kind == "prefix_break"]
 
     @needs("governs_model_calls", "search_extra")
