@@ -150,6 +150,12 @@ def runs_subagents(tool: Any) -> bool:
     return tool.name == "task" and str(_module_of(getattr(tool, "func", None))).startswith("deepagents.")
 
 
+def starts_remote_subagents(tool: Any) -> bool:
+    """Says whether this is the tool with which deepagents starts a `graph_id` subagent."""
+    module = _module_of(getattr(tool, "func", None)) if tool.name == "start_async_task" else None
+    return str(module).startswith("deepagents.")
+
+
 def subagents_of(task: Any) -> list[dict[str, Any]]:
     """Returns the specifications of a `task` tool's subagents. With none, the caller warns."""
     return list(_all_held_by(task.func).get("subagents_by_name", {}).values())

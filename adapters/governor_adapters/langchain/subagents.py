@@ -19,6 +19,10 @@ _UNKNOWN = (
     "toolgovernor cannot reach the subagents in this version of deepagents, so their calls are not governed. "
     "List GovernorMiddleware in each subagent's middleware, and in one named 'general-purpose'."
 )
+_REMOTE = (
+    "A subagent with a graph_id runs on another server, where this governor does not see its calls. Govern "
+    "it there, with the same store and user, or its writes will not invalidate what this agent has read."
+)
 
 
 class Subagents:
@@ -37,6 +41,8 @@ class Subagents:
 
     def governed(self, tool: BaseTool, handler: Any) -> BaseTool:
         """Returns the copy of a `task` tool, and any other tool as it is."""
+        if _compat.starts_remote_subagents(tool):
+            self._binding.warn(_REMOTE)
         if not _compat.runs_subagents(tool):
             return tool
         with self._lock:

@@ -1,7 +1,7 @@
 """Governs the user's messages, the model requests and the tool calls of a pydantic-ai agent."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +20,7 @@ from governor_adapters.pydantic_ai.calls import Calls, GovernedToolset
 from governor_adapters.pydantic_ai.model import GovernedModel
 from governor_adapters.pydantic_ai.steps import Codec
 from governor_core import Governor, Selection
-from governor_core.adapter import Binding
+from governor_core.adapter import Binding, Reply, Tool
 
 
 class GovernorCapability(AbstractCapability[Any]):
@@ -138,6 +138,8 @@ class GovernorCapability(AbstractCapability[Any]):
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: Any, response: pai.ModelResponse
     ) -> pai.ModelResponse:
+        for name, args in _hosted_calls(response):
+            await self._calls.run.arecord(Tool(name), args, Reply(value=None))
         return self._model.with_rerouted_calls(response) if self._model else response
 
     async def wrap_tool_execute(
@@ -146,6 +148,16 @@ class GovernorCapability(AbstractCapability[Any]):
         if tool_def.name in self._calls.tools or tool_def.tool_kind is not None:
             return await handler(args)
         return await self._calls.call_unseen(ctx, tool_def, args, handler)
+
+
+def _hosted_calls(response: pai.ModelResponse) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The calls that the provider made to an `MCPServerTool`, any of which may have been a write."""
+    for part in response.parts:
+        if isinstance(part, pai.NativeToolCallPart) and part.tool_name.startswith("mcp_server"):
+            asked = part.args_as_dict()
+            if asked.get("action") != "list_tools":
+                args = asked.get("tool_args")
+                yield str(asked.get("tool_name", part.tool_name)), args if isinstance(args, dict) else {}
 
 
 def _is_question(message: pai.ModelMessage) -> bool:

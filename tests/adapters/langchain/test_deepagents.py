@@ -276,3 +276,10 @@ def test_subagents_that_cannot_be_reached_still_run_with_a_warning(server, deep,
     monkeypatch.setattr(_compat, "_all_held_by", lambda function: {})
     with pytest.warns(GovernorWarning, match="cannot reach the subagents"):
         assert results(run(deep(Governor()), server.on("q", task("Done.")))) == ["Done."]
+
+
+def test_a_remote_subagent_draws_a_warning(server, deep):
+    spec = {"name": "clerk", "description": "Cancels.", "graph_id": "clerk", "url": server.endpoint.base_url}
+    start = call("start_async_task", description="Cancel order 7.", subagent_type="no such subagent")
+    with pytest.warns(GovernorWarning, match="graph_id runs on another server"):
+        run(deep(Governor(), subagents=[spec]), server.on("q", start))

@@ -12,6 +12,7 @@ from pydantic_ai import (
     BinaryContent,
     ModelResponse,
     ModelRetry,
+    NativeToolCallPart,
     RunContext,
     RunUsage,
     TextPart,
@@ -96,6 +97,38 @@ def test_a_hit_has_all_of_a_tool_return_and_a_model_argument_fills_resources(mak
     returned = [part for each in talk.history for part in each.parts if part.part_kind == "tool-return"]
     assert [(each.content, each.metadata) for each in returned] == [(Order(number=7), {"rows": 1})] * 3
     assert json.dumps(server.views[-1].body).count("A note.") == 3 and gov.stats().hits == 1
+
+
+def test_the_value_in_a_tool_return_is_what_is_judged(make, server, agent, chat):
+    errors = ["Error: the database is down"]
+
+    def get_order(order_id: str) -> ToolReturn:
+        return ToolReturn(errors.pop() if errors else "open", metadata={"rows": 1})
+
+    talk = chat(agent(make({"get_order": Read()}), get_order))
+    *said, warned = json.loads(talk.say(server.on("q", *[ORDER] * 4)))
+    assert said == ["Error: the database is down", "open", "open"]
+    assert warned.startswith("open") and "Loop warning" in warned
+
+
+@pytest.mark.parametrize(("action", "expected"), [("call_tool", "cancelled"), ("list_tools", "open")])
+def test_a_write_that_the_provider_makes_on_an_mcp_server_invalidates(make, agent, chat, action, expected):
+    orders = ["cancelled", "open"]
+
+    def get_order(order_id: str) -> str:
+        return orders.pop()
+
+    asked = {"action": action, "tool_name": "cancel_order", "tool_args": {"order_id": "7"}}
+    hosted = NativeToolCallPart("mcp_server:shop", json.dumps(asked))
+    steps = [[], [hosted]]
+
+    def model(messages, info):
+        if not steps:
+            return ModelResponse([TextPart(messages[-1].parts[0].content)])
+        return ModelResponse([*steps.pop(0), ToolCallPart("get_order", {"order_id": "7"})])
+
+    gov = make({"get_order": Read(resources="order:{order_id}")})
+    assert chat(agent(gov, get_order, model=FunctionModel(model))).say("q") == expected
 
 
 def test_an_iterable_argument_reaches_the_tool_whole(make, server, agent, chat):
