@@ -1,27 +1,37 @@
 """Finds the model calls in message logs, and counts each once even if later requests repeat it."""
 
-import functools
 import itertools
-import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from cachetools import LRUCache
 
+from governor_core.insight.bill.logged_messages import (
+    LoggedMessage,
+    Opening,
+    answer_in,
+    by_answer,
+    has_breakpoint,
+    histories_of,
+    history_after,
+    number_in,
+    opening_of,
+    read_message,
+    request_in,
+    usage_in,
+)
 from governor_core.insight.bill.read_ahead import ReadAheadEstimate
 from governor_core.insight.bill.steps import (
     Results,
     TracedStep,
     is_recent,
     open_conversations,
-    text_of,
 )
 from governor_core.insight.traces.call import name_in
 from governor_core.insight.traces.conversations import MIN_RANDOM_ID, Conversation, unwrapped
-from governor_core.insight.traces.messages import Item, TextMessage, ToolRequest, ToolResult, items_in
+from governor_core.insight.traces.messages import Item, ToolRequest, ToolResult
 from governor_core.read_ahead.learner import Reading
 from governor_core.spend.savings import CHARACTERS_PER_TOKEN
 from governor_core.transcript import ToolUse
@@ -30,25 +40,6 @@ from governor_core.usage import Usage
 _MAX_REMEMBERED = 50_000
 _MAX_UNANSWERED = 1000
 _REPLAY_SECONDS = 3600
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?|\d\d:\d\d:\d\d|\b\d{10}\b")
-
-
-class _Message(NamedTuple):
-    """A logged message. `content` has the text of each item, without ids, and `role` is one of four."""
-
-    fields: dict[str, Any]
-    items: list[Item]
-    role: str
-    content: tuple[str, ...]
-
-
-class _Opening(NamedTuple):
-    """The tools and the system prompt, with which every request of a conversation begins."""
-
-    tools: int = 0
-    system: int = 0
-    without_times: int = 0
-    characters: int = 0
 
 
 @dataclass(slots=True)
@@ -56,7 +47,7 @@ class _Transcript:
     """What is known of a conversation so far. `history` is a hash of all but its opening."""
 
     results: Results
-    opening: _Opening = field(default_factory=_Opening)
+    opening: Opening = field(default_factory=Opening)
     history: int = 0
     characters: int = 0
     at: float | None = None
@@ -93,11 +84,11 @@ class LoggedSteps:
 
     def in_message(self, value: dict[str, Any], conversation: Conversation) -> Iterator[TracedStep]:
         """Reads one message of a log that has no record around its conversations."""
-        message = _parsed(value)
+        message = read_message(value)
         transcript = self._transcripts.get(conversation.key) or _Transcript(Results(self._tools))
         if message.role == "system" and not transcript.history:
-            transcript.opening = _opening({}, [message])
-        elif message.role == "assistant" and (transcript.role != "assistant" or _usage_in(message.fields)):
+            transcript.opening = opening_of({}, [message])
+        elif message.role == "assistant" and (transcript.role != "assistant" or usage_in(message.fields)):
             yield self._step(transcript, [message], message.fields, {}, conversation)
         else:
             self._add(transcript, message, conversation)
@@ -106,7 +97,7 @@ class LoggedSteps:
     def in_record(self, value: dict[str, Any], conversation: Conversation) -> Iterator[TracedStep]:
         """Reads a whole conversation, a request, a response, or a request with its response."""
         fields = unwrapped(value)
-        sent, answer = _request_in(fields), _answer_in(fields)
+        sent, answer = request_in(fields), answer_in(fields)
         system = list(itertools.takewhile(lambda message: message.role == "system", sent))
         sent = sent[len(system) :]
         owner = conversation.key if conversation.is_named else conversation.user
@@ -117,11 +108,11 @@ class LoggedSteps:
             transcript, start = self._continued(sent, owner, conversation)
         transcript = transcript or _Transcript(Results(self._tools))
         if not is_partial or not transcript.history:
-            _set_opening(transcript, _opening(fields, system))
-        transcript.asks_for_cache |= "cache_control" in fields or any(map(_has_breakpoint, system))
+            _set_opening(transcript, opening_of(fields, system))
+        transcript.asks_for_cache |= "cache_control" in fields or any(map(has_breakpoint, system))
         # With a response, the answers in the request are history. Without one, they are all that is known.
         counted = len(sent) if answer else self._count_read(sent, owner, conversation)
-        for at, group in _grouped(sent, start):
+        for at, group in by_answer(sent, start):
             if group[0].role == "assistant" and at >= counted:
                 yield self._step(transcript, group, group[0].fields, fields, conversation)
             else:
@@ -136,10 +127,10 @@ class LoggedSteps:
             self._transcripts[conversation.key] = transcript
 
     def _continued(
-        self, sent: list[_Message], owner: str | None, conversation: Conversation
+        self, sent: list[LoggedMessage], owner: str | None, conversation: Conversation
     ) -> tuple[_Transcript | None, int]:
         """Returns the transcript that a request continues, and how many of its messages that has."""
-        counts = {history: count for count, history in enumerate(_histories(sent), 1)}
+        counts = {history: count for count, history in enumerate(histories_of(sent), 1)}
         if (earlier := self._transcripts.pop(conversation.key, None)) is not None:
             self._transcripts.pop((owner, earlier.history), None)
             if earlier.history in counts:
@@ -153,10 +144,10 @@ class LoggedSteps:
                 return self._transcripts.pop((owner, history)), count
         return None, 0
 
-    def _count_read(self, sent: list[_Message], owner: str | None, conversation: Conversation) -> int:
+    def _count_read(self, sent: list[LoggedMessage], owner: str | None, conversation: Conversation) -> int:
         """Returns how many leading messages an earlier request had, even if the history was trimmed since."""
         read, answers = 0, []
-        for count, (message, history) in enumerate(zip(sent, _histories(sent), strict=True), 1):
+        for count, (message, history) in enumerate(zip(sent, histories_of(sent), strict=True), 1):
             is_extended = count < len(sent) or conversation.is_named
             if is_extended and (key := hash((owner, history))) in self._counted:
                 read = count
@@ -166,13 +157,13 @@ class LoggedSteps:
                 if conversation.is_named or any(len(each) >= MIN_RANDOM_ID for each in ids):
                     before = sent[count - 2].content if count > 1 and not ids else None
                     answers.append(
-                        hash((owner, ids, before, message.content, _number(message.fields, "time")))
+                        hash((owner, ids, before, message.content, number_in(message.fields, "time")))
                     )
                     read = count if answers[-1] in self._counted else read
         self._counted.update(dict.fromkeys(answers))
         return read
 
-    def _add(self, transcript: _Transcript, message: _Message, conversation: Conversation) -> None:
+    def _add(self, transcript: _Transcript, message: LoggedMessage, conversation: Conversation) -> None:
         self._learn(transcript, message.items, conversation)
         self._extend(transcript, message, conversation)
 
@@ -181,11 +172,11 @@ class LoggedSteps:
             transcript.reading = transcript.reading or self._read_ahead.start()
             self._read_ahead.add(transcript.reading, items, conversation)
 
-    def _extend(self, transcript: _Transcript, message: _Message, conversation: Conversation) -> None:
-        transcript.history = _extended(transcript.history, message)
+    def _extend(self, transcript: _Transcript, message: LoggedMessage, conversation: Conversation) -> None:
+        transcript.history = history_after(transcript.history, message)
         transcript.characters += sum(map(len, message.content))
-        transcript.at, transcript.role = _number(message.fields, "time"), message.role
-        transcript.asks_for_cache |= _has_breakpoint(message)
+        transcript.at, transcript.role = number_in(message.fields, "time"), message.role
+        transcript.asks_for_cache |= has_breakpoint(message)
         if message.role == "user":
             transcript.is_stopped = transcript.has_written = False
             transcript.asked.clear()
@@ -203,13 +194,13 @@ class LoggedSteps:
     def _step(
         self,
         transcript: _Transcript,
-        answer: list[_Message],
+        answer: list[LoggedMessage],
         about: dict[str, Any],
         record: dict[str, Any],
         conversation: Conversation,
     ) -> TracedStep:
         """Describes the call that gave `answer`, from its usage and time in `about`, and adds the answer."""
-        given, metadata = _usage_in(about), about.get("response_metadata")
+        given, metadata = usage_in(about), about.get("response_metadata")
         names = (about, metadata if isinstance(metadata, dict) else {}, record)
         model = next(filter(None, (name_in(each, "model", "model_name") for each in names)), None)
         sent = transcript.opening.characters + transcript.characters
@@ -217,15 +208,15 @@ class LoggedSteps:
         if usage is None:
             said = sum(len(text) for message in answer for text in message.content)
             usage = Usage(_tokens(sent), _tokens(said))
-        ended = _number(about, "time")
+        ended = number_in(about, "time")
         step = TracedStep(
             model=model,
             usage=usage,
             is_estimated=reported is None,
             reports_cache=reported is not None and "cache" in str(given).lower(),
             asks_for_cache=transcript.asks_for_cache,
-            usd=_number(about, "cost") or _number(about, "response_cost"),
-            at=ended or _number(about, "created") or _number(about, "created_at"),
+            usd=number_in(about, "cost") or number_in(about, "response_cost"),
+            at=ended or number_in(about, "created") or number_in(about, "created_at"),
             seconds=ended - transcript.at if ended and transcript.at and ended >= transcript.at else None,
             removable=transcript.results.removable(),
         )
@@ -267,7 +258,7 @@ class LoggedSteps:
         return key in self._sent and is_recent(at, self._sent[key], *seconds)
 
 
-def _set_opening(transcript: _Transcript, opening: _Opening) -> None:
+def _set_opening(transcript: _Transcript, opening: Opening) -> None:
     earlier, transcript.opening = transcript.opening, opening
     if transcript.last is None or opening == earlier:
         return
@@ -278,89 +269,6 @@ def _set_opening(transcript: _Transcript, opening: _Opening) -> None:
     else:
         is_time = opening.without_times == earlier.without_times
         transcript.changed_part = "a time in the system prompt" if is_time else "the system prompt"
-
-
-def _opening(fields: dict[str, Any], system: list[_Message]) -> _Opening:
-    tools = json.dumps(fields["tools"], separators=(",", ":")) if fields.get("tools") else ""
-    text = text_of(fields.get("instructions") or fields.get("system"))
-    text += "".join(each for message in system for each in message.content)
-    return _Opening(hash(tools), hash(text), _hash_without_times(text), len(tools) + len(text))
-
-
-@functools.lru_cache(4)
-def _hash_without_times(text: str) -> int:
-    return hash(_TIMESTAMP.sub("", text))
-
-
-def _request_in(fields: dict[str, Any]) -> list[_Message]:
-    given = fields.get("messages") or fields.get("input")
-    if isinstance(given, str):
-        given = [{"role": "user", "content": given}]
-    return list(map(_parsed, given)) if isinstance(given, list) else []
-
-
-def _answer_in(fields: dict[str, Any]) -> list[_Message]:
-    output, choices = fields.get("output"), fields.get("choices")
-    if isinstance(choices, list) and choices and isinstance(choices[0], dict) and "message" in choices[0]:
-        return [_parsed(choices[0]["message"])]
-    if fields.get("role") == "assistant":  # Anthropic's response is itself the message
-        return [_parsed({"role": "assistant", "content": fields.get("content")})]
-    return list(map(_parsed, output)) if isinstance(output, list) else []
-
-
-def _parsed(value: dict[str, Any]) -> _Message:
-    items = items_in(value)
-    inner = value.get("kwargs") or value.get("data")
-    first = items[0]
-    role = "tool" if isinstance(first, ToolResult) else getattr(first, "role", "assistant")
-    if role not in ("system", "user", "assistant", "tool"):  # reasoning, or a call that the provider runs
-        role, items = "tool" if role.endswith("_output") else "assistant", []
-    content = tuple(filter(None, map(_text, items)))
-    return _Message(inner if isinstance(inner, dict) else value, items, role, content)
-
-
-def _text(item: Item) -> str:
-    if isinstance(item, ToolRequest):
-        return item.tool + text_of(item.args)
-    return text_of(item.content if isinstance(item, TextMessage) else item.result)
-
-
-def _grouped(sent: list[_Message], start: int) -> Iterator[tuple[int, list[_Message]]]:
-    """Yields the messages from `start` on, with their index. The items of one answer form one group."""
-    at = start
-    while at < len(sent):
-        end = at + 1
-        while end < len(sent) and sent[at].role == sent[end].role == "assistant":
-            if _usage_in(sent[end].fields):
-                break
-            end += 1
-        yield at, sent[at:end]
-        at = end
-
-
-def _extended(history: int, message: _Message) -> int:
-    return hash((history, message.role, message.content)) if message.content else history
-
-
-def _histories(sent: list[_Message]) -> Iterator[int]:
-    return itertools.islice(itertools.accumulate(sent, _extended, initial=0), 1, None)
-
-
-def _has_breakpoint(message: _Message) -> bool:
-    content = message.fields.get("content")
-    return isinstance(content, list) and any(
-        type(each) is dict and "cache_control" in each for each in content
-    )
-
-
-def _usage_in(fields: dict[str, Any]) -> Any:
-    return fields.get("usage") or fields.get("usage_metadata")
-
-
-def _number(fields: dict[str, Any], name: str) -> float | None:
-    """Returns a positive number. Anything else counts as unknown, since logs use these names freely."""
-    value: Any = fields.get(name)
-    return float(value) if type(value) in (int, float) and 0 < value < 1e11 else None
 
 
 def _tokens(characters: int) -> int:
