@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         UnknownPrice,
     )
     from governor_core.once.attempts import Attempt, AttemptState
-    from governor_core.once.stage import idempotency_key
+    from governor_core.once.call_state import idempotency_key
     from governor_core.outcome import Outcome, Status
     from governor_core.policy.effects import Poll, Read, Write
     from governor_core.policy.etags import file_etag
@@ -87,7 +87,7 @@ __all__ = [
 # Each name is imported at its first use, so that a program pays only for the capabilities that it has.
 _HOMES = {
     "once.attempts": "Attempt AttemptState",
-    "once.stage": "idempotency_key",
+    "once.call_state": "idempotency_key",
     "context.settings": "Cap ContextBudget ImageTool",
     "prompt_cache.settings": "PromptCache",
     "errors": "GovernorWarning NoResult NotApplied PolicyError StoreError ToolTimeout UnknownPrice",

@@ -10,7 +10,7 @@ from typing import Any
 from governor_core._util.runtime import pause
 from governor_core.cache import results
 from governor_core.cache.writes import changed_marks, narrowed_marks
-from governor_core.chain.call import NOT_RUN, Call, CallNext, refused, running_call
+from governor_core.chain.call import NOT_RUN, Call, CallNext, refused
 from governor_core.chain.services import Services
 from governor_core.chain.tries import (
     TryStatus,
@@ -21,9 +21,9 @@ from governor_core.chain.tries import (
     when_over,
 )
 from governor_core.errors import StoreError, Unrepresentable
-from governor_core.keys import digests
 from governor_core.once import attempts, changes, equality, identity, repeats
 from governor_core.once.attempts import AttemptRecord, AttemptState, Failure
+from governor_core.once.call_state import OnceState, is_outermost, is_resumed_by, resumed_by, shares_a_key
 from governor_core.once.identity import ClaimKey
 from governor_core.once.undo import Undo
 from governor_core.outcome import Outcome
@@ -37,28 +37,6 @@ from governor_core.stores.protocol import LOSS, Record
 
 # Longer than a lease, so that a repeat learns whether the first attempt's worker is dead.
 _LONGEST_WAIT = 5.0
-_ANY_EQUAL_CALL = "any"
-
-
-def idempotency_key() -> str:
-    """Inside a once-only write, a key to pass downstream.
-
-    It is the same for calls that count as repeats of each other, in every process and on every try. It
-    changes once the write has been undone or released.
-    """
-    call = running_call()
-    for each in (call, *call.ancestors) if call else ():
-        if (state := each.state(_OnceState)) is not None:
-            return state.idempotency_key
-    raise LookupError("idempotency_key() works only inside a tool that is declared Write(once_within=...)")
-
-
-@dataclasses.dataclass
-class _OnceState:
-    """What this stage keeps on a call: the names of its keys, and the key that its tool passes downstream."""
-
-    keys: frozenset[str]
-    idempotency_key: str
 
 
 @dataclasses.dataclass
@@ -93,7 +71,7 @@ class Once:
             notice = f"{NOT_RUN} Its arguments are too large or complex."
             unkeyed = "its arguments cannot be keyed"
             return await call_next(call) if call.switched_off else refused(call, unkeyed, notice)
-        state = call.attach(_OnceState(frozenset(key.name for key in wanted), main))
+        state = call.attach(OnceState(frozenset(key.name for key in wanted), main))
         call.decision.is_same_call = functools.partial(
             equality.is_same_write, call.request, call.policy.ignore
         )
@@ -107,7 +85,7 @@ class Once:
             outer
             and outer.decision.attempt_id
             and outer.is_on_its_way_to(call.tool)
-            and _shares_a_key(call, outer)
+            and shares_a_key(call, outer)
         ):
             return await self._under_outer_claim(call_next, call, outer, wanted)
         return await self._attempt(call_next, call, state, wanted)
@@ -145,7 +123,7 @@ class Once:
         self, call_next: CallNext, call: Call, outer: Call, wanted: list[ClaimKey]
     ) -> Outcome[Any]:
         """Runs a call under the claims that an outer hook has taken for it, and claims only the rest."""
-        state, outer_state, outer_try = call.state(_OnceState), outer.state(_OnceState), outer.last_try
+        state, outer_state, outer_try = call.state(OnceState), outer.state(OnceState), outer.last_try
         assert state is not None and outer_state is not None
         state.idempotency_key, outer_try.reached = outer_state.idempotency_key, call.tool.level
         had_failed, outer_try.raised_inside = outer_try.raised_inside, True  # until it is known to be done
@@ -161,7 +139,7 @@ class Once:
         self,
         call_next: CallNext,
         call: Call,
-        state: _OnceState,
+        state: OnceState,
         wanted: list[ClaimKey],
         *,
         is_inner: bool = False,
@@ -209,7 +187,7 @@ class Once:
             self._warn_after_running(call)
         return outcome
 
-    async def _claim_all(self, call: Call, state: _OnceState, attempt: _Claimed) -> Outcome[Any] | None:
+    async def _claim_all(self, call: Call, state: OnceState, attempt: _Claimed) -> Outcome[Any] | None:
         """Takes every claim, or gives the outcome of a call that may not run."""
         deadline = time.monotonic() + min(self._config.join_timeout, _LONGEST_WAIT)
         # Usually nothing is in the way, and one round trip takes all and reads what `_prepare` needs.
@@ -243,7 +221,7 @@ class Once:
             earlier, replacing = AttemptRecord.read(key.name, found), None
             if earlier.is_over(self._clock()) or earlier.id == record.id:
                 replacing = found.token
-            elif _is_resumed_by(earlier, call):
+            elif is_resumed_by(earlier, call):
                 replacing = found.token
                 _take_over(attempt, earlier)
             elif key.is_conversation and not _is_own(call, earlier, key) and not _is_rival(record, earlier):
@@ -273,7 +251,7 @@ class Once:
         if not _is_own(call, earlier, key):
             return repeats.of_another_caller(call)
         if earlier.state is not AttemptState.DONE:
-            return repeats.of_unfinished(call, earlier, is_retry=not _is_outermost(call))
+            return repeats.of_unfinished(call, earlier, is_retry=not is_outermost(call))
         running = [each.tool.name for each in call.ancestors]
         change = await changes.change_since(
             self._client, call.scope, self._declarations, earlier, call.caller.reader, running
@@ -281,7 +259,7 @@ class Once:
         return repeats.of_done(call, earlier, key, change)
 
     async def _prepare(
-        self, call: Call, state: _OnceState, attempt: _Claimed, is_inner: bool
+        self, call: Call, state: OnceState, attempt: _Claimed, is_inner: bool
     ) -> Outcome[Any] | None:
         """What is read after the claims, since the store may be replaced at any moment before them."""
         assert isinstance(call.policy, Write)
@@ -303,7 +281,7 @@ class Once:
         ended = dataclasses.replace(attempt.record, state=AttemptState.UNKNOWN)
         effect, last_try = effect_of(call.tries), call.last_try
         if call.paused:
-            ended.state, ended.resume = AttemptState.PAUSED, _resumed_by(call, outcome)
+            ended.state, ended.resume = AttemptState.PAUSED, resumed_by(call, outcome)
         elif outcome is not None and effect is WriteEffect.APPLIED:
             ended.state, ended.marks = AttemptState.DONE, narrowed_marks(call) or ended.marks
             with contextlib.suppress(Unrepresentable):
@@ -351,20 +329,6 @@ def _has_surely_ended(call: Call) -> bool:
     return has_run and not may_still_land(call.tries) and not call.last_try.may_be_transient
 
 
-def _shares_a_key(call: Call, other: Call) -> bool:
-    ours, theirs = call.state(_OnceState), other.state(_OnceState)
-    return ours is not None and theirs is not None and not ours.keys.isdisjoint(theirs.keys)
-
-
-def _is_resumed_by(earlier: AttemptRecord, call: Call) -> bool:
-    if earlier.state is not AttemptState.PAUSED or earlier.resume is None:
-        return False
-    if earlier.resume == _ANY_EQUAL_CALL:  # a caller outside any session has no private key
-        state = call.state(_OnceState)
-        return not earlier.is_withheld or (state is not None and state.keys == set(earlier.all_keys))
-    return not earlier.is_withheld and earlier.resume == _resume_name(call)
-
-
 def _take_over(attempt: _Claimed, paused: AttemptRecord) -> None:
     """A deploy or a sign-in may lie between a pause and its resumption, so their keys can differ."""
     record = attempt.record
@@ -374,28 +338,8 @@ def _take_over(attempt: _Claimed, paused: AttemptRecord) -> None:
     attempt.is_resumed = True
 
 
-def _is_outermost(call: Call) -> bool:
-    """False for a retry by something inside the call that holds the claim."""
-    return not any(_shares_a_key(call, ancestor) for ancestor in call.ancestors)
-
-
 def _may_wait(call: Call) -> bool:
-    return call.runtime.may_wait() and _is_outermost(call) and not call.shadow
-
-
-def _resumed_by(call: Call, outcome: Outcome[Any] | None) -> str | None:
-    """Work in the background goes on by itself, so nothing resumes it.
-
-    An MCP client answers a question in a new request, and a plain call has no id to be known by.
-    """
-    if call.last_try.in_background:
-        return None
-    is_question = outcome is not None and outcome.has_value
-    return _ANY_EQUAL_CALL if is_question or call.tool.level <= HookLevel.SESSION else _resume_name(call)
-
-
-def _resume_name(call: Call) -> str | None:
-    return call.request.id and digests.digest_of(call.request.id)
+    return call.runtime.may_wait() and is_outermost(call) and not call.shadow
 
 
 def _time_of(loss: Record) -> float:
