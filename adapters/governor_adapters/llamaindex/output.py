@@ -13,6 +13,7 @@ from llama_index.core.tools import BaseTool
 from pydantic import BaseModel
 
 from governor_adapters.llamaindex import endings, steps
+from governor_adapters.llamaindex.messages import to_native
 from governor_core.adapter import Ending, ModelCodec, ModelName, Run
 from governor_core.transcript import Answer, ModelRequest, OutputFormat, Usage
 
@@ -39,7 +40,7 @@ class _Codec(ModelCodec[list[ChatMessage], _Structured]):
         return steps.describe(self.agent, request, self.tools, self.output)
 
     def apply_edits(self, request: list[ChatMessage], edited: ModelRequest) -> list[ChatMessage]:
-        return list(map(steps.to_native, edited.messages))
+        return list(map(to_native, edited.messages))
 
     def to_answer(self, request: list[ChatMessage], response: _Structured) -> Answer:
         return Answer(json.dumps(response.value), finish=response.ending.finish)

@@ -9,8 +9,9 @@ from llama_index.core.tools import BaseTool, FunctionTool
 
 from governor_adapters._shared import catalogue
 from governor_adapters.llamaindex import runs
+from governor_adapters.llamaindex.messages import to_neutral
 from governor_adapters.llamaindex.runs import User
-from governor_adapters.llamaindex.steps import offer_of, to_neutral
+from governor_adapters.llamaindex.steps import offer_of
 from governor_adapters.llamaindex.wrapper import USE_AN_AGENT, wrap
 from governor_core import Catalogue, Governor, Selection
 from governor_core.adapter import Binding
