@@ -1,13 +1,16 @@
 """Keeps shared state whole when an exception, such as KeyboardInterrupt, arrives between two lines."""
 
 import contextlib
+import functools
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from typing import TypeVarTuple
+from collections.abc import Callable, Coroutine
+from typing import Any, ParamSpec, TypeVar, TypeVarTuple
 
 Arguments = TypeVarTuple("Arguments")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # Not a `WeakSet`, which cannot be copied while other threads add to it.
 _locks: "set[weakref.ref[threading.RLock]]" = set()
@@ -29,6 +32,19 @@ def release_locks() -> None:
         for reference in _locks.copy():
             if (lock := reference()) is not None:
                 release_if_held(lock)
+
+
+def releases_locks(entry: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Makes an async entry point call `release_locks` on its way out."""
+
+    @functools.wraps(entry)
+    async def releasing(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return await entry(*args, **kwargs)
+        finally:
+            release_locks()
+
+    return releasing
 
 
 def release_if_held(lock: "threading.RLock") -> None:

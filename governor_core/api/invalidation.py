@@ -4,7 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Sequence
 
-from governor_core._util.interrupts import release_locks
+from governor_core._util.interrupts import release_locks, releases_locks
 from governor_core._util.runtime import Runtime
 from governor_core.api import settling
 from governor_core.engine.engine import Engine
@@ -19,6 +19,7 @@ from governor_core.telemetry.events import EventKind
 _MAX_OPTIONAL_ARGUMENTS = 8
 
 
+@releases_locks
 async def invalidate(
     engine: Engine, runtime: Runtime, resources: Sequence[str], tool: str | None, args: Arguments | None
 ) -> None:
@@ -44,14 +45,12 @@ async def invalidate(
         for hold in holds:  # the store failed, or the caller was cancelled or interrupted
             engine.services.client.enqueue(hold)
     reason = f"the application invalidated {' and '.join(what) or 'nothing'}"
-    try:
-        engine.services.events.emit(
-            EventKind.INVALIDATE, reason, tool, arguments=args, resources=tuple(resources)
-        )
-    finally:
-        release_locks()  # a recording takes one
+    engine.services.events.emit(
+        EventKind.INVALIDATE, reason, tool, arguments=args, resources=tuple(resources)
+    )
 
 
+@releases_locks
 async def clear(engine: Engine, runtime: Runtime) -> None:
     scope = StoreScope(runtime)
     await settling.clear_keeping_later_writes(engine, scope)

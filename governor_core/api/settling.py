@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from governor_core._util import validate
+from governor_core._util.interrupts import releases_locks
 from governor_core._util.runtime import Runtime
 from governor_core.cache import results
 from governor_core.engine.engine import Engine
@@ -19,6 +20,7 @@ from governor_core.stores.protocol import LOSS, Record
 from governor_core.telemetry.events import EventKind
 
 
+@releases_locks
 async def unsettled(engine: Engine, runtime: Runtime) -> list[Attempt]:
     records = await engine.services.client.request(
         StoreScope(runtime), engine.services.client.store.records, attempts.PREFIX
@@ -31,6 +33,7 @@ async def unsettled(engine: Engine, runtime: Runtime) -> list[Attempt]:
     return sorted(found.values(), key=lambda attempt: attempt.started)
 
 
+@releases_locks
 async def settle(engine: Engine, runtime: Runtime, attempt_id: str, applied: bool, result: Any) -> None:
     if not validate.flag("applied", applied) and result is not NOTHING:
         raise TypeError("result= goes with applied=True")
@@ -56,6 +59,7 @@ async def settle(engine: Engine, runtime: Runtime, attempt_id: str, applied: boo
             return
 
 
+@releases_locks
 async def release(engine: Engine, runtime: Runtime, attempt_id: str) -> None:
     scope = StoreScope(runtime)
     found = [attempt for _, _, attempt in await _records_of(engine, scope, attempt_id)]
@@ -116,6 +120,7 @@ async def _records_of(
     return found
 
 
+@releases_locks
 async def accept_loss(engine: Engine, runtime: Runtime) -> None:
     client, scope = engine.services.client, StoreScope(runtime)
     if record := await client.request(scope, client.store.read, LOSS):

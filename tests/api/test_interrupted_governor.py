@@ -110,6 +110,8 @@ class Shop:
         session, arguments = self.session, {"id": self.id}
         if name == "invalidate":
             target, method, given = self.gov, name, [f"order:{self.id}"]
+        elif name == "clear":
+            target, method, given = self.gov, name, []
         elif name == "step":
             request = ModelRequest({"model": "m"}, [Message("user", f"Where is {self.id}?")])
             target, method, given = session, name, [request, lambda request: "On its way."]
@@ -171,7 +173,7 @@ def assert_usable(shop, name, is_async):
 
 
 @pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
-@pytest.mark.parametrize("name", ["get", "get_in_batch", "set", "pay", "step", "invalidate"])
+@pytest.mark.parametrize("name", ["get", "get_in_batch", "set", "pay", "step", "invalidate", "clear"])
 def test_an_interrupted_call(store_url, tmp_path, name, is_async):
     with contextlib.closing(Shop(store_url, recording=tmp_path / "trace.jsonl")) as shop:
 
