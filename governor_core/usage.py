@@ -10,6 +10,9 @@ from governor_core._util import validate
 _MAX_TOKENS = 10**12
 # LangChain puts the service tier before the names of OpenAI's details.
 _TIERS = ("", "priority_", "flex_")
+_TIERED_READ = tuple(f"input_token_details.{tier}cache_read" for tier in _TIERS)
+_TIERED_WRITTEN = tuple(f"input_token_details.{tier}cache_creation" for tier in _TIERS)
+_TIERED_REASONING = tuple(f"output_token_details.{tier}reasoning" for tier in _TIERS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +54,14 @@ class Usage:
 
         Returns None if it reports no input, since every real call has some.
         """
-
-        counts = _counts_in(usage)
+        if usage is None or not (counts := _counts_in(usage)):
+            return None
 
         def count(*paths: str) -> int:
-            return next(filter(None, map(counts.get, paths)), 0)
+            for path in paths:
+                if path in counts:
+                    return counts[path]
+            return 0
 
         read = count("cache_read_input_tokens", "cacheReadInputTokens")
         written = count("cache_creation_input_tokens", "cacheWriteInputTokens")
@@ -68,7 +74,7 @@ class Usage:
         read = read or count(
             "prompt_tokens_details.cached_tokens",
             "input_tokens_details.cached_tokens",
-            *(f"input_token_details.{tier}cache_read" for tier in _TIERS),
+            *_TIERED_READ,
             "prompt_cache_hit_tokens",
             "cached_content_token_count",
             "cachedContentTokenCount",
@@ -79,7 +85,7 @@ class Usage:
         written = written or count(
             "prompt_tokens_details.cache_write_tokens",
             "input_tokens_details.cache_write_tokens",
-            *(f"input_token_details.{tier}cache_creation" for tier in _TIERS),
+            *_TIERED_WRITTEN,
         )
         written = written or hour + count("input_token_details.ephemeral_5m_input_tokens")
         thoughts = count("thoughts_token_count", "thoughtsTokenCount")  # Gemini's output leaves them out
@@ -94,7 +100,7 @@ class Usage:
             "completion_tokens_details.reasoning_tokens",
             "output_tokens_details.reasoning_tokens",
             "output_tokens_details.thinking_tokens",
-            *(f"output_token_details.{tier}reasoning" for tier in _TIERS),
+            *_TIERED_REASONING,
         )
         # Some servers report a part outside its whole, which shows where the part is the larger.
         total += read + written if read + written > total else 0
@@ -112,7 +118,7 @@ def _counts_in(usage: object, prefix: str = "") -> dict[str, int]:
     counts = {}
     for name, value in _fields_of(usage).items():
         if isinstance(value, int | float):
-            if 0 < value < _MAX_TOKENS and value is not True:
+            if 1 <= value < _MAX_TOKENS and value is not True:
                 counts[f"{prefix}{name}"] = int(value)
         elif value is not None and not prefix:
             counts |= _counts_in(value, f"{name}.")

@@ -100,12 +100,16 @@ class FunctionTool:
                 for name, value in arguments.items()
             },
             invoke=lambda: then(self._invoke(checked), to_reply),
-            blocking=not is_async(self.function),
+            blocking=self._blocks,
             function=self.function,
             converted=lambda: checked,
             with_function=lambda other: then(other(**{**self.tool.defaults, **checked}), to_reply),
             with_args=with_args,
         )
+
+    @functools.cached_property
+    def _blocks(self) -> bool:
+        return not is_async(self.function)
 
     def _invoke(self, arguments: dict[str, Any]) -> Any:
         return self.function(**arguments)

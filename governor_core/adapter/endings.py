@@ -47,7 +47,7 @@ class Ending:
 
     def read(self, *responses: object) -> Self:
         """Adds the reasons in any provider's responses or stream chunks, as dicts or as SDK objects."""
-        for fields in _levels_of(list(responses)):
+        for fields in _levels_of(responses):
             self._add(_own_endings(fields))
             self._expected = self._expected or not fields.keys().isdisjoint(_EXPECTING)
         return self
@@ -102,8 +102,8 @@ class Ending:
         return Answer(**fields)
 
     def _add(self, reasons: Iterable[object]) -> None:
-        for reason in {str(each).lower() for each in reasons if each} - self.reasons:
-            self.reasons.add(reason)
+        for each in filter(None, reasons):
+            self.reasons.add(reason := str(each).lower())
             if stated := _NOT_STATED.sub("", reason):
                 self._stated.add(stated)
 
@@ -118,15 +118,14 @@ class Ending:
         return not self.stated and bool(arguments) and not _is_json(arguments)
 
 
-def _levels_of(raw: object, depth: int = 0) -> Iterator[Mapping[str, Any]]:
-    if isinstance(raw, list):
-        for each in raw:
-            yield from _levels_of(each, depth)
-    elif depth < _MAX_NESTING and (
-        fields := raw if isinstance(raw, Mapping) else getattr(raw, "__dict__", {})
-    ):
-        yield fields
-        yield from _levels_of([fields[name] for name in _NESTED if fields.get(name)], depth + 1)
+def _levels_of(raws: Iterable[object], depth: int = 1) -> Iterator[Mapping[str, Any]]:
+    for raw in raws:
+        if isinstance(raw, list):
+            yield from _levels_of(raw, depth)
+        elif fields := raw if isinstance(raw, Mapping) else getattr(raw, "__dict__", None):
+            yield fields
+            if depth < _MAX_NESTING:
+                yield from _levels_of(filter(None, map(fields.get, _NESTED)), depth + 1)
 
 
 def _own_endings(fields: Mapping[str, Any]) -> list[str]:

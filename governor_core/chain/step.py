@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from governor_core._util.runtime import Runtime, ThreadJob, Work, value_of
@@ -17,6 +17,16 @@ Describe: TypeAlias = Callable[[], ModelRequest]
 # Given None, an adapter sends its own request as it is.
 Ask: TypeAlias = Callable[[ModelRequest | None], Answer | Awaitable[Answer]]
 
+_MODEL_SETTINGS = ("model", "model_name", "model_id", "deployment_name")
+_ENDPOINT_SETTINGS = (
+    "endpoint",
+    "base_url",
+    "api_base",
+    "openai_api_base",
+    "azure_endpoint",
+    "anthropic_api_url",
+)
+
 
 class ModelName(NamedTuple):
     """The model that a request asks for, and the URL of its API, where they are known."""
@@ -27,14 +37,14 @@ class ModelName(NamedTuple):
     @classmethod
     def found_in(cls, get: Callable[[str], object]) -> ModelName:
         """Reads them under the names that clients and frameworks use. `get` returns one setting, or None."""
+        return cls(_first_text(map(get, _MODEL_SETTINGS)), _first_text(map(get, _ENDPOINT_SETTINGS)))
 
-        def first(names: str) -> str | None:
-            return next((each for each in map(get, names.split()) if isinstance(each, str) and each), None)
 
-        return cls(
-            first("model model_name model_id deployment_name"),
-            first("endpoint base_url api_base openai_api_base azure_endpoint anthropic_api_url"),
-        )
+def _first_text(values: Iterable[object]) -> str | None:
+    for value in values:
+        if isinstance(value, str) and value:
+            return value
+    return None
 
 
 class Cost(NamedTuple):

@@ -33,7 +33,7 @@ def asked_among(items: Iterable[Item], ending: Ending) -> list[Asked]:
     # Outside a cut reply, broken JSON is answered as bad arguments.
     calls = [(item.get("status"), _arguments_of(item) if ending.cut_off else None) for item, _ in found]
     return [
-        dataclasses.replace(asked, cut_off=is_cut)
+        dataclasses.replace(asked, cut_off=True) if is_cut else asked
         for (_, asked), is_cut in zip(found, ending.cut_off_calls(calls), strict=True)
     ]
 

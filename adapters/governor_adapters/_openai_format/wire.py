@@ -47,16 +47,20 @@ def as_item(given: Any) -> Item:
     return item
 
 
+def is_call(item: Item) -> bool:
+    return item.get("type") in CALL_ITEMS or "function" in item or "custom" in item
+
+
 def asked_in(item: Item) -> Asked | None:
     """Reads one of a chat message's `tool_calls`, or an output item. Returns None if it is not a call."""
+    if not is_call(item):
+        return None
     if item.get("type") in CALL_ITEMS:
         api: Api = "responses"
         call, call_id, custom = item, item.get("call_id"), item["type"] == "custom_tool_call"
-    elif "function" in item or "custom" in item:
+    else:
         api, custom = "chat", "function" not in item
         call, call_id = item["custom" if custom else "function"], item.get("id")
-    else:
-        return None
     name = ".".join(filter(None, (call.get("namespace"), call.get("name"))))
     arguments = {"input": call.get("input", "")} if custom else call.get("arguments")
     return Asked(api, ToolUse.parsed(name, arguments, call_id or ""), custom, item.get("caller"))

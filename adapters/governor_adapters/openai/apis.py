@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from openai import OpenAIError
 
 from governor_adapters._openai_format.endings import ending_of_response, pending_in
-from governor_adapters._openai_format.wire import CALL_ITEMS, Api, Item, as_item, asked_in
+from governor_adapters._openai_format.wire import CALL_ITEMS, Api, Item, as_item, is_call
 from governor_adapters.openai.chat_stream import ChatStream, text_of
 from governor_adapters.openai.result import Usage
 from governor_core.adapter import Ending
@@ -96,7 +96,7 @@ class Chat:
         ending = Ending(choice.finish_reason, expected=True)
         finish: Finish = "refused" if message.get("refusal") and not ending.cut_off else ending.finish
         pending = [message["function_call"]] if message.get("function_call") else []
-        pending += [call for call in calls if asked_in(call) is None]
+        pending += [call for call in calls if not is_call(call)]
         text = text_of(message["content"]) or message.get("refusal") or ""
         usage = _usage(response.usage, "prompt", "completion")
         return ModelReply([message], calls, text, finish, usage, response, has_more, ending, pending)
