@@ -13,10 +13,9 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
-from governor_adapters._shared import is_async, then
+from governor_adapters._shared import PLAIN, as_converted, is_async, then
 from governor_core.adapter import Reply, Tool, ToolCall
 
-_PLAIN = (str, int, float, bool, type(None))
 _VALID_NAME = re.compile(r"[a-zA-Z0-9_-]{1,128}")
 _MAX_QUOTED = 500
 
@@ -94,11 +93,7 @@ class FunctionTool:
             return rejected
         return ToolCall(
             tool=self.tool,
-            # The key has the model's JSON, but with "7" as 7 where the function would get 7.
-            args={
-                name: checked[name] if type(checked[name]) in _PLAIN else value
-                for name, value in arguments.items()
-            },
+            args=as_converted(arguments, checked),
             invoke=lambda: then(self._invoke(checked), to_reply),
             blocking=self._blocks,
             function=self.function,
@@ -143,7 +138,7 @@ class Signature:
         named = [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
         self._takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
         self._names = [each.name for each in named]
-        self.defaults = {each.name: each.default for each in named if type(each.default) in _PLAIN}
+        self.defaults = {each.name: each.default for each in named if type(each.default) in PLAIN}
         # Left out, these need pydantic's default; the others get Python's own, uncopied.
         self._with_field = {each.name for each in named if isinstance(each.default, FieldInfo)}
         hints = _hints(function, name)
@@ -198,7 +193,7 @@ def _signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, 
     if not inspect.isfunction(plain) or {"__wrapped__", "__signature__"} & vars(plain).keys():
         return Signature(function, name, schema)
     defaults = [*(plain.__defaults__ or ()), *(plain.__kwdefaults__ or {}).values()]
-    if not all(type(each) in _PLAIN for each in defaults):
+    if not all(type(each) in PLAIN for each in defaults):
         return Signature(function, name, schema)
     form = repr((name, plain is function, schema, defaults, _hints(function, name)))
     known, signature = _signatures.get(plain, (None, None))
@@ -212,10 +207,10 @@ def _signature_of(function: Callable[..., Any], name: str, schema: Mapping[str, 
 def _is_plain(hint: Any) -> bool:
     origin, inner = typing.get_origin(hint), typing.get_args(hint)
     if origin is Literal:
-        return all(type(each) in _PLAIN for each in inner)
+        return all(type(each) in PLAIN for each in inner)
     if origin in (list, dict, typing.Union, types.UnionType):
         return all(map(_is_plain, inner))
-    return hint in (*_PLAIN, list, dict, Any)
+    return hint in (*PLAIN, list, dict, Any)
 
 
 def _field(parameter: inspect.Parameter, hint: Any) -> tuple[Any, Any]:

@@ -2,7 +2,7 @@
 
 import importlib.util
 import inspect
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from uuid import UUID
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Name: TypeAlias = str | int | UUID
+PLAIN = (str, int, float, bool, type(None))
 
 
 def require(package: str, extra: str, needed_by: str) -> None:
@@ -30,6 +31,15 @@ def catalogue(offers: "Iterable[ToolOffer]", embedder: object) -> "governor_core
         {"name": each.name, "description": each.description, "parameters": each.parameters} for each in offers
     ]
     return governor_core.Catalogue(tools, embedder=embedder)
+
+
+def as_converted(given: Mapping[str, Any], checked: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns a model's JSON for a key: with "7" as 7 if the function gets 7, and without what it ignores."""
+    return {
+        name: checked[name] if type(checked[name]) in PLAIN else value
+        for name, value in given.items()
+        if name in checked
+    }
 
 
 def is_async(function: object) -> bool:

@@ -11,13 +11,13 @@ from agents import Agent, FunctionTool, Handoff, ModelBehaviorError, RunConfig
 from agents.function_schema import FuncSchema, function_schema
 from agents.tool_context import ToolContext
 
-from governor_adapters._shared import is_async
+from governor_adapters._openai_format.wire import error_reply
+from governor_adapters._shared import PLAIN, as_converted, is_async
+from governor_adapters._threads import to_its_end
 from governor_adapters.openai_agents import _compat, runs
 from governor_core import Injected, Outcome, ToolTimeout
 from governor_core.adapter import Binding, Ending, Rendered, Reply, Run, Tool, ToolCall, render
 from governor_core.transcript import ToolUse
-
-_PLAIN = (str, int, float, bool, type(None))
 
 # Making one takes milliseconds, and an application may call `govern_agent` for each request.
 _schemas: weakref.WeakKeyDictionary[Any, FuncSchema] = weakref.WeakKeyDictionary()
@@ -84,7 +84,7 @@ class _GovernedTool:
             original.params_json_schema,
             function=list(mcp) if mcp else self._function or original.on_invoke_tool,
             format="openai-agents",
-            defaults={each.name: each.default for each in parameters if type(each.default) in _PLAIN},
+            defaults={each.name: each.default for each in parameters if type(each.default) in PLAIN},
             injects=injects,
             server=mcp[0].name if mcp else None,
             read_only_hint=getattr(original.mcp_annotations, "read_only_hint", None) is True,
@@ -117,10 +117,8 @@ class _GovernedTool:
         args = {"unparsed": given} if isinstance(given, str) else dict(given)
         checked = self._checked(args)
         is_invalid = isinstance(given, str) or (self._schema is not None and checked is None)
-        # The key has "7" as 7 where the function gets 7, and lacks what it ignores. An alias rules that out.
-        if checked is not None and checked.keys() == self.description.parameters:
-            plain = {name: value for name, value in checked.items() if type(value) in _PLAIN}
-            args = {name: plain.get(name, value) for name, value in args.items() if name in checked}
+        if checked is not None and checked.keys() == self.description.parameters:  # not so with an alias
+            args = as_converted(args, checked)
 
         async def with_function(other: Any) -> Reply:
             return self._reply(context, await other(**checked or {}))
@@ -152,12 +150,7 @@ class _GovernedTool:
         task = asyncio.ensure_future(self._invoker.run(context, text))
         _compat.mcp_results.reset(token)
         in_thread = self._function is not None and not is_async(self._function)
-        try:
-            value = await (asyncio.shield(task) if in_thread else task)
-        except asyncio.CancelledError:
-            # A thread cannot be stopped, and a write must count as running until it is over.
-            await asyncio.gather(task, return_exceptions=True)
-            raise
+        value = await (to_its_end(task) if in_thread else task)
         if _compat.waits_for_approval(context):
             raise _Paused(value)
         reply = value if isinstance(value, Reply) else self._reply(context, value)
@@ -206,7 +199,7 @@ class _GovernedTool:
 
 async def _refuse_cut_call() -> Reply:
     """Is used in shadow mode, in which the governor itself refuses nothing."""
-    return Reply(value=f"Error: {Ending.NOTICE}", failed=True, ran=False)
+    return error_reply(Ending.NOTICE)
 
 
 def _schema_of(tool: FunctionTool) -> FuncSchema | None:

@@ -1,18 +1,16 @@
 """Sends the tool calls of one run through the governor."""
 
-import asyncio
 import contextlib
 import itertools
-from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Any
 
-import anyio
 from pydantic_ai import ApprovalRequired, CallDeferred, RunContext
 from pydantic_ai import messages as pai
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
+from governor_adapters._threads import to_its_end
 from governor_adapters.pydantic_ai import _compat, messages, tools
 from governor_core import Injected
 from governor_core.adapter import Reply, Run, Tool, ToolCall, render
@@ -134,7 +132,7 @@ class GovernedToolset(WrapperToolset[Any]):
 
         async def invoke(tool: ToolsetTool[Any] = tool) -> Reply:
             running = self.wrapped.call_tool(name, tool_args, ctx, tool)
-            result = await (running if function is None or function.is_async else _to_its_end(running))
+            result = await (running if function is None or function.is_async else to_its_end(running))
             return tools.to_reply(result, "it needed approval" if ctx.tool_call_approved else None)
 
         call = ToolCall(
@@ -148,17 +146,6 @@ class GovernedToolset(WrapperToolset[Any]):
             call.function = function.function
             call.with_function = lambda other: invoke(_compat.with_function(tool, other))
         return call
-
-
-async def _to_its_end(running: Awaitable[Any]) -> Any:
-    """Cancelling does not stop a tool's thread, and a write must count as running for as long as it does."""
-    task = asyncio.ensure_future(running)
-    try:
-        return await asyncio.shield(task)
-    finally:
-        if not task.done():
-            with anyio.CancelScope(shield=True):
-                await asyncio.wait([task])
 
 
 def _last_response(history: list[pai.ModelMessage]) -> pai.ModelResponse | None:
