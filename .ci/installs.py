@@ -3,6 +3,7 @@
 It also tries the oldest dependencies, and checks that the package resolves beside other agent frameworks.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,9 @@ UV = Path(sys.executable).with_name("uv")
 PINS = "\n".join(
     line for each in ROOT.glob("requirements/*.txt") for line in each.read_text().splitlines() if "==" in line
 )
-README_NEEDS = [
+EXAMPLES_NEED = [
+    "fastapi",
+    "uvicorn",
     "pytest",
     "pytest-asyncio",
     "hypothesis",
@@ -26,6 +29,7 @@ README_NEEDS = [
     "llama-index-llms-openai-like",
     "vcrpy",
 ]
+SERVICE_TEST = "test_a_write_parked_on_one_worker_runs_once_when_confirmed_on_the_other"
 # Without a floor, a resolver would hide a clash by going back to an old release.
 FRAMEWORKS = ["deepagents>=0.7", "pydantic-ai>=2.82", "pydantic-ai-slim>=2.82"]
 
@@ -146,7 +150,9 @@ assert retrying.call("flaky", {}, flaky).value == "open"
 
 
 def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    # With the checkout on its path, a program would not import the installed package.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{folder.name} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
@@ -196,13 +202,17 @@ def check_beside(folder, wheel, framework):
             sys.exit(f"{name} resolves to {alone} alone, but to {beside} beside {ours}.")
 
 
-def check_readme(folder, source):
-    python = installed(folder, f"toolgovernor[all] @ {source}", *README_NEEDS)
-    for name in ("tests/support", "examples"):
+def check_examples(folder, source):
+    """Runs the README's samples, the demo, and a confirmed write through the service's two workers."""
+    python = installed(folder, f"toolgovernor[all] @ {source}", *EXAMPLES_NEED)
+    for name in ("tests/support", "examples", "cassettes", "benchmarks"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in ("README.md", "tests/conftest.py", "tests/test_docs.py"):
+    for name in ("README.md", "tests/conftest.py", "tests/test_docs.py", "tests/examples/test_service.py"):
+        (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
-    run(folder, python, "-m", "pytest", "--asyncio-mode=auto", "tests/test_docs.py::test_samples_run")
+    tests = ["tests/test_docs.py::test_samples_run", f"tests/examples/test_service.py::{SERVICE_TEST}"]
+    run(folder, python, "-m", "pytest", "--asyncio-mode=auto", *tests)
+    run(folder, python, "-m", "examples.demo")
 
 
 def main():
@@ -212,8 +222,8 @@ def main():
         run(ROOT, UV, "build", "--out-dir", top)
         wheel = next(top.glob("*.whl")).as_uri()
         checks = [
-            pool.submit(check_readme, top / "wheel", wheel),
-            pool.submit(check_readme, top / "git", f"git+{ROOT.resolve().as_uri()}"),
+            pool.submit(check_examples, top / "wheel", wheel),
+            pool.submit(check_examples, top / "git", f"git+{ROOT.resolve().as_uri()}"),
             pool.submit(check_adapter_suite, top / "suite", wheel),
             pool.submit(check_oldest, top / "oldest", wheel),
             *(pool.submit(check_beside, top / each.partition(">=")[0], wheel, each) for each in FRAMEWORKS),

@@ -12,7 +12,7 @@ from pathlib import Path
 import griffe
 
 ROOT = Path(__file__).parent.parent
-# Their `__all__` is the public API.
+# Their `__all__` is the public API. Each is compared from the first release that has it.
 MODULES = [
     "governor_core",
     *(
@@ -20,7 +20,13 @@ MODULES = [
         for name in ("embedding", "health", "inbound", "insight", "stores", "transcript")
     ),
     "governor_core.stores.testing",
-    *(f"governor_adapters.{name}" for name in ("langchain", "llamaindex", "openai")),
+    "governor_core.adapter",
+    "governor_core.adapter.mcp",
+    "governor_core.adapter.testing",
+    *(
+        f"governor_adapters.{name}"
+        for name in ("fastmcp", "langchain", "llamaindex", "openai", "openai_agents", "pydantic_ai")
+    ),
 ]
 
 
@@ -39,10 +45,18 @@ def load(root):
     return loader.modules_collection
 
 
+def has(root, name):
+    paths = (folder.joinpath(*name.split(".")) for folder in (root, root / "adapters"))
+    return any(path.with_suffix(".py").exists() or (path / "__init__.py").exists() for path in paths)
+
+
 def breakages(released, now):
     old, new = load(released), load(now)
     found = []
-    for name in MODULES:
+    for name in (each for each in MODULES if has(released, each)):
+        if not has(now, name):
+            found.append(f"{name}: the module was removed")
+            continue
         for module in old[name].modules.values():
             module.public = False
         for each in griffe.find_breaking_changes(old[name], new[name]):

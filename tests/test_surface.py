@@ -15,8 +15,7 @@ ROOT = Path(__file__).parent.parent
 API = runpy.run_path(ROOT / ".ci/public_api.py")
 
 
-# The adapter kit is documented, but is not yet held to its last release.
-@pytest.mark.parametrize("name", [*API["MODULES"], "governor_adapters", "governor_core.adapter"])
+@pytest.mark.parametrize("name", [*API["MODULES"], "governor_adapters"])
 def test_every_public_name_has_a_docstring(name):
     module = importlib.import_module(name)
     for each in module.__all__:
@@ -37,11 +36,14 @@ def test_the_comparison_of_apis_sees_a_break_and_no_inner_change(tmp_path):
     for file, old, new in (
         ("engine/engine.py", "def try_hit", "def other"),
         ("policy/effects.py", "ttl: Duration", "life: Duration"),
+        ("adapter/run.py", "def end_early", "def other"),
     ):
         path = tmp_path / "governor_core" / file
         path.write_text(path.read_text().replace(old, new))
-    (found,) = API["breakages"](ROOT, tmp_path)
-    assert "ttl" in found and "removed" in found
+    shutil.rmtree(tmp_path / "adapters/governor_adapters/fastmcp")
+    found = API["breakages"](ROOT, tmp_path)
+    assert len(found) == 3 and all("removed" in each for each in found)
+    assert all(name in each for name, each in zip(("ttl", "end_early", "fastmcp"), found, strict=True))
 
 
 def test_a_plain_governor_imports_no_capability_that_is_off():

@@ -45,6 +45,7 @@ def test_adapters_read_private_attributes_only_of_their_own_objects():
     own |= {node.name for _, node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)} | {
         "_replace"
     }
+    own |= {getattr(node.target, "id", None) for _, node in nodes if isinstance(node, ast.AnnAssign)}
     private = [
         (path.name, node.attr) for path, node in attributes if node.attr[0] == "_" and node.attr[1] != "_"
     ]

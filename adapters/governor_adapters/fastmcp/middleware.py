@@ -71,6 +71,7 @@ class GovernorMiddleware(Middleware):
         context: MiddlewareContext[ListToolsRequest],
         call_next: CallNext[ListToolsRequest, Sequence[ServerTool]],
     ) -> Sequence[ServerTool]:
+        """The hook that FastMCP calls when a client lists the tools."""
         listed = await call_next(context)
         if not self._is_registered and context.fastmcp_context is not None:
             self._is_registered, server = True, context.fastmcp_context.fastmcp
@@ -83,6 +84,7 @@ class GovernorMiddleware(Middleware):
         context: MiddlewareContext[CallToolRequestParams],
         call_next: CallNext[CallToolRequestParams, ToolResult],
     ) -> ToolResult:
+        """The hook that FastMCP calls for each tool call, which it governs."""
         ctx, name, args = context.fastmcp_context, context.message.name, context.message.arguments or {}
         assert ctx is not None
         if _DELEGATED.get() == (identity := (self._binding.governor, name, args)):
