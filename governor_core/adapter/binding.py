@@ -13,7 +13,7 @@ from governor_core.api.session import Session
 from governor_core.chain.call import running_call
 from governor_core.engine.coverage import DEFAULT_FIX, Traffic, checked_traffic
 from governor_core.engine.engine import Engine
-from governor_core.engine.run import Run as EngineRun
+from governor_core.engine.turn_calls import TurnCalls
 from governor_core.execution import hooks
 from governor_core.policy.tool import Tool, ToolCall
 from governor_core.selection.settings import Selection, selection_from
@@ -239,7 +239,7 @@ class Binding:
         outer = running_call()
         if outer is None or outer.owner is not self._engine.services or not hooks.would_continue(outer, call):
             return None
-        return Run(EngineRun(self._engine, outer.caller, outer.turn), self._selection, self._fix)
+        return Run(TurnCalls(self._engine, outer.caller, outer.turn), self._selection, self._fix)
 
     def _parent_session(self) -> Session | None:
         return sessions.session_of_subagent(self._engine) if self._is_for_subagents else None

@@ -9,7 +9,7 @@ from governor_core._util.runtime import ASYNC, BLOCKING, Runtime, run_sync
 from governor_core.adapter.codec import ModelCodec
 from governor_core.api import outside
 from governor_core.chain.step import ModelName, Step
-from governor_core.engine.run import Run as EngineRun
+from governor_core.engine.turn_calls import TurnCalls
 from governor_core.execution.observe import Observation
 from governor_core.outcome import Outcome
 from governor_core.policy.effects import Arguments
@@ -56,7 +56,7 @@ class Run:
 
     __slots__ = ("_blocked", "_engine", "_fix", "_inner", "_selection")
 
-    def __init__(self, inner: EngineRun, selection: Selection | None, fix: str) -> None:
+    def __init__(self, inner: TurnCalls, selection: Selection | None, fix: str) -> None:
         self._inner, self._engine, self._selection, self._fix = inner, inner._engine, selection, fix
         self._blocked: Answer | None = None
 

@@ -11,7 +11,7 @@ from governor_core.api.session import run_in, session_of_call
 from governor_core.chain.call import running_call
 from governor_core.engine.coverage import DEFAULT_FIX
 from governor_core.engine.engine import Engine
-from governor_core.engine.run import Run
+from governor_core.engine.turn_calls import TurnCalls
 from governor_core.keys.origin import origin_of
 from governor_core.policy import frameworks
 from governor_core.policy.effects import Declaration
@@ -95,7 +95,7 @@ def govern(
     return wrapper
 
 
-def _run(engine: Engine) -> Run:
+def _run(engine: Engine) -> TurnCalls:
     run, coverage = run_in(session_of_call(engine)), engine.capabilities.coverage
     if coverage.missing and running_call() is None and engine.is_on(None):  # an outer call has checked
         coverage.check(DEFAULT_FIX)

@@ -14,7 +14,7 @@ from governor_core.chain.call import RUNNING, Call, running_call
 from governor_core.chain.step import Step
 from governor_core.chain.turns import Turn
 from governor_core.engine.engine import Engine
-from governor_core.engine.run import Run
+from governor_core.engine.turn_calls import TurnCalls
 from governor_core.keys.digests import Caller
 from governor_core.outcome import Outcome
 from governor_core.policy.tool import is_async
@@ -163,8 +163,8 @@ class Session(SessionConversation):
                 )
             self._caller = self._caller if self.user else taken
 
-    def _run(self) -> Run:
-        return Run(self._engine, self._current_caller(), self._turn())
+    def _run(self) -> TurnCalls:
+        return TurnCalls(self._engine, self._current_caller(), self._turn())
 
     def _step(self, runtime: Runtime, given: object, ask: Callable[[ModelRequest], Any]) -> Work[Answer]:
         request = transcript.check(given)
@@ -230,32 +230,32 @@ def session_of_subagent(engine: Engine) -> Session | None:
     return session
 
 
-def run_in(session: Session) -> Run:
+def run_in(session: Session) -> TurnCalls:
     """The turn that the session's owner began with `new_turn`, if any."""
     return session._run()
 
 
-def new_run(session: Session) -> Run:
+def new_run(session: Session) -> TurnCalls:
     """A new turn, for an adapter that keeps hold of it."""
-    return Run(session._engine, session._current_caller(), Turn())
+    return TurnCalls(session._engine, session._current_caller(), Turn())
 
 
-def own_run(session: Session) -> Run:
+def own_run(session: Session) -> TurnCalls:
     """The turn that this very object began, even if another for the same conversation has begun one since."""
     if session._own_turn is None or running_call() is not None:
         return session._run()
-    return Run(session._engine, session._current_caller(), session._own_turn)
+    return TurnCalls(session._engine, session._current_caller(), session._own_turn)
 
 
 def named_run(
     session: Session, run: Hashable, question: Hashable, resumed: bool, invocation: str | None = None
-) -> Run:
+) -> TurnCalls:
     """A turn that a framework's hooks find again by name. A `resumed` one goes on with `question`."""
     caller = session._current_caller()
     audience = caller.audiences["session"]
     turn = session._engine.services.turns.of_run((audience, hash(run)), (audience, hash(question)), resumed)
     turn.invocation = invocation
-    return Run(session._engine, caller, turn)
+    return TurnCalls(session._engine, caller, turn)
 
 
 def _entered(engine: Engine) -> _Entered | None:

@@ -13,8 +13,8 @@ from governor_core.outcome import Outcome
 from governor_core.policy.tool import ToolCall
 
 
-class Run:
-    """One turn of an agent in one session.
+class TurnCalls:
+    """Makes tool calls as one caller, in one turn. The adapter kit's `Run` is built on it.
 
     A tool's exception is not raised here. It comes back as `Outcome.error`, so that an adapter can
     give it to its framework together with the notice.
