@@ -158,11 +158,15 @@ def run(folder, *command):
     return done.stdout
 
 
+def install(folder, *requirements):
+    run(folder, UV, "pip", "install", "--python", "venv", "--constraint", "pins.txt", *requirements)
+
+
 def installed(folder, *requirements, pins=PINS):
     folder.mkdir()
     (folder / "pins.txt").write_text(pins.replace("[mcp]", ""))
     run(folder, UV, "venv", "--python", sys.executable, "venv")
-    run(folder, UV, "pip", "install", "--python", "venv", "--constraint", "pins.txt", *requirements)
+    install(folder, *requirements)
     return folder / "venv/bin/python"
 
 
@@ -202,17 +206,23 @@ def check_beside(folder, wheel, framework):
             sys.exit(f"{name} resolves to {alone} alone, but to {beside} beside {ours}.")
 
 
-def check_examples(folder, source):
-    """Runs the README's samples, the demo, and a confirmed write through the service's two workers."""
-    python = installed(folder, f"toolgovernor[all] @ {source}", *EXAMPLES_NEED)
+def check_examples(folder, *sources):
+    """Runs the README's samples, the demo, and a confirmed write through the service's two workers.
+
+    The sources take turns in one environment, so that the frameworks are compiled only once.
+    """
+    python = installed(folder, *EXAMPLES_NEED)
     for name in ("tests/support", "examples", "cassettes", "benchmarks"):
         shutil.copytree(ROOT / name, folder / name)
     for name in ("README.md", "tests/conftest.py", "tests/test_docs.py", "tests/examples/test_service.py"):
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
     tests = ["tests/test_docs.py::test_samples_run", f"tests/examples/test_service.py::{SERVICE_TEST}"]
-    run(folder, python, "-m", "pytest", "--asyncio-mode=auto", *tests)
-    run(folder, python, "-m", "examples.demo")
+    for source in sources:
+        install(folder, f"toolgovernor[all] @ {source}")
+        run(folder, python, "-m", "pytest", "--asyncio-mode=auto", *tests)
+        run(folder, python, "-m", "examples.demo")
+        run(folder, UV, "pip", "uninstall", "--python", "venv", "toolgovernor")
 
 
 def main():
@@ -222,11 +232,13 @@ def main():
         run(ROOT, UV, "build", "--out-dir", top)
         wheel = next(top.glob("*.whl")).as_uri()
         checks = [
-            pool.submit(check_examples, top / "wheel", wheel),
-            pool.submit(check_examples, top / "git", f"git+{ROOT.resolve().as_uri()}"),
+            pool.submit(check_examples, top / "examples", wheel, f"git+{ROOT.resolve().as_uri()}"),
             pool.submit(check_adapter_suite, top / "suite", wheel),
             pool.submit(check_oldest, top / "oldest", wheel),
-            *(pool.submit(check_beside, top / each.partition(">=")[0], wheel, each) for each in FRAMEWORKS),
+            *(
+                pool.submit(check_beside, top / f"beside-{at}", wheel, each)
+                for at, each in enumerate(FRAMEWORKS)
+            ),
             *(
                 pool.submit(check_extra, top / (each or "bare"), wheel, each)
                 for each in {"", *extras} - {"all"}
