@@ -24,7 +24,7 @@ from governor_core import (
     Write,
 )
 from governor_core.adapter.testing.base import Scenarios, needs
-from governor_core.adapter.testing.environment import Environment
+from governor_core.adapter.testing.environment import Environment, Tools
 from governor_core.adapter.testing.model.script import Json, Reply, View, call, forever
 from governor_core.adapter.testing.scenarios.prompt_cache import as_seen
 from governor_core.adapter.testing.shop import CANCEL, DECLARATIONS, ORDER
@@ -140,7 +140,7 @@ class CombinedScenarios(Scenarios):
 
         gov, events, last = _with_everything(env, tmp_path, own_steps), list[Event](), dict[object, View]()
         gov.subscribe(events.append)
-        tools = [get_order, cancel_order, env.shop.search_docs, env.shop.list_files]
+        tools: Tools = [get_order, cancel_order, env.shop.search_docs, env.shop.list_files]
         agent = env.agent(gov, tools, Selection(1, pinned=["get_order"]))
         for user, chat, text, status in _TURNS:
             env.server.views.clear()
