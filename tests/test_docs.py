@@ -45,6 +45,7 @@ def run_in_shell(line):
         assert (program, words[0]) == ("pip", "install")
 
 
+@pytest.mark.filterwarnings("ignore:PromptCache adds nothing")  # the scripted server is no known provider
 @pytest.mark.filterwarnings("ignore:The declaration", "ignore::langchain_core._api.LangChainBetaWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 async def test_samples_run(page, server, tmp_path, monkeypatch, request, capsys):
