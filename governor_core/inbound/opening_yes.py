@@ -20,6 +20,8 @@ _LETTER = r"[\w\u0900-\u0963]"
 _QUESTION_MARKS = r"[?\u00bf\u061f\u203d]"
 # A byte order mark, skin tones, emoji variation selectors and Arabic vowel marks.
 _IGNORED = re.compile(r"^\ufeff|[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f\u064b-\u0652]")
+_APOSTROPHE = re.compile(r"[`\u00b4\u02b9\u02bc\u2018\u2019\u2032]")
+_DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
 # The first word of the Unicode name of each letter whose hedges are known.
 _SCRIPTS = {"LATIN", "CYRILLIC", "ARABIC", "DEVANAGARI", "CJK", "HIRAGANA", "KATAKANA", "HANGUL"}
 
@@ -54,11 +56,13 @@ def _is_hedged(text: str, start: int) -> bool:
     patterns = _patterns()
     if not all(map(_is_understood, set(text))):
         return True
-    return patterns.hedge.search(patterns.harmless.sub("_", text), start) is not None
+    # A word may be drawn out, as in "nooo".
+    forms = {text, *(text[:start] + _DRAWN_OUT.sub(kept, text[start:]) for kept in (r"\1", r"\1\1"))}
+    return any(patterns.hedge.search(patterns.harmless.sub("_", each), start) for each in forms)
 
 
 def _normalised(text: str) -> str:
-    text = _IGNORED.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("\u2019", "'")
+    text = _IGNORED.sub("", unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", text))).casefold()
     lines = (" ".join(line.split()) for line in text.splitlines())
     return ". ".join(filter(None, lines)).lstrip(_LEADING)
 
@@ -84,6 +88,6 @@ def _patterns() -> _Patterns:
     )
     hedge = (
         rf"{_QUESTION_MARKS}|(?<!{_LETTER})(?:{'|'.join(each.hedges for each in spaced)})(?!{_LETTER})"
-        rf"|{'|'.join(each.hedges for each in unspaced)}|:(?:-1|thumbsdown|x):"
+        rf"|{'|'.join(each.hedges for each in unspaced)}|:(?:-1|thumbsdown|x):|:-?\(| /s\b"
     )
     return _Patterns(re.compile(opening), re.compile(rf"\b(?:{HARMLESS})\b"), re.compile(hedge))

@@ -26,6 +26,9 @@ YESES = [
     "네, 취소해 주세요",
     "نعم",
     "हाँ",
+    "Yes, pleeease",
+    "Yes, cancel the pending order",
+    "好的，没问题",
 ]
 OTHERS = [
     "Yes, but use my other card",
@@ -55,6 +58,15 @@ OTHERS = [
     "はい、でも明日",
     "네, 그런데 내일요",
     "Yes " + "please " * 400,
+    # A negation as people type it.
+    *("yes don`t", "yes don\u00b4t", "yes don\u02bct", "Yes, didnt mean that", "Yes nooo", "yes waaait"),
+    *("Yes, neither", "Yes, none of them", "Oui, n'annulez rien", "Да, никогда", "Iya, gak jadi"),
+    *("好的，没让你取消", "はい、結構です", "네, 됐어요"),
+    # Another thing, another time, or things as they are.
+    *("Yes, that other one", "Yes, minus the shoes", "Sí, el otro", "Oui, l'autre", "Ja, das andere"),
+    *("Да, другой", "是的，另一个", "네, 다른 걸로", "Yes, next week", "Sim, amanhã", "Ja, später"),
+    *("Yes, let me ask my wife", "Okay, leave it.", "Yes, I want to keep my order", "Yes, I decline"),
+    *("yes, disregard", "yes /s", "yes :("),
 ]
 
 
