@@ -49,6 +49,12 @@ _LOOSE_OPENING = (
     r"(?i)\s{0,100}(?:error\b|(?:exception|fatal|failure|failed)[ \t]*:|(?:failed|unable) to "
     r"|[\w.]{0,80}(?:error|exception)[:(])"
 )
+# A field or a figure whose label is a word for an error, such as "Error: none" or "Failed: 0, Passed: 9".
+_LABELLED_VALUE = r"""(?ix)\s{0,100}(?:
+    (?:error|exception|failed|failure):[ ]?(?:none|null|nil|false|no|n/a|0)[ .]{0,5}(?:$|[\r\n,;|])
+  | (?:failed|failure):[ ]?\d{1,9}[\s,;|]{1,5}(?:passed|succeeded|skipped|total)\b
+  | \w{0,80}error:[ ]?-?\d{1,9}\.\d{1,20}%?(?:$|[\r\n,;|])
+)"""
 _LOG_LINE = r"(?m)^\W{0,3}(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b)"
 _DATED = r"\W{0,100}\w{1,9}\W{1,4}(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)"
 _BETWEEN_TRACEBACKS = (_TRACEBACK, "During handling of the above", "The above exception was")
@@ -71,7 +77,7 @@ _ROLES = {
         "flag": "success ok succeeded successful issuccess sent accepted applied saved",
         "exit": "exitcode exitstatus returncode retcode rc ret",
         "code": "code statuscode httpstatus httpcode httpstatuscode responsecode resultcode",
-        "status": "status state outcome",
+        "status": "status stat state outcome",
         "inner": "result results response body data output content structuredcontent payload value meta "
         "message messages msg detail details reason note info information warning warnings text stdout "
         "stderr type statustext statusmessage observation",
@@ -94,6 +100,8 @@ def might_be_error(value: object, depth: int = 0) -> bool:
     if isinstance(value, str):
         if inner := _json_in(value, depth):
             return might_be_error(inner[0], depth + 1)
+        if _is_error_message(value):  # the words alone would read "Error: null pointer" as no error
+            return True
         if len(value) <= _SHORT:
             return tells_of_error(value)
         last_line = value[-_TAIL:].rstrip().rpartition("\n")[2]
@@ -220,7 +228,7 @@ def _is_error_message(text: str) -> bool:
         return sum(not line.startswith(_BETWEEN_TRACEBACKS) for line in lines) <= text.count(_TRACEBACK)
     if not re.match(_OPENING, text) or re.match(_DATED, text) or re.search(_LOG_LINE, rest):
         return False
-    return rest.count("\n") < _MAX_MESSAGE_LINES
+    return rest.count("\n") < _MAX_MESSAGE_LINES and not re.match(_LABELLED_VALUE, text)
 
 
 def _field_hints(role: str | None, field: object, depth: int) -> bool:

@@ -15,7 +15,7 @@ _WORDS = """
     fallo fallido fallida denegado rechazado erro falha falhou negado errore fallito fallita impossibile
     negato fout foutmelding mislukt geweigerd fel misslyckades feil feilet mislyktes fejl mislykkedes virhe
     blad chyba selhalo hiba sikertelen eroare hata kesalahan gagal galat ralat napaka klaida viga kosa
-    hitilafu
+    hitilafu deadlock unhealthy congested esgotado misgegaan pokazilo
 """
 # Words that tell of an error only together. An apostrophe or a hyphen counts as a space.
 _PHRASES = """
@@ -29,7 +29,9 @@ _PHRASES = """
     bad gateway, bad request, is down, is required, must be, out of memory, out of range, out of credits,
     connection reset, connection closed, connection lost, broken pipe, api key, non zero, payment required,
     login required, authentication required, unknown command, unknown tool, not ready, no connection,
-    bad response, ended prematurely,
+    bad response, ended prematurely, database is locked, no healthy, high demand, high traffic, at capacity,
+    over limit, query limit, usage limit, daily limit, call frequency, checking your browser, are human,
+    enable javascript, come back later, check back later,
     no se pudo, no se puede, no se ha podido, no encontrado, no disponible, de nuevo, demasiadas solicitudes,
     nicht gefunden, nicht erreichbar, konnte nicht, zu viele, trop de, non trovato, non disponibile,
     niet gevonden, niet beschikbaar, tente novamente, tidak ditemukan, tidak dapat, nie znaleziono
@@ -38,13 +40,14 @@ _PHRASES = """
 _OTHER_STEMS = """
     échec échou réessay refusé dépassé expiré trouvé ungültig überschr zeitüber verfügbar später inválid
     falló excepci límite inténte agotado possível indisponív encontrad riprova błąd błęd powiodł udało
-    başarısız bulunamadı epäonnistu nepodařilo eșuat greška kļūda lỗi thất không
+    başarısız amadı emedi amıyor emiyor aşıldı
+    bulunamadı epäonnistu nepodařilo eșuat greška kļūda lỗi thất không
     ошибк сбой удалось недоступ превыш отказ запрещ найден невозможно повторите помилк вдалося грешка
     σφάλμα αποτυχ απέτυχ خطأ خطا فشل تعذر ناموفق שגיא נכשל त्रुटि विफल असफल ত্রুটি ব্যর্থ
     பிழை ผิดพลาด ล้มเหลว ไม่สามารถ
     错误 錯誤 失败 失敗 异常 異常 出错 出錯 超时 超時 逾時 无法 無法 无效 無效 拒绝 拒絕 频繁 頻繁
     繁忙 重试 重試 稍后 稍後 不存在 未找到 找不到 不可用 不足 超出 超过 权限
-    エラー できません 見つかりません タイムアウト 拒否 再試行 制限
+    エラー できません 見つかりません タイムアウト 拒否 再試行 制限 混雑 メンテナンス しばらく 维护 維護 점검
     오류 에러 실패 초과 거부 없습니다 ❌ ⚠ 🚫 ⛔
 """.split()  # noqa: RUF001
 # What a confirmation opens with, and the words above that one may well go on to use or to quote.

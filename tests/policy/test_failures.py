@@ -48,6 +48,8 @@ ERRORS = [
     {"jsonrpc": "2.0", "id": 1, "error": {"code": -32602, "message": "no"}},
     {"success": False, "error": "no", "query": "shoes", "data": None},
     "socket hang up",
+    "KeyError: 0",
+    "Error: none of the servers answered",
     "Input validation error: 'path' is a required property",
 ]
 # Errors that nothing proves to be errors.
@@ -75,6 +77,13 @@ UNCLEAR = [
     "Sent, but the message bounced",
     "Nothing sent: the address is missing",
     {"status": "sent", "message": "Delivery failed"},
+    {"status": "OVER_QUERY_LIMIT", "results": []},
+    {"stat": "fail", "page": 1, "pages": 0},
+    "database is locked",
+    "no healthy upstream",
+    "We're experiencing high demand",
+    "Bağlantı kurulamadı",  # noqa: RUF001
+    "サーバーが混雑しています",
 ]
 # Data that speaks of errors.
 ABOUT_ERRORS = [
@@ -91,6 +100,8 @@ ABOUT_ERRORS = [
     "Error budgets: how to live with a timeout",
     "Failure: Why Science Is So Successful",
     "{ not JSON, but says error",
+    "Failed: 2, Passed: 12",
+    "MeanSquaredError: 0.12",
 ]
 SUCCESSES = [
     "",
@@ -119,6 +130,11 @@ def test_errors_returned_as_values_are_not_stored(make, value, stored):
     first, second = (session.call("read", {}, lambda: value) for _ in range(2))
     assert second.status == ("cached" if stored else "executed")
     assert first.value is value and first.failed is not stored
+
+
+@pytest.mark.parametrize("text", ["Error: none", "Error: null\nStatus: ok", "Failed: 0", "Exception: None"])
+def test_a_field_that_says_there_was_no_error_is_no_failure(make, text):
+    assert not make({"read": Read()}).session().call("read", {}, lambda: text).failed
 
 
 def forms_of(value):
