@@ -128,7 +128,8 @@ async def _was_a_placeholder(
 ) -> bool:
     """`[email]` and `secret-1a2b3c4d` may be ordinary text, so they count only if this session had them."""
     if found["number"]:
-        return bool(found["bracket"]) or f"[{found['kind']}-{found['number']}]".lower() in known
+        is_ours = bool(found["bracket"] and found["hyphen"])
+        return is_ours or f"[{found['kind']}-{found['number']}]".lower() in known
     if any(name.startswith(f"[{found['kind'].lower()}-") for name in known):
         return True
     # Release 0.1.0 wrote placeholders with no number, and kept no values.

@@ -120,6 +120,10 @@ def test_another_session_gets_no_value(ann, gov, who):
         lambda to: f"\\{to[:-1]}\\]",
         lambda to: to.upper(),
         lambda to: f"{to[:-3]}]",
+        lambda to: to.replace("-", "\u2011"),
+        lambda to: to.replace("-", "\\-"),
+        lambda to: to.replace("-", ": "),
+        lambda to: to.replace("-", ""),
     ],
 )
 def test_a_spoilt_placeholder_never_reaches_a_write(ann, spoil):
@@ -131,7 +135,10 @@ def test_a_spoilt_placeholder_never_reaches_a_write(ann, spoil):
 def test_text_that_only_looks_like_a_placeholder_is_written(ann):
     assert ann.call("send", {"to": "[email]\nhost=x"}, Tool()).status == "executed"
     ann.admit("a@shop.test")
-    assert ann.call("send", {"to": "users[email], secret-1a2b3c4d"}, Tool()).status == "executed"
+    assert (
+        ann.call("send", {"to": "users[email], secret-1a2b3c4d, [phone 12345678]"}, Tool()).status
+        == "executed"
+    )
 
 
 @pytest.mark.parametrize(("keep", "wait"), [(60, 61), (0, 0)])
