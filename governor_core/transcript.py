@@ -174,6 +174,7 @@ class ToolOffer:
     Attributes:
         local: False for a tool that the provider runs.
         governed_as: The adapter's description of the tool, if it has one.
+        ends_run: Whether a call may end the agent's run, as when its result is the answer to the user.
     """
 
     name: str
@@ -183,6 +184,7 @@ class ToolOffer:
     governed_as: Tool | None = field(default=None, compare=False, repr=False)
     native: Any = field(default=None, compare=False, repr=False)
     breakpoints: Sequence[str] = field(default=(), compare=False)
+    ends_run: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,10 @@ _REASONING_SETTINGS = frozenset(
     }
 )
 _NESTED_SETTINGS = frozenset(
-    {"extra_body", "model_kwargs", "additional_kwargs", "additional_model_request_fields", "google"}
+    {
+        *("extra_body", "model_kwargs", "additional_kwargs", "google"),
+        *("additional_model_request_fields", "additional_model_requests_fields"),  # both are Bedrock's
+    }
 )
 _MAX_NESTING = 4
 _OFF = (None, False, "", "none", "disabled")

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from governor_core._util.placeholders import PLACEHOLDER
 from governor_core.policy.declarations import Declarations
 from governor_core.policy.effects import Read, Write
 from governor_core.policy.tool import Tool
@@ -46,12 +47,21 @@ class Declared:
         if isinstance(call.arguments, str) or not self._settings.names(call.name):
             return False
         offer = self._offers.get(call.name)
-        is_offered = offer is not None and offer.local and _fits(call.arguments, offer.parameters or {})
-        return (is_offered or self._is_log) and isinstance(self._policy(call), Read)
+        if offer is None and not self._is_log:
+            return False
+        if offer and (offer.ends_run or not offer.local or not _fits(call.arguments, offer.parameters or {})):
+            return False
+        # A declaring function is later given the real value, and may call that a write.
+        if PLACEHOLDER.search(str(call.arguments)) and not self._declarations.is_fixed(self._tool(call)):
+            return False
+        return isinstance(self._policy(call), Read)
+
+    def _tool(self, call: ToolUse) -> Tool:
+        offer = self._offers.get(call.name)
+        return (offer and offer.governed_as) or Tool(call.name)
 
     def _policy(self, call: ToolUse) -> object:
-        offer = self._offers.get(call.name)
-        tool = (offer and offer.governed_as) or Tool(call.name)
+        tool = self._tool(call)
         arguments = {} if isinstance(call.arguments, str) else call.arguments
         return self._declarations.policy_for(tool, {**tool.defaults, **arguments})[0]
 
@@ -112,8 +122,10 @@ def size_of(request: ModelRequest) -> int:
 
 
 def _settings_called(name: str, request: ModelRequest) -> list[Any]:
-    holders = (request.model, *map(request.model.get, _NESTED_SETTINGS))
-    return [each.get(name) for each in holders if isinstance(each, Mapping)]
+    holders = [request.model]
+    for holder in holders:  # as `extra_body` may be inside `additional_kwargs`
+        holders += [each for each in map(holder.get, _NESTED_SETTINGS) if isinstance(each, Mapping)]
+    return [each.get(name) for each in holders]
 
 
 def _done_so_far(messages: Sequence[Message]) -> tuple[int, int]:

@@ -187,11 +187,19 @@ class ReadAheadStage:
             return
         self._has_checked_tools = True
         declarations = self._services.declarations
-        named = [
-            each.governed_as or Tool(each.name) for each in request.tools if self.settings.names(each.name)
+        reads = [
+            each
+            for each in request.tools
+            if self.settings.names(each.name)
+            and isinstance(declarations.fixed_policy(each.governed_as or Tool(each.name)), Read | None)
         ]
-        if not any(isinstance(declarations.fixed_policy(tool), Read | None) for tool in named):
+        if not reads:
             self._services.warnings.once(
                 f"ReadAhead(tools={list(self.settings.tools)!r}) names no tool of this request that is "
                 "declared as a Read, so nothing is read ahead. Correct the names or the declarations."
+            )
+        elif all(each.ends_run for each in reads):
+            self._services.warnings.once(
+                f"ReadAhead(tools={list(self.settings.tools)!r}) names only tools whose result may end the "
+                "run, so nothing is read ahead. Name tools whose results always go back to the model."
             )

@@ -68,6 +68,7 @@ def test_a_models_ids_are_not_taken_for_the_governors():
         ({"model_name": "deepseek-v4-flash"}, True),
         ({"model_id": "us.anthropic.claude-sonnet-5-v1"}, True),
         ({"reasoning": {"effort": "low"}}, True),
+        ({"additional_model_requests_fields": {"thinking": {"type": "adaptive"}}}, True),
         ({"extra_body": {"extra_body": {"google": {"thinking_config": {"thinking_budget": 99}}}}}, True),
         ({"model": "claude-sonnet-4-5", "thinking": {"type": "disabled"}}, False),
         ({"model": "claude-3-5-sonnet", "thinking": None}, False),

@@ -109,6 +109,7 @@ class BoundCodec(Codec):
             governed_as=governed_as,
             native=offer.native,
             breakpoints=ModelCodec.breakpoints_in(offer.native),
+            ends_run=name in known and known[name].return_direct,
         )
 
 

@@ -114,6 +114,7 @@ def offer_of(tool: BaseTool | dict[str, Any], described: Callable[[BaseTool], De
         governed_as=known,
         native=tool,
         breakpoints=ModelCodec.breakpoints_in(tool.extras),
+        ends_run=tool.return_direct,
     )
 
 

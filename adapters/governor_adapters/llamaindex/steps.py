@@ -183,6 +183,7 @@ def offer_of(tool: BaseTool) -> ToolOffer:
         tool.schema if isinstance(tool, GovernedTool) else tool.metadata.get_parameters_dict(),
         governed_as=getattr(tool, "governed_as", HANDOFF if name == HANDOFF.name else None),
         native=tool,
+        ends_run=tool.metadata.return_direct,
     )
 
 

@@ -114,10 +114,11 @@ class Codec(ModelCodec[Request, Reply]):
         api: Any = "responses" if isinstance(model, OpenAIResponsesModel) else None
         api = "chat" if isinstance(model, OpenAIChatCompletionsModel) else api
         is_text = schema is None or schema.is_plain_text()
+        behaviour = self._step.agent.tool_use_behavior
         return ModelRequest(
             described,
             tuple(map(to_message, [*system, *request["input"]])),
-            tuple(map(_offer, [*request["tools"], *request["handoffs"]])),
+            tuple(_offer(each, behaviour) for each in (*request["tools"], *request["handoffs"])),
             None
             if is_text
             else OutputFormat(schema.json_schema(), lambda answer: schema.validate_json(answer.text)),
@@ -215,17 +216,18 @@ class Codec(ModelCodec[Request, Reply]):
         return ModelName(self._name, self._endpoint)
 
 
-def _offer(tool: Any) -> ToolOffer:
+def _offer(tool: Any, behaviour: object) -> ToolOffer:
+    """`behaviour` is the agent's `tool_use_behavior`. A function there may end the run at any tool."""
     described = description_of(tool)
     if isinstance(tool, Handoff):
-        return ToolOffer(
-            tool.tool_name, tool.tool_description, tool.input_json_schema, governed_as=described, native=tool
-        )
-    if isinstance(tool, FunctionTool):
-        return ToolOffer(
-            described.name, tool.description, tool.params_json_schema, governed_as=described, native=tool
-        )
-    return ToolOffer(tool.name, local=False, native=tool)
+        shown, ends_run = (tool.tool_description, tool.input_json_schema), True
+    elif isinstance(tool, FunctionTool):
+        shown, ends_run = (tool.description, tool.params_json_schema), behaviour != "run_llm_again"
+        if isinstance(behaviour, dict):
+            ends_run = not {tool.name, described.name}.isdisjoint(behaviour.get("stop_at_tool_names", ()))
+    else:
+        return ToolOffer(tool.name, local=False, native=tool)
+    return ToolOffer(described.name, *shown, governed_as=described, native=tool, ends_run=ends_run)
 
 
 def _fields_of(use: ToolUse, tools: list[Any]) -> dict[str, Any]:

@@ -56,6 +56,7 @@ class Codec(ModelCodec[Request, pai.ModelResponse]):
         warn: Callable[[str], None],
     ) -> None:
         self._model, self._ctx, self._tool_of, self._warn = model, ctx, tool_of, warn
+        self._first = next(m for m in _models_in(model) if not isinstance(m, WrapperModel | FallbackModel))
 
     def unseen_change(self, request: Request) -> tuple[str, str] | None:
         for model in _models_in(self._model):
@@ -68,7 +69,12 @@ class Codec(ModelCodec[Request, pai.ModelResponse]):
         given = request.parameters
         instructions = [part.content for part in given.instruction_parts or ()]
         opening = [Message("system", "\n\n".join(instructions))] if instructions else []
-        settings = {**(self._model.settings or {}), **(request.settings or {})}
+        # A FallbackModel has no settings of its own. Those of its first model are sent.
+        settings = {
+            **(self._first.settings or {}),
+            **(self._model.settings or {}),
+            **(request.settings or {}),
+        }
         tools = [
             ToolOffer(t.name, t.description or "", t.parameters_json_schema, True, self._tool_of(t), t)
             for t in given.function_tools
@@ -176,8 +182,7 @@ class Codec(ModelCodec[Request, pai.ModelResponse]):
         )
 
     def model_of(self, request: Request) -> ModelName:
-        first = next(m for m in _models_in(self._model) if not isinstance(m, WrapperModel | FallbackModel))
-        return ModelName(first.model_name, first.base_url)
+        return ModelName(self._first.model_name, self._first.base_url)
 
 
 def _models_in(model: Model) -> Iterator[Model]:
