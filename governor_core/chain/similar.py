@@ -194,12 +194,14 @@ class Comparer:
         latest = calls.latest_of(digest)
         if latest and exact and latest.exact == exact:
             return latest.result
-        text = self._text_of(shown, outcome)
+        text = self._text_of(shown, outcome, result_noise.MAX_TEXT if latest else _SHORT)
         if text is None or (latest is None and len(text) > _SHORT):
             return exact
         return hash(result_noise.without_noise(text))
 
-    def _text_of(self, shown: object, outcome: Outcome[Any]) -> str | None:
+    def _text_of(
+        self, shown: object, outcome: Outcome[Any], limit: int = result_noise.MAX_TEXT
+    ) -> str | None:
         if self._normalise is not None and outcome.has_value:
             try:
                 shown = self._normalise(outcome.value)
@@ -208,7 +210,7 @@ class Comparer:
                     f"Loops(normalise=) raised {type(error).__name__}, so a result was compared without it. "
                     "It is given the results of all tools, so return those that it does not know unchanged."
                 )
-        return result_noise.text_of(shown)
+        return result_noise.text_of(shown, limit)
 
 
 def quoted(tool: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from governor_core._util import imports
 from governor_core.policy import client_errors, error_results
 from governor_core.policy.client_errors import Fault as Fault
-from governor_core.policy.client_errors import member
+from governor_core.policy.members import member
 
 _MAX_READ = 2000
 _MAX_CAUSES = 6

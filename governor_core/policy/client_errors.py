@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
+from governor_core.policy.members import member
+
 
 class Fault(StrEnum):
     """Whose fault a failure is.
@@ -132,14 +134,6 @@ def headers_of(error: object) -> dict[str, Any]:
     if callable(trailers := member(error, "trailing_metadata")):  # gRPC's
         headers = dict(tuple(trailers() or ()))
     return {str(name).lower(): value for name, value in headers.items()} if hasattr(headers, "items") else {}
-
-
-def member(holder: object, name: str) -> Any:
-    """A key of a mapping or an attribute of anything else, or None."""
-    try:
-        return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
-    except Exception:  # a lazy object that raises on attribute access
-        return None
 
 
 def _by_grpc_code(code: str, details: str) -> Fault:

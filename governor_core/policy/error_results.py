@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from governor_core.policy.client_errors import member
+from governor_core.policy.members import member
 
 MAX_PARSED = 4 * 1024 * 1024
 

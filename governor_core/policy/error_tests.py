@@ -11,7 +11,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from governor_core.policy import result_data
-from governor_core.policy.client_errors import member
 from governor_core.policy.error_results import MAX_PARSED, block_text, parsed, readings_of
 from governor_core.policy.error_words import (
     opens_with_success,
@@ -19,6 +18,7 @@ from governor_core.policy.error_words import (
     without_code,
     without_everyday_words,
 )
+from governor_core.policy.members import member
 
 _MAX_DEPTH = 4
 _FIRST_ITEMS = 4

@@ -9,6 +9,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from governor_core.policy.members import member
+
 _MAX_JSON = 4 * 1024 * 1024
 _MAX_LITERAL = 20_000
 _MAX_WRAPPINGS = 6
@@ -72,10 +74,6 @@ def decoded(text: str) -> list[Any]:
         with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return [ast.literal_eval(text)]
     return []
-
-
-def member(holder: object, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
 
 
 def _first(holder: object, names: tuple[str, ...]) -> Any:

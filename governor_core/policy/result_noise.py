@@ -7,6 +7,7 @@ import contextlib
 import functools
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
 
 import orjson
 
@@ -14,6 +15,8 @@ from governor_core.policy import blame
 
 # Of a longer text only the two ends are searched. The middle is compared as it is.
 _END = 4000
+MAX_TEXT = 500_000
+_ITEM_LENGTH = 2  # the least, with its comma
 _MAX_ARGUMENTS = 32
 _MAX_ARGUMENT_DEPTH = 3
 _LONGEST_ARGUMENT = 500
@@ -35,8 +38,11 @@ _NOISE = rf"""(?aix)
 _has_digit = re.compile(r"\d").search
 
 
-def text_of(result: object) -> str | None:
-    """The whole of a result as text, or None. A `repr` would not do, since it may leave data out."""
+def text_of(result: object, limit: int = MAX_TEXT) -> str | None:
+    """The whole of a result as text, or None. A `repr` would not do, since it may leave data out.
+
+    It is None too for a structure that is clearly longer than `limit` characters.
+    """
     if isinstance(result, str):
         return result
     if isinstance(result, BaseException):
@@ -44,8 +50,26 @@ def text_of(result: object) -> str | None:
     with contextlib.suppress(Exception):
         if isinstance(result, bytes):
             return result.decode()
-        return orjson.dumps(result, vars, _OPTIONS).decode()
+        if _may_fit(result, limit):
+            return orjson.dumps(result, vars, _OPTIONS).decode()
     return None
+
+
+def _may_fit(result: object, room: int) -> bool:
+    """A small structure that holds one part many times can be too large to write out."""
+    waiting = [result]
+    while waiting and room >= 0:
+        node = waiting.pop()
+        if is_dataclass(node):  # which may have slots
+            node = [getattr(node, each.name) for each in fields(node)]
+        elif not isinstance(node, str | dict | list | tuple):
+            node = getattr(node, "__dict__", "")
+        if isinstance(node, dict | list | tuple):
+            room -= _ITEM_LENGTH * len(node)
+            waiting += () if room < 0 else [*node, *node.values()] if isinstance(node, dict) else node
+        elif isinstance(node, str):
+            room -= len(node)
+    return room >= 0
 
 
 def without_noise(text: str) -> str:

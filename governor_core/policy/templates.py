@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from governor_core.policy import result_data
+from governor_core.policy.members import member
 
 MAX_RESOURCES = 256
 _MAX_TEXT = 4096
@@ -111,7 +112,7 @@ def _texts(value: Any, path: list[str], nesting: int, *, decode: bool = False) -
                 return [_ANY]
         return texts
     if path:
-        return _texts(result_data.member(value, path[0]), path[1:], nesting, decode=decode)
+        return _texts(member(value, path[0]), path[1:], nesting, decode=decode)
     return [_text(value)]
 
 

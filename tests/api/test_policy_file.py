@@ -6,9 +6,8 @@ import pytest
 from governor_core import Governor, GovernorWarning, PolicyError, Read, Retry, Write
 from governor_core.policy.tool import Tool
 
-DOCUMENTED = re.search(
-    r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/policy-file.md").read_text(), re.S
-)[1]
+PAGE = (Path(__file__).parents[2] / "docs/policy-file.md").read_text()
+DOCUMENTED = re.search(r"## A fuller file.*?```toml\n(.*?)```", PAGE, re.S)[1]
 
 
 @pytest.fixture
@@ -41,7 +40,9 @@ def test_the_documented_file(load, saved):
         assert declared(gov, "get_order") == Read(
             ttl=60, resources="order:{order_id}", share="user", retry=Retry()
         )
-        assert declared(gov, "cancel_order") == Write(resources=["order:{order_id}", "balance"], confirm=True)
+        assert declared(gov, "cancel_order") == Write(
+            resources=["order:{order_id}", "balance:{$user}"], confirm=True
+        )
         assert gov.session().admit("x" * 8001).blocked and "bot_loop_guard" not in gov.inbound.names
         assert (settings.namespace, options.replay.ttl, options.context.caps["search_*"].limit) == (
             "shop",

@@ -94,7 +94,7 @@ def test_a_tool_with_injected_inputs_is_shared_within_a_session_only(either, ser
             given = {**asking("q"), "customer": name}
             state = agent.invoke(given, {"configurable": {"customer": name}}, context=Customer(name))
             assert results(state) == [name, name]
-    assert len(caught) == 1 and gov.stats().hits == 2
+    assert [each.category for each in caught].count(GovernorWarning) == 1 and gov.stats().hits == 2
 
 
 @pytest.mark.parametrize("vary", ["context.tenant", lambda injected: injected.context.tenant])
