@@ -40,13 +40,17 @@ class StepScreening:
                 builtin.prefetch(conversation)
         if self._pipeline._builtin(StopCommands):
             await check_for_stop(conversation)
-        answer = await call_next(step)
+        try:
+            answer = await call_next(step)
+        except Exception:
+            await self.drop_unasked(conversation)
+            raise
         if answer.finish == "stopped":
             await self.drop_unasked(conversation)
         return answer
 
     async def drop_unasked(self, conversation: ConversationState) -> None:
-        """Drops the calls that a stopped run has parked, or an "OK" to its last words would confirm them."""
+        """Drops the calls that a stopped or failed run has parked, or an "OK" to its last words would confirm them."""
         confirming = self._pipeline._builtin(Confirmations)
         if confirming and running_call() is None:  # after a subagent, the main agent can still ask
             await confirming.cancel(conversation, "the run ended before the user was asked", answers.unasked)

@@ -289,3 +289,13 @@ def test_after_a_yes_an_earlier_steps_call_runs_only_if_the_model_asks_again(gov
     assert session.call("pay", {"order_id": "8"}, pay).status == "executed"
     session.admit("yes")
     assert session.call("pay", {"order_id": "7"}, pay).status == "refused"
+
+
+def test_a_yes_confirms_nothing_if_the_model_failed_before_it_could_ask(ann, pay):
+    def unavailable(request):
+        raise ConnectionError
+
+    with pytest.raises(ConnectionError):
+        ann.step(request("Pay ten."), unavailable)
+    ann.admit("OK")
+    assert ann.call("pay", TEN, pay).status == "refused" and pay.runs == 0
