@@ -111,6 +111,7 @@ def soak(name, options):
     began = time.monotonic()
     with contextlib.ExitStack() as stack:
         if options.keep:
+            os.makedirs(options.keep, exist_ok=True)
             folder = tempfile.mkdtemp(prefix=f"{name}-", dir=options.keep)
         else:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
