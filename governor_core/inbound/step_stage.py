@@ -50,7 +50,7 @@ class StepScreening:
         return answer
 
     async def drop_unasked(self, conversation: ConversationState) -> None:
-        """Drops the calls that a stopped or failed run has parked, or an "OK" to its last words would confirm them."""
+        """Drops what a stopped or failed run has parked, or an "OK" to its last words would confirm it."""
         confirming = self._pipeline._builtin(Confirmations)
         if confirming and running_call() is None:  # after a subagent, the main agent can still ask
             await confirming.cancel(conversation, "the run ended before the user was asked", answers.unasked)
