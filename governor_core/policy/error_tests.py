@@ -51,7 +51,7 @@ _LOOSE_OPENING = (
 )
 # A field or a figure whose label is a word for an error, such as "Error: none" or "Failed: 0, Passed: 9".
 _LABELLED_VALUE = r"""(?ix)\s{0,100}(?:
-    (?:error|exception|failed|failure):[ ]?(?:none|null|nil|false|no|n/a|0)[ .]{0,5}(?:$|[\r\n,;|])
+    (?:error|exception|failed|failure):[ ]?(?:none|null|nil|false|n/a|0)[ .]{0,5}(?:$|[\r\n,;|])
   | (?:failed|failure):[ ]?\d{1,9}[\s,;|]{1,5}(?:passed|succeeded|skipped|total)\b
   | \w{0,80}error:[ ]?-?\d{1,9}\.\d{1,20}%?(?:$|[\r\n,;|])
 )"""
@@ -100,7 +100,8 @@ def might_be_error(value: object, depth: int = 0) -> bool:
     if isinstance(value, str):
         if inner := _json_in(value, depth):
             return might_be_error(inner[0], depth + 1)
-        if _is_error_message(value):  # the words alone would read "Error: null pointer" as no error
+        # The words alone would read "Error: null pointer" as no error, and "Error: None" may be one too.
+        if _is_error_message(value) or re.match(_LABELLED_VALUE, value):
             return True
         if len(value) <= _SHORT:
             return tells_of_error(value)

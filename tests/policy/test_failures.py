@@ -49,6 +49,7 @@ ERRORS = [
     {"success": False, "error": "no", "query": "shoes", "data": None},
     "socket hang up",
     "KeyError: 0",
+    "Error: no",
     "Error: none of the servers answered",
     "Input validation error: 'path' is a required property",
 ]
@@ -79,6 +80,10 @@ UNCLEAR = [
     {"status": "sent", "message": "Delivery failed"},
     {"status": "OVER_QUERY_LIMIT", "results": []},
     {"stat": "fail", "page": 1, "pages": 0},
+    "Error: None",
+    "Error: null",
+    "Error: 0",
+    "Failed: None",
     "database is locked",
     "no healthy upstream",
     "We're experiencing high demand",
