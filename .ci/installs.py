@@ -177,7 +177,7 @@ def check_extra(folder, wheel, extra):
 
 def check_oldest(folder, wheel):
     """Covers the floors that `make test-lowest` cannot install beside the test tools."""
-    extras = ["cli", "openai", "schemas"]
+    extras = ["cli", "openai", "otel", "schemas"]
     python = installed(folder, f"toolgovernor[{','.join(extras)}] @ {wheel}", pins=pinned(floors()))
     run(folder, python, "-c", "\n".join([BEFORE, *(CHECKS[each] for each in extras), RETRIES]))
 

@@ -5,8 +5,15 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-# The MCP server, the linters and the speed benchmark need these above our floors, which installs.py tries.
-FOR_TEST_TOOLS = {"cachetools": "6.0", "jsonschema": "4.20", "pydantic": "2.12", "rich": "14.2"}
+# The test tools and some of the frameworks need these above our floors, which installs.py tries.
+FOR_TEST_TOOLS = {
+    "cachetools": "6.0",
+    "jsonschema": "4.20",
+    "openai": "3.67",
+    "opentelemetry-api": "1.45.2",
+    "pydantic": "2.12.2",
+    "rich": "14.2",
+}
 
 
 def floors():
